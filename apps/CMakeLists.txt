@@ -1,0 +1,5 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(rankfold ${sources})
+set_target_properties(rankfold PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+target_compile_options(rankfold PRIVATE ${RANKFOLD_WARNINGS})
+target_link_libraries(rankfold PRIVATE rankfold::rankfold)

@@ -1,0 +1,10 @@
+#pragma once
+
+#include <rankfold/job/run.h>
+
+// The built-in jobs, each in the file of its name.
+namespace jobs {
+
+rankfold::Command wordcount();
+
+}  // namespace jobs

@@ -1,0 +1,5 @@
+#include "jobs.h"
+
+int main(int argc, char** argv) {
+  return rankfold::run(argc, argv, {jobs::wordcount(), jobs::wordcount()});
+}

@@ -1,0 +1,22 @@
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS rankfold/*.cpp)
+add_library(rankfold_library STATIC ${sources})
+add_library(rankfold::rankfold ALIAS rankfold_library)
+set_target_properties(rankfold_library PROPERTIES
+  OUTPUT_NAME rankfold EXPORT_NAME rankfold POSITION_INDEPENDENT_CODE ON)
+
+target_include_directories(rankfold_library PUBLIC
+  $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_compile_features(rankfold_library PUBLIC cxx_std_20)
+target_compile_definitions(rankfold_library PRIVATE RANKFOLD_VERSION="${PROJECT_VERSION}")
+# A fused multiply-add rounds differently, so results would depend on the processor.
+target_compile_options(rankfold_library
+  PUBLIC -ffp-contract=off
+  PRIVATE ${RANKFOLD_WARNINGS} -fno-semantic-interposition)
+target_link_libraries(rankfold_library
+  PUBLIC MPI::MPI_CXX Boost::serialization fmt::fmt
+  PRIVATE Boost::mpi ICU::uc BZip2::BZip2 ZLIB::ZLIB PkgConfig::rankfold_libraries
+          ${RANKFOLD_SNAPPY}
+          $<BUILD_INTERFACE:CLI11::CLI11> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)

@@ -1,0 +1,107 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+#include "rankfold/base/bytes.h"
+#include "rankfold/base/numbers.h"
+
+namespace rankfold {
+
+// The same on every rank, machine and run.
+std::uint64_t hash_bytes(std::string_view bytes);
+
+inline std::uint64_t fold_multiply(std::uint64_t a, std::uint64_t b) {
+  const Uint128 product = Uint128{a} * b;
+  return static_cast<std::uint64_t>(product) ^ static_cast<std::uint64_t>(product >> 64);
+}
+
+// Maps a hash evenly onto 0..count-1.
+inline std::size_t scale_hash(std::uint64_t hash, std::size_t count) {
+  return static_cast<std::size_t>((Uint128{hash} * count) >> 64);
+}
+
+// A key in two words, so that comparing it follows no pointer. A short key holds its bytes and
+// its length. A long one holds its hash and the address of a copy, which starts with the length.
+// All zeros is no key.
+class PackedKey {
+ public:
+  static constexpr std::size_t longest_inline = 15;
+  static constexpr std::size_t copy_header = sizeof(std::uint32_t);
+
+  static PackedKey of_short(std::string_view text) {
+    std::array<char, 16> bytes;
+    copy_short(bytes.data(), text);
+    const Shape& shape = shapes[text.size()];
+    return {load<std::uint64_t>(bytes.data()) & shape.low_mask,
+            (load<std::uint64_t>(bytes.data() + 8) & shape.high_mask) | shape.tag};
+  }
+
+  // Writes the copy to `home`, which needs copy_header bytes more than the text.
+  static PackedKey of_long(std::string_view text, char* home) {
+    store(home, static_cast<std::uint32_t>(text.size()));
+    text.copy(home + copy_header, text.size());
+    return {std::bit_cast<std::uint64_t>(home), hash_bytes(text) | long_tag};
+  }
+
+  // An independent, well mixed hash for each seed.
+  static std::uint64_t hash_of(std::string_view text, std::uint64_t seed) {
+    const std::uint64_t first =
+        text.size() <= longest_inline ? of_short(text).hash(0) : hash_bytes(text);
+    return fold_multiply(first ^ seed, 0xd6e8feb86659fd93) * 0x9e3779b97f4a7c15;
+  }
+
+  PackedKey() = default;
+
+  // This long key with its copy at another address.
+  PackedKey copied_to(char* home) const {
+    std::memcpy(home, copy(), copy_header + view().size());
+    return {std::bit_cast<std::uint64_t>(home), high_};
+  }
+
+  bool empty() const { return high_ == 0; }
+  bool is_long() const { return high_ >= long_tag; }
+  bool same_words(const PackedKey& other) const {
+    return ((low_ ^ other.low_) | (high_ ^ other.high_)) == 0;
+  }
+  bool operator==(const PackedKey& other) const {
+    return high_ == other.high_ && (low_ == other.low_ || (is_long() && view() == other.view()));
+  }
+
+  // A quick hash for a table's slots. Use its high bits.
+  std::uint64_t hash(std::uint64_t seed) const {
+    const std::uint64_t low = is_long() ? 0 : low_;
+    return fold_multiply(low ^ 0xa0761d6478bd642f, high_ ^ 0xe7037ed1a0b428db) *
+           (0x9e3779b97f4a7c15 + 2 * seed);
+  }
+
+  // For a short key, valid as long as this object.
+  std::string_view view() const {
+    if (is_long()) return {copy() + copy_header, load<std::uint32_t>(copy())};
+    return {reinterpret_cast<const char*>(this), static_cast<std::size_t>(high_ >> 56) - 1};
+  }
+
+ private:
+  struct alignas(32) Shape {
+    std::uint64_t low_mask, high_mask, tag;
+  };
+  static constexpr std::uint64_t long_tag = std::uint64_t{0xff} << 56;
+  static constexpr std::array<Shape, 16> shapes = [] {
+    std::array<Shape, 16> all{};
+    for (std::uint64_t size = 0; size < all.size(); ++size) {
+      const Uint128 mask = (Uint128{1} << (8 * size)) - 1;
+      all[size] = {static_cast<std::uint64_t>(mask), static_cast<std::uint64_t>(mask >> 64),
+                   (size + 1) << 56};
+    }
+    return all;
+  }();
+
+  PackedKey(std::uint64_t low, std::uint64_t high) : low_(low), high_(high) {}
+  const char* copy() const { return std::bit_cast<const char*>(low_); }
+
+  std::uint64_t low_ = 0;
+  std::uint64_t high_ = 0;
+};
+
+}  // namespace rankfold

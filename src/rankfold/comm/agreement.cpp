@@ -1,0 +1,152 @@
+// Comm's votes, and how ranks come to agree that the job has failed.
+
+#include <algorithm>
+#include <cstdio>
+#include <thread>
+
+#include "rankfold/base/signals.h"
+#include "rankfold/comm/comm_state.h"
+
+namespace rankfold {
+
+using namespace std::chrono_literals;
+
+void Comm::State::post(Ballot ballot, bool failed) {
+  tally = {ballot[0], ballot[1], failed ? 1U : 0U};
+  check_mpi(MPI_Iallreduce(MPI_IN_PLACE, tally.data(), 3, MPI_UINT64_T, MPI_MAX, ranks, &vote));
+}
+
+bool Comm::State::counted() {
+  int done = 0;
+  check_mpi(MPI_Test(&vote, &done, MPI_STATUS_IGNORE));
+  return done != 0;
+}
+
+void Comm::State::receive_alarms() {
+  while (const auto alarm = ranks.iprobe(boost::mpi::any_source, alarm_tag)) {
+    ranks.recv(alarm->source(), alarm_tag);
+    alarms_from.push_back(alarm->source());
+  }
+}
+
+void Comm::State::rest(Clock::duration waited) {
+  if (waited > 2ms) {
+    std::this_thread::sleep_for(std::min<Clock::duration>(waited / 32, 1ms));
+  } else if (waited > 20us) {
+    std::this_thread::yield();
+  }
+}
+
+void Comm::set_heartbeat(std::function<void()> heartbeat) {
+  state_->heartbeat = std::move(heartbeat);
+}
+
+void Comm::poll() {
+  const auto now = State::Clock::now();
+  if (now < state_->next_poll) return;
+  state_->next_poll = now + 20ms;
+  throw_if_interrupted();
+  state_->receive_alarms();
+  if (!state_->alarms_from.empty()) throw PeerFailed{};
+  state_->heartbeat();
+}
+
+void Comm::open_vote(Ballot ballot) {
+  if (!state_->failing) throw_if_interrupted();
+  state_->post(ballot, false);
+}
+
+std::optional<Comm::Ballot> Comm::poll_vote() {
+  if (!state_->counted()) return std::nullopt;
+  if (state_->tally[2] != 0) throw PeerFailed{};
+  return Ballot{state_->tally[0], state_->tally[1]};
+}
+
+Comm::Ballot Comm::await_vote() {
+  const auto start = State::Clock::now();
+  while (true) {
+    if (const auto result = poll_vote()) return *result;
+    const auto waited = State::Clock::now() - start;
+    // Leaving a vote that is about to pass would strand the others in the collective after it.
+    if (waited > 200ms && !state_->failing) {
+      throw_if_interrupted();
+      state_->heartbeat();
+    }
+    State::rest(waited);
+  }
+}
+
+void Comm::run_together(FunctionRef<void()> work) {
+  std::optional<Error> own;
+  try {
+    work();
+    barrier();
+    return;
+  } catch (const PeerFailed&) {
+    own.reset();
+  } catch (const Error& error) {
+    own = error;
+  } catch (const std::bad_alloc&) {
+    own = Error("out of memory; try a smaller --memory or fewer ranks on each node");
+  } catch (const std::exception& error) {
+    own = Error(error.what());
+  } catch (...) {
+    own = Error("the job threw something that is not a std::exception");
+  }
+  throw agree_on_failure(own);
+}
+
+Error Comm::agree_on_failure(const std::optional<Error>& own) {
+  State& state = *state_;
+  const auto start = State::Clock::now();
+  // mpirun follows SIGTERM with SIGKILL after one second.
+  const auto patience = interrupted() ? 500ms : 2000ms;
+  std::vector<MPI_Request> alarms;
+
+  const auto await_or_abort = [&] {
+    while (!state.counted()) {
+      const auto waited = State::Clock::now() - start;
+      if (own && alarms.empty() && waited > 100ms) {  // call the ranks that are busy on their own
+        for (int peer = 0; peer < size_; ++peer) {
+          check_mpi(MPI_Isend(nullptr, 0, MPI_BYTE, peer, State::alarm_tag, native(),
+                              &alarms.emplace_back()));
+        }
+      }
+      state.receive_alarms();
+      const bool speaks = !alarms.empty() && std::ranges::all_of(state.alarms_from, [&](int peer) {
+        return peer >= rank_;
+      });
+      if (waited > (speaks ? patience : patience + 3s)) {
+        if (own && *own->what() != '\0') std::fprintf(stderr, "rankfold: %s\n", own->what());
+        MPI_Abort(native(), static_cast<int>(own ? own->status() : Status::failed));
+      }
+      State::rest(waited);
+    }
+  };
+
+  await_or_abort();  // a vote that this rank left open
+  if (state.tally[2] == 0) {
+    state.post({}, true);
+    await_or_abort();
+  }
+  state.post({}, true);  // an open vote counts ranks that are still at work; this one does not
+  await_or_abort();
+
+  state.failing = true;
+  const std::uint64_t callers = sum(alarms.empty() ? 0 : 1);
+  while (state.alarms_from.size() < callers) state.receive_alarms();
+  check_mpi(MPI_Waitall(static_cast<int>(alarms.size()), alarms.data(), MPI_STATUSES_IGNORE));
+  state.alarms_from.clear();
+
+  const bool first = min(static_cast<std::uint64_t>(own ? rank_ : size_)) == std::uint64_t(rank_);
+  using Outcome = std::optional<std::pair<std::string, Status>>;
+  const auto outcomes = all_gather(first ? Outcome({own->what(), own->status()}) : std::nullopt);
+  barrier();
+  state.failing = false;
+  for (const Outcome& outcome : outcomes) {
+    if (outcome) return Error(outcome->first, outcome->second);
+  }
+  return Error("a rank failed without giving a reason");
+}
+
+}  // namespace rankfold

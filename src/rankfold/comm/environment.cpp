@@ -1,0 +1,15 @@
+#include "rankfold/comm/environment.h"
+
+#include <boost/mpi/environment.hpp>
+
+#include "rankfold/base/signals.h"
+
+namespace rankfold {
+
+Environment::Environment() {
+  catch_signals([this] { mpi_ = std::make_unique<boost::mpi::environment>(); });
+}
+
+Environment::~Environment() = default;
+
+}  // namespace rankfold

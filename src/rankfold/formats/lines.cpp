@@ -1,0 +1,87 @@
+#include "rankfold/formats/lines.h"
+
+#include "rankfold/base/strings.h"
+
+namespace rankfold {
+namespace {
+
+bool is_cut(char c, Cut cut) { return cut == Cut::lines ? is_line_end(c) : is_space(c); }
+
+// The length of `text` through the first cut at or after `from`; 0 if more text must decide.
+std::size_t through_first_cut(std::string_view text, std::size_t from, Cut cut) {
+  for (std::size_t at = from; at < text.size(); ++at) {
+    if (!is_cut(text[at], cut)) continue;
+    if (text[at] != '\r') return at + 1;
+    if (at + 1 == text.size()) return 0;
+    return text[at + 1] == '\n' ? at + 2 : at + 1;
+  }
+  return 0;
+}
+
+std::size_t through_last_cut(std::string_view text, Cut cut) {
+  if (text.ends_with('\r')) text.remove_suffix(1);
+  while (!text.empty() && !is_cut(text.back(), cut)) text.remove_suffix(1);
+  return text.size();
+}
+
+}  // namespace
+
+bool skip_to_start(Piece& piece, Cut cut) {
+  if (piece.begin() > piece.origin()) {
+    piece.skip_to(piece.begin() - 1);
+    while (piece.offset() < piece.end()) {
+      const std::string_view view = piece.view();
+      if (const std::size_t length = through_first_cut(view, 0, cut); length > 0) {
+        piece.consume(length);
+        break;
+      }
+      piece.consume(view.size() - (view.ends_with('\r') ? 1 : 0));
+      if (!piece.fill()) return false;
+    }
+  }
+  return piece.offset() < piece.end();
+}
+
+void for_each_block(Piece& piece, Cut cut, FunctionRef<void(std::string_view)> visit) {
+  while (piece.offset() < piece.end()) {
+    const std::string_view view = piece.view();
+    const std::uint64_t owned = piece.end() - piece.offset();
+    std::size_t length = owned <= view.size() ? through_first_cut(view, owned - 1, cut) : 0;
+    if (length == 0) length = through_last_cut(view, cut);
+    if (length > 0) {
+      visit(view.substr(0, length));
+      piece.consume(length);
+      if (piece.offset() >= piece.end()) return;
+    }
+    if (!piece.fill()) {
+      if (!piece.view().empty()) visit(piece.view());
+      piece.consume(piece.view().size());
+      return;
+    }
+  }
+}
+
+void read_text_blocks(Piece& piece, FunctionRef<void(std::string_view)> visit) {
+  if (!skip_to_start(piece, Cut::words)) return;
+  bool line_open = false;
+  for_each_block(piece, Cut::words, [&](std::string_view block) {
+    piece.records += count_line_ends(block);
+    line_open = !is_line_end(block.back());
+    visit(block);
+  });
+  if (line_open && piece.peek(1).empty()) ++piece.records;
+}
+
+std::vector<std::string_view> first_lines(const Piece& piece, std::size_t most) {
+  std::vector<std::string_view> lines;
+  std::string_view rest = piece.head();
+  while (!rest.empty() && lines.size() < most) {
+    const auto length = static_cast<std::size_t>(std::ranges::find_if(rest, is_line_end) - rest.begin());
+    if (length == rest.size() && !piece.head_is_all() && !lines.empty()) break;
+    if (!trim(rest.substr(0, length)).empty()) lines.push_back(rest.substr(0, length));
+    rest.remove_prefix(std::min(length + 1, rest.size()));
+  }
+  return lines;
+}
+
+}  // namespace rankfold

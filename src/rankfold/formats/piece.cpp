@@ -1,0 +1,86 @@
+#include "rankfold/formats/piece.h"
+
+#include <fmt/format.h>
+
+#include "rankfold/text/scan.h"
+
+namespace rankfold {
+
+Piece::Piece(std::string name, BufferedReader& in, Extent extent, std::size_t record_limit, PieceOwner& owner)
+    : name_(std::move(name)), in_(in), extent_(extent), record_limit_(record_limit), owner_(owner),
+      first_(extent.begin == 0), seekable_(in.file() != nullptr) {
+  if (in_.peek(3) == "\xef\xbb\xbf") {
+    in_.consume(3);
+    counted_to_ = origin_ = 3;
+  }
+  extent_.begin = std::max(extent_.begin, origin_);
+  head_ = in_.peek(head_bytes);
+  head_is_all_ = head_.size() < head_bytes;
+  // A small file is dropped from the buffer too, so that it is read in steps like any other.
+  if (seekable_ && in_.step() < head_.size()) in_.seek(origin_);
+}
+
+bool Piece::fill() {
+  if (view().size() > record_limit_) {
+    throw Error(fmt::format(
+        "{}: a record at byte {} is longer than the limit of {}, an eighth of --memory and at most 1 GiB",
+        place_of(view().data()), offset(), show_size(record_limit_)));
+  }
+  return in_.fill(record_limit_ + 64 - view().size());
+}
+
+std::string_view Piece::peek(std::size_t count) {
+  while (view().size() < count && fill()) {
+  }
+  return view().substr(0, count);
+}
+
+void Piece::consume(std::size_t count) {
+  // Keep counting where these bytes cannot be read again, or where lines are being asked for.
+  const bool counting = !seekable_ || counted_to_ > std::max(offset(), origin_ + 1) - 1;
+  if (counting && offset() + count > counted_to_) line_of(view().data() + count);
+  in_.consume(count);
+  owner_.advanced(count);
+}
+
+void Piece::skip_to(std::uint64_t offset) {
+  if (seekable_ && offset > this->offset() + view().size()) in_.seek(offset);
+  while (this->offset() < offset && (!view().empty() || fill())) {
+    consume(std::min<std::uint64_t>(view().size(), offset - this->offset()));
+  }
+}
+
+void Piece::count_lines(std::string_view next_bytes) {
+  if (next_bytes.empty()) return;
+  line_ += count_line_ends(next_bytes) - (after_return_ && next_bytes.front() == '\n' ? 1 : 0);
+  after_return_ = next_bytes.back() == '\r';
+  counted_to_ += next_bytes.size();
+}
+
+std::uint64_t Piece::line_of(const char* at) {
+  std::string earlier;
+  while (counted_to_ < offset()) {
+    earlier.resize(std::min<std::uint64_t>(head_bytes, offset() - counted_to_));
+    in_.file()->file().read_at(counted_to_, earlier.data(), earlier.size());
+    count_lines(earlier);
+    owner_.advanced(0);
+  }
+  const char* counted = view().data() + (counted_to_ - offset());
+  if (at < counted) return line_ - count_line_ends({at, counted});
+  count_lines({counted, at});
+  return line_;
+}
+
+void Piece::know_line(std::uint64_t offset, std::uint64_t line) {
+  counted_to_ = offset;
+  line_ = line;
+  after_return_ = false;
+}
+
+std::string Piece::place_of(const char* at) { return fmt::format("{}:{}", name_, line_of(at)); }
+
+void Piece::reject(const char* at, std::string_view reason) {
+  owner_.reject([&] { return fmt::format("{}: {}", place_of(at), reason); });
+}
+
+}  // namespace rankfold

@@ -1,0 +1,105 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "rankfold/io/byte_source.h"
+
+namespace rankfold {
+
+class Piece;
+
+// What a format's parser needs from whoever drives it.
+class PieceOwner : Immovable {
+ public:
+  virtual ~PieceOwner() = default;
+  virtual void advanced(std::size_t bytes) = 0;
+  // Throws, or counts the record as skipped. `describe` gives its place and what is wrong.
+  virtual void reject(FunctionRef<std::string()> describe) = 0;
+  // Shows `look` the same stream from its start. False for a pipe, which cannot be read twice.
+  virtual bool reread(const std::string& name, FunctionRef<void(Piece&)> look) = 0;
+};
+
+struct Extent {
+  std::uint64_t begin = 0;
+  std::uint64_t end = UINT64_MAX;
+};
+
+// One stream of bytes, or one extent of a plain file. A piece owns the records that start in its
+// extent, and reads past its end to finish the last.
+class Piece : Immovable {
+ public:
+  static constexpr std::size_t head_bytes = 256 * kib;
+
+  Piece(std::string name, BufferedReader& in, Extent extent, std::size_t record_limit, PieceOwner& owner);
+
+  const std::string& name() const { return name_; }
+  PieceOwner& owner() const { return owner_; }
+  std::size_t record_limit() const { return record_limit_; }
+
+  // The stream's first bytes after any byte-order mark: the same for every piece of a file.
+  std::string_view head() const { return head_; }
+  bool head_is_all() const { return head_is_all_; }
+  std::uint64_t origin() const { return origin_; }  // the offset of head()
+  std::uint64_t begin() const { return extent_.begin; }
+  std::uint64_t end() const { return extent_.end; }
+  bool is_first() const { return first_; }
+
+  std::string_view view() const { return in_.view(); }
+  std::uint64_t offset() const { return in_.offset(); }
+  std::uint64_t offset_of(const char* at) const {
+    return offset() + static_cast<std::uint64_t>(at - view().data());
+  }
+  // Lengthens the view. False at the stream's end. Refuses a record past the limit.
+  bool fill();
+  std::string_view peek(std::size_t count);
+  void consume(std::size_t count);
+  void skip_to(std::uint64_t offset);  // forward only
+
+  // The line of an address in view(). In the middle of a file, the first call reads all before it.
+  std::uint64_t line_of(const char* at);
+  void know_line(std::uint64_t offset, std::uint64_t line);
+  std::string place_of(const char* at);  // name:line
+  void reject(const char* at, std::string_view reason);
+
+  // Runs `work` for the record at `at`, and gives what it throws a place.
+  template <class Work>
+  void guard(const char* at, Work&& work) {
+    try {
+      work();
+    } catch (const BadRecord& bad) {
+      reject(at, bad.what());
+    } catch (const Error&) {
+      throw;
+    } catch (const std::bad_alloc&) {
+      throw;
+    } catch (const std::exception& error) {
+      throw Error(place_of(at) + ": " + error.what());
+    }
+  }
+
+  // What the parser found, for the report.
+  std::uint64_t records = 0;
+  std::string format;
+
+ private:
+  void count_lines(std::string_view next_bytes);
+
+  std::string name_;
+  BufferedReader& in_;
+  Extent extent_;
+  std::size_t record_limit_;
+  PieceOwner& owner_;
+  bool first_;
+  bool seekable_;
+  std::string head_;
+  bool head_is_all_;
+  std::uint64_t origin_ = 0;
+  std::uint64_t counted_to_ = 0;
+  std::uint64_t line_ = 1;  // at counted_to_
+  bool after_return_ = false;
+};
+
+}  // namespace rankfold

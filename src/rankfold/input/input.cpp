@@ -1,0 +1,161 @@
+#include "rankfold/input/input.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cmath>
+#include <filesystem>
+
+#include "rankfold/base/packed_key.h"
+
+namespace rankfold {
+namespace {
+
+std::uint64_t fingerprint_of(const std::vector<InputFile>& files) {
+  std::uint64_t fingerprint = 0;
+  for (InputFile file : files) {
+    file.path = std::filesystem::absolute(file.path).lexically_normal();
+    fingerprint = hash_bytes(encode_value(std::pair(fingerprint, file)));
+  }
+  return fingerprint;
+}
+
+// Ends an unpack() early.
+struct Found {};
+
+}  // namespace
+
+// One pass over one shard. Without a listener it is only a look.
+class Input::Visit : public PieceOwner {
+ public:
+  Visit(Input& input, const Shard& shard, Listener* listener) : input_(input), shard_(shard), listener_(listener) {}
+
+  // `share` is the shard's range within this rank's progress. Returns the bytes read from disk.
+  std::uint64_t run(FunctionRef<void(Piece&)> visit, std::pair<double, double> share = {}) {
+    share_ = share;
+    const std::string& path = shard_.file.path;
+    if (shard_.file.pipe) {
+      const std::string name = path == "-" ? "standard input" : path;
+      PipeSource pipe(path == "-" ? File::copy_of(STDIN_FILENO, name) : File::open(path, O_RDONLY | O_NONBLOCK),
+                      [this] { advanced(0); });
+      open(pipe, name, visit);
+      return pipe.position();
+    }
+    const int rank = input_.comm_.rank();
+    if (rank > 0 && access(path.c_str(), F_OK) != 0) {
+      throw_errno("read", fmt::format("{} on rank {} (every rank must see every input)", path, rank));
+    }
+    FileSource file(File::open(path, O_RDONLY), shard_.file.bytes);
+    file_ = &file;
+    open(file, path, visit);
+    file_ = nullptr;
+    return shard_.end - shard_.begin;
+  }
+
+  void advanced(std::size_t bytes) override {
+    unreported_ += bytes;
+    if (bytes > 0 && unreported_ < std::min(input_.options_.unpack.buffer_bytes, 16 * kib)) return;
+    if (listener_ != nullptr && file_ != nullptr && shard_.end > shard_.begin) {
+      const double done = static_cast<double>(std::clamp(file_->position(), shard_.begin, shard_.end) - shard_.begin) /
+                          static_cast<double>(shard_.end - shard_.begin);
+      input_.report_.progress().set_fraction(std::lerp(share_.first, share_.second, done));
+    }
+    input_.comm_.poll();
+    if (listener_ != nullptr) listener_->consumed(unreported_);
+    unreported_ = 0;
+  }
+
+  void reject(FunctionRef<std::string()> describe) override {
+    if (listener_ == nullptr) return;
+    if (!input_.options_.skip_bad) throw Error(describe() + " (--skip-bad skips such records)");
+    if (!input_.counted_) input_.report_.skipped(shard_.index, describe);
+  }
+
+  bool reread(const std::string& name, FunctionRef<void(Piece&)> look) override {
+    if (shard_.file.pipe) return false;
+    try {
+      input_.look({.file = shard_.file, .end = shard_.file.bytes}, [&](Piece& piece) {
+        if (piece.name() != name) return;
+        look(piece);
+        throw Found{};
+      });
+    } catch (const Found&) {
+      return true;
+    }
+    return false;
+  }
+
+ private:
+  void open(ByteSource& source, const std::string& name, FunctionRef<void(Piece&)> visit) {
+    const InputOptions& options = input_.options_;
+    const Extent extent{shard_.begin, shard_.end == shard_.file.bytes ? UINT64_MAX : shard_.end};
+    BufferedReader raw(source, options.unpack.buffer_bytes);
+    unpack(raw, name, options.unpack, [&](const std::string& stream_name, BufferedReader& in) {
+      Piece piece(stream_name, in, extent, options.record_limit, *this);
+      visit(piece);
+    });
+    advanced(0);
+  }
+
+  Input& input_;
+  const Shard& shard_;
+  Listener* listener_;
+  const FileSource* file_ = nullptr;
+  std::pair<double, double> share_;
+  std::size_t unreported_ = 0;
+};
+
+Input::Input(Comm& comm, Report& report, const std::vector<std::string>& paths, InputOptions options)
+    : comm_(comm), report_(report), options_(std::move(options)) {
+  const Phase phase(report, "list");
+  Plan plan;
+  if (comm.is_root()) {
+    const std::vector<InputFile> files = list_inputs(paths);
+    for (const std::string& output : options_.outputs) check_not_input(output, files);
+    plan = plan_shards(files, comm.ranks(), options_.shard_bytes, [&](const InputFile& file) {
+      FileSource source(File::open(file.path, O_RDONLY), file.bytes);
+      return is_plain(BufferedReader(source, signature_bytes).peek(signature_bytes), file.path, options_.unpack);
+    });
+    facts_ = {files.size(), 0, fingerprint_of(files), std::ranges::any_of(files, &InputFile::pipe),
+              files.empty() ? "" : files.front().path};
+    for (const auto& shards : plan.shards) facts_.shards += shards.size();
+    idle_ranks_ = plan.idle_ranks;
+  }
+  shards_ = comm.scatter(plan.shards);
+  facts_ = comm.broadcast(facts_);
+}
+
+void Input::read(Listener& listener, FunctionRef<void(Piece&, const Shard&)> visit) {
+  if (facts_.has_pipe && counted_) throw Error("this job reads its input twice, which a pipe does not allow");
+  if (idle_ranks_ > 0) {
+    report_.note(fmt::format("{} of {} ranks were idle for most of the reading: {}", idle_ranks_, comm_.size(),
+                             options_.shard_bytes > 0 ? "there are too few tasks"
+                                 : "compressed files, archives, pipes and other encodings cannot be split"));
+  }
+  double total = 1;
+  for (const Shard& shard : shards_) total += static_cast<double>(shard.end - shard.begin);
+  double done = 0;
+  std::uint64_t records = 0;
+  std::uint64_t bytes = 0;
+  std::optional<std::uint32_t> next_index;
+  for (const Shard& shard : shards_) {
+    if (shard.index != next_index) listener.start_segment(shard.index);
+    next_index = shard.index + 1;
+    const double before = std::exchange(done, done + static_cast<double>(shard.end - shard.begin) / total);
+    const auto count = [&](Piece& piece) {
+      visit(piece, shard);
+      records += piece.records;
+      if (!piece.format.empty() && !piece.head().empty()) report_.used_format(piece.format);
+    };
+    bytes += Visit(*this, shard, &listener).run(count, {before, done});
+  }
+  if (std::exchange(counted_, true)) return;
+  report_.counter("records_read") += records;
+  report_.counter("bytes_read") += bytes;
+}
+
+void Input::look(const Shard& shard, FunctionRef<void(Piece&)> visit) { Visit(*this, shard, nullptr).run(visit); }
+
+}  // namespace rankfold

@@ -1,0 +1,100 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "rankfold/comm/comm.h"
+#include "rankfold/formats/piece.h"
+#include "rankfold/input/plan.h"
+#include "rankfold/io/unpack.h"
+#include "rankfold/report/report.h"
+
+namespace rankfold {
+
+// Follows a pass over data. A segment is a stretch that one rank holds; in order of their
+// numbers, the segments of all ranks are the data in order.
+class Listener : Immovable {
+ public:
+  virtual ~Listener() = default;
+  virtual void start_segment(std::uint32_t /*number*/) {}
+  virtual void consumed(std::size_t /*bytes*/) {}
+};
+
+struct InputOptions {
+  UnpackOptions unpack;
+  bool skip_bad = false;
+  std::size_t record_limit = 64 * mib;
+  std::uint64_t shard_bytes = 0;     // 0 cuts where the ranks balance
+  std::vector<std::string> outputs;  // existing ones, which must not be inputs
+};
+
+// Files, listed once by rank 0 and shared out among the ranks.
+class Input : Immovable {
+ public:
+  Input(Comm& comm, Report& report, const std::vector<std::string>& paths, InputOptions options);  // collective
+
+  Comm& comm() const { return comm_; }
+  Report& report() const { return report_; }
+  const InputOptions& options() const { return options_; }
+  const std::vector<Shard>& shards() const { return shards_; }  // this rank's
+
+  struct Facts {
+    std::uint64_t files = 0;
+    std::uint64_t shards = 0;
+    std::uint64_t fingerprint = 0;  // of paths, sizes and times
+    bool has_pipe = false;
+    std::string first_path;
+
+    template <class Archive>
+    void serialize(Archive& archive, unsigned /*version*/) {
+      archive& files& shards& fingerprint& has_pipe& first_path;
+    }
+  };
+  const Facts& facts() const { return facts_; }
+
+  // Gives this rank's pieces in input order.
+  void read(Listener& listener, FunctionRef<void(Piece&, const Shard&)> visit);
+  // Opens one shard, without counting anything or minding bad records.
+  void look(const Shard& shard, FunctionRef<void(Piece&)> visit);
+
+  // Collective. Some formats can only start in the middle of a file if they know something about
+  // all before it. `summarize` sees each shard that another follows in its file, and `extend` folds
+  // the summaries into a State. Returns the State at the start of each of this rank's shards.
+  template <class State, class Summarize, class Extend>
+  std::vector<State> survey(Summarize summarize, Extend extend) {
+    using Summary = std::invoke_result_t<Summarize, Piece&>;
+    using Entry = std::tuple<std::uint32_t, bool, Summary>;  // index, starts a file, summary
+    std::vector<Entry> own;
+    for (const Shard& shard : shards_) {
+      if (shard.end == shard.file.bytes) continue;
+      look(shard, [&](Piece& piece) { own.emplace_back(shard.index, shard.begin == 0, summarize(piece)); });
+    }
+    std::map<std::uint32_t, Entry> all;
+    for (const auto& entries : comm_.all_gather(own)) {
+      for (const Entry& entry : entries) all.emplace(std::get<0>(entry), entry);
+    }
+    std::map<std::uint32_t, State> at_start;
+    for (const auto& [index, entry] : all) {
+      at_start[index + 1] = extend(std::get<1>(entry) ? State{} : at_start[index], std::get<2>(entry));
+    }
+    std::vector<State> states;
+    states.reserve(shards_.size());
+    for (const Shard& shard : shards_) states.push_back(at_start[shard.index]);
+    return states;
+  }
+  std::size_t position_of(const Shard& shard) const { return static_cast<std::size_t>(&shard - shards_.data()); }
+
+ private:
+  class Visit;
+
+  Comm& comm_;
+  Report& report_;
+  InputOptions options_;
+  std::vector<Shard> shards_;
+  Facts facts_;
+  std::size_t idle_ranks_ = 0;
+  bool counted_ = false;  // a second pass adds nothing to the report
+};
+
+}  // namespace rankfold

@@ -1,0 +1,132 @@
+#include "rankfold/input/plan.h"
+
+#include <algorithm>
+#include <numeric>
+#include <queue>
+
+#include "rankfold/io/codec.h"
+
+namespace rankfold {
+namespace {
+
+constexpr double cost_of_opening = 4096;  // in bytes read
+constexpr double cost_of_unpacking = 4;   // for each packed byte
+
+struct Unit {
+  Shard shard;
+  double cost;
+  bool cuttable = false;
+  bool floating = false;  // placed by size, not by its place in the input
+  std::size_t rank = 0;
+};
+
+double cost_of(std::uint64_t bytes, bool packed) {
+  return cost_of_opening + static_cast<double>(bytes) * (packed ? cost_of_unpacking : 1);
+}
+
+std::vector<Unit> make_units(const std::vector<InputFile>& files, std::size_t ranks,
+                             std::uint64_t shard_bytes, FunctionRef<bool(const InputFile&)> can_cut) {
+  double total = 0;
+  for (const InputFile& file : files) total += cost_of(file.bytes, false);
+  const double share = total / static_cast<double>(ranks);
+  std::vector<Unit> units;
+  for (const InputFile& file : files) {
+    const Shard whole{.file = file, .end = file.bytes};
+    const bool matters = shard_bytes > 0 ? file.bytes > shard_bytes : cost_of(file.bytes, false) > share / 16;
+    if (file.pipe) {
+      units.push_back({whole, share, false, true});
+    } else if (!matters) {
+      const bool packed = codec_by_extension(file.path) != Codec::none;
+      units.push_back({whole, cost_of(file.bytes, packed), false, shard_bytes > 0});
+    } else if (!can_cut(file)) {
+      units.push_back({whole, cost_of(file.bytes, true), false, true});
+    } else if (shard_bytes == 0) {
+      units.push_back({whole, cost_of(file.bytes, false), true});
+    } else {
+      for (std::uint64_t begin = 0; begin < file.bytes; begin += shard_bytes) {
+        const std::uint64_t end = std::min(begin + shard_bytes, file.bytes);
+        units.push_back({{.file = file, .begin = begin, .end = end}, cost_of(end - begin, false), false, true});
+      }
+    }
+  }
+  return units;
+}
+
+void place_largest_first(std::vector<Unit>& units, std::vector<double>& loads) {
+  std::vector<Unit*> waiting;
+  for (Unit& unit : units) {
+    if (unit.shard.file.pipe) {
+      loads[0] += unit.cost;
+    } else if (unit.floating) {
+      waiting.push_back(&unit);
+    }
+  }
+  std::ranges::stable_sort(waiting, std::greater{}, &Unit::cost);
+  using Load = std::pair<double, std::size_t>;
+  std::priority_queue<Load, std::vector<Load>, std::greater<>> lightest;
+  for (std::size_t rank = 0; rank < loads.size(); ++rank) lightest.emplace(loads[rank], rank);
+  for (Unit* unit : waiting) {
+    unit->rank = lightest.top().second;
+    lightest.pop();
+    lightest.emplace(loads[unit->rank] += unit->cost, unit->rank);
+  }
+}
+
+// The load that the lighter ranks reach when `amount` is poured over them.
+double level_after(std::vector<double> loads, double amount) {
+  std::ranges::sort(loads);
+  double level = 0;
+  for (std::size_t count = 1; count <= loads.size(); ++count) {
+    amount += loads[count - 1];
+    level = amount / static_cast<double>(count);
+    if (count < loads.size() && level <= loads[count]) break;
+  }
+  return level;
+}
+
+}  // namespace
+
+Plan plan_shards(const std::vector<InputFile>& files, std::size_t ranks, std::uint64_t shard_bytes,
+                 FunctionRef<bool(const InputFile&)> can_cut) {
+  std::vector<Unit> units = make_units(files, ranks, shard_bytes, can_cut);
+  std::vector<double> loads(ranks);
+  place_largest_first(units, loads);
+
+  double in_order = 0;
+  for (const Unit& unit : units) in_order += unit.floating ? 0 : unit.cost;
+  const double level = level_after(loads, in_order);
+
+  Plan plan{std::vector<std::vector<Shard>>(ranks)};
+  std::size_t shard_count = 0;
+  const auto give = [&](std::size_t rank, Shard shard) {
+    shard.index = narrow<std::uint32_t>(shard_count++);
+    plan.shards[rank].push_back(std::move(shard));
+  };
+  std::size_t rank = 0;
+  double room = std::max(0.0, level - loads[0]);  // what a rank overdraws, the next one lacks
+  const auto next_rank = [&] { room += std::max(0.0, level - loads[++rank]); };
+  for (Unit& unit : units) {
+    if (unit.floating) {
+      give(unit.rank, std::move(unit.shard));
+      continue;
+    }
+    Shard rest = std::move(unit.shard);
+    double cost_placed = 0;
+    for (; rank + 1 < ranks && room < (unit.cuttable ? unit.cost - cost_placed : unit.cost / 2); next_rank()) {
+      if (!unit.cuttable || room <= 0) continue;
+      cost_placed += std::exchange(room, 0);
+      const auto cut = static_cast<std::uint64_t>(static_cast<double>(rest.end) * cost_placed / unit.cost);
+      if (cut <= rest.begin || cut >= rest.end) continue;
+      give(rank, {.file = rest.file, .begin = rest.begin, .end = cut});
+      rest.begin = cut;
+    }
+    room -= unit.cost - cost_placed;
+    give(rank, std::move(rest));
+  }
+
+  const double busiest = std::ranges::max(loads);
+  plan.idle_ranks = static_cast<std::size_t>(std::ranges::count_if(loads, [&](double load) { return std::max(load, level) < busiest / 2; }));
+  return plan;
+}
+
+}  // namespace rankfold

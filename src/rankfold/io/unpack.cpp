@@ -1,0 +1,76 @@
+#include "rankfold/io/unpack.h"
+
+#include <algorithm>
+
+#include "rankfold/base/strings.h"
+#include "rankfold/io/archive_reader.h"
+#include "rankfold/io/codec.h"
+#include "rankfold/io/transcode.h"
+
+namespace rankfold {
+namespace {
+
+constexpr int most_layers = 8;
+
+std::string encoding_of(std::string_view head, const UnpackOptions& options) {
+  const bool sequence_file = head.starts_with("SEQ\6");
+  return sequence_file ? "" : foreign_encoding(head, options.encoding);
+}
+
+struct Unpacker {
+  const UnpackOptions& options;
+  FunctionRef<void(const std::string&, BufferedReader&)> visit;
+
+  void open(BufferedReader& in, const std::string& name, int layer, bool decompressed) const {
+    if (layer > most_layers) throw Error(name + " is packed in too many layers");
+    const std::string_view head = in.peek(signature_bytes);
+    const Codec codec = decompressed ? codec_by_signature(head, name) : recognize_codec(head, name);
+    if (codec != Codec::none) {
+      const auto plain = decompress(codec, in, name, options.decoder_memory);
+      BufferedReader inner(*plain, options.buffer_bytes);
+      open(inner, name, layer + 1, true);
+    } else if (is_archive(head)) {
+      open_members(in, name, layer);
+    } else if (const std::string encoding = encoding_of(head, options); !encoding.empty()) {
+      const auto utf8 = transcode(encoding, in, name);
+      BufferedReader inner(*utf8, options.buffer_bytes);
+      visit(name, inner);
+    } else {
+      visit(name, in);
+    }
+  }
+
+  void open_members(BufferedReader& in, const std::string& name, int layer) const {
+    ArchiveReader archive(in, name);
+    while (const auto member = archive.next()) {
+      std::string_view path = member->path;
+      if (path.starts_with("./")) path.remove_prefix(2);
+      if (path == "[Content_Types].xml" || path == "mimetype" || path.starts_with("docProps/") ||
+          path.starts_with("xl/worksheets/")) {
+        throw Error(name + " is an office document; save it as CSV or as plain text");
+      }
+      if (std::ranges::any_of(split(path, "/"), is_hidden)) continue;
+      const std::string member_name = name + "/" + std::string(path);
+      if (member->kind == ArchiveReader::Kind::hard_link) {
+        throw Error(member_name + " is a hard link; pack the archive with --hard-dereference");
+      }
+      if (member->kind != ArchiveReader::Kind::file) continue;
+      BufferedReader inner(archive, options.buffer_bytes);
+      open(inner, member_name, layer + 1, false);
+    }
+  }
+};
+
+}  // namespace
+
+bool is_plain(std::string_view head, const std::string& name, const UnpackOptions& options) {
+  return recognize_codec(head, name) == Codec::none && !is_archive(head) &&
+         encoding_of(head, options).empty();
+}
+
+void unpack(BufferedReader& in, const std::string& name, const UnpackOptions& options,
+            FunctionRef<void(const std::string&, BufferedReader&)> visit) {
+  Unpacker{options, visit}.open(in, name, 0, false);
+}
+
+}  // namespace rankfold

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "rankfold/job/run.h"
+#include "rankfold/job/settings.h"
+
+namespace rankfold {
+
+// A job to run, or else the text that answers --help or --version.
+struct Request {
+  const Command* command = nullptr;
+  Settings settings;
+  std::string reply;
+};
+
+// Sets the chosen job's own options too. Throws a UsageError.
+Request read_command_line(const std::string& program, std::vector<std::string> arguments,
+                          const std::vector<Command>& commands, std::size_t ranks);
+
+}  // namespace rankfold

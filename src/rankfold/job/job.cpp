@@ -1,0 +1,113 @@
+#include "rankfold/job/job.h"
+
+#include "rankfold/formats/lines.h"
+#include "rankfold/io/scratch.h"
+#include "rankfold/job/memory_budget.h"
+
+namespace rankfold {
+namespace {
+
+Settings with_defaults(Comm& comm, Settings settings) {
+  if (settings.memory == 0) {
+    const std::size_t own = default_budget(static_cast<std::size_t>(comm.ranks_on_this_node()));
+    settings.memory = std::max<std::size_t>(comm.min(own), smallest_budget(comm.ranks()));
+  }
+  if (settings.scratch.empty()) {
+    settings.scratch = default_scratch_directory();
+  } else {
+    open_scratch_file(settings.scratch);  // fails now, not at the first spill
+  }
+  return settings;
+}
+
+}  // namespace
+
+Job::Job(Comm& comm, Settings settings)
+    : settings_(with_defaults(comm, std::move(settings))),
+      report_(comm, settings_.name, settings_.quiet),
+      engine_(comm, report_, settings_.memory, settings_.scratch, settings_.round_bytes) {
+  open_output(settings_.output);
+  if (!settings_.report.empty()) {
+    if (settings_.report.ends_with('/')) throw UsageError("--report takes a file, not a directory");
+    report_output_ = &open_output({.path = settings_.report, .overwrite = true});
+  }
+  if (comm.is_root()) report_.counter("memory_budget_bytes") = settings_.memory;
+}
+
+Output& Job::add_output(const std::string& path) {
+  return open_output({.path = path, .overwrite = settings_.output.overwrite});
+}
+
+Output& Job::open_output(OutputOptions options) {
+  Output& added = outputs_.emplace_back(comm(), std::move(options));
+  for (const Output& other : outputs_) {
+    if (&other == &added || other.kind() == Output::Kind::stream) continue;
+    if (added.path() == other.path() || added.path().starts_with(other.path() + "/")) {
+      throw UsageError("the outputs " + other.name() + " and " + added.name() + " need separate places");
+    }
+  }
+  return added;
+}
+
+Input& Job::input() {
+  if (main_input_ == nullptr) main_input_ = &input(settings_.inputs);
+  return *main_input_;
+}
+
+Input& Job::input(const std::vector<std::string>& paths, std::uint64_t shard_bytes) {
+  InputOptions options;
+  options.unpack = {settings_.encoding, engine_.budget / 4 + 8 * mib, settings_.buffer_bytes};
+  options.skip_bad = settings_.skip_bad;
+  options.record_limit = engine_.record_limit;
+  options.shard_bytes = shard_bytes > 0 ? shard_bytes : settings_.shard_bytes;
+  for (const Output& output : outputs_) {
+    if (output.replaces_something()) options.outputs.push_back(output.path());
+  }
+  return inputs_.emplace_back(comm(), report_, paths, std::move(options));
+}
+
+Source<std::string_view> Job::text() {
+  return {engine_, [&input = input()](Listener& listener, auto visit) {
+    input.read(listener, [&](Piece& piece, const Shard&) {
+      piece.format = "text";
+      read_text_blocks(piece, visit);
+    });
+  }};
+}
+
+Source<std::string_view> Job::lines(Input& input) {
+  return {engine_, [&input](Listener& listener, auto visit) {
+    input.read(listener, [&](Piece& piece, const Shard&) {
+      read_lines(piece, [&](std::string_view line) {
+        ++piece.records;
+        visit(line);
+      });
+    });
+  }};
+}
+
+void Job::write_report() {
+  report_.gather();
+  if (report_output_ != nullptr) report_output_->write_small(comm().is_root() ? report_.json() : "");
+}
+
+void Job::run(FunctionRef<void(Job&)> body) {
+  try {
+    body(*this);
+  } catch (const Error& error) {
+    if (error.status() == Status::checkpointed && report_output_ != nullptr) {  // thrown on all ranks
+      write_report();
+      report_output_->publish();
+    }
+    throw;
+  }
+  write_report();
+  for (Output& output : outputs_) output.publish();
+  if (comm().is_root()) report_.print_summary();
+}
+
+void run_job(Comm& comm, const Settings& settings, FunctionRef<void(Job&)> body) {
+  comm.run_together([&] { Job(comm, settings).run(body); });
+}
+
+}  // namespace rankfold

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "rankfold/job/settings.h"
+#include "rankfold/mapreduce/dataset.h"
+
+namespace rankfold {
+
+// One run of a job. The same code runs on every rank, and every rank must call the collective
+// functions, here and on sources and datasets, in the same order.
+class Job : Immovable {
+ public:
+  Job(Comm& comm, Settings settings);  // collective
+
+  const Settings& settings() const { return settings_; }
+  Comm& comm() { return engine_.comm; }
+  Engine& engine() { return engine_; }
+
+  // Collective. The command line's inputs, or others.
+  Input& input();
+  Input& input(const std::vector<std::string>& paths, std::uint64_t shard_bytes = 0);
+
+  // Collective. Blocks of text that are cut at white space.
+  Source<std::string_view> text();
+  // Collective. Lines, without their ends.
+  Source<std::string_view> lines() { return lines(input()); }
+  Source<std::string_view> lines(Input& input);
+
+  // Outputs get their names when the whole job has succeeded.
+  Output& output() { return outputs_.front(); }
+  // Collective. Add outputs before opening an input, so that none can replace it.
+  Output& add_output(const std::string& path);
+  // A file in output(), for a job that sets Options::output_files.
+  Output& output_file(const std::string& name) { return outputs_.emplace_back(output(), name); }
+
+  // This rank's part of a count that the summary and the report show. The reference stays valid.
+  std::uint64_t& counter(const std::string& name) { return report_.job_counter(name); }
+  std::uint64_t total(const std::string& name) { return comm().sum(counter(name)); }  // collective
+  void note(std::string text) { report_.note(std::move(text)); }  // for the summary
+
+  // Collective. Runs `body`, then publishes the outputs and gives the report and the summary.
+  void run(FunctionRef<void(Job&)> body);
+
+ private:
+  Output& open_output(OutputOptions options);
+  void write_report();
+
+  Settings settings_;
+  Report report_;
+  Engine engine_;
+  std::deque<Output> outputs_;
+  Output* report_output_ = nullptr;
+  std::deque<Input> inputs_;
+  Input* main_input_ = nullptr;
+};
+
+// Collective. Runs a job on any communicator. If it fails on one rank, all throw the same Error.
+void run_job(Comm& comm, const Settings& settings, FunctionRef<void(Job&)> body);
+
+}  // namespace rankfold

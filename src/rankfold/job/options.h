@@ -1,0 +1,117 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "rankfold/base/archive.h"
+#include "rankfold/base/numbers.h"
+
+namespace rankfold {
+
+struct Option {
+  std::string names;  // "-k,--top", or a word in capitals for an argument before the inputs
+  std::string value_name;  // empty for a flag
+  std::string help;
+  std::function<void(const std::string&)> set;  // throws a UsageError
+  bool is_required = false;
+
+  Option& required() {
+    is_required = true;
+    return *this;
+  }
+};
+
+// A job's own options. A target's first value is its default.
+class Options {
+ public:
+  // For strings and numbers, and optionals of those. `names` may end in the value's name: "--top N".
+  template <class T>
+  Option& add(const std::string& names, T& target, std::string help) {
+    return add_parsed(names, std::move(help) + default_of(target), [&target](const std::string& text) { parse(text, target); });
+  }
+
+  // A number that must lie in a range.
+  template <class T, class Number>
+  Option& add(const std::string& names, T& target, std::pair<Number, Number> range, std::string help) {
+    return add_parsed(names, std::move(help) + default_of(target), [&target, range](const std::string& text) {
+      parse(text, target);
+      if (!(target >= range.first && target <= range.second)) {
+        throw UsageError(excerpt(text) + " is not between " + show(range.first) + " and " + show(range.second));
+      }
+    });
+  }
+
+  template <class T>
+  Option& flag(const std::string& names, T& target, std::string help, bool value = true) {
+    return all_.emplace_back(Option{names, "", std::move(help), [&target, value](const std::string&) { target = value; }});
+  }
+
+  template <class T>
+  Option& choice(const std::string& name, T& target, std::vector<std::pair<std::string, std::type_identity_t<T>>> choices, std::string help) {
+    std::string words;
+    for (const auto& [word, value] : choices) {
+      words += (words.empty() ? "" : "|") + word;
+      if (value == target) help += " (" + word + ")";
+    }
+    return add_parsed(name + " " + words, std::move(help), [&target, choices, words](const std::string& text) {
+      for (const auto& [word, value] : choices) {
+        if (word != text) continue;
+        target = value;
+        return;
+      }
+      throw UsageError(excerpt(text) + " is not one of " + words);
+    });
+  }
+
+  Option& add_parsed(const std::string& names, std::string help, std::function<void(const std::string&)> set) {
+    const std::size_t space = names.find(' ');
+    return all_.emplace_back(Option{names.substr(0, space), space == std::string::npos ? "VALUE" : names.substr(space + 1), std::move(help), std::move(set)});
+  }
+
+  const std::vector<Option>& all() const { return all_; }
+
+  // The job names its inputs with options of its own, so it may be given none.
+  bool inputs_optional = false;
+  // If set, -o is required and is a directory of these files.
+  std::vector<std::string> output_files;
+  // For a job with another syntax: takes what it understands, and returns the other arguments.
+  std::function<std::vector<std::string>(const std::vector<std::string>&)> take_arguments;
+
+ private:
+  template <class T>
+  static void parse(const std::string& text, T& target) {
+    if constexpr (is_instance<T, std::optional>) {
+      parse(text, target.emplace());
+    } else if constexpr (Text<T>) {
+      target = text;
+    } else if (const auto number = parse_exactly<T>(text)) {
+      target = *number;
+    } else {
+      throw UsageError(excerpt(text) + (std::is_integral_v<T> ? " is not a whole number in range" : " is not a number"));
+    }
+  }
+
+  template <class T>
+  static std::string show(const T& value) {
+    if constexpr (is_instance<T, std::optional>) {
+      return value ? show(*value) : "";
+    } else if constexpr (Text<T>) {
+      return value;
+    } else {
+      std::array<char, 32> text{};
+      return {text.data(), std::to_chars(text.data(), text.data() + text.size(), value).ptr};
+    }
+  }
+
+  template <class T>
+  static std::string default_of(const T& value) {
+    return show(value).empty() ? "" : " (" + show(value) + ")";
+  }
+
+  std::vector<Option> all_;
+};
+
+}  // namespace rankfold

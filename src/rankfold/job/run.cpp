@@ -1,0 +1,54 @@
+#include "rankfold/job/run.h"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <clocale>
+#include <cstdio>
+#include <filesystem>
+
+#include "rankfold/comm/environment.h"
+#include "rankfold/job/command_line.h"
+#include "rankfold/job/job.h"
+
+namespace rankfold {
+namespace {
+
+// Otherwise each task would run the whole job on its own.
+void check_launcher(const Comm& comm) {
+  const char* text = std::getenv("SLURM_STEP_NUM_TASKS");
+  const int tasks = text == nullptr ? 1 : parse_exactly<int>(text).value_or(1);
+  const bool under_mpirun = std::getenv("OMPI_COMM_WORLD_SIZE") != nullptr;
+  if (comm.size() == 1 && tasks > 1 && !under_mpirun) {
+    throw Error(fmt::format("Slurm started {} tasks, but MPI did not join them; launch with srun --mpi=pmix", tasks));
+  }
+}
+
+void dispatch(Comm& comm, const std::string& program, std::vector<std::string> arguments, const std::vector<Command>& commands) {
+  const Request request = read_command_line(program, std::move(arguments), commands, comm.ranks());
+  if (request.command == nullptr) {
+    if (comm.is_root()) File::copy_of(STDOUT_FILENO, "standard output").write(request.reply);
+    return;
+  }
+  check_launcher(comm);
+  Job(comm, request.settings).run(request.command->run);
+}
+
+}  // namespace
+
+int run(int argc, char** argv, const std::vector<Command>& commands) {
+  std::setlocale(LC_CTYPE, "C.UTF-8");  // libarchive gives members' names in this encoding
+  const std::string program = std::filesystem::path(argv[0]).filename();
+  const Environment environment;
+  Comm comm(MPI_COMM_WORLD);
+  try {
+    comm.run_together([&] { dispatch(comm, program, {argv + 1, argv + argc}, commands); });
+  } catch (const Error& error) {
+    if (comm.is_root() && *error.what() != '\0') std::fprintf(stderr, "rankfold: %s\n", error.what());
+    MPI_Barrier(comm.native());  // the launcher kills rank 0 as soon as another exits
+    return static_cast<int>(error.status());
+  }
+  return static_cast<int>(Status::done);
+}
+
+}  // namespace rankfold

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "rankfold/io/output.h"
+#include "rankfold/job/options.h"
+
+namespace rankfold {
+
+// What all jobs can be told.
+struct Settings {
+  std::string name = "job";
+  std::vector<std::string> inputs;
+  OutputOptions output;
+  std::size_t memory = 0;  // for each rank; 0 takes a safe share of what there is
+  std::string scratch;
+  bool skip_bad = false;
+  std::string encoding;
+  std::string report;
+  bool quiet = false;
+
+  // These change no result. Tiny values put every boundary to the test.
+  std::size_t shard_bytes = 0;
+  std::size_t buffer_bytes = 64 * kib;
+  std::size_t round_bytes = 0;
+
+  void declare(Options& options, std::size_t ranks);
+  void declare_tuning(Options& options);
+};
+
+}  // namespace rankfold

@@ -1,0 +1,151 @@
+#pragma once
+
+#include <array>
+#include <functional>
+
+#include "rankfold/mapreduce/engine.h"
+#include "rankfold/mapreduce/heap_bytes.h"
+#include "rankfold/mapreduce/key_table.h"
+
+namespace rankfold {
+
+// Either `V(V, V)`, or `void(V& total, V more)` to work in place.
+template <class C, class V>
+concept Combiner = std::is_invocable_r_v<V, C&, V, V> ||
+    requires(C& combine, V& total, V more) { { combine(total, std::move(more)) } -> std::same_as<void>; };
+
+// Combines the values of equal keys within a limit on memory, and hands pairs to `overflow` when
+// it is full. Pairs wait in a batch, so that their slots can be fetched ahead of need.
+//
+// An adaptive table also gives up where keys seldom repeat: it stays within the cache, and then
+// lets pairs pass for a while before it tries again.
+template <class V, Combiner<V> Combine>
+class CombineTable : Immovable {
+ public:
+  using Sink = std::function<void(std::string_view key, const V& value)>;
+  struct Setup {
+    std::size_t memory;
+    std::uint64_t seed;
+    bool adaptive;
+  };
+
+  CombineTable(Engine& engine, Combine combine, Setup setup, Sink overflow)
+      : engine_(engine), combine_(std::move(combine)), setup_(setup), overflow_(std::move(overflow)),
+        table_(engine.pool, setup.seed, std::max<std::size_t>(8, 4 * batch_size)), heap_(engine.pool) {}
+
+  // True if the next pair should go straight to where the overflow goes.
+  bool lets_pass() {
+    if (passes_left_ == 0) [[likely]] return false;
+    --passes_left_;
+    return true;
+  }
+
+  void add(std::string_view key, V value) {
+    const PackedKey packed = key.size() <= PackedKey::longest_inline ? PackedKey::of_short(key) : hold_long(key);
+    const std::uint32_t at = waiting_;
+    keys_[at] = packed;
+    values_[at] = std::move(value);
+    waiting_ = at + 1;
+    if (at + 1 == batch_size) [[unlikely]] insert_batch();
+  }
+
+  void let_all_pass() { passes_left_ = UINT64_MAX; }
+  void settle() { insert_batch(); }
+
+  // Empties the table into `sink`. Call settle() first.
+  template <class Visit>
+  void drain(Visit&& sink) {
+    table_.for_each([&](const auto& slot) { sink(slot.key.view(), slot.value); });
+    table_.clear();
+    heap_.resize(0);
+    heap_bytes_ = 0;
+    pairs_ = pairs_at_growth_ = keys_at_growth_ = 0;
+  }
+
+ private:
+  static constexpr bool owns_heap = !std::is_trivially_destructible_v<V>;
+  static constexpr std::size_t batch_size = owns_heap ? 1 : std::bit_floor(std::clamp<std::size_t>(4096 / sizeof(V), 1, 512));
+  static constexpr std::size_t fetch_ahead = 32;
+  static constexpr std::size_t cache_bytes = 16 * mib;
+
+  [[gnu::noinline]] PackedKey hold_long(std::string_view key) {
+    const std::size_t needed = PackedKey::copy_header + key.size();
+    if (long_keys_.size() + needed + 16 > long_keys_.capacity()) {  // growing would move them
+      insert_batch();
+      engine_.check_pair_size(key.size());
+      long_keys_.room(std::max(needed, 32 * kib));
+    }
+    char* home = long_keys_.room(needed);
+    long_keys_.end_at(home + needed);
+    return PackedKey::of_long(key, home);
+  }
+
+  [[gnu::noinline]] void insert_batch() {
+    const std::size_t count = std::exchange(waiting_, 0);
+    const auto probe = table_.probe();
+    std::array<std::size_t, batch_size + fetch_ahead> homes;
+    for (std::size_t i = 0; i < count; ++i) homes[i] = probe.home_of(keys_[i]);
+    std::fill_n(homes.begin() + static_cast<std::ptrdiff_t>(count), fetch_ahead, 0);
+    for (std::size_t i = 0; i < std::min(count, fetch_ahead); ++i) probe.prefetch(homes[i]);
+    for (std::size_t i = 0; i < count; ++i) {
+      probe.prefetch(homes[i + fetch_ahead]);
+      // An upper bound for most combiners, with room for doubling. make_room() measures properly.
+      if constexpr (owns_heap) heap_bytes_ += 2 * heap_bytes(values_[i]);
+      auto& slot = probe.find(keys_[i], homes[i]);
+      if (slot.key.empty()) [[unlikely]] {
+        table_.fill(slot, keys_[i], std::move(values_[i]));
+      } else if constexpr (std::is_invocable_r_v<V, Combine&, V, V>) {
+        slot.value = combine_(std::move(slot.value), std::move(values_[i]));
+      } else {
+        combine_(slot.value, std::move(values_[i]));
+      }
+    }
+    pairs_ += count;
+    long_keys_.clear();
+    if (!table_.has_room_for(batch_size) || bytes() > setup_.memory) make_room();
+    if (heap_bytes_ > heap_.bytes()) heap_.resize(heap_bytes_ + setup_.memory / 32);
+  }
+
+  std::size_t bytes() const { return table_.bytes() + heap_bytes_; }
+  static bool pays(std::uint64_t pairs, std::uint64_t new_keys) { return 4 * new_keys < 3 * pairs; }
+
+  void make_room() {
+    if (owns_heap && bytes() > setup_.memory) {
+      heap_bytes_ = 0;
+      table_.for_each([&](const auto& slot) { heap_bytes_ += heap_bytes(slot.value); });
+      if (table_.size() == 1) engine_.check_pair_size(heap_bytes_);
+      if (table_.has_room_for(batch_size) && bytes() < setup_.memory / 4 * 3) return;
+    }
+    if (table_.size() == 1 && !setup_.adaptive) return;  // handing it on would get nowhere
+    const bool worth_growing = !setup_.adaptive || table_.slot_bytes() < cache_bytes ||
+                               pays(pairs_ - pairs_at_growth_, table_.size() - keys_at_growth_);
+    if (!table_.has_room_for(batch_size) && worth_growing && bytes() + 2 * table_.slot_bytes() <= setup_.memory) {
+      table_.grow();
+      pairs_at_growth_ = pairs_;
+      keys_at_growth_ = table_.size();
+      return;
+    }
+    const bool paid = !setup_.adaptive || pays(pairs_, table_.size());
+    if (!paid) passes_left_ = 32 * pairs_;
+    drain(overflow_);
+  }
+
+  std::uint32_t waiting_ = 0;
+  std::uint64_t passes_left_ = 0;
+  std::array<PackedKey, batch_size> keys_;
+  std::array<V, batch_size> values_;
+  Bytes long_keys_;
+
+  Engine& engine_;
+  Combine combine_;
+  Setup setup_;
+  Sink overflow_;
+  KeyTable<V> table_;
+  Lease heap_;
+  std::size_t heap_bytes_ = 0;
+  std::uint64_t pairs_ = 0;  // since the table was last empty
+  std::uint64_t pairs_at_growth_ = 0;
+  std::uint64_t keys_at_growth_ = 0;
+};
+
+}  // namespace rankfold

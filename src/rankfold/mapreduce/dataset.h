@@ -1,0 +1,204 @@
+#pragma once
+
+#include <algorithm>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "rankfold/mapreduce/stage.h"
+#include "rankfold/mapreduce/text_writer.h"
+#include "rankfold/mapreduce/top_filter.h"
+#include "rankfold/mapreduce/tsv.h"
+
+namespace rankfold {
+
+// A sort key: by value, descending, and then by key.
+inline constexpr auto largest_value = []<class K, class V>(const K& key, const V& value) {
+  return std::pair<Descending<const V&>, const K&>({value}, key);
+};
+
+// A sequence of pairs, spread over the ranks, in an order that does not depend on their number.
+// It never changes, and copies share it. It must not outlive its job. Every operation is collective.
+template <Storable K, Storable V = Nothing>
+class Dataset : public Stage<Dataset<K, V>, K, V> {
+ public:
+  static Dataset in_order(std::unique_ptr<Records> records) { return Dataset(std::move(records), false); }
+  // For distinct keys in hash order. They are sorted when an operation first needs their order.
+  static Dataset in_key_order_later(std::unique_ptr<Records> records) { return Dataset(std::move(records), true); }
+
+  Engine& engine() const { return data_->records->engine(); }
+  std::uint64_t size() const { return engine().comm.sum(data_->records->count()); }
+  std::uint64_t bytes() const { return engine().comm.sum(data_->records->bytes()); }
+
+  // Ties keep their order.
+  Dataset sort_by_key() const {
+    if (!data_->by_key) return sort_by([](const K& key, const V&) -> const K& { return key; });
+    records(Order::needed);
+    return *this;
+  }
+
+  // `sort_key(key, value)` returns a number, a string, a Descending or a tuple of those.
+  template <std::invocable<const K&, const V&> SortKey>
+  Dataset sort_by(SortKey sort_key) const {
+    return top(std::nullopt, sort_key);
+  }
+
+  // The first `count` pairs of sort_by(sort_key), without sorting the others.
+  template <std::invocable<const K&, const V&> SortKey>
+  Dataset top(std::optional<std::uint64_t> count, SortKey sort_key) const {
+    const Phase phase(engine().report, "sort");
+    const std::uint64_t limit = count.value_or(UINT64_MAX);
+    TopFilter filter(limit, engine().budget / 16);
+    Records wrapped(engine());
+    Bytes order;
+    scan(Order::any, wrapped, [&](const Record& record, const K& key, const V& value) {
+      order.clear();
+      KeyWriter(order).visit(sort_key(key, value));
+      if (data_->unsorted) {
+        order.append(record.key);
+      } else {
+        append_key<std::uint32_t>(order, wrapped.segment());
+      }
+      if (filter.admits(order.view())) wrapped.add_raw(order.view(), record.whole);
+    });
+    return in_order(sorted_and_unwrapped(wrapped, limit));
+  }
+
+  // Each pair with each of `other` that has its key: in key order, then in this order, then in that.
+  template <Storable W>
+  Dataset<K, std::pair<V, W>> join(const Dataset<K, W>& other) const {
+    return join_as<W>(other);
+  }
+  // As join, and pairs without a partner are kept.
+  template <Storable W>
+  Dataset<K, std::pair<V, std::optional<W>>> left_join(const Dataset<K, W>& other) const {
+    return join_as<std::optional<W>>(other);
+  }
+
+  // All pairs, in order, on every rank. For small datasets: the copy is outside the budget.
+  std::vector<std::pair<K, V>> broadcast() const {
+    const std::uint64_t limit = engine().budget / 8;
+    if (const std::uint64_t total = bytes() + size() * sizeof(std::pair<K, V>); total > std::min(limit, gib)) {
+      throw Error("a dataset of " + show_size(total) + " is too large to broadcast; the limit is an eighth of --memory");
+    }
+    struct Segments : Listener {
+      std::map<std::uint32_t, std::vector<std::pair<K, V>>> pairs;
+      void start_segment(std::uint32_t number) override { pairs[number]; }
+    } own;
+    for_each(Order::needed, own, [&](const K& key, const V& value) { own.pairs.rbegin()->second.emplace_back(key, value); });
+    for (auto& of_rank : engine().comm.all_gather(own.pairs)) own.pairs.merge(of_rank);
+    std::vector<std::pair<K, V>> all;
+    for (auto& segment : own.pairs) std::ranges::move(segment.second, std::back_inserter(all));
+    return all;
+  }
+
+  // A line of tab-separated fields for each pair.
+  void write(Output& output, std::string_view header = "") const {
+    write(output, header, [](const K& key, const V& value, TextWriter& out) { append_tsv_line(out.text(), key, value); });
+  }
+  // `format(key, value, out)` appends whatever it likes to out.text().
+  template <std::invocable<const K&, const V&, TextWriter&> Format>
+  void write(Output& output, std::string_view header, Format format) const {
+    records(Order::needed);
+    const Phase phase(engine().report, "write");
+    TextWriter writer(engine(), output, header);
+    for_each(Order::needed, writer, [&](const K& key, const V& value) {
+      format(key, value, writer);
+      writer.appended();
+    });
+    writer.finish();
+  }
+
+  // Visits this rank's pairs.
+  template <class Visit>
+  void for_each(Order order, Listener& listener, Visit&& visit) const {
+    scan(order, listener, [&](const Record&, const K& key, const V& value) { visit(key, value); });
+  }
+  template <std::invocable<const K&, const V&> Visit>
+  void for_each(Visit&& visit) const {
+    Listener nobody;
+    for_each(Order::needed, nobody, visit);
+  }
+
+  // This rank's encoded pairs.
+  Records& records(Order order) const {
+    if (order == Order::needed && std::exchange(data_->unsorted, false)) data_->records = sorted_by_key(*data_->records);
+    return *data_->records;
+  }
+
+ private:
+  template <Storable, Storable>
+  friend class Dataset;
+
+  struct Data {
+    std::unique_ptr<Records> records;
+    bool by_key;
+    bool unsorted;
+  };
+
+  Dataset(std::unique_ptr<Records> records, bool by_key) : data_(std::make_shared<Data>(Data{std::move(records), by_key, by_key})) {
+    data_->records->seal();
+  }
+
+  template <class Visit>
+  void scan(Order order, Listener& listener, Visit&& visit) const {
+    K key{};
+    V value{};
+    records(order).scan(Spool::Reader::keep, listener, [&](const Record& record) {
+      decode_key(record.key, key);
+      decode_value(record.value, value);
+      visit(record, key, value);
+    });
+  }
+
+  void add_join_side(Records& both, char side) const {
+    Bytes tagged;
+    scan(Order::any, both, [&](const Record& record, const K& key, const V&) {
+      tagged.clear();
+      append_key<K>(tagged, key);
+      const std::size_t group_bytes = tagged.size();
+      tagged.push_back(side);
+      append_key<std::uint32_t>(tagged, both.segment());
+      both.add_raw(tagged.view(), record.value, group_bytes);
+    });
+  }
+
+  // A key's right values sort first and wait in a spool, so either side may exceed memory.
+  template <class Partner, class W>
+  Dataset<K, std::pair<V, Partner>> join_as(const Dataset<K, W>& other) const {
+    constexpr char right = 0;
+    constexpr char left = 1;
+    constexpr bool keeps_lonely = !std::same_as<Partner, W>;
+    const Phase phase(engine().report, "join");
+    Records both(engine());
+    other.add_join_side(both, right);
+    add_join_side(both, left);
+    const auto sorter = sample_sort(both);
+    auto out = std::make_unique<Records>(engine());
+    out->start_own_segment();
+    Spool partners(engine().pool);
+    Bytes key_buffer;
+    Bytes joined;
+    for (GroupCursor<K> cursor(*sorter, 0); cursor.next_group(); partners.clear()) {
+      for (; cursor.in_group() && cursor.rest_of_key()[0] == right; cursor.advance()) partners.append(cursor.record().whole);
+      const std::string_view key = encode_key<K>(key_buffer, cursor.key());
+      const auto add = [&](bool found, std::string_view partner) {  // a pair is its members' encodings
+        joined.clear();
+        joined.append(cursor.record().value);
+        if (keeps_lonely) append_value<bool>(joined, found);
+        joined.append(partner);
+        out->add_raw(key, joined.view());
+      };
+      for (; cursor.in_group(); cursor.advance()) {
+        if (keeps_lonely && partners.size() == 0) add(false, "");
+        Spool::Reader reader(partners, Spool::Reader::keep);
+        for (Record partner; reader.next(partner);) add(true, partner.value);
+      }
+    }
+    return Dataset<K, std::pair<V, Partner>>::in_order(std::move(out));
+  }
+
+  std::shared_ptr<Data> data_;
+};
+
+}  // namespace rankfold

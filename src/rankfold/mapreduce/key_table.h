@@ -1,0 +1,130 @@
+#pragma once
+
+#include <bit>
+#include <memory>
+#include <vector>
+
+#include "rankfold/base/packed_key.h"
+#include "rankfold/mapreduce/pool.h"
+
+namespace rankfold {
+
+// An open-addressing table from byte strings to values, at most half full. Its user decides when
+// it grows, and can prefetch a key's slot well before looking it up.
+template <class V>
+class KeyTable : Immovable {
+ public:
+  struct Slot {
+    PackedKey key;
+    [[no_unique_address]] V value;  // alive only where there is a key
+  };
+
+  // A snapshot that a loop can keep in registers. Valid until the table grows.
+  class Probe {
+   public:
+    Probe(Slot* slots, std::size_t count, std::uint64_t seed)
+        : slots_(slots), mask_(count - 1), shift_(std::countl_zero(count) + 1), seed_(seed) {}
+
+    std::size_t home_of(const PackedKey& key) const { return key.hash(seed_) >> shift_; }
+    void prefetch(std::size_t home) const {
+      __builtin_prefetch(&slots_[home]);
+      if constexpr (64 % sizeof(Slot) != 0) __builtin_prefetch(reinterpret_cast<char*>(&slots_[home] + 1) - 1);
+    }
+    // The key's slot, or the empty one where it belongs.
+    Slot& find(const PackedKey& key, std::size_t home) const {
+      if (slots_[home].key.same_words(key)) [[likely]] return slots_[home];
+      std::size_t at = home;
+      while (!slots_[at].key.empty() && slots_[at].key != key) at = (at + 1) & mask_;
+      if (at == home || slots_[at].key.empty()) return slots_[at];
+      std::swap(slots_[at], slots_[home]);  // frequent keys settle where no probing is needed
+      return slots_[home];
+    }
+
+   private:
+    Slot* slots_;
+    std::size_t mask_;
+    int shift_;
+    std::uint64_t seed_;
+  };
+
+  // Tables that feed one another need different seeds, or keys arrive in slot order and pile up.
+  KeyTable(Pool& pool, std::uint64_t seed, std::size_t slots) : pool_(pool), seed_(seed), slots_(pool, slots) {}
+  ~KeyTable() { destroy_values(); }
+
+  std::size_t size() const { return size_; }
+  bool has_room_for(std::size_t keys) const { return 2 * (size_ + keys) <= slots_.size(); }
+  std::size_t slot_bytes() const { return slots_.size() * sizeof(Slot); }
+  std::size_t bytes() const { return slot_bytes() + long_key_bytes_; }
+  Probe probe() const { return {slots_.data(), slots_.size(), seed_}; }
+
+  void fill(Slot& empty, const PackedKey& key, V value) {
+    const PackedKey kept = key.is_long() ? keep(key) : key;
+    std::construct_at(&empty.value, std::move(value));
+    empty.key = kept;
+    ++size_;
+  }
+
+  // Doubles the slots. Meanwhile it holds the old ones too.
+  void grow() {
+    Array<Slot> larger(pool_, 2 * slots_.size());
+    const Probe target(larger.data(), larger.size(), seed_);
+    for_each([&](Slot& slot) {
+      Slot& moved = target.find(slot.key, target.home_of(slot.key));
+      std::construct_at(&moved.value, std::move(slot.value));
+      moved.key = slot.key;
+    });
+    destroy_values();
+    slots_ = std::move(larger);
+  }
+
+  template <class Visit>
+  void for_each(Visit&& visit) const {
+    // Whether a slot is full cannot be predicted, so first list the full ones without a branch.
+    std::array<Slot*, 256> full;
+    for (std::size_t start = 0; start < slots_.size(); start += full.size()) {
+      std::size_t count = 0;
+      for (Slot& slot : slots_.span().subspan(start, std::min(full.size(), slots_.size() - start))) {
+        full[count] = &slot;
+        count += slot.key.empty() ? 0U : 1U;
+      }
+      for (std::size_t i = 0; i < count; ++i) visit(*full[i]);
+    }
+  }
+
+  void clear() {
+    if (size_ == 0) return;
+    destroy_values();
+    std::memset(static_cast<void*>(slots_.data()), 0, slot_bytes());
+    size_ = 0;
+    long_keys_.clear();
+    long_key_bytes_ = 0;
+    long_key_room_ = {};
+  }
+
+ private:
+  void destroy_values() {
+    if constexpr (!std::is_trivially_destructible_v<V>) for_each([](Slot& slot) { std::destroy_at(&slot.value); });
+  }
+
+  PackedKey keep(const PackedKey& key) {
+    const std::size_t needed = PackedKey::copy_header + key.view().size();
+    if (long_key_room_.size() < needed) {
+      const std::size_t chunk = std::max(needed, std::clamp(long_key_bytes_ / 4, 4 * kib, 4 * mib));
+      long_key_room_ = long_keys_.emplace_back(pool_, chunk).span();
+      long_key_bytes_ += chunk;
+    }
+    char* home = long_key_room_.data();
+    long_key_room_ = long_key_room_.subspan(needed);
+    return key.copied_to(home);
+  }
+
+  Pool& pool_;
+  std::uint64_t seed_;
+  Array<Slot> slots_;
+  std::size_t size_ = 0;
+  std::vector<Array<char>> long_keys_;
+  std::span<char> long_key_room_;
+  std::size_t long_key_bytes_ = 0;
+};
+
+}  // namespace rankfold

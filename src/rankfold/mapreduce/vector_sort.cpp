@@ -1,0 +1,22 @@
+#include "rankfold/mapreduce/vector_sort.h"
+
+#include <hwy/contrib/sort/vqsort.h>
+
+namespace rankfold {
+namespace {
+
+template <class T>
+void sort_ascending(T* numbers, std::size_t count) {
+  static thread_local const hwy::Sorter sorter;  // owns a buffer in older versions of Highway
+  if (count > 1) sorter(numbers, count, hwy::SortAscending());
+}
+
+}  // namespace
+
+void vector_sort(std::span<std::uint64_t> numbers) { sort_ascending(numbers.data(), numbers.size()); }
+
+void vector_sort(std::span<Uint128> numbers) {
+  sort_ascending(reinterpret_cast<hwy::uint128_t*>(numbers.data()), numbers.size());
+}
+
+}  // namespace rankfold

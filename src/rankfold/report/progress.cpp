@@ -1,0 +1,67 @@
+#include "rankfold/report/progress.h"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <filesystem>
+
+namespace rankfold {
+namespace {
+
+// mpirun gives a rank a pipe for standard error, so its own tells where the text ends up.
+bool errors_reach_terminal() {
+  if (isatty(STDERR_FILENO) != 0) return true;
+  if (std::getenv("OMPI_COMM_WORLD_SIZE") == nullptr) return false;
+  std::error_code ignored;
+  const auto target = [&](const std::string& process) {
+    return std::filesystem::read_symlink("/proc/" + process + "/fd/2", ignored).string();
+  };
+  return target("self").starts_with("pipe:") &&
+         target(std::to_string(getppid())).starts_with("/dev/pts/");
+}
+
+}  // namespace
+
+Progress::Progress(std::string job, bool shown)
+    : job_(std::move(job)),
+      shown_(shown),
+      terminal_(shown && errors_reach_terminal()),
+      next_second_(terminal_ ? 0.5 : 2) {}
+
+void Progress::set_activity(std::string activity) {
+  activity_ = std::move(activity);
+  fraction_.reset();
+}
+
+void Progress::refresh() {
+  const double elapsed = seconds_since(start_);
+  if (!shown_ || elapsed < next_second_) return;
+  const double done = std::clamp(fraction_.value_or(0), 0.0, 1.0);
+  const std::string percent = fraction_ ? fmt::format(" {:.0f}%", 100 * done) : "";
+  if (!terminal_) {
+    next_second_ = elapsed + std::min(elapsed, 60.0);
+    say(fmt::format("{}{} after {:.0f} s", activity_, percent, elapsed));
+    return;
+  }
+  next_second_ = elapsed + 0.1;
+  constexpr std::size_t width = 24;
+  const std::string filled(static_cast<std::size_t>(done * width), '#');
+  const std::string bar = fraction_ ? fmt::format("[{:.<{}}] ", filled, width) : "";
+  std::fputs(fmt::format("\r{}{:.40}{}, {:.0f} s\033[K", bar, activity_, percent, elapsed).c_str(),
+             stderr);
+  drawn_ = true;
+}
+
+void Progress::erase() {
+  if (std::exchange(drawn_, false)) std::fputs("\r\033[K", stderr);
+}
+
+void Progress::say(const std::string& line) {
+  if (!shown_) return;
+  erase();
+  std::fprintf(stderr, "rankfold %s: %s\n", job_.c_str(), line.c_str());
+}
+
+}  // namespace rankfold

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <chrono>
+#include <optional>
+#include <string>
+
+#include "rankfold/base/function_ref.h"
+
+namespace rankfold {
+
+using Clock = std::chrono::steady_clock;
+
+inline double seconds_since(Clock::time_point start) {
+  return std::chrono::duration<double>(Clock::now() - start).count();
+}
+
+// Shows on standard error what a long run is doing: a bar on a terminal, else a line now and then.
+class Progress : Immovable {
+ public:
+  Progress(std::string job, bool shown);
+  ~Progress() { erase(); }
+
+  void set_activity(std::string activity);
+  const std::string& activity() const { return activity_; }
+  void set_fraction(double done) { fraction_ = done; }
+  void refresh();  // draws if it is time to
+  void erase();    // call before writing anything else to the terminal
+  void say(const std::string& line);
+
+ private:
+  std::string job_;
+  bool shown_;
+  bool terminal_;
+  bool drawn_ = false;
+  std::string activity_ = "starting";
+  std::optional<double> fraction_;
+  Clock::time_point start_ = Clock::now();
+  double next_second_;
+};
+
+}  // namespace rankfold

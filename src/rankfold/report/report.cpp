@@ -1,0 +1,114 @@
+#include "rankfold/report/report.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <fstream>
+#include <nlohmann/json.hpp>
+
+#include "rankfold/base/numbers.h"
+
+namespace rankfold {
+namespace {
+
+constexpr std::size_t most_notes = 12;
+
+// getrusage() would also count what the launcher held before it started this program.
+std::uint64_t peak_rss_bytes() {
+  std::ifstream status("/proc/self/status");
+  std::uint64_t kibibytes = 0;
+  for (std::string word; status >> word;) {
+    if (word == "VmHWM:") status >> kibibytes;
+  }
+  return kibibytes * kib;
+}
+
+template <class Set>
+void keep_first(Set& set, std::size_t count) {
+  while (set.size() > count) set.erase(std::prev(set.end()));
+}
+
+}  // namespace
+
+Report::Report(Comm& comm, std::string job, bool quiet)
+    : comm_(comm), job_(std::move(job)), progress_(job_, comm.is_root() && !quiet) {
+  for (const char* name : {"bytes_read", "records_read", "bad_records", "pairs_emitted",
+                           "pairs_shuffled", "bytes_shuffled", "bytes_sent", "bytes_spilled",
+                           "lines_written"}) {
+    counter(name) = 0;
+  }
+  comm.set_heartbeat([this] { progress_.refresh(); });
+}
+
+Report::~Report() {
+  comm_.set_heartbeat([] {});
+}
+
+void Report::note(std::string text) {
+  own_.notes.insert(std::move(text));
+  keep_first(own_.notes, most_notes);
+}
+
+void Report::skipped(std::uint64_t place, FunctionRef<std::string()> describe) {
+  const std::uint64_t count = ++counter("bad_records");
+  if (count <= most_shown) own_.skipped.emplace(place * most_shown + count - 1, describe());
+}
+
+void Report::gather() {
+  seconds("total") = seconds_since(start_);
+  own_.peak_rss_bytes = peak_rss_bytes();
+  per_rank_ = comm_.gather(own_);
+  for (Figures& rank : per_rank_) {
+    for (const auto& [name, count] : rank.counters) total_.counters[name] += count;
+    for (const auto& [name, count] : rank.job_counters) total_.job_counters[name] += count;
+    for (const auto& [name, time] : rank.seconds) {
+      total_.seconds[name] = std::max(total_.seconds[name], time);
+    }
+    total_.formats.merge(rank.formats);
+    total_.notes.merge(rank.notes);
+    total_.skipped.merge(rank.skipped);
+  }
+  keep_first(total_.notes, most_notes);
+  keep_first(total_.skipped, most_shown);
+}
+
+std::string Report::json() const {
+  auto counters = total_.counters;
+  counters.insert(total_.job_counters.begin(), total_.job_counters.end());
+  nlohmann::ordered_json report{{"job", job_},           {"ranks", comm_.size()},
+                                {"seconds", total_.seconds}, {"counters", counters},
+                                {"formats", total_.formats}, {"notes", total_.notes}};
+  for (const Figures& rank : per_rank_) {
+    nlohmann::ordered_json entry{{"peak_rss_bytes", rank.peak_rss_bytes}};
+    for (const char* name : {"bytes_read", "bytes_sent", "bytes_spilled"}) {
+      entry[name] = rank.counters.at(name);
+    }
+    report["per_rank"].push_back(std::move(entry));
+  }
+  return report.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n";
+}
+
+void Report::print_summary() {
+  auto& counters = total_.counters;
+  for (const auto& skipped : total_.skipped) progress_.say("skipped " + skipped.second);
+  std::string line = fmt::format("read {} ({}", show_count(counters["records_read"], "record"),
+                                 show_size(counters["bytes_read"]));
+  if (!total_.formats.empty()) line += fmt::format(" as {}", fmt::join(total_.formats, ", "));
+  line += ")";
+  if (counters["lines_written"] > 0) {
+    line += ", wrote " + show_count(counters["lines_written"], "line");
+  }
+  line += fmt::format(" in {:.2f} s on {}", total_.seconds["total"],
+                      show_count(comm_.ranks(), "rank"));
+  if (counters["bytes_spilled"] > 0) line += "; spilled " + show_size(counters["bytes_spilled"]);
+  if (counters["bad_records"] > 0) {
+    line += "; skipped " + show_count(counters["bad_records"], "bad record");
+  }
+  for (const std::string& note : total_.notes) line += "; " + note;
+  for (const auto& [name, count] : total_.job_counters) {
+    if (count > 0) line += fmt::format("; {}: {}", name, static_cast<std::int64_t>(count));
+  }
+  progress_.say(line);
+}
+
+}  // namespace rankfold

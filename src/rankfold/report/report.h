@@ -1,0 +1,82 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "rankfold/comm/comm.h"
+#include "rankfold/report/progress.h"
+
+namespace rankfold {
+
+// What one rank did, or the sum over all.
+struct Figures {
+  std::map<std::string, std::uint64_t> counters;
+  std::map<std::string, std::uint64_t> job_counters;  // the job's own, shown in the summary
+  std::map<std::string, double> seconds;
+  std::set<std::string> formats;
+  std::set<std::string> notes;
+  std::set<std::pair<std::uint64_t, std::string>> skipped;  // the first few, by place in the input
+  std::uint64_t peak_rss_bytes = 0;
+
+  template <class Archive>
+  void serialize(Archive& archive, unsigned /*version*/) {
+    archive& counters& job_counters& seconds& formats& notes& skipped& peak_rss_bytes;
+  }
+};
+
+class Report : Immovable {
+ public:
+  static constexpr std::size_t most_shown = 5;  // of skipped records, and of notes of one kind
+
+  Report(Comm& comm, std::string job, bool quiet);
+  ~Report();
+
+  // The references stay valid, so a loop can look a counter up once.
+  std::uint64_t& counter(const std::string& name) { return own_.counters[name]; }
+  std::uint64_t& job_counter(const std::string& name) { return own_.job_counters[name]; }
+  double& seconds(const std::string& phase) { return own_.seconds[phase]; }
+  Progress& progress() { return progress_; }
+
+  // For the summary. The same text from several ranks is shown once.
+  void note(std::string text);
+  void used_format(const std::string& name) { own_.formats.insert(name); }
+  void skipped(std::uint64_t place, FunctionRef<std::string()> describe);
+
+  // Collective. Afterwards, rank 0 can call the two below.
+  void gather();
+  std::string json() const;
+  void print_summary();
+
+ private:
+  Comm& comm_;
+  std::string job_;
+  Progress progress_;
+  Clock::time_point start_ = Clock::now();
+  Figures own_;
+  Figures total_;
+  std::vector<Figures> per_rank_;
+};
+
+// Adds its lifetime to a phase's seconds, and names the phase in the progress. Phases may nest.
+class Phase : Immovable {
+ public:
+  Phase(Report& report, const std::string& name)
+      : report_(report), seconds_(report.seconds(name)), outer_(report.progress().activity()) {
+    report.progress().set_activity(name);
+  }
+  ~Phase() {
+    seconds_ += seconds_since(start_);
+    report_.progress().set_activity(std::move(outer_));
+  }
+
+ private:
+  Report& report_;
+  double& seconds_;
+  std::string outer_;
+  Clock::time_point start_ = Clock::now();
+};
+
+}  // namespace rankfold

@@ -1,0 +1,137 @@
+#include "rankfold/text/scan.h"
+
+#include <cstring>
+
+// Highway compiles this file once for each instruction set.
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "rankfold/text/scan.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace rankfold::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+using Tag = hn::CappedTag<std::uint8_t, 64>;
+using Vector = hn::Vec<Tag>;
+
+HWY_INLINE Vector all(char byte) { return hn::Set(Tag(), static_cast<std::uint8_t>(byte)); }
+
+struct IsSpace {
+  HWY_INLINE auto operator()(Vector bytes) const {
+    const auto tab_to_cr = hn::Eq(hn::SaturatedSub(hn::Sub(bytes, all('\t')), all(4)), all(0));
+    return hn::Or(tab_to_cr, hn::Eq(bytes, all(' ')));
+  }
+};
+
+struct IsByte {
+  char byte;
+  HWY_INLINE auto operator()(Vector bytes) const { return hn::Eq(bytes, all(byte)); }
+};
+
+struct IsInSet {
+  ByteSet set;
+  HWY_INLINE auto operator()(Vector bytes) const {
+    return hn::Or(hn::Or(IsByte{set[0]}(bytes), IsByte{set[1]}(bytes)),
+                  hn::Or(IsByte{set[2]}(bytes), IsByte{set[3]}(bytes)));
+  }
+};
+
+template <class Test>
+HWY_INLINE std::uint64_t test_64(const char* bytes, Test test) {
+  std::uint64_t mask = 0;
+  for (std::size_t i = 0; i < 64; i += hn::Lanes(Tag())) {
+    const Vector loaded = hn::LoadU(Tag(), reinterpret_cast<const std::uint8_t*>(bytes + i));
+    std::uint64_t bits = 0;
+    hn::StoreMaskBits(Tag(), test(loaded), reinterpret_cast<std::uint8_t*>(&bits));
+    mask |= bits << i;
+  }
+  return mask;
+}
+
+// The bits of the 64 positions from `at` that lie inside the text.
+HWY_INLINE std::uint64_t inside(std::string_view text, std::size_t at) {
+  return text.size() - at >= 64 ? ~std::uint64_t{0} : (std::uint64_t{1} << (text.size() - at)) - 1;
+}
+
+template <class Test>
+HWY_INLINE std::uint64_t mask_at(std::string_view text, std::size_t at, Test test) {
+  if (HWY_LIKELY(text.size() - at >= 64)) return test_64(text.data() + at, test);
+  std::array<char, 64> tail{};
+  std::memcpy(tail.data(), text.data() + at, text.size() - at);
+  return test_64(tail.data(), test) & inside(text, at);
+}
+
+// Writes eight at a time, perhaps too many: that costs less than a branch for each bit.
+HWY_INLINE std::uint32_t* write_positions(std::uint64_t mask, std::size_t at, std::uint32_t* out) {
+  std::uint32_t* const end = out + hwy::PopCount(mask);
+  for (; out < end; out += 8) {
+#pragma GCC unroll 8
+    for (int i = 0; i < 8; ++i) {
+      const std::size_t bit = hwy::Num0BitsBelowLS1Bit_Nonzero64(mask | std::uint64_t{1} << 63);
+      volatile std::uint32_t& slot = out[i];  // scalar stores beat building a vector
+      slot = static_cast<std::uint32_t>(at + bit);
+      mask &= mask - 1;
+    }
+  }
+  return end;
+}
+
+}  // namespace
+
+std::size_t word_edges(std::string_view text, bool inside_word, std::uint32_t* positions) {
+  std::uint32_t* out = positions;
+  std::uint64_t space_before = inside_word ? 0 : 1;
+  for (std::size_t at = 0; at < text.size(); at += 64) {
+    const std::uint64_t spaces = mask_at(text, at, IsSpace{});
+    out = write_positions((spaces ^ (spaces << 1 | space_before)) & inside(text, at), at, out);
+    space_before = spaces >> 63;
+  }
+  return static_cast<std::size_t>(out - positions);
+}
+
+std::size_t bytes_in_set(std::string_view text, ByteSet wanted, std::uint32_t* positions) {
+  std::uint32_t* out = positions;
+  for (std::size_t at = 0; at < text.size(); at += 64) {
+    out = write_positions(mask_at(text, at, IsInSet{wanted}), at, out);
+  }
+  return static_cast<std::size_t>(out - positions);
+}
+
+std::uint64_t line_ends(std::string_view text) {
+  std::uint64_t count = 0;
+  std::uint64_t return_before = 0;
+  for (std::size_t at = 0; at < text.size(); at += 64) {
+    const std::uint64_t returns = mask_at(text, at, IsByte{'\r'});
+    const std::uint64_t feeds = mask_at(text, at, IsByte{'\n'});
+    count += hwy::PopCount(returns | (feeds & ~(returns << 1 | return_before)));
+    return_before = returns >> 63;
+  }
+  return count;
+}
+
+}  // namespace rankfold::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace rankfold {
+
+HWY_EXPORT(word_edges);
+HWY_EXPORT(bytes_in_set);
+HWY_EXPORT(line_ends);
+
+std::size_t find_word_edges(std::string_view text, bool inside_word, std::uint32_t* positions) {
+  return HWY_DYNAMIC_DISPATCH(word_edges)(text, inside_word, positions);
+}
+
+std::size_t find_bytes(std::string_view text, ByteSet wanted, std::uint32_t* positions) {
+  return HWY_DYNAMIC_DISPATCH(bytes_in_set)(text, wanted, positions);
+}
+
+std::uint64_t count_line_ends(std::string_view text) {
+  return HWY_DYNAMIC_DISPATCH(line_ends)(text);
+}
+
+}  // namespace rankfold
+#endif

@@ -1,0 +1,67 @@
+#pragma once
+
+// Finds words, lines and separators with the widest vector instructions that the processor has.
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+namespace rankfold {
+
+// Text is scanned a stretch at a time, so that the positions found stay in the fastest cache.
+inline constexpr std::size_t scan_stretch = 4096;
+using Positions = std::array<std::uint32_t, scan_stretch + 80>;
+using ByteSet = std::array<char, 4>;  // repeat a byte to look for fewer
+
+// Each takes at most one stretch, writes positions in it, and returns how many.
+std::size_t find_word_edges(std::string_view text, bool inside_word, std::uint32_t* positions);
+std::size_t find_bytes(std::string_view text, ByteSet wanted, std::uint32_t* positions);
+
+// LF, CRLF and a lone CR each count once.
+std::uint64_t count_line_ends(std::string_view text);
+
+// Calls `visit` with each run of bytes between ASCII white space.
+template <class Visit>
+void for_each_word(std::string_view text, Visit&& visit) {
+  Positions edges;
+  const char* open_word = nullptr;  // one that started in an earlier stretch
+  for (std::size_t start = 0; start < text.size(); start += scan_stretch) {
+    const char* base = text.data() + start;
+    const std::size_t count =
+        find_word_edges(text.substr(start, scan_stretch), open_word != nullptr, edges.data());
+    if (count == 0) continue;
+    std::size_t next = 0;
+    if (open_word != nullptr) visit(std::string_view(open_word, base + edges[next++]));
+    for (; next + 1 < count; next += 2) {
+      visit(std::string_view(base + edges[next], edges[next + 1] - edges[next]));
+    }
+    open_word = next < count ? base + edges[next] : nullptr;
+  }
+  if (open_word != nullptr) visit(std::string_view(open_word, text.data() + text.size()));
+}
+
+// Calls `visit` with the address of each byte that is in `wanted`.
+template <class Visit>
+void for_each_byte_of(std::string_view text, ByteSet wanted, Visit&& visit) {
+  Positions found;
+  for (std::size_t start = 0; start < text.size(); start += scan_stretch) {
+    const std::size_t count = find_bytes(text.substr(start, scan_stretch), wanted, found.data());
+    for (std::size_t i = 0; i < count; ++i) visit(text.data() + start + found[i]);
+  }
+}
+
+// Calls `visit` with each line, without its end. The last line needs none.
+template <class Visit>
+void for_each_line(std::string_view text, Visit&& visit) {
+  const char* start = text.data();
+  const char* const end = start + text.size();
+  for_each_byte_of(text, {'\n', '\r', '\n', '\r'}, [&](const char* at) {
+    if (at < start) return;  // the LF of a CRLF
+    const std::string_view line(start, at);
+    start = at + (*at == '\r' && at + 1 < end && at[1] == '\n' ? 2 : 1);
+    visit(line);
+  });
+  if (start < end) visit(std::string_view(start, end));
+}
+
+}  // namespace rankfold

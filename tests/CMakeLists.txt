@@ -1,0 +1,39 @@
+find_package(Catch2 REQUIRED)
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *_test.cpp)
+add_executable(unit_tests support/main.cpp ${sources})
+target_link_libraries(unit_tests PRIVATE rankfold::rankfold Catch2::Catch2 PkgConfig::rankfold_libraries)
+target_include_directories(unit_tests PRIVATE .)
+target_compile_definitions(unit_tests PRIVATE CATCH_MAJOR=${Catch2_VERSION_MAJOR})
+target_compile_options(unit_tests PRIVATE -O0)
+
+add_executable(probe_jobs support/probe_jobs.cpp)
+target_link_libraries(probe_jobs PRIVATE rankfold::rankfold)
+target_compile_options(probe_jobs PRIVATE -O1)
+
+set(RANKFOLD_TEST_DATA ${PROJECT_SOURCE_DIR}/../shared/data CACHE PATH "Public inputs with published answers")
+set(environment
+  OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+  OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+  OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_hwloc_base_binding_policy=none
+  RANKFOLD_BUILD=${PROJECT_BINARY_DIR} RANKFOLD_TEST_DATA=${RANKFOLD_TEST_DATA} PYTHONDONTWRITEBYTECODE=1)
+if(RANKFOLD_SANITIZED)
+  # Open MPI itself leaks.
+  list(APPEND environment RANKFOLD_SANITIZED=1 ASAN_OPTIONS=detect_leaks=0)
+endif()
+
+function(rankfold_test name)
+  add_test(NAME ${name} COMMAND ${ARGN} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 1200)
+endfunction()
+
+rankfold_test(unit unit_tests "~[ranks]")
+rankfold_test(ranks ${MPIEXEC_EXECUTABLE} -n 7 $<TARGET_FILE:unit_tests> "[ranks]")
+
+file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.py)
+list(FILTER scripts EXCLUDE REGEX "^cluster/")
+foreach(script ${scripts})
+  string(REGEX REPLACE "test_(.*)\\.py" "\\1" name ${script})
+  rankfold_test(${name} ${Python3_EXECUTABLE} -m pytest tests/${script})
+endforeach()

@@ -1,0 +1,86 @@
+import gzip
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+from launch import (PROBE, RANK_COUNTS, failure, only_message, output, random_words, start,
+                    succeed, wait_for, write)
+
+
+def unzstd(data):
+    return subprocess.run(["zstd", "-dc"], input=data, capture_output=True, check=True).stdout
+
+
+@pytest.mark.parametrize("ranks", RANK_COUNTS)
+def test_every_kind_of_output_has_the_same_content(ranks):
+    write("in", random_words(30000, 20000))
+    expected = succeed("wordcount", "in").stdout
+    assert succeed("wordcount", "in", "--round-bytes", 999, ranks=ranks).stdout == expected
+    for name, unpack in (("o", bytes), ("o.gz", gzip.decompress), ("o.zst", unzstd)):
+        succeed("wordcount", "in", "-o", name, ranks=ranks)
+        assert unpack(Path(name).read_bytes()) == expected
+    succeed("wordcount", "in", "-o", "d/", "--compress", "gzip", ranks=ranks)
+    names = [f"part-{n:05}.gz" for n in range(ranks)]
+    assert sorted(os.listdir("d")) == ["_SUCCESS", *names]
+    assert b"".join(gzip.decompress(Path("d", name).read_bytes()) for name in names) == expected
+    assert sorted(os.listdir()) == ["d", "in", "o", "o.gz", "o.zst"]
+
+
+def test_an_empty_result_is_a_valid_file():
+    succeed("wordcount", write("in", ""), "-o", "o.zst", ranks=2)
+    assert Path("o.zst").stat().st_size > 0 and unzstd(Path("o.zst").read_bytes()) == b""
+
+
+@pytest.mark.parametrize("name, content", [("o", "o"), ("d/", "d/part-00000")])
+def test_replacing_needs_overwrite_and_keeps_permissions(name, content):
+    succeed("wordcount", write("in", "old"), "-o", name)
+    os.chmod(name, 0o700)
+    assert "--overwrite" in failure("wordcount", write("in", "new"), "-o", name, ranks=2)
+    assert Path(content).read_text() == "old\t1\n"
+    succeed("wordcount", "in", "-o", name, "--overwrite", ranks=2)
+    assert Path(content).read_text() == "new\t1\n"
+    assert os.stat(name).st_mode & 0o777 == 0o700
+    assert len(os.listdir()) == 2
+
+
+def test_inputs_and_other_directories_are_never_replaced():
+    succeed("wordcount", write("in", "a"), "-o", "d/")
+    os.symlink("in", "link")
+    for arguments in (["in", "-o", "in"], ["in", "-o", "link"], [".", "-o", "in"],
+                      ["d", "-o", "d/"], ["in", "--report", "in"]):
+        assert "replace the input" in failure("wordcount", *arguments, "--overwrite", ranks=2)
+    write("d/thesis.tex", "mine")
+    assert "not a job's output" in failure("wordcount", "in", "-o", "d/", "--overwrite")
+    assert "is a directory" in failure("wordcount", "in", "-o", "d", "--overwrite")
+    assert "no/such" in failure("wordcount", "in", "-o", "no/such")
+    assert Path("in").read_text() == "a"
+
+
+def test_a_device_is_written_and_not_replaced():
+    assert output("wordcount", write("in", "a"), "-o", "/dev/null", ranks=2) == ""
+    assert "No space" in failure("wordcount", "in", "-o", "/dev/full", ranks=2)
+
+
+def test_a_closed_pipe_ends_the_job_quietly():
+    job = start("wordcount", write("in", random_words(100000, 100000)), stdout=subprocess.PIPE)
+    job.stdout.readline()
+    job.stdout.close()
+    assert (job.stderr.read(), job.wait(30)) == (b"", 0)
+
+
+def test_a_full_standard_output_fails():
+    with open("/dev/full", "w") as full:
+        job = start("wordcount", write("in", "a"), stdout=full)
+    assert "No space" in only_message(job.stderr.read()) and job.wait(30) == 1
+
+
+@pytest.mark.parametrize("name, content", [("o", "o"), ("d/", "d/part-00000")])
+def test_of_two_runs_aimed_at_one_output_the_slower_fails(name, content):
+    slow = start("fault", write("a", "slow"), "--fault", "pause", "-o", name, program=PROBE)
+    wait_for(Path("paused").exists)
+    succeed("wordcount", write("b", "quick"), "-o", name)
+    os.remove("paused")
+    assert "already exists" in only_message(slow.stderr.read()) and slow.wait(30) == 1
+    assert Path(content).read_text() == "quick\t1\n"
+    assert len(os.listdir()) == 3

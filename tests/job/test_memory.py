@@ -1,0 +1,44 @@
+import gzip
+from collections import Counter
+from pathlib import Path
+
+import pytest
+from launch import (MIB, PROBE, assert_within, failure, output, random_words, report, table, write)
+
+
+def test_many_keys_spill_to_the_same_bytes():
+    text = random_words(4000000, 10**7)
+    expected = table(sorted(Counter(text.split()).items()))
+    write("in", text)
+    for ranks in (1, 2):
+        figures = report("wordcount", "in", "-o", ranks, "--memory", "32M", ranks=ranks)
+        assert Path(str(ranks)).read_text() == expected
+        assert figures["counters"]["bytes_spilled"] > 0
+        assert_within(figures, 32)
+
+
+def test_the_smallest_budget():
+    write("in", " ".join(f"k{n}" for n in range(1000) for _ in range(3)))
+    expected = table(sorted((f"k{n}", 3) for n in range(1000)))
+    assert output("wordcount", "in", "--memory", "25M", ranks=5) == expected
+
+
+@pytest.mark.parametrize("line_bytes, budget", [(100, 32), (15 * MIB, 128)])
+def test_held_results_and_one_key_past_the_budget(line_bytes, budget):
+    count = 150 * MIB // line_bytes
+    write("in", b"".join(b"%0*d\n" % (line_bytes - 1, n * 7919 % count) for n in range(count)))
+    figures = report("crowd", "in", "-o", "out", "--memory", f"{budget}M", program=PROBE, ranks=2)
+    assert Path("out").read_text() == f"{count}\n{count}\n0\t{count * line_bytes}\n"
+    assert_within(figures, budget)
+
+
+def test_a_corpus_on_one_line():
+    write("in", b"fig plum " * 25_000_000)
+    assert_within(report("wordcount", "in", "-o", "out", "--memory", "32M", ranks=2), 32)
+    assert Path("out").read_text() == "fig\t25000000\nplum\t25000000\n"
+
+
+def test_a_record_past_the_limit_is_refused_at_once():
+    write("in.gz", gzip.compress(b"a\nb\n") + gzip.compress(b"x" * 50 * MIB) * 400)
+    message = failure("wordcount", "in.gz", "--memory", "32M")
+    assert "in.gz:3: a record at byte 4 is longer than the limit of 4.0 MiB" in message

@@ -1,0 +1,123 @@
+"""Runs the built command as a user would. Tests start in an empty directory."""
+
+import json
+import os
+import random
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("RANKFOLD_BUILD", ROOT / "build"))
+RANKFOLD = BUILD / "rankfold"
+PROBE = BUILD / "tests" / "probe_jobs"
+INPUTS = ROOT / "inputs"
+RANK_COUNTS = (1, 2, 3, 5)
+SANITIZED = "RANKFOLD_SANITIZED" in os.environ
+MIB = 1 << 20
+
+
+def public(name):
+    path = Path(os.environ.get("RANKFOLD_TEST_DATA", "/nonexistent")) / name
+    if not path.exists():
+        pytest.skip(f"the public file {name} is absent")
+    return path
+
+
+def write(name, content):
+    path = Path(name)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content.encode() if isinstance(content, str) else content)
+    return name
+
+
+def command(*arguments, ranks=1, program=RANKFOLD):
+    """One rank runs without a launcher."""
+    launcher = ["mpirun", "-n", str(ranks)] if ranks > 1 else []
+    return launcher + [str(word) for word in (program, *arguments)]
+
+
+def environment(**more):
+    # Skips a helper daemon, and mpirun's pauses between the signals that end a failed job.
+    quick = {"OMPI_MCA_ess_singleton_isolated": "1", "OMPI_MCA_odls_base_sigkill_timeout": "0"}
+    return {**os.environ, **quick, **more}
+
+
+def run(*arguments, ranks=1, program=RANKFOLD, stdin=b"", env=None):
+    return subprocess.run(command(*arguments, ranks=ranks, program=program), input=stdin,
+                          capture_output=True, timeout=300, env=environment(**(env or {})))
+
+
+def start(*arguments, ranks=1, program=RANKFOLD, **popen):
+    popen = {"stdin": subprocess.DEVNULL, "stderr": subprocess.PIPE, "env": environment(), **popen}
+    return subprocess.Popen(command(*arguments, ranks=ranks, program=program), **popen)
+
+
+def succeed(*arguments, **options):
+    result = run(*arguments, **options)
+    assert result.returncode == 0, result.stderr.decode(errors="replace")
+    return result
+
+
+def output(*arguments, **options):
+    return succeed(*arguments, **options).stdout.decode(errors="surrogateescape")
+
+
+def summary(*arguments, **options):
+    return succeed(*arguments, **options).stderr.decode(errors="replace")
+
+
+def same_output(*arguments):
+    """The output, which must not depend on the number of ranks."""
+    first, *others = (output(*arguments, ranks=ranks) for ranks in RANK_COUNTS)
+    assert all(other == first for other in others)
+    return first
+
+
+def report(*arguments, **options):
+    succeed(*arguments, "--report", "report.json", **options)
+    return json.loads(Path("report.json").read_text())
+
+
+def assert_within(figures, budget_mib):
+    if not SANITIZED:
+        assert max(r["peak_rss_bytes"] for r in figures["per_rank"]) <= (budget_mib + 64) * MIB
+
+
+def only_message(stderr):
+    text = stderr.decode(errors="replace")
+    assert text.count("rankfold: ") == 1, text
+    assert "Process received signal" not in text and "terminate called" not in text, text
+    return text[text.index("rankfold: "):]
+
+
+def failure(*arguments, status=1, **options):
+    """The one message of a run that must fail and leave nothing behind."""
+    before = set(os.listdir())
+    result = run(*arguments, **options)
+    assert result.returncode == status, result.stderr.decode(errors="replace")
+    assert result.stdout == b""
+    assert set(os.listdir()) == before
+    return only_message(result.stderr)
+
+
+def wait_for(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.002)
+
+
+def rows(text):
+    return [line.split("\t") for line in text.split("\n")[:-1]]
+
+
+def table(lines):
+    return "".join("\t".join(map(str, line)) + "\n" for line in lines)
+
+
+def random_words(count, distinct, seed=1):
+    draw = random.Random(seed).randrange
+    return "".join(f"w{draw(distinct)}{' ' if i % 10 else chr(10)}" for i in range(1, count + 1))

@@ -1,0 +1,9 @@
+#include "rankfold/comm/environment.h"
+
+#define CATCH_CONFIG_RUNNER
+#include "support/catch.h"
+
+int main(int argc, char** argv) {
+  const rankfold::Environment environment;
+  return Catch::Session().run(argc, argv);
+}

@@ -1,0 +1,74 @@
+// Jobs that misbehave on request, or strain the budget, for the tests of failure and memory.
+
+#include <rankfold/rankfold.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <fstream>
+#include <thread>
+
+using namespace rankfold;
+
+namespace {
+
+struct Fault {
+  static constexpr About about{"fault", "Word count, with a fault on the last rank"};
+  std::string fault;
+
+  void declare(Options& options) { options.add("--fault KIND", fault, ""); }
+
+  void run(Job& job) const {
+    const auto now = [&](std::string_view kind) { return fault == kind && job.comm().rank() == job.comm().size() - 1; };
+    const auto source = job.lines();
+    if (now("shrink") && truncate(job.settings().inputs[0].c_str(), 10) != 0) std::abort();
+    if (fault == "pause") {  // until the test removes the file
+      std::ofstream("paused") << getpid();
+      while (access("paused", F_OK) == 0) {
+        job.comm().poll();
+        usleep(1000);
+      }
+    }
+    const auto mapper = [&](std::string_view line, auto& emit) {
+      if (now("kill-in-map")) std::raise(SIGKILL);
+      if (now("throw") || now("throw-beside-stuck")) throw std::runtime_error("the mapper gave up");
+      if (now("throw-int")) throw 1;
+      if (fault == "throw-beside-stuck") std::this_thread::sleep_for(std::chrono::minutes(5));
+      for_each_word(line, [&](std::string_view word) { emit(word, 1); });
+    };
+    const auto combine = [&](int a, int b) {  // without local combining, only the exchange calls it
+      if (now("kill-in-exchange")) std::raise(SIGKILL);
+      if (now("throw-in-exchange")) throw std::runtime_error("the combiner gave up");
+      return a + b;
+    };
+    const auto counts = source.map_reduce<std::string, int>(mapper, combine, Combining::none).sort_by_key();
+    if (now("kill-in-write") || now("short-write")) {
+      const rlimit small{100, 100};
+      setrlimit(RLIMIT_FSIZE, &small);
+      if (fault == "kill-in-write") std::signal(SIGXFSZ, [](int) { std::raise(SIGKILL); });
+    }
+    counts.write(job.output());
+    if (now("throw-after-write")) throw std::runtime_error("the job gave up");
+  }
+};
+
+// Holds two results while one key takes all the lines, and then joins on that key.
+struct Crowd {
+  static constexpr About about{"crowd", "Lines, bytes, and pairs after a join"};
+
+  void run(Job& job) const {
+    const auto copy = [](auto key, const auto& value, auto& emit) { emit(key, value); };
+    const auto lines = job.lines().map<int, std::string>([](std::string_view line, auto& emit) { emit(0, line); });
+    const auto sorted = lines.sort_by([](int, const std::string& line) { return Descending{line}; });
+    const auto bytes = sorted.group<int, std::string>(copy).reduce<int, std::uint64_t>([](int key, auto& values, auto& emit) {
+      std::uint64_t total = 0;
+      for (const std::string& value : values) total += value.size() + 1;
+      emit(key, total);
+    });
+    bytes.write(job.output(), std::to_string(lines.size()) + "\n" + std::to_string(bytes.join(lines).size()) + "\n");
+  }
+};
+
+}  // namespace
+
+int main(int argc, char** argv) { return run(argc, argv, {command<Fault>(), command<Crowd>()}); }
