@@ -6,5 +6,8 @@
 namespace jobs {
 
 rankfold::Command wordcount();
+rankfold::Command graph();
+rankfold::Command pagerank();
+rankfold::Command components();
 
 }  // namespace jobs

@@ -11,3 +11,11 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(rankfold_libraries REQUIRED IMPORTED_TARGET
                   libarchive libhwy libhwy-contrib libisal liblz4 liblzma libzstd)
 find_library(RANKFOLD_SNAPPY snappy REQUIRED)
+find_package(simdjson REQUIRED)
+find_package(LibXml2 REQUIRED)
+
+set(HDF5_PREFER_PARALLEL ON)
+find_package(HDF5 1.10.7 REQUIRED COMPONENTS C)
+if(NOT HDF5_IS_PARALLEL)
+  message(FATAL_ERROR "Rankfold needs parallel HDF5, such as Debian's libhdf5-openmpi-dev")
+endif()

@@ -23,9 +23,9 @@ def test_the_smallest_budget():
     assert output("wordcount", "in", "--memory", "25M", ranks=5) == expected
 
 
-@pytest.mark.parametrize("line_bytes, budget", [(100, 32), (15 * MIB, 128)])
+@pytest.mark.parametrize("line_bytes, budget", [(100, 32), (15 * MIB, 256)])
 def test_held_results_and_one_key_past_the_budget(line_bytes, budget):
-    count = 150 * MIB // line_bytes
+    count = (130 + budget) * MIB // line_bytes
     write("in", b"".join(b"%0*d\n" % (line_bytes - 1, n * 7919 % count) for n in range(count)))
     figures = report("crowd", "in", "-o", "out", "--memory", f"{budget}M", program=PROBE, ranks=2)
     assert Path("out").read_text() == f"{count}\n{count}\n0\t{count * line_bytes}\n"
@@ -41,4 +41,4 @@ def test_a_corpus_on_one_line():
 def test_a_record_past_the_limit_is_refused_at_once():
     write("in.gz", gzip.compress(b"a\nb\n") + gzip.compress(b"x" * 50 * MIB) * 400)
     message = failure("wordcount", "in.gz", "--memory", "32M")
-    assert "in.gz:3: a record at byte 4 is longer than the limit of 4.0 MiB" in message
+    assert "in.gz:3: a record at byte 4 is longer than the limit of 2.0 MiB" in message

@@ -101,11 +101,13 @@ class Bytes {
   void clear() { end_ = begin_; }
   void append(std::string_view text) { end_ = copy_padded(room(text.size()), text); }
   void append_varint(std::uint64_t value) { end_ = put_varint(room(longest_varint), value); }
-  void push_back(char byte) {
-    char* to = room(1);
-    *to = byte;
-    end_ = to + 1;
+  template <class T>
+  void append_fixed(T value) {
+    char* to = room(sizeof value);
+    store(to, value);
+    end_ = to + sizeof value;
   }
+  void push_back(char byte) { append_fixed(byte); }
 
  private:
   [[gnu::noinline]] void grow(std::size_t count) {

@@ -11,6 +11,10 @@ void catch_signals(FunctionRef<void()> start_threads);
 bool interrupted();
 void throw_if_interrupted();
 
+// Call when a pipe has ended. An mpirun that is stopping closes standard input a second before it
+// sends SIGTERM, and the input must not pass for whole meanwhile.
+void throw_if_launcher_is_stopping();
+
 // Whether SIGUSR1 has arrived.
 bool checkpoint_requested();
 

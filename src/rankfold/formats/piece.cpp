@@ -23,7 +23,7 @@ Piece::Piece(std::string name, BufferedReader& in, Extent extent, std::size_t re
 bool Piece::fill() {
   if (view().size() > record_limit_) {
     throw Error(fmt::format(
-        "{}: a record at byte {} is longer than the limit of {}, an eighth of --memory and at most 1 GiB",
+        "{}: a record at byte {} is longer than the limit of {}, a sixteenth of --memory and at most 1 GiB",
         place_of(view().data()), offset(), show_size(record_limit_)));
   }
   return in_.fill(record_limit_ + 64 - view().size());

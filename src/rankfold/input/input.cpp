@@ -22,6 +22,12 @@ std::uint64_t fingerprint_of(const std::vector<InputFile>& files) {
   return fingerprint;
 }
 
+std::string signature_of(const InputFile& file) {
+  std::string bytes(std::min<std::uint64_t>(file.bytes, signature_bytes), '\0');
+  File::open(file.path, O_RDONLY).read_at(0, bytes.data(), bytes.size());
+  return bytes;
+}
+
 // Ends an unpack() early.
 struct Found {};
 
@@ -115,11 +121,10 @@ Input::Input(Comm& comm, Report& report, const std::vector<std::string>& paths, 
     const std::vector<InputFile> files = list_inputs(paths);
     for (const std::string& output : options_.outputs) check_not_input(output, files);
     plan = plan_shards(files, comm.ranks(), options_.shard_bytes, [&](const InputFile& file) {
-      FileSource source(File::open(file.path, O_RDONLY), file.bytes);
-      return is_plain(BufferedReader(source, signature_bytes).peek(signature_bytes), file.path, options_.unpack);
+      return is_plain(signature_of(file), file.path, options_.unpack);
     });
     facts_ = {files.size(), 0, fingerprint_of(files), std::ranges::any_of(files, &InputFile::pipe),
-              files.empty() ? "" : files.front().path};
+              files.empty() ? "" : files.front().path, files.empty() || files.front().pipe ? "" : signature_of(files.front())};
     for (const auto& shards : plan.shards) facts_.shards += shards.size();
     idle_ranks_ = plan.idle_ranks;
   }

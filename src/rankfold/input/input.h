@@ -45,10 +45,11 @@ class Input : Immovable {
     std::uint64_t fingerprint = 0;  // of paths, sizes and times
     bool has_pipe = false;
     std::string first_path;
+    std::string first_bytes;  // of that file, unless it is a pipe
 
     template <class Archive>
     void serialize(Archive& archive, unsigned /*version*/) {
-      archive& files& shards& fingerprint& has_pipe& first_path;
+      archive& files& shards& fingerprint& has_pipe& first_path& first_bytes;
     }
   };
   const Facts& facts() const { return facts_; }

@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <cerrno>
 
+#include "rankfold/base/signals.h"
+
 namespace rankfold {
 
 std::size_t FileSource::read(std::span<char> to) {
@@ -21,6 +23,7 @@ std::size_t PipeSource::read(std::span<char> to) {
     pollfd wanted{file_.descriptor(), POLLIN, 0};
     if (poll(&wanted, 1, 20) <= 0) continue;
     const ssize_t got = ::read(file_.descriptor(), to.data(), to.size());
+    if (got == 0) throw_if_launcher_is_stopping();
     if (got >= 0) {
       position_ += static_cast<std::uint64_t>(got);
       return static_cast<std::size_t>(got);

@@ -24,7 +24,11 @@ Codec recognize_codec(std::string_view head, std::string_view path);
 class DamagedData : public Error {
  public:
   DamagedData(const std::string& name, const std::string& reason)
-      : Error(name + " is damaged or cut short: " + reason) {}
+      : Error(name + " is damaged or cut short: " + reason), reason_(reason) {}
+  const std::string& reason() const { return reason_; }
+
+ private:
+  std::string reason_;
 };
 
 // Reads any number of members, and verifies their checksums.

@@ -56,7 +56,7 @@ Input& Job::input() {
 
 Input& Job::input(const std::vector<std::string>& paths, std::uint64_t shard_bytes) {
   InputOptions options;
-  options.unpack = {settings_.encoding, engine_.budget / 4 + 8 * mib, settings_.buffer_bytes};
+  options.unpack = {settings_.encoding, 2 * engine_.record_limit + 16 * mib, settings_.buffer_bytes};
   options.skip_bad = settings_.skip_bad;
   options.record_limit = engine_.record_limit;
   options.shard_bytes = shard_bytes > 0 ? shard_bytes : settings_.shard_bytes;

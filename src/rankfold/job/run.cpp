@@ -1,6 +1,7 @@
 #include "rankfold/job/run.h"
 
 #include <fmt/format.h>
+#include <malloc.h>
 #include <unistd.h>
 
 #include <clocale>
@@ -8,6 +9,7 @@
 #include <filesystem>
 
 #include "rankfold/comm/environment.h"
+#include "rankfold/hdf5/hdf5_file.h"
 #include "rankfold/job/command_line.h"
 #include "rankfold/job/job.h"
 
@@ -38,6 +40,8 @@ void dispatch(Comm& comm, const std::string& program, std::vector<std::string> a
 
 int run(int argc, char** argv, const std::vector<Command>& commands) {
   std::setlocale(LC_CTYPE, "C.UTF-8");  // libarchive gives members' names in this encoding
+  mallopt(M_MMAP_THRESHOLD, 4 * mib);  // so that a long record's buffers really are freed
+  mallopt(M_TRIM_THRESHOLD, 8 * mib);
   const std::string program = std::filesystem::path(argv[0]).filename();
   const Environment environment;
   Comm comm(MPI_COMM_WORLD);
@@ -46,6 +50,7 @@ int run(int argc, char** argv, const std::vector<Command>& commands) {
   } catch (const Error& error) {
     if (comm.is_root() && *error.what() != '\0') std::fprintf(stderr, "rankfold: %s\n", error.what());
     MPI_Barrier(comm.native());  // the launcher kills rank 0 as soon as another exits
+    if (hdf5_file_left_open()) _exit(static_cast<int>(error.status()));
     return static_cast<int>(error.status());
   }
   return static_cast<int>(Status::done);

@@ -5,6 +5,7 @@
 
 #include "rankfold/mapreduce/engine.h"
 #include "rankfold/mapreduce/heap_bytes.h"
+#include "rankfold/mapreduce/key_batch.h"
 #include "rankfold/mapreduce/key_table.h"
 
 namespace rankfold {
@@ -15,7 +16,7 @@ concept Combiner = std::is_invocable_r_v<V, C&, V, V> ||
     requires(C& combine, V& total, V more) { { combine(total, std::move(more)) } -> std::same_as<void>; };
 
 // Combines the values of equal keys within a limit on memory, and hands pairs to `overflow` when
-// it is full. Pairs wait in a batch, so that their slots can be fetched ahead of need.
+// it is full.
 //
 // An adaptive table also gives up where keys seldom repeat: it stays within the cache, and then
 // lets pairs pass for a while before it tries again.
@@ -41,11 +42,8 @@ class CombineTable : Immovable {
   }
 
   void add(std::string_view key, V value) {
-    const PackedKey packed = key.size() <= PackedKey::longest_inline ? PackedKey::of_short(key) : hold_long(key);
-    const std::uint32_t at = waiting_;
-    keys_[at] = packed;
+    const std::uint32_t at = keys_.push(key, [this] { insert_batch(); });
     values_[at] = std::move(value);
-    waiting_ = at + 1;
     if (at + 1 == batch_size) [[unlikely]] insert_batch();
   }
 
@@ -65,43 +63,21 @@ class CombineTable : Immovable {
  private:
   static constexpr bool owns_heap = !std::is_trivially_destructible_v<V>;
   static constexpr std::size_t batch_size = owns_heap ? 1 : std::bit_floor(std::clamp<std::size_t>(4096 / sizeof(V), 1, 512));
-  static constexpr std::size_t fetch_ahead = 32;
   static constexpr std::size_t cache_bytes = 16 * mib;
 
-  [[gnu::noinline]] PackedKey hold_long(std::string_view key) {
-    const std::size_t needed = PackedKey::copy_header + key.size();
-    if (long_keys_.size() + needed + 16 > long_keys_.capacity()) {  // growing would move them
-      insert_batch();
-      engine_.check_pair_size(key.size());
-      long_keys_.room(std::max(needed, 32 * kib));
-    }
-    char* home = long_keys_.room(needed);
-    long_keys_.end_at(home + needed);
-    return PackedKey::of_long(key, home);
-  }
-
   [[gnu::noinline]] void insert_batch() {
-    const std::size_t count = std::exchange(waiting_, 0);
-    const auto probe = table_.probe();
-    std::array<std::size_t, batch_size + fetch_ahead> homes;
-    for (std::size_t i = 0; i < count; ++i) homes[i] = probe.home_of(keys_[i]);
-    std::fill_n(homes.begin() + static_cast<std::ptrdiff_t>(count), fetch_ahead, 0);
-    for (std::size_t i = 0; i < std::min(count, fetch_ahead); ++i) probe.prefetch(homes[i]);
-    for (std::size_t i = 0; i < count; ++i) {
-      probe.prefetch(homes[i + fetch_ahead]);
+    pairs_ += keys_.size();
+    keys_.look_up(table_, [this](std::size_t i, const PackedKey& key, auto& slot) {
       // An upper bound for most combiners, with room for doubling. make_room() measures properly.
       if constexpr (owns_heap) heap_bytes_ += 2 * heap_bytes(values_[i]);
-      auto& slot = probe.find(keys_[i], homes[i]);
       if (slot.key.empty()) [[unlikely]] {
-        table_.fill(slot, keys_[i], std::move(values_[i]));
+        table_.fill(slot, key, std::move(values_[i]));
       } else if constexpr (std::is_invocable_r_v<V, Combine&, V, V>) {
         slot.value = combine_(std::move(slot.value), std::move(values_[i]));
       } else {
         combine_(slot.value, std::move(values_[i]));
       }
-    }
-    pairs_ += count;
-    long_keys_.clear();
+    });
     if (!table_.has_room_for(batch_size) || bytes() > setup_.memory) make_room();
     if (heap_bytes_ > heap_.bytes()) heap_.resize(heap_bytes_ + setup_.memory / 32);
   }
@@ -130,11 +106,9 @@ class CombineTable : Immovable {
     drain(overflow_);
   }
 
-  std::uint32_t waiting_ = 0;
   std::uint64_t passes_left_ = 0;
-  std::array<PackedKey, batch_size> keys_;
+  KeyBatch<batch_size> keys_;
   std::array<V, batch_size> values_;
-  Bytes long_keys_;
 
   Engine& engine_;
   Combine combine_;

@@ -30,6 +30,16 @@ class Dataset : public Stage<Dataset<K, V>, K, V> {
   std::uint64_t size() const { return engine().comm.sum(data_->records->count()); }
   std::uint64_t bytes() const { return engine().comm.sum(data_->records->bytes()); }
 
+  // The pairs for which `keep(key, value)` is true.
+  template <std::predicate<const K&, const V&> Keep>
+  Dataset filter(Keep keep) const {
+    auto kept = std::make_unique<Records>(engine());
+    scan(Order::any, *kept, [&](const Record& record, const K& key, const V& value) {
+      if (keep(key, value)) kept->add_raw(record.key, record.value);
+    });
+    return Dataset(std::move(kept), data_->unsorted);
+  }
+
   // Ties keep their order.
   Dataset sort_by_key() const {
     if (!data_->by_key) return sort_by([](const K& key, const V&) -> const K& { return key; });

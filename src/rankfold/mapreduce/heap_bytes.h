@@ -20,14 +20,14 @@ class HeapMeter : public Archive<HeapMeter, true> {
     } else if constexpr (is_instance<T, std::optional>) {
       if (value) visit(*value);
     } else if constexpr (Container<T>) {
-      using Element = typename T::value_type;
+      using Member = typename T::value_type;
       if constexpr (requires { value.capacity(); }) {
-        bytes += value.capacity() * sizeof(Element) + allocation_overhead;
+        bytes += value.capacity() * sizeof(Member) + allocation_overhead;
       } else {
-        bytes += value.size() * (sizeof(Element) + node_links + allocation_overhead);
+        bytes += value.size() * (sizeof(Member) + node_links + allocation_overhead);
       }
-      if constexpr (!std::is_trivially_destructible_v<Element>) {
-        for (const Element& element : value) visit(element);
+      if constexpr (!std::is_trivially_destructible_v<Member>) {
+        for (const Member& element : value) visit(element);
       }
     } else {
       visit_members(value);

@@ -49,6 +49,7 @@ void Shuffle::consumed(std::size_t bytes) {
 }
 
 void Shuffle::advance() {
+  engine_.comm.poll();
   if (!voting_) {
     if (parcels_.empty() && consumed_ < engine_.round_bytes) return;
     engine_.comm.open_vote({parcels_.size(), 1});

@@ -24,10 +24,11 @@ bool errors_reach_terminal() {
 
 }  // namespace
 
-Progress::Progress(std::string job, bool shown)
+Progress::Progress(std::string job, bool speaks, bool quiet)
     : job_(std::move(job)),
-      shown_(shown),
-      terminal_(shown && errors_reach_terminal()),
+      speaks_(speaks),
+      shown_(speaks && !quiet),
+      terminal_(shown_ && errors_reach_terminal()),
       next_second_(terminal_ ? 0.5 : 2) {}
 
 void Progress::set_activity(std::string activity) {
@@ -59,7 +60,11 @@ void Progress::erase() {
 }
 
 void Progress::say(const std::string& line) {
-  if (!shown_) return;
+  if (shown_) warn(line);
+}
+
+void Progress::warn(const std::string& line) {
+  if (!speaks_) return;
   erase();
   std::fprintf(stderr, "rankfold %s: %s\n", job_.c_str(), line.c_str());
 }

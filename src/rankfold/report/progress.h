@@ -17,7 +17,7 @@ inline double seconds_since(Clock::time_point start) {
 // Shows on standard error what a long run is doing: a bar on a terminal, else a line now and then.
 class Progress : Immovable {
  public:
-  Progress(std::string job, bool shown);
+  Progress(std::string job, bool speaks, bool quiet);  // one rank speaks
   ~Progress() { erase(); }
 
   void set_activity(std::string activity);
@@ -26,9 +26,11 @@ class Progress : Immovable {
   void refresh();  // draws if it is time to
   void erase();    // call before writing anything else to the terminal
   void say(const std::string& line);
+  void warn(const std::string& line);  // even when quiet
 
  private:
   std::string job_;
+  bool speaks_;
   bool shown_;
   bool terminal_;
   bool drawn_ = false;

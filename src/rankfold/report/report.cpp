@@ -31,7 +31,7 @@ void keep_first(Set& set, std::size_t count) {
 }  // namespace
 
 Report::Report(Comm& comm, std::string job, bool quiet)
-    : comm_(comm), job_(std::move(job)), progress_(job_, comm.is_root() && !quiet) {
+    : comm_(comm), job_(std::move(job)), progress_(job_, comm.is_root(), quiet) {
   for (const char* name : {"bytes_read", "records_read", "bad_records", "pairs_emitted",
                            "pairs_shuffled", "bytes_shuffled", "bytes_sent", "bytes_spilled",
                            "lines_written"}) {
@@ -80,8 +80,8 @@ std::string Report::json() const {
                                 {"formats", total_.formats}, {"notes", total_.notes}};
   for (const Figures& rank : per_rank_) {
     nlohmann::ordered_json entry{{"peak_rss_bytes", rank.peak_rss_bytes}};
-    for (const char* name : {"bytes_read", "bytes_sent", "bytes_spilled"}) {
-      entry[name] = rank.counters.at(name);
+    for (const char* name : {"bytes_read", "bytes_sent", "bytes_spilled", "vertices", "edges"}) {
+      if (rank.counters.contains(name)) entry[name] = rank.counters.at(name);
     }
     report["per_rank"].push_back(std::move(entry));
   }

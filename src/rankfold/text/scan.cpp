@@ -30,6 +30,12 @@ struct IsByte {
   HWY_INLINE auto operator()(Vector bytes) const { return hn::Eq(bytes, all(byte)); }
 };
 
+struct IsControl {
+  HWY_INLINE auto operator()(Vector bytes) const {
+    return hn::AndNot(IsSpace{}(bytes), hn::Eq(hn::SaturatedSub(bytes, all(0x1f)), all(0)));
+  }
+};
+
 struct IsInSet {
   ByteSet set;
   HWY_INLINE auto operator()(Vector bytes) const {
@@ -111,6 +117,14 @@ std::uint64_t line_ends(std::string_view text) {
   return count;
 }
 
+std::size_t before_control(std::string_view text) {
+  for (std::size_t at = 0; at < text.size(); at += 64) {
+    const std::uint64_t found = mask_at(text, at, IsControl{});
+    if (found != 0) return at + hwy::Num0BitsBelowLS1Bit_Nonzero64(found);
+  }
+  return text.size();
+}
+
 }  // namespace rankfold::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -120,6 +134,7 @@ namespace rankfold {
 HWY_EXPORT(word_edges);
 HWY_EXPORT(bytes_in_set);
 HWY_EXPORT(line_ends);
+HWY_EXPORT(before_control);
 
 std::size_t find_word_edges(std::string_view text, bool inside_word, std::uint32_t* positions) {
   return HWY_DYNAMIC_DISPATCH(word_edges)(text, inside_word, positions);
@@ -131,6 +146,10 @@ std::size_t find_bytes(std::string_view text, ByteSet wanted, std::uint32_t* pos
 
 std::uint64_t count_line_ends(std::string_view text) {
   return HWY_DYNAMIC_DISPATCH(line_ends)(text);
+}
+
+std::size_t printable_prefix(std::string_view text) {
+  return HWY_DYNAMIC_DISPATCH(before_control)(text);
 }
 
 }  // namespace rankfold

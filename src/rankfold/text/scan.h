@@ -20,6 +20,9 @@ std::size_t find_bytes(std::string_view text, ByteSet wanted, std::uint32_t* pos
 // LF, CRLF and a lone CR each count once.
 std::uint64_t count_line_ends(std::string_view text);
 
+// How many bytes come before the first control character that is not white space.
+std::size_t printable_prefix(std::string_view text);
+
 // Calls `visit` with each run of bytes between ASCII white space.
 template <class Visit>
 void for_each_word(std::string_view text, Visit&& visit) {

@@ -1,0 +1,22 @@
+// Builds a graph once, to be ranked many times.
+
+#include <rankfold/rankfold.h>
+
+#include "jobs.h"
+
+using namespace rankfold;
+
+namespace {
+
+struct BuildGraph {
+  static constexpr About about{"graph", "Build an adjacency list, as text or as an HDF5 file",
+                               "links.tsv -o links.h5\narticles.tsv --redirects redirects.tsv -o wikipedia.h5"};
+  GraphSource source;
+
+  void declare(Options& options) { source.declare(options); }
+  void run(Job& job) const { write_graph(job, source, job.output()); }
+};
+
+}  // namespace
+
+Command jobs::graph() { return command<BuildGraph>(); }

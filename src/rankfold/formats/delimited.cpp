@@ -1,0 +1,198 @@
+#include "rankfold/formats/delimited.h"
+
+#include <algorithm>
+#include <deque>
+
+#include "rankfold/base/strings.h"
+#include "rankfold/formats/lines.h"
+
+namespace rankfold {
+namespace {
+
+// A quote opens a cell only at its start, so the one in `5" disk` is text.
+bool opens_cell(const char* quote, const char* earliest, char separator) {
+  while (quote > earliest && quote[-1] != separator && (quote[-1] == ' ' || quote[-1] == '\t')) --quote;
+  return quote == earliest || quote[-1] == separator || is_line_end(quote[-1]);
+}
+
+// The quote that ends a quoted cell, or null.
+const char* closing_quote(const char* from, const char* end) {
+  while (true) {
+    const auto* quote = static_cast<const char*>(std::memchr(from, '"', static_cast<std::size_t>(end - from)));
+    if (quote == nullptr || quote + 1 == end || quote[1] != '"') return quote;
+    from = quote + 2;
+  }
+}
+
+bool ends_in_quotes(std::string_view lines, char separator, bool in_quotes) {
+  const char* const end = lines.data() + lines.size();
+  for (const char* at = lines.data(); at < end; ++at) {
+    at = in_quotes ? closing_quote(at, end) : static_cast<const char*>(std::memchr(at, '"', static_cast<std::size_t>(end - at)));
+    if (at == nullptr) break;
+    in_quotes = !in_quotes && opens_cell(at, lines.data(), separator);
+  }
+  return in_quotes;
+}
+
+class RowScanner {
+ public:
+  explicit RowScanner(Dialect dialect) : dialect_(dialect) {}
+
+  // Gives the whole rows that start in the first `owned` bytes of `text`, and returns their length.
+  // `visit` also gets what is wrong with the row, or null.
+  template <class Visit>
+  std::size_t scan(std::string_view text, std::uint64_t owned, bool is_last, Visit visit) {
+    const char* const end = text.data() + text.size();
+    const char* const stop = text.data() + std::min<std::uint64_t>(owned, text.size());
+    const bool at_blanks = dialect_.separator == Dialect::blanks;
+    const char separator = dialect_.separator;
+    const char fourth = at_blanks ? '\t' : (dialect_.quoting ? '"' : separator);
+    const char* row = text.data();
+    const char* cell = row;
+    const char* resume = row;
+    std::size_t count = 0;
+    opening_ = nullptr;
+    fault_ = nullptr;
+    const auto end_cell = [&](const char* at) {
+      if (count == cells_.size()) [[unlikely]] cells_.resize(2 * count);
+      cells_[count] = opening_ == nullptr ? trim({cell, at}) : quoted_cell(cell, at);
+      count += at_blanks && cells_[count].empty() ? 0U : 1U;
+      cell = at + 1;
+    };
+    const auto end_row = [&](const char* at) {
+      end_cell(at);
+      if (at > row) visit(Cells(cells_.data(), std::exchange(count, 0)), std::string_view(row, at), std::exchange(fault_, nullptr));
+      count = 0;
+      if (!unescaped_.empty()) unescaped_.clear();
+    };
+
+    Positions found;
+    for (const char* base = row; base < end; base = std::max(base + std::min<std::ptrdiff_t>(scan_stretch, end - base), resume)) {
+      const std::size_t marks = find_bytes(std::string_view(base, end).substr(0, scan_stretch), {separator, '\n', '\r', fourth}, found.data());
+      for (std::size_t i = 0; i < marks; ++i) {
+        const char* const at = base + found[i];
+        if (at < resume) continue;
+        if (is_line_end(*at)) {
+          if (*at == '\r' && at + 1 == end && !is_last) return static_cast<std::size_t>(row - text.data());
+          end_row(at);
+          row = cell = resume = at + (*at == '\r' && at + 1 < end && at[1] == '\n' ? 2 : 1);
+          if (row >= stop) return static_cast<std::size_t>(row - text.data());
+        } else if (*at != '"') {
+          end_cell(at);
+        } else if (opening_ == nullptr && opens_cell(at, cell, separator)) {
+          closing_ = closing_quote(at + 1, end);
+          if (closing_ == nullptr) return static_cast<std::size_t>(row - text.data());
+          opening_ = at;
+          resume = closing_ + 1;
+        }
+      }
+    }
+    if (!is_last) return static_cast<std::size_t>(row - text.data());
+    if (row < end) end_row(end);
+    return text.size();
+  }
+
+ private:
+  [[gnu::noinline]] std::string_view quoted_cell(const char* start, const char* end) {
+    const std::string_view inside(std::exchange(opening_, nullptr) + 1, closing_);
+    if (!trim({closing_ + 1, end}).empty()) {  // as in `"Weird Al" Yankovic`
+      if (inside.find_first_of("\r\n") != npos) fault_ = "a quote is not closed at the end of its cell";
+      return trim({start, end});
+    }
+    if (inside.find('"') == npos) return inside;
+    std::string& plain = unescaped_.emplace_back();
+    for (std::size_t i = 0; i < inside.size(); i += inside[i] == '"' ? 2U : 1U) plain += inside[i];
+    return plain;
+  }
+
+  Dialect dialect_;
+  std::vector<std::string_view> cells_ = std::vector<std::string_view>(16);
+  std::deque<std::string> unescaped_;
+  const char* opening_ = nullptr;
+  const char* closing_ = nullptr;
+  const char* fault_ = nullptr;
+};
+
+// Moves past the end of a row that an earlier piece owns.
+void skip_open_row(Piece& piece, char separator) {
+  for (bool in_quotes = true; in_quotes && piece.offset() < piece.end();) {
+    const std::string_view view = piece.view();
+    std::size_t length = 0;
+    while (length < view.size() && !is_line_end(view[length])) ++length;
+    if (length + 1 >= view.size() && piece.fill()) continue;
+    length = std::min(length + (piece.view().substr(length, 2) == "\r\n" ? 2 : 1), piece.view().size());
+    in_quotes = length > 0 && ends_in_quotes(piece.view().substr(0, length), separator, true);
+    piece.consume(length);
+  }
+}
+
+}  // namespace
+
+RowSummary summarize_rows(Piece& piece, Dialect dialect, std::uint64_t data_start) {
+  RowSummary summary;
+  if (!skip_to_start(piece, Cut::lines)) return summary;
+  for_each_block(piece, Cut::lines, [&](std::string_view block) {
+    summary.lines += count_line_ends(block);
+    if (piece.offset() < data_start) block.remove_prefix(std::min<std::uint64_t>(block.size(), data_start - piece.offset()));
+    if (!dialect.quoting || block.find('"') == npos) return;
+    auto& [from_outside, from_inside] = summary.ends_in_quotes;
+    const bool agree = from_outside == from_inside;
+    from_outside = ends_in_quotes(block, dialect.separator, from_outside);
+    from_inside = agree ? from_outside : ends_in_quotes(block, dialect.separator, from_inside);
+  });
+  return summary;
+}
+
+void read_delimited(Piece& piece, Dialect dialect, std::uint64_t data_start, RowState state, VisitRow visit) {
+  if (!skip_to_start(piece, Cut::lines)) return;
+  if (state.line > 1) piece.know_line(piece.offset(), state.line);
+  if (state.in_quotes) skip_open_row(piece, dialect.separator);
+  piece.skip_to(data_start);
+  RowScanner scanner(dialect);
+  for (bool is_last = false; piece.offset() < piece.end();) {
+    piece.consume(scanner.scan(piece.view(), piece.end() - piece.offset(), is_last,
+                               [&](Cells cells, std::string_view raw, const char* fault) {
+      if (fault != nullptr) [[unlikely]] return piece.reject(raw.data(), fault);
+      piece.guard(raw.data(), [&] { visit(cells, raw); });
+    }));
+    if (piece.offset() >= piece.end() || (is_last && piece.view().empty())) return;
+    // Skipping this would drop the rest of the file as one record.
+    if (is_last) throw Error(piece.place_of(piece.view().data()) + ": a quote in this row is never closed");
+    if (piece.view().size() > piece.record_limit() && dialect.quoting && count_line_ends(piece.view()) > 1) {
+      throw Error(piece.place_of(piece.view().data()) + ": a quote in this row is not closed within the limit of " + show_size(piece.record_limit()));
+    }
+    is_last = !piece.fill();
+  }
+}
+
+std::size_t HeadRow::filled() const {
+  return cells.size() - static_cast<std::size_t>(std::ranges::count(cells, ""));
+}
+
+std::vector<HeadRow> head_rows(const Piece& piece, Dialect dialect, std::uint64_t start, std::size_t most) {
+  std::vector<HeadRow> rows;
+  std::string_view rest = piece.head().substr(start - piece.origin());
+  RowScanner scanner(dialect);
+  for (std::size_t length = 1; length > 0 && !rest.empty() && rows.size() < most; rest.remove_prefix(length)) {
+    std::optional<HeadRow> row;
+    length = scanner.scan(rest, 1, piece.head_is_all(), [&](Cells cells, std::string_view raw, const char*) {
+      row = HeadRow{{cells.begin(), cells.end()}, raw, 0};
+    });
+    start += length;
+    if (!row || row->filled() == 0) continue;
+    row->end = start;
+    rows.push_back(std::move(*row));
+  }
+  return rows;
+}
+
+char declared_separator(const Piece& piece, std::uint64_t& start) {
+  const std::string_view head = piece.head();
+  const std::size_t quotes = head.starts_with('"') ? 1 : 0;
+  const std::size_t length = 5 + 2 * quotes;
+  if (head.size() <= length || ascii_lower(head.substr(quotes, 4)) != "sep=" || !is_line_end(head[length])) return 0;
+  start = piece.origin() + length + (head.substr(length, 2) == "\r\n" ? 2 : 1);
+  return head[quotes + 4];
+}
+
+}  // namespace rankfold

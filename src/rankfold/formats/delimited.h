@@ -1,0 +1,63 @@
+#pragma once
+
+// Rows of cells: CSV as in RFC 4180, or text that is split at tabs or blanks without quoting.
+
+#include <array>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "rankfold/formats/piece.h"
+
+namespace rankfold {
+
+struct Dialect {
+  static constexpr char blanks = ' ';  // any run of spaces and tabs
+  char separator = ',';
+  bool quoting = true;
+};
+
+// Cells have lost their padding and their quotes.
+using Cells = std::span<const std::string_view>;
+using VisitRow = FunctionRef<void(Cells cells, std::string_view raw)>;
+
+// What a shard must know of the file before it. A line starts either in a quoted cell or at a row.
+struct RowState {
+  bool in_quotes = false;
+  std::uint64_t line = 1;
+};
+
+// What a shard's lines do to a RowState.
+struct RowSummary {
+  std::array<bool, 2> ends_in_quotes{false, true};  // for each state at the start
+  std::uint64_t lines = 0;
+
+  static RowState extend(RowState before, const RowSummary& summary) {
+    return {summary.ends_in_quotes[before.in_quotes ? 1 : 0], before.line + summary.lines};
+  }
+  template <class Archive>
+  void serialize(Archive& archive, unsigned /*version*/) {
+    archive& ends_in_quotes& lines;
+  }
+};
+
+// In both, rows start at the offset `data_start`, below any titles and header.
+RowSummary summarize_rows(Piece& piece, Dialect dialect, std::uint64_t data_start);
+// Gives each row that the piece owns, but for blank lines. A BadRecord from `visit` rejects the row.
+void read_delimited(Piece& piece, Dialect dialect, std::uint64_t data_start, RowState state, VisitRow visit);
+
+struct HeadRow {
+  std::vector<std::string> cells;
+  std::string_view raw;
+  std::uint64_t end;  // the offset after it
+
+  std::size_t filled() const;  // cells that are not empty
+};
+
+// Up to `most` rows with some content, from the offset `start` in the piece's head.
+std::vector<HeadRow> head_rows(const Piece& piece, Dialect dialect, std::uint64_t start, std::size_t most);
+
+// Reads Excel's `sep=;` line, and moves `start` past it. 0 if there is none.
+char declared_separator(const Piece& piece, std::uint64_t& start);
+
+}  // namespace rankfold

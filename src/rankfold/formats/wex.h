@@ -1,0 +1,31 @@
+#pragma once
+
+// Wikipedia as Freebase's WEX dumps it: id, title, time, XML and plain text, in PostgreSQL's COPY format.
+
+#include <string>
+#include <string_view>
+
+#include "rankfold/formats/piece.h"
+
+namespace rankfold {
+
+bool looks_like_wex(const Piece& piece);
+
+// The fields still have their escapes. A null or missing one is empty.
+struct WexRow {
+  std::string_view title;
+  std::string_view xml;
+  std::string_view text;
+};
+WexRow parse_wex_row(std::string_view line);  // throws a BadRecord
+
+// Returns `field` itself if it has no escapes, else the content of `buffer`.
+std::string_view unescape_wex(std::string_view field, std::string& buffer);
+
+// The targets of the links that authors wrote, as normalized titles. The XML may be broken.
+void for_each_wex_link(std::string_view xml, FunctionRef<void(std::string_view)> visit);
+
+// As MediaWiki does. Empty if no title is left.
+std::string normalize_title(std::string_view title);
+
+}  // namespace rankfold

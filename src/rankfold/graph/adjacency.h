@@ -1,0 +1,67 @@
+#pragma once
+
+#include <algorithm>
+#include <functional>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "rankfold/mapreduce/records.h"
+
+namespace rankfold {
+
+// A vertex's place in the byte order of all names.
+using VertexId = std::uint64_t;
+
+// Each rank owns a range of the vertices.
+class Ownership {
+ public:
+  Ownership() = default;
+  Ownership(const std::vector<std::uint64_t>& counts, int rank);
+
+  std::uint64_t total() const { return starts_.back(); }
+  VertexId first() const { return starts_[rank_]; }
+  std::size_t count() const { return starts_[rank_ + 1] - starts_[rank_]; }
+  VertexId first_of(std::size_t rank) const { return starts_[rank]; }
+  std::size_t owner_of(VertexId vertex) const {
+    return static_cast<std::size_t>(std::ranges::upper_bound(starts_, vertex) - starts_.begin()) - 1;
+  }
+
+ private:
+  std::vector<VertexId> starts_{0, 0};
+  std::size_t rank_ = 0;
+};
+
+// Ranks are balanced by their edges, and each vertex counts as this many.
+inline constexpr std::uint64_t edges_per_vertex_cost = 4;
+
+// A rank's vertices, and the edges that lead to them.
+struct Adjacency {
+  using VisitSources = FunctionRef<void(std::span<const VertexId>)>;
+
+  Ownership vertices;
+  std::unique_ptr<Records> names;  // as keys, in order
+  Array<std::uint64_t> edge_ends;  // a vertex's edges end here, and start where the last one's end
+  // Gives the source of every edge, a stretch at a time. A vertex's sources ascend.
+  std::function<void(VisitSources)> scan_sources;
+
+  std::uint64_t edges() const { return edge_ends.size() == 0 ? 0 : edge_ends[edge_ends.size() - 1]; }
+};
+
+// Collective. For the summary and the report.
+void note_size(Engine& engine, const Adjacency& graph);
+
+// What a rank must hold at once during supersteps.
+struct Footprint {
+  std::uint64_t vertices;
+  std::uint64_t edges;
+  std::uint64_t shared;  // values that it sends or receives in a superstep
+};
+
+// Collective. Refuses a graph for which some rank needs more than its budget, going by `least`.
+// The advice goes by `most`, so that following it works.
+void require_fit(Engine& engine, std::size_t bytes_per_vertex, Footprint least, Footprint most);
+// The most that is possible, given a rank's vertices and no more than `edges`.
+Footprint largest_footprint(const Ownership& vertices, std::uint64_t edges, std::size_t ranks);
+
+}  // namespace rankfold

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cmath>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "rankfold/graph/graph_file.h"
+
+namespace rankfold {
+
+// How far a run has come.
+struct Progression {
+  std::uint64_t iteration = 0;
+  double change = HUGE_VAL;                // in that iteration
+  double least_earlier_change = HUGE_VAL;  // tells whether a looser tolerance would have stopped sooner
+};
+
+// One value for each of this rank's vertices.
+struct VertexState {
+  Element element;
+  std::uint64_t* words;
+};
+
+// A directory with one run's graph and its last two states. Everything is collective.
+class Checkpoints {
+ public:
+  // Refuses a directory that another run has used.
+  Checkpoints(Engine& engine, std::string directory, std::string run);
+
+  const std::string& directory() const { return directory_; }
+  // Of the newest state that looks whole.
+  const Progression& newest() const { return newest_; }
+
+  // Both return nothing if there is nothing whole, and say what was damaged.
+  std::optional<Adjacency> load_graph(std::size_t bytes_per_vertex);
+  std::optional<Progression> load_state(const Ownership& vertices, VertexState state);
+
+  void save_graph(const Adjacency& graph);
+  void save_state(const Ownership& vertices, VertexState state, const Progression& progression);
+
+ private:
+  std::string graph_path() const { return directory_ + "/graph.h5"; }
+  std::string state_path(std::uint64_t iteration) const;
+  void inspect();
+  void check_run(const Hdf5Reader& file) const;
+
+  Engine& engine_;
+  std::string directory_;
+  std::string run_;
+  bool has_graph_ = false;
+  std::vector<std::uint64_t> iterations_;  // of the state files, newest first
+  Progression newest_;
+};
+
+}  // namespace rankfold

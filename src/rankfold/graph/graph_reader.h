@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+
+#include "rankfold/graph/adjacency.h"
+#include "rankfold/input/input.h"
+
+namespace rankfold {
+
+struct GraphFormat {
+  enum class Kind { recognized, edges, adjacency, wex };
+  Kind kind = Kind::recognized;
+  std::optional<bool> header;
+  bool undirected = false;
+  bool keep_missing_links = false;
+};
+
+struct GraphInputs {
+  Input& edges;
+  Input* vertices;
+  Input* redirects;
+};
+
+// Whether the input is a graph file that can be used as it is.
+bool is_ready_graph(const GraphInputs& inputs, const GraphFormat& format);
+
+// Collective.
+Adjacency read_graph(Engine& engine, const GraphInputs& inputs, const GraphFormat& format, std::size_t bytes_per_vertex);
+
+}  // namespace rankfold

@@ -1,0 +1,98 @@
+#include "rankfold/graph/supersteps.h"
+
+#include <fmt/format.h>
+
+#include "rankfold/base/signals.h"
+
+namespace rankfold {
+namespace {
+
+// Saving by time costs at most one part in this many, and waits at least so long.
+constexpr double work_per_save = 40;
+constexpr double least_seconds_between_saves = 10;
+
+}  // namespace
+
+Supersteps::Supersteps(Engine& engine, const GraphInputs& inputs, const GraphFormat& format, Setup setup)
+    : engine_(engine), setup_(std::move(setup)) {
+  const Phase phase(engine.report, "load");
+  engine.report.counter("iterations") = engine.report.counter("resumed_from") = 0;
+  std::optional<Adjacency> adjacency;
+  if (!setup_.checkpointing.directory.empty()) {
+    checkpoints_.emplace(engine, setup_.checkpointing.directory, setup_.run);
+    refuse_if_past(checkpoints_->newest());
+    adjacency = checkpoints_->load_graph(setup_.bytes_per_vertex);
+  }
+  if (!adjacency) {
+    adjacency = read_graph(engine, inputs, format, setup_.bytes_per_vertex);
+    if (checkpoints_) checkpoints_->save_graph(*adjacency);
+  }
+  stop_if_asked([] {});
+  note_size(engine, *adjacency);
+  graph_.emplace(engine, std::move(*adjacency), setup_.bytes_per_vertex);
+}
+
+bool Supersteps::finished(const Progression& now) const {
+  const Convergence& goal = setup_.convergence;
+  return goal.iterations ? now.iteration >= *goal.iterations : now.change < goal.tolerance;
+}
+
+void Supersteps::refuse_if_past(const Progression& saved) const {
+  const Convergence& goal = setup_.convergence;
+  if (goal.iterations ? saved.iteration <= *goal.iterations
+                      : saved.least_earlier_change >= goal.tolerance && saved.iteration <= goal.max_iterations) return;
+  throw Error(fmt::format("the checkpoint in {} is at iteration {}, past what {} asks for; name another --checkpoint directory",
+                          checkpoints_->directory(), saved.iteration, goal.iterations ? "--iterations" : "--tolerance or --max-iterations"));
+}
+
+void Supersteps::stop_if_asked(FunctionRef<void()> save) {
+  if (!checkpoints_ || !engine_.comm.any(checkpoint_requested())) return;
+  save();
+  throw Error("stopped at a checkpoint in " + checkpoints_->directory() + "; run the same command to carry on", Status::checkpointed);
+}
+
+void Supersteps::run(VertexState state, FunctionRef<void()> start, FunctionRef<double()> step) {
+  Report& report = engine_.report;
+  const auto record = [&](const char* counter, std::uint64_t value) { report.counter(counter) = engine_.comm.is_root() ? value : 0; };
+  const std::optional<Progression> resumed = checkpoints_ ? checkpoints_->load_state(graph_->vertices(), state) : std::nullopt;
+  Progression now = resumed.value_or(Progression{});
+  if (!resumed) start();
+  if (resumed) report.note(fmt::format("resumed from iteration {}", now.iteration));
+  record("resumed_from", now.iteration);
+  record("iterations", now.iteration);
+
+  std::uint64_t saved_iteration = now.iteration;
+  auto last_save = Clock::now();
+  double seconds_between_saves = least_seconds_between_saves;
+  const auto save = [&] {
+    if (!checkpoints_ || std::exchange(saved_iteration, now.iteration) == now.iteration) return;
+    const auto began = Clock::now();
+    checkpoints_->save_state(graph_->vertices(), state, now);
+    seconds_between_saves = std::max(least_seconds_between_saves, work_per_save * seconds_since(began));
+    last_save = Clock::now();
+  };
+
+  const Convergence& goal = setup_.convergence;
+  double& seconds = report.seconds("supersteps");
+  while (!finished(now)) {
+    if (!goal.iterations && now.iteration >= goal.max_iterations) {
+      save();
+      throw Error(fmt::format("did not converge in {}: the change is {:.3g}, and --tolerance is {:g}; raise --max-iterations",
+                              show_count(now.iteration, "iteration"), now.change, goal.tolerance));
+    }
+    stop_if_asked(save);
+    const auto began = Clock::now();
+    now = {now.iteration + 1, step(), std::min(now.change, now.least_earlier_change)};
+    seconds += seconds_since(began);
+    record("iterations", now.iteration);
+    report.progress().set_activity(fmt::format("iteration {}, change {:.2e}", now.iteration, now.change));
+    if (goal.iterations) report.progress().set_fraction(static_cast<double>(now.iteration) / static_cast<double>(*goal.iterations));
+    engine_.comm.poll();
+    const auto& every = setup_.checkpointing.every;
+    if (checkpoints_ && (every ? now.iteration % *every == 0 : engine_.comm.any(seconds_since(last_save) > seconds_between_saves))) save();
+  }
+  save();
+  report.note(now.iteration == 0 ? "no iterations" : fmt::format("{}, last change {:.2g}", show_count(now.iteration, "iteration"), now.change));
+}
+
+}  // namespace rankfold

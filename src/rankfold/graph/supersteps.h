@@ -1,0 +1,50 @@
+#pragma once
+
+#include <optional>
+
+#include "rankfold/graph/checkpoints.h"
+#include "rankfold/graph/graph.h"
+#include "rankfold/graph/graph_reader.h"
+
+namespace rankfold {
+
+// When to stop: after `iterations` exactly, or else once the change is under `tolerance`.
+struct Convergence {
+  std::optional<std::uint64_t> iterations = std::nullopt;
+  double tolerance = 1e-9;
+  std::uint64_t max_iterations = 1000;
+};
+
+struct Checkpointing {
+  std::string directory;               // empty for none
+  std::optional<std::uint64_t> every;  // else by time
+};
+
+// Drives one run: loading, convergence, checkpoints and resuming. Everything is collective.
+class Supersteps : Immovable {
+ public:
+  struct Setup {
+    std::string run;  // identifies it; see Checkpoints
+    Convergence convergence;
+    Checkpointing checkpointing;
+    std::size_t bytes_per_vertex;
+  };
+
+  Supersteps(Engine& engine, const GraphInputs& inputs, const GraphFormat& format, Setup setup);
+
+  Graph& graph() { return *graph_; }
+  // `start` fills the state, unless a checkpoint does. `step` advances it and returns the change.
+  void run(VertexState state, FunctionRef<void()> start, FunctionRef<double()> step);
+
+ private:
+  bool finished(const Progression& now) const;
+  void refuse_if_past(const Progression& saved) const;
+  void stop_if_asked(FunctionRef<void()> save);
+
+  Engine& engine_;
+  Setup setup_;
+  std::optional<Checkpoints> checkpoints_;
+  std::optional<Graph> graph_;
+};
+
+}  // namespace rankfold

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <memory>
+
+#include "rankfold/formats/edge_list.h"
+#include "rankfold/mapreduce/records.h"
+
+namespace rankfold {
+
+// The links of WEX articles. They become edges only once it is known which targets exist.
+class WikiLinks {
+ public:
+  explicit WikiLinks(Engine& engine);
+
+  void read_articles(Piece& piece);
+  // Collective. `redirects` may be null.
+  void resolve(Input* redirects, bool keep_missing, EdgeSink& sink);
+
+ private:
+  Engine& engine_;
+  // Under a title: "" for the article itself, and the source of each link to it.
+  std::unique_ptr<Records> mentions_;
+};
+
+}  // namespace rankfold

@@ -1,0 +1,82 @@
+#include <fcntl.h>
+#include <fmt/format.h>
+
+#include "rankfold/hdf5/library.h"
+
+namespace rankfold {
+
+bool is_hdf5(std::string_view head) { return head.starts_with("\x89HDF\r\n\x1a\n"); }
+
+Hdf5Reader::Hdf5Reader(const std::string& path) : path_(path) {
+  File::open(path, O_RDONLY);  // a file that is missing or forbidden is not damaged
+  silence_hdf5();
+  const Hdf5Handle access(checked(H5Pcreate(H5P_FILE_ACCESS)), H5Pclose);
+  checked(H5Pset_file_locking(access, false, true));  // locks fail on some network file systems
+  file_.emplace(checked(H5Fopen(path.c_str(), H5F_ACC_RDONLY, access)), H5Fclose);
+}
+
+std::int64_t Hdf5Reader::checked(std::int64_t result) const {
+  if (result < 0) damaged("HDF5 cannot read it");
+  return result;
+}
+
+void Hdf5Reader::require_format(const std::string& format, std::uint64_t newest_version) const {
+  if (!has("format") || text("format") != format) throw Error(fmt::format("{} is an HDF5 file, but not a {}", path_, format));
+  if (const std::uint64_t version = integer("format_version"); version > newest_version) {
+    throw Error(fmt::format("{} has format version {}, and this release reads up to {}; upgrade Rankfold", path_, version, newest_version));
+  }
+}
+
+bool Hdf5Reader::has(const std::string& attribute) const { return checked(H5Aexists(*file_, attribute.c_str())) > 0; }
+
+void Hdf5Reader::read_attribute(const std::string& object, const std::string& name, std::int64_t type, void* to) const {
+  const Hdf5Handle attribute(checked(H5Aopen_by_name(*file_, object.c_str(), name.c_str(), H5P_DEFAULT, H5P_DEFAULT)), H5Aclose);
+  if (H5Sget_simple_extent_npoints(Hdf5Handle(H5Aget_space(attribute), H5Sclose)) != 1) checked(-1);
+  checked(H5Aread(attribute, type, to));
+}
+
+std::uint64_t Hdf5Reader::integer(const std::string& attribute) const {
+  std::uint64_t value = 0;
+  read_attribute("/", attribute, H5T_NATIVE_UINT64, &value);
+  return value;
+}
+
+double Hdf5Reader::real(const std::string& attribute) const {
+  double value = 0;
+  read_attribute("/", attribute, H5T_NATIVE_DOUBLE, &value);
+  return value;
+}
+
+std::string Hdf5Reader::text(const std::string& attribute) const {
+  std::array<char, 1024> value{};
+  const Hdf5Handle type(checked(H5Tcopy(H5T_C_S1)), H5Tclose);
+  checked(H5Tset_size(type, value.size()));
+  read_attribute("/", attribute, type, value.data());
+  return value.data();
+}
+
+std::uint64_t Hdf5Reader::stored_checksum(const std::string& array) const {
+  std::uint64_t value = 0;
+  read_attribute(array, "checksum", H5T_NATIVE_UINT64, &value);
+  return value;
+}
+
+Hdf5Handle Hdf5Reader::open_array(const std::string& name) const {
+  return {checked(H5Dopen2(*file_, name.c_str(), H5P_DEFAULT)), H5Dclose};
+}
+
+std::uint64_t Hdf5Reader::size_of(const std::string& array) const {
+  return static_cast<std::uint64_t>(checked(H5Sget_simple_extent_npoints(Hdf5Handle(H5Dget_space(open_array(array)), H5Sclose))));
+}
+
+std::size_t Hdf5Reader::element_bytes(const std::string& array) const {
+  return H5Tget_size(Hdf5Handle(H5Dget_type(open_array(array)), H5Tclose));
+}
+
+void Hdf5Reader::read(const std::string& array, Element element, std::uint64_t first, void* to, std::size_t count) const {
+  if (count == 0) return;
+  const Hdf5Handle handle = open_array(array);
+  checked(H5Dread(handle, type_of(element), flat_space(count), range_of(handle, first, count), H5P_DEFAULT, to));
+}
+
+}  // namespace rankfold

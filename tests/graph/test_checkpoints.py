@@ -1,0 +1,137 @@
+import os
+import random
+import shutil
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import h5py
+import pytest
+from launch import (INPUTS, ROOT, command, environment, failure, only_message, output, report,
+                    start, succeed, table, wait_for, write)
+
+SAVING = ["pagerank", "in", "--checkpoint", "saved"]
+
+
+@pytest.fixture(autouse=True)
+def edges(in_empty_directory):
+    draw = random.Random(5).randrange
+    write("in", table((draw(5000), draw(6000)) for _ in range(30000)))
+
+
+def unbroken(iterations):
+    return output("pagerank", "in", "--iterations", iterations)
+
+
+def states():
+    return sorted(Path("saved").glob("state-*.h5"))
+
+
+def test_more_iterations_carry_on_without_the_input():
+    succeed(*SAVING, "--iterations", 5, "--checkpoint-every", 2, "--top", 1, ranks=3)
+    assert sorted(os.listdir("saved")) == ["graph.h5", "state-000004.h5", "state-000005.h5"]
+    counters = report(*SAVING, "--iterations", 9, "-o", "out", ranks=2)["counters"]
+    assert (counters["resumed_from"], counters["iterations"], counters["bytes_read"]) == (5, 9, 0)
+    assert Path("out").read_text() == unbroken(9)
+    assert output(*SAVING, ranks=5) == output(*SAVING) == output("pagerank", "in")
+
+
+def test_other_runs_are_refused_and_nothing_is_replaced():
+    succeed(*SAVING, ranks=2)
+    before = {path: path.read_bytes() for path in Path("saved").iterdir()}
+    for options in (["--damping", 0.5], ["--undirected"], ["--formula", "classic"]):
+        assert "another run" in failure(*SAVING, *options, ranks=2)
+    assert "another run" in failure("components", *SAVING[1:])
+    assert "past" in failure(*SAVING, "--iterations", 2)
+    assert "past" in failure(*SAVING, "--tolerance", 0.01)
+    assert "pipe" in failure("pagerank", "-", *SAVING[2:], status=2)
+    os.utime("in", (1, 1))
+    assert "another run" in failure(*SAVING)
+    assert {path: path.read_bytes() for path in Path("saved").iterdir()} == before
+
+
+@pytest.mark.parametrize("name", ["state-000006.h5", "graph.h5"])
+@pytest.mark.parametrize("damage", ["cut", "data", "metadata"])
+def test_damage_is_noticed_and_survived(name, damage):
+    succeed(*SAVING, "--iterations", 6, "--checkpoint-every", 1)
+    data = bytearray(Path("saved", name).read_bytes())
+    data[70 if damage == "metadata" else -100] ^= 1
+    write(f"saved/{name}", data[:len(data) // 2] if damage == "cut" else data)
+    result = succeed(*SAVING, "--iterations", 8, ranks=3)
+    assert result.stdout.decode() == unbroken(8)
+    assert f"{name} is damaged".encode() in result.stderr
+    assert f"resumed from iteration {6 if name == 'graph.h5' else 5}".encode() in result.stderr
+
+
+def test_sigkill_at_random_moments():
+    draw = random.Random(6)
+    job_words = [*SAVING, "--iterations", 300, "--checkpoint-every", 1]
+    caught_writing = 0
+    for attempt in range(16):
+        earlier = set(Path("saved").glob(".*"))
+        job = start(*job_words, "-o", "out", "--overwrite", ranks=draw.choice([1, 2, 3]))
+        wait_for(lambda: set(Path("saved").glob(".*")) - earlier or job.poll() is not None)
+        time.sleep(draw.random() * 0.04 * (attempt % 2))
+        children = Path(f"/proc/{job.pid}/task/{job.pid}/children")
+        ranks = children.read_text().split() if job.poll() is None else []
+        subprocess.run(["kill", "-KILL", *(ranks or [str(job.pid)])] if job.poll() is None
+                       else ["true"], capture_output=True)
+        assert b"damaged" not in job.communicate(timeout=60)[1]
+        caught_writing += bool(list(Path("saved").glob(".*")))
+    assert caught_writing > 0 and states()
+    assert output(*job_words[:-2], ranks=5) == unbroken(300)
+    assert not list(Path("saved").glob(".*"))
+
+
+@pytest.mark.parametrize("ranks", [1, 3])
+def test_sigusr1_saves_and_exits_75(ranks):
+    job = start(*SAVING, "--iterations", 10**9, "--checkpoint-every", 50, "-o", "out", ranks=ranks)
+    wait_for(states)
+    job.send_signal(signal.SIGUSR1)
+    assert job.wait(60) == 75 and "carry on" in only_message(job.stderr.read())
+    assert not Path("out").exists()
+    more = int(states()[-1].stem[6:]) + 2
+    assert output(*SAVING, "--iterations", more, ranks=2) == unbroken(more)
+
+
+def test_sigusr1_without_a_checkpoint_is_ignored():
+    os.mkfifo("pipe")
+    job = start("pagerank", "pipe", "--iterations", 4, stdout=subprocess.PIPE)
+    with open("pipe", "w") as pipe:
+        job.send_signal(signal.SIGUSR1)
+        pipe.write(Path("in").read_text())
+    assert job.communicate(timeout=60)[0].decode() == unbroken(4)
+
+
+def test_components_resume_too():
+    expected = output("components", *SAVING[1:], "--checkpoint-every", 1, ranks=2)
+    os.remove(states()[-1])
+    assert output("components", *SAVING[1:], ranks=3) == expected == output("components", "in")
+
+
+def test_a_full_disk_publishes_no_checkpoint():
+    os.mkdir("saved")
+    mount = ["unshare", "-rm", "sh", "-c", "mount -t tmpfs -o size=128k none saved || exit 99\n"
+             '"$@"; status=$?; ls saved; exit $status', "sh"]
+    if subprocess.run([*mount, "true"], capture_output=True).returncode != 0:
+        pytest.skip("this user cannot mount a small disk")
+    result = subprocess.run(mount + command(*SAVING, ranks=2), capture_output=True, timeout=120,
+                            env=environment())
+    assert (result.returncode, result.stdout) == (1, b"")
+    assert "graph.h5" in only_message(result.stderr)
+
+
+def test_files_of_format_version_1_still_open():
+    stored = ROOT / "tests" / "stored" / "version-1"
+    assert output("graph", stored / "graph.h5", ranks=2) == output("graph", INPUTS / "links.tsv")
+    # A run is tied to its input's path and time, so only that part of the stored identity is new.
+    shutil.copy(INPUTS / "links.tsv", "in")
+    succeed(*SAVING, "--iterations", 0)
+    with h5py.File("saved/graph.h5") as file:
+        inputs = file.attrs["run"].partition(b" input=")[1:]
+    for name in ("graph.h5", "state-000003.h5"):
+        with h5py.File(shutil.copy(stored / name, "saved"), "r+") as file:
+            file.attrs.modify("run", file.attrs["run"].partition(b" input=")[0] + b"".join(inputs))
+    assert report(*SAVING, "--iterations", 6, "-o", "out", ranks=2)["counters"]["resumed_from"] == 3
+    assert Path("out").read_text() == unbroken(6)
