@@ -9,5 +9,6 @@ rankfold::Command wordcount();
 rankfold::Command graph();
 rankfold::Command pagerank();
 rankfold::Command components();
+rankfold::Command streaming();
 
 }  // namespace jobs

@@ -120,25 +120,31 @@ Input::Input(Comm& comm, Report& report, const std::vector<std::string>& paths, 
   if (comm.is_root()) {
     const std::vector<InputFile> files = list_inputs(paths);
     for (const std::string& output : options_.outputs) check_not_input(output, files);
-    plan = plan_shards(files, comm.ranks(), options_.shard_bytes, [&](const InputFile& file) {
+    std::uint64_t bytes = 0;
+    for (const InputFile& file : files) bytes += file.bytes;
+    const std::uint64_t shard_bytes = options_.shard_bytes(bytes);
+    plan = plan_shards(files, comm.ranks(), shard_bytes, [&](const InputFile& file) {
       return is_plain(signature_of(file), file.path, options_.unpack);
     });
     facts_ = {files.size(), 0, fingerprint_of(files), std::ranges::any_of(files, &InputFile::pipe),
               files.empty() ? "" : files.front().path, files.empty() || files.front().pipe ? "" : signature_of(files.front())};
     for (const auto& shards : plan.shards) facts_.shards += shards.size();
-    idle_ranks_ = plan.idle_ranks;
+    if (plan.idle_ranks > 0 && shard_bytes != UINT64_MAX) {
+      idle_note_ = fmt::format("{} of {} ranks were idle for most of the reading: {}", plan.idle_ranks, comm.size(),
+                               shard_bytes > 0 ? "there are too few map tasks" : "compressed files, archives, pipes and other encodings cannot be split");
+    }
   }
   shards_ = comm.scatter(plan.shards);
   facts_ = comm.broadcast(facts_);
 }
 
 void Input::read(Listener& listener, FunctionRef<void(Piece&, const Shard&)> visit) {
+  read_shards(listener, [&](const Shard& shard, ReadPieces read_pieces) { read_pieces([&](Piece& piece) { visit(piece, shard); }); });
+}
+
+void Input::read_shards(Listener& listener, FunctionRef<void(const Shard&, ReadPieces)> visit) {
   if (facts_.has_pipe && counted_) throw Error("this job reads its input twice, which a pipe does not allow");
-  if (idle_ranks_ > 0) {
-    report_.note(fmt::format("{} of {} ranks were idle for most of the reading: {}", idle_ranks_, comm_.size(),
-                             options_.shard_bytes > 0 ? "there are too few tasks"
-                                 : "compressed files, archives, pipes and other encodings cannot be split"));
-  }
+  if (!idle_note_.empty()) report_.note(idle_note_);
   double total = 1;
   for (const Shard& shard : shards_) total += static_cast<double>(shard.end - shard.begin);
   double done = 0;
@@ -149,12 +155,14 @@ void Input::read(Listener& listener, FunctionRef<void(Piece&, const Shard&)> vis
     if (shard.index != next_index) listener.start_segment(shard.index);
     next_index = shard.index + 1;
     const double before = std::exchange(done, done + static_cast<double>(shard.end - shard.begin) / total);
+    visit(shard, [&](FunctionRef<void(Piece&)> visit_piece) {
     const auto count = [&](Piece& piece) {
-      visit(piece, shard);
+      visit_piece(piece);
       records += piece.records;
       if (!piece.format.empty() && !piece.head().empty()) report_.used_format(piece.format);
     };
     bytes += Visit(*this, shard, &listener).run(count, {before, done});
+    });
   }
   if (std::exchange(counted_, true)) return;
   report_.counter("records_read") += records;

@@ -21,11 +21,15 @@ class Listener : Immovable {
   virtual void consumed(std::size_t /*bytes*/) {}
 };
 
+// The size at which to cut files, given the size of them all. 0 cuts where the ranks balance, and
+// UINT64_MAX never.
+using ShardRule = std::function<std::uint64_t(std::uint64_t input_bytes)>;
+
 struct InputOptions {
   UnpackOptions unpack;
   bool skip_bad = false;
   std::size_t record_limit = 64 * mib;
-  std::uint64_t shard_bytes = 0;     // 0 cuts where the ranks balance
+  ShardRule shard_bytes;
   std::vector<std::string> outputs;  // existing ones, which must not be inputs
 };
 
@@ -56,6 +60,9 @@ class Input : Immovable {
 
   // Gives this rank's pieces in input order.
   void read(Listener& listener, FunctionRef<void(Piece&, const Shard&)> visit);
+  // The same, for a caller that has something to do before and after each shard.
+  using ReadPieces = FunctionRef<void(FunctionRef<void(Piece&)>)>;
+  void read_shards(Listener& listener, FunctionRef<void(const Shard&, ReadPieces)> visit);
   // Opens one shard, without counting anything or minding bad records.
   void look(const Shard& shard, FunctionRef<void(Piece&)> visit);
 
@@ -94,7 +101,7 @@ class Input : Immovable {
   InputOptions options_;
   std::vector<Shard> shards_;
   Facts facts_;
-  std::size_t idle_ranks_ = 0;
+  std::string idle_note_;
   bool counted_ = false;  // a second pass adds nothing to the report
 };
 

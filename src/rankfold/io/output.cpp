@@ -94,6 +94,7 @@ void Output::inspect() {
     return;
   }
   path_ = resolve(bare);
+  if (options_.create_parents) fs::create_directories(fs::path(path_).parent_path(), ignored);
   if (access(fs::path(path_).parent_path().c_str(), W_OK | X_OK) != 0) throw_errno("write", name_);
   exists_ = fs::exists(status);
   if (exists_) check_replaceable();

@@ -72,17 +72,18 @@ Request read_job(const std::string& call, std::vector<std::string> arguments, co
   if (!command.about.examples.empty()) app.footer("Examples:\n" + examples_of(call, command.about.examples));
 
   try {
-    if (own.take_arguments) arguments = own.take_arguments(arguments);
+    if (own.syntax) arguments = own.syntax->take(arguments);
     std::ranges::reverse(arguments);
     app.parse(arguments);
   } catch (const CLI::CallForHelp&) {
-    return {nullptr, {}, app.help()};
+    return {nullptr, {}, own.syntax ? own.syntax->help + "\n" + app.get_footer() : app.help()};
   } catch (const CLI::CallForVersion&) {
     return {nullptr, {}, version};
   } catch (const CLI::ParseError& error) {
     throw UsageError(fmt::format("{}; see `{} --help`", error.what(), call));
   }
   settings.inputs = inputs->results();
+  if (own.syntax) own.syntax->apply(settings);
   if (settings.inputs.empty() && !own.inputs_optional) {
     throw UsageError(fmt::format("name an input, or - for standard input; see `{} --help`", call));
   }

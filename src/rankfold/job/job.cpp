@@ -54,12 +54,12 @@ Input& Job::input() {
   return *main_input_;
 }
 
-Input& Job::input(const std::vector<std::string>& paths, std::uint64_t shard_bytes) {
+Input& Job::input(const std::vector<std::string>& paths, ShardRule shard_bytes) {
   InputOptions options;
   options.unpack = {settings_.encoding, 2 * engine_.record_limit + 16 * mib, settings_.buffer_bytes};
   options.skip_bad = settings_.skip_bad;
   options.record_limit = engine_.record_limit;
-  options.shard_bytes = shard_bytes > 0 ? shard_bytes : settings_.shard_bytes;
+  options.shard_bytes = shard_bytes ? std::move(shard_bytes) : [this](std::uint64_t) { return settings_.shard_bytes; };
   for (const Output& output : outputs_) {
     if (output.replaces_something()) options.outputs.push_back(output.path());
   }

@@ -22,7 +22,7 @@ class Job : Immovable {
 
   // Collective. The command line's inputs, or others.
   Input& input();
-  Input& input(const std::vector<std::string>& paths, std::uint64_t shard_bytes = 0);
+  Input& input(const std::vector<std::string>& paths, ShardRule shard_bytes = nullptr);
 
   // Collective. Blocks of text that are cut at white space.
   Source<std::string_view> text();

@@ -11,6 +11,8 @@
 
 namespace rankfold {
 
+struct Settings;
+
 struct Option {
   std::string names;  // "-k,--top", or a word in capitals for an argument before the inputs
   std::string value_name;  // empty for a flag
@@ -77,8 +79,14 @@ class Options {
   bool inputs_optional = false;
   // If set, -o is required and is a directory of these files.
   std::vector<std::string> output_files;
-  // For a job with another syntax: takes what it understands, and returns the other arguments.
-  std::function<std::vector<std::string>(const std::vector<std::string>&)> take_arguments;
+  // For a job with a syntax of its own. `take` returns the arguments that it leaves to the shared
+  // options, `apply` gives the settings what it took, and `help` replaces the list of options.
+  struct Syntax {
+    std::function<std::vector<std::string>(const std::vector<std::string>&)> take;
+    std::function<void(Settings&)> apply;
+    std::string help;
+  };
+  std::optional<Syntax> syntax;
 
  private:
   template <class T>

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "rankfold/base/numbers.h"
 #include "rankfold/base/value_codec.h"
 
 namespace rankfold {
@@ -21,6 +22,17 @@ inline void append_big_endian(Bytes& out, std::uint64_t bits, std::size_t count)
 class KeyWriter : public Archive<KeyWriter, true> {
  public:
   explicit KeyWriter(Bytes& out) : out_(out) {}
+
+  // Whether a text needs no escapes. A short one is tested without a branch on its length.
+  static bool is_plain(std::string_view text) {
+    if (text.size() >= 16) return std::ranges::none_of(text, [](unsigned char c) { return c <= 1; });
+    std::array<char, 16> bytes;
+    copy_short(bytes.data(), text);
+    constexpr Uint128 ones = ~Uint128{0} / 255;
+    const auto word = load<Uint128>(bytes.data());
+    const Uint128 below_two = (word - 2 * ones) & ~word & ones << 7;
+    return (below_two & ((Uint128{1} << (8 * text.size())) - 1)) == 0;
+  }
 
   template <class T>
   void visit(const T& value) {
@@ -60,9 +72,7 @@ class KeyWriter : public Archive<KeyWriter, true> {
  private:
   // Byte 0 ends the text. Bytes 0 and 1 inside it become 1 1 and 1 2.
   void write_text(std::string_view text) {
-    bool plain = true;
-    for (const char c : text) plain &= static_cast<unsigned char>(c) > 1;
-    if (plain) {
+    if (is_plain(text)) {
       out_.append(text);
     } else {
       for (const char c : text) {

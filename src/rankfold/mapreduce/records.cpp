@@ -31,9 +31,10 @@ void Records::flush(std::size_t last_record_bytes) {
   if (recent_.capacity() > mib) recent_ = Bytes();
 }
 
-void Records::seal() {
+Spool& Records::seal() {
   if (!recent_.empty()) flush(0);
   spool_.seal();
+  return spool_;
 }
 
 SegmentPlaces place_segments(Comm& comm, const std::vector<std::pair<std::uint32_t, std::uint64_t>>& sizes) {

@@ -61,12 +61,11 @@ class Records : public Listener {
     append_raw_record(recent_, key, value);
     added(key.substr(0, group_bytes), before);
   }
-  void seal();
+  Spool& seal();  // ends the adding
 
   template <class Visit>
   void scan(Spool::Reader::Mode mode, Listener& listener, Visit&& visit) {
-    seal();
-    Spool::Reader reader(spool_, mode);
+    Spool::Reader reader(seal(), mode);
     std::uint64_t done = 0;
     std::size_t unreported = 0;
     Record record;

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "rankfold/streaming/properties.h"
+
+namespace rankfold::streaming {
+
+// A file or an archive that each task finds in its working directory.
+struct Shipped {
+  std::string path;
+  std::string link_name;
+  bool is_archive;
+};
+
+// Hadoop Streaming's command line.
+struct Arguments {
+  std::vector<std::string> inputs;
+  std::string output;
+  std::string mapper;
+  std::string combiner;
+  std::string reducer;
+  std::string input_format;
+  std::string output_format;
+  std::string partitioner;
+  std::vector<Shipped> shipped;
+  std::map<std::string, std::string> command_environment;
+  bool lazy_output = false;
+  Properties properties;
+
+  // Returns the words that are Rankfold's own options. Throws a UsageError.
+  std::vector<std::string> take(const std::vector<std::string>& words);
+};
+
+// As Hadoop does it, without a shell: spaces separate, and a quote groups and also ends an argument.
+std::vector<std::string> split_command(std::string_view command);
+
+}  // namespace rankfold::streaming

@@ -1,0 +1,121 @@
+#include "rankfold/streaming/child.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+
+#include "rankfold/base/numbers.h"
+#include "rankfold/base/strings.h"
+#include "rankfold/report/progress.h"
+
+namespace rankfold::streaming {
+namespace {
+
+constexpr int pipe_bytes = 1 << 20;
+constexpr std::size_t read_bytes = 256 * kib;
+
+// Large pipes mean few switches between the rank and its child. The system may grant less.
+File our_end(File& end) {
+  fcntl(end.descriptor(), F_SETPIPE_SZ, pipe_bytes);
+  fcntl(end.descriptor(), F_SETFL, O_NONBLOCK);
+  return std::move(end);
+}
+
+}  // namespace
+
+Child::Child(const std::vector<std::string>& argv, const Variables& variables, const std::string& directory,
+             const Workspace& workspace, std::size_t line_limit, Handlers handlers)
+    : workspace_(workspace), line_limit_(line_limit), handlers_(std::move(handlers)) {
+  Pipe input;
+  Pipe output;
+  Pipe errors;
+  input_ = our_end(input.writer);
+  output_.file = our_end(output.reader);
+  errors_.file = our_end(errors.reader);
+  process_ = spawn(argv, variables, directory, {&input.reader, &output.writer, &errors.writer});
+  workspace.watch(process_);
+}
+
+Child::~Child() {
+  if (process_ != 0) reap();
+}
+
+int Child::reap() {
+  kill(-process_, SIGKILL);  // while its id is still taken
+  workspace_.watch(0);
+  return wait_for_exit(std::exchange(process_, 0));
+}
+
+bool Child::has_exited() const {
+  siginfo_t info{};
+  return waitid(P_PID, static_cast<id_t>(process_), &info, WEXITED | WNOHANG | WNOWAIT) == 0 && info.si_pid != 0;
+}
+
+void Child::write(std::string_view bytes) {
+  while (!bytes.empty() && input_) {
+    if (!pump(bytes) && has_exited()) input_ = File();
+  }
+}
+
+int Child::finish() {
+  input_ = File();
+  std::string_view nothing;
+  auto last_sign_of_life = Clock::now();
+  // A process that it left behind may hold the pipes open for ever.
+  while ((output_.file || errors_.file) && seconds_since(last_sign_of_life) < 1) {
+    if (pump(nothing) || !has_exited()) last_sign_of_life = Clock::now();
+  }
+  for (unsigned pause = 50; !has_exited(); pause = std::min(2 * pause, 20'000U)) {
+    handlers_.waiting();
+    usleep(pause);
+  }
+  deliver(output_, output_.pending.size());
+  deliver(errors_, errors_.pending.size());
+  return reap();
+}
+
+// Returns whether anything happened.
+bool Child::pump(std::string_view& unwritten) {
+  handlers_.waiting();
+  std::array<pollfd, 3> wanted{{{input_.descriptor(), POLLOUT, 0}, {output_.file.descriptor(), POLLIN, 0}, {errors_.file.descriptor(), POLLIN, 0}}};
+  if (poll(wanted.data(), wanted.size(), 5) <= 0) return false;
+  if (wanted[0].revents != 0) {
+    const ssize_t put = ::write(input_.descriptor(), unwritten.data(), unwritten.size());
+    if (put >= 0) unwritten.remove_prefix(static_cast<std::size_t>(put));
+    if (put < 0 && errno != EAGAIN && errno != EINTR) input_ = File();
+  }
+  if (wanted[1].revents != 0) read_from(output_);
+  if (wanted[2].revents != 0) read_from(errors_);
+  return true;
+}
+
+void Child::read_from(Stream& stream) {
+  char* const to = stream.pending.room(read_bytes);
+  const ssize_t got = read(stream.file.descriptor(), to, read_bytes);
+  if (got < 0 && errno != EAGAIN && errno != EINTR) throw_errno("read", "a child's output");
+  if (got == 0) stream.file = File();
+  if (got <= 0) return;
+  stream.pending.end_at(to + got);
+  // A final CR waits, since an LF may follow it.
+  const std::string_view fresh(to, static_cast<std::size_t>(to[got - 1] == '\r' ? got - 1 : got));
+  if (const std::size_t last = fresh.find_last_of("\r\n"); last != npos) {
+    deliver(stream, static_cast<std::size_t>(to - stream.pending.data()) + last + 1);
+  } else if (&stream == &errors_ && stream.pending.size() > read_bytes) {
+    deliver(stream, stream.pending.size());
+  } else if (stream.pending.size() > line_limit_) {
+    throw Error("a command printed a line longer than the limit of " + show_size(line_limit_) + ", a sixteenth of --memory");
+  }
+}
+
+void Child::deliver(Stream& stream, std::size_t length) {
+  if (length == 0) return;
+  const std::string_view all = stream.pending.view();
+  (&stream == &output_ ? handlers_.output : handlers_.errors)(all.substr(0, length));
+  std::memmove(stream.pending.data(), all.data() + length, all.size() - length);
+  stream.pending.truncate(all.size() - length);
+}
+
+}  // namespace rankfold::streaming

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <functional>
+
+#include "rankfold/base/bytes.h"
+#include "rankfold/streaming/workspace.h"
+
+namespace rankfold::streaming {
+
+// A running command. Its three streams are pumped together, so that none can block another.
+class Child : Immovable {
+ public:
+  struct Handlers {
+    std::function<void(std::string_view whole_lines)> output;
+    std::function<void(std::string_view whole_lines)> errors;
+    std::function<void()> waiting;  // called many times a second
+  };
+
+  Child(const std::vector<std::string>& argv, const Variables& variables, const std::string& directory,
+        const Workspace& workspace, std::size_t line_limit, Handlers handlers);
+  ~Child();
+
+  // What it does not read before closing its input is dropped.
+  void write(std::string_view bytes);
+  bool is_reading() const { return static_cast<bool>(input_); }
+  // Returns its status as waitpid() gives it. Processes that it left running are killed.
+  int finish();
+
+ private:
+  struct Stream {
+    File file;
+    Bytes pending;
+  };
+  bool pump(std::string_view& unwritten);
+  void read_from(Stream& stream);
+  void deliver(Stream& stream, std::size_t length);
+  bool has_exited() const;
+  int reap();
+
+  const Workspace& workspace_;
+  std::size_t line_limit_;
+  Handlers handlers_;
+  File input_;
+  Stream output_;
+  Stream errors_;
+  pid_t process_ = 0;
+};
+
+}  // namespace rankfold::streaming

@@ -1,0 +1,86 @@
+#pragma once
+
+#include "rankfold/mapreduce/key_codec.h"
+#include "rankfold/mapreduce/record.h"
+#include "rankfold/streaming/task.h"
+
+namespace rankfold::streaming {
+
+// Map output as records to sort. The key is the partition, the key's order and the map task, in as
+// few bytes as will do, since short keys sort fastest. The sort is stable, so values keep input order.
+class PairFormat {
+ public:
+  struct Pair {
+    std::string_view key;
+    std::string_view value;
+  };
+
+  PairFormat(const Spec& spec, std::uint64_t map_tasks)
+      : spec_(spec), partition_bytes_(bytes_for(spec.reducers)), task_bytes_(bytes_for(map_tasks)),
+        sorts_items_(spec.combiner && spec.combiner->kind == Program::Kind::aggregate),
+        keeps_key_(spec.comparator || spec.keys_are_offsets || sorts_items_) {}
+
+  std::uint32_t partition_for(std::string_view key) const {
+    if (spec_.reducers == 1) return 0;
+    std::uint32_t hash = spec_.partitioner ? spec_.partitioner->hash(key) : java_hash(key, 1);
+    if (const auto offset = offset_in(key); offset && !spec_.partitioner) hash = static_cast<std::uint32_t>(*offset);
+    return (hash & 0x7fffffff) % spec_.reducers;
+  }
+
+  void append(Bytes& out, std::uint32_t partition, std::uint64_t task, Pair pair) {
+    order_.clear();
+    append_big_endian(order_, partition, partition_bytes_);
+    if (spec_.comparator) {
+      spec_.comparator->append_order(order_, pair.key);
+    } else {
+      if (spec_.keys_are_offsets) KeyWriter(order_).visit(offset_in(pair.key));
+      KeyWriter(order_).visit(pair.key);
+    }
+    if (sorts_items_) {
+      if (spec_.comparator) KeyWriter(order_).visit(pair.key);
+      KeyWriter(order_).visit(aggregated_item(pair.key, pair.value));
+    }
+    append_big_endian(order_, task, task_bytes_);
+    if (keeps_key_) {
+      append_record<Both>(out, order_.view(), Both(pair.key, pair.value));
+    } else {
+      append_raw_record(out, order_.view(), pair.value);
+    }
+  }
+
+  std::uint32_t partition_of(const Record& record) const {
+    std::uint32_t partition = 0;
+    for (const char byte : record.key.substr(0, partition_bytes_)) partition = partition << 8 | static_cast<unsigned char>(byte);
+    return partition;
+  }
+
+  // Valid as long as the record, and until the next call.
+  Pair pair_of(const Record& record) {
+    if (keeps_key_) {
+      const auto both = decode_value<Both>(record.value);
+      return {both.first, both.second};
+    }
+    const std::string_view text = record.key.substr(partition_bytes_, record.key.size() - partition_bytes_ - task_bytes_ - 1);
+    if (KeyWriter::is_plain(text)) return {text, record.value};
+    KeyReader(text.data()).visit(key_);
+    return {key_, record.value};
+  }
+
+ private:
+  using Both = std::pair<std::string_view, std::string_view>;
+
+  static std::size_t bytes_for(std::uint64_t count) { return count <= 1 ? 0 : static_cast<std::size_t>(std::bit_width(count - 1) + 7) / 8; }
+  std::optional<std::uint64_t> offset_in(std::string_view key) const {
+    return spec_.keys_are_offsets ? parse_exactly<std::uint64_t>(key) : std::nullopt;
+  }
+
+  const Spec& spec_;
+  std::size_t partition_bytes_;
+  std::size_t task_bytes_;
+  bool sorts_items_;
+  bool keeps_key_;  // it cannot be read back from the order
+  Bytes order_;
+  std::string key_;
+};
+
+}  // namespace rankfold::streaming

@@ -1,0 +1,116 @@
+#include "rankfold/streaming/workspace.h"
+
+#include <fcntl.h>
+
+#include <cstdio>
+
+#include "rankfold/io/archive_reader.h"
+#include "rankfold/io/codec.h"
+
+namespace rankfold::streaming {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::uint64_t largest_copied = 64 * mib;
+
+constexpr const char* keeper_script = R"(
+trap '' HUP INT TERM USR1
+group=0
+while read -r line; do group=$line; done
+[ "$group" = 0 ] || kill -s KILL -- "-$group"
+rm -rf -- "$1" || { chmod -R u+rwX -- "$1"; rm -rf -- "$1"; }
+)";
+
+fs::path new_directory_in(const std::string& scratch) {
+  std::string pattern = fs::absolute(scratch) / "rankfold-tasks-XXXXXX";
+  if (mkdtemp(pattern.data()) == nullptr) throw_errno("write", "scratch space in " + scratch + " (see --scratch)");
+  return pattern;
+}
+
+void unpack_members(BufferedReader& in, const std::string& name, const fs::path& directory) {
+  if (!is_archive(in.peek(512))) throw Error(name + " is not a zip, jar or tar archive");
+  const auto inside = [&](const fs::path& member) {
+    fs::path path = directory;
+    for (const fs::path& part : member) {
+      if (member.is_absolute() || part == ".." || fs::is_symlink(path)) {
+        throw Error(name + " has the member " + excerpt(member.string()) + ", which leads outside its directory");
+      }
+      path /= part;
+    }
+    fs::create_directories(path.parent_path());
+    if (!fs::is_directory(fs::symlink_status(path))) fs::remove(path);  // never write through a link
+    return path;
+  };
+  ArchiveReader archive(in, name);
+  std::vector<char> buffer(64 * kib);
+  while (const auto member = archive.next()) {
+    using Kind = ArchiveReader::Kind;
+    const fs::path path = inside(member->path);
+    if (member->kind == Kind::directory) fs::create_directories(path);
+    if (member->kind == Kind::symbolic_link) fs::create_symlink(member->link_target, path);
+    if (member->kind == Kind::hard_link) {
+      const fs::path target = fs::weakly_canonical(directory / member->link_target);
+      if (!target.string().starts_with(fs::canonical(directory).string() + "/")) inside("../" + member->link_target);
+      fs::create_hard_link(target, path);
+    }
+    if (member->kind != Kind::file) continue;
+    const File file = File::open(path, O_WRONLY | O_CREAT | O_EXCL);
+    while (const std::size_t count = archive.read(buffer)) file.write({buffer.data(), count});
+    fs::permissions(path, fs::perms::owner_all);
+  }
+}
+
+void unpack_archive(const std::string& path, const fs::path& directory) {
+  FileSource file(File::open(path, O_RDONLY), fs::file_size(path));
+  BufferedReader raw(file);
+  fs::create_directory(directory);
+  const Codec codec = recognize_codec(raw.peek(512), path);
+  if (codec == Codec::none) return unpack_members(raw, path, directory);
+  const auto plain = decompress(codec, raw, path, 256 * mib);
+  BufferedReader in(*plain);
+  unpack_members(in, path, directory);
+}
+
+}  // namespace
+
+Workspace::Keeper::Keeper(const std::string& directory)
+    : process(spawn({"/bin/sh", "-c", keeper_script, "rankfold-keeper", directory}, {{"PATH", child_environment()["PATH"] + ":/usr/bin:/bin"}}, "/",
+                    {&orders.reader, nullptr, nullptr})) {}
+
+Workspace::Keeper::~Keeper() {
+  orders.writer = File();
+  wait_for_exit(process);
+}
+
+// Scripts are copied, so that they can be made executable and can import one another.
+Workspace::Workspace(const std::string& scratch, const std::vector<Shipped>& shipped)
+    : root_(new_directory_in(scratch)), keeper_(root_), shipped_(root_ / "shipped") {
+  fs::create_directory(shipped_);
+  for (const Shipped& item : shipped) {
+    File::open(item.path, O_RDONLY | O_NONBLOCK);
+    const fs::path target = shipped_ / item.link_name;
+    if (item.is_archive) {
+      unpack_archive(item.path, target);
+    } else if (fs::is_regular_file(item.path) && fs::file_size(item.path) <= largest_copied) {
+      fs::copy_file(item.path, target);
+      fs::permissions(target, fs::perms::owner_read | fs::perms::owner_exec);
+    } else {
+      fs::create_symlink(fs::absolute(item.path), target);
+    }
+  }
+}
+
+fs::path Workspace::start_task() {
+  std::error_code ignored;  // what is left goes at the end
+  if (!task_.empty()) fs::remove_all(task_, ignored);
+  task_ = root_ / std::to_string(tasks_++);
+  fs::create_directories(task_ / "tmp");
+  fs::create_directory(task_ / "work");
+  for (const fs::directory_entry& entry : fs::directory_iterator(shipped_)) fs::create_symlink(entry.path(), task_ / "work" / entry.path().filename());
+  return task_ / "work";
+}
+
+void Workspace::watch(pid_t group) const noexcept { dprintf(keeper_.orders.writer.descriptor(), "%d\n", group); }
+
+}  // namespace rankfold::streaming
