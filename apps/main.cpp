@@ -1,5 +1,6 @@
 #include "jobs.h"
 
 int main(int argc, char** argv) {
-  return rankfold::run(argc, argv, {jobs::wordcount(), jobs::graph(), jobs::pagerank(), jobs::components(), jobs::streaming()});
+  using namespace jobs;
+  return rankfold::run(argc, argv, {wordcount(), cooccur(), compare(), contexts(), authors(), search(), tdm(), count(), histogram(), topk(), traffic(), dot(), extract(), graph(), pagerank(), components(), streaming()});
 }

@@ -18,5 +18,6 @@ target_compile_options(rankfold_library
 target_link_libraries(rankfold_library
   PUBLIC MPI::MPI_CXX Boost::serialization fmt::fmt
   PRIVATE Boost::mpi ICU::uc BZip2::BZip2 ZLIB::ZLIB PkgConfig::rankfold_libraries
-          ${RANKFOLD_SNAPPY} HDF5::HDF5 simdjson::simdjson LibXml2::LibXml2
+          ${RANKFOLD_SNAPPY} ${RANKFOLD_STEMMER} ${RANKFOLD_CCTZ}
+          HDF5::HDF5 simdjson::simdjson LibXml2::LibXml2
           $<BUILD_INTERFACE:CLI11::CLI11> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)

@@ -53,11 +53,11 @@ std::string as_text(const Sequence& pairs) {
   return text;
 }
 
-class Tally {
+class Seen {
  public:
-  Tally() = default;
-  explicit Tally(int value) : seen_{{value, 1}}, text_(40, 'x') {}
-  void absorb(const Tally& other) {
+  Seen() = default;
+  explicit Seen(int value) : seen_{{value, 1}}, text_(40, 'x') {}
+  void absorb(const Seen& other) {
     for (const auto& [value, count] : other.seen_) seen_[value] += count;
   }
   std::size_t different() const { return seen_.size(); }
@@ -100,8 +100,8 @@ TEST_CASE("a value type of the user's own, chained into a second stage", "[ranks
     for (const auto& entry : values) ++histogram[entry.second.size()];
     const auto job_body = [](Job& job) {
       job.lines()
-          .map_reduce<std::string, Tally>(parse, [](Tally& total, const Tally& more) { total.absorb(more); })
-          .map_reduce<std::size_t, int>([](const std::string&, const Tally& tally, auto& emit) { emit(tally.different(), 1); }, std::plus{})
+          .map_reduce<std::string, Seen>(parse, [](Seen& total, const Seen& more) { total.absorb(more); })
+          .map_reduce<std::size_t, int>([](const std::string&, const Seen& tally, auto& emit) { emit(tally.different(), 1); }, std::plus{})
           .write(job.output());
     };
     CHECK((ranks.run(job_body) == as_text(histogram)));

@@ -61,7 +61,7 @@ class RowScanner {
     };
     const auto end_row = [&](const char* at) {
       end_cell(at);
-      if (at > row) visit(Cells(cells_.data(), std::exchange(count, 0)), std::string_view(row, at), std::exchange(fault_, nullptr));
+      visit(Cells(cells_.data(), count), std::string_view(row, at), std::exchange(fault_, nullptr));
       count = 0;
       if (!unescaped_.empty()) unescaped_.clear();
     };

@@ -13,6 +13,7 @@ namespace rankfold {
 
 struct Dialect {
   static constexpr char blanks = ' ';  // any run of spaces and tabs
+  static constexpr char none = '\n';   // a single column
   char separator = ',';
   bool quoting = true;
 };
@@ -20,6 +21,11 @@ struct Dialect {
 // Cells have lost their padding and their quotes.
 using Cells = std::span<const std::string_view>;
 using VisitRow = FunctionRef<void(Cells cells, std::string_view raw)>;
+
+inline std::size_t without_empty_tail(Cells cells) {
+  while (!cells.empty() && cells.back().empty()) cells = cells.first(cells.size() - 1);
+  return cells.size();
+}
 
 // What a shard must know of the file before it. A line starts either in a quoted cell or at a row.
 struct RowState {
@@ -43,7 +49,7 @@ struct RowSummary {
 
 // In both, rows start at the offset `data_start`, below any titles and header.
 RowSummary summarize_rows(Piece& piece, Dialect dialect, std::uint64_t data_start);
-// Gives each row that the piece owns, but for blank lines. A BadRecord from `visit` rejects the row.
+// Gives each row that the piece owns. A BadRecord from `visit` rejects the row.
 void read_delimited(Piece& piece, Dialect dialect, std::uint64_t data_start, RowState state, VisitRow visit);
 
 struct HeadRow {

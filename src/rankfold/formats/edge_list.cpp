@@ -6,6 +6,7 @@
 
 #include "rankfold/base/strings.h"
 #include "rankfold/formats/lines.h"
+#include "rankfold/formats/number.h"
 
 namespace rankfold {
 namespace {
@@ -17,10 +18,6 @@ constexpr std::size_t most_titles = 10;
 bool is_comment(std::string_view line) {
   while (line.starts_with(' ')) line.remove_prefix(1);
   return line.starts_with('#') || (line.starts_with('%') && (line.size() == 1 || line[1] == ' ' || line[1] == '%'));
-}
-
-bool is_number(std::string_view text) {
-  return !text.empty() && !is_letter(text[0]) && parse_exactly<double>(text).has_value();
 }
 
 std::uint64_t after_leading_comments(const Piece& piece, std::uint64_t start) {
@@ -96,11 +93,6 @@ std::optional<std::size_t> find_header(const std::vector<HeadRow>& rows, ListLay
   return std::nullopt;
 }
 
-std::size_t without_empty_tail(Cells cells) {
-  while (!cells.empty() && cells.back().empty()) cells = cells.first(cells.size() - 1);
-  return cells.size();
-}
-
 [[noreturn]] void reject_edge(Cells cells, std::string_view raw, const ListLayout& layout) {
   if (cells.size() == layout.width && layout.filled > 1) throw BadRecord("an edge needs two names: " + excerpt(raw));
   throw BadRecord(fmt::format("{} has {} where {} were expected; for a vertex and all its targets on a line, use --format adjacency",
@@ -154,7 +146,13 @@ std::uint64_t read_list(Piece& piece, const ListLayout& layout, RowState state, 
       printable_to = start + printable_prefix(piece.view().substr(start - piece.offset()));
       if (start + raw.size() > printable_to) throw BadRecord("binary data, not names: " + excerpt(raw));
     }
-    if (layout.kind == ListKind::edges) {
+    if (layout.kind == ListKind::edges && filled == 1 && layout.dialect.separator == '\t') [[unlikely]] {
+      // Published lists have the odd line of numbers with a space for the tab.
+      std::string_view to = cells[0];
+      const std::string_view from = take_until(to, " ");
+      if (layout.from_column != 0 || layout.filled != 2 || !all_digits(from) || !all_digits(trim(to))) reject_edge(cells, raw, layout);
+      sink.add_edge(from, trim(to));
+    } else if (layout.kind == ListKind::edges) {
       // Empty cells at the end may be there or not.
       const bool fits = filled >= needed && filled <= layout.width && cells.size() >= layout.filled;
       if (!fits || cells[layout.from_column].empty() || cells[layout.to_column].empty()) reject_edge(cells, raw, layout);

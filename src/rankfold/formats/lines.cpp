@@ -61,10 +61,10 @@ void for_each_block(Piece& piece, Cut cut, FunctionRef<void(std::string_view)> v
   }
 }
 
-void read_text_blocks(Piece& piece, FunctionRef<void(std::string_view)> visit) {
-  if (!skip_to_start(piece, Cut::words)) return;
+void read_text_blocks(Piece& piece, Cut cut, FunctionRef<void(std::string_view)> visit) {
+  if (!skip_to_start(piece, cut)) return;
   bool line_open = false;
-  for_each_block(piece, Cut::words, [&](std::string_view block) {
+  for_each_block(piece, cut, [&](std::string_view block) {
     piece.records += count_line_ends(block);
     line_open = !is_line_end(block.back());
     visit(block);
@@ -82,6 +82,11 @@ std::vector<std::string_view> first_lines(const Piece& piece, std::size_t most) 
     rest.remove_prefix(std::min(length + 1, rest.size()));
   }
   return lines;
+}
+
+bool most_lines(const Piece& piece, FunctionRef<bool(std::string_view)> test) {
+  const auto lines = first_lines(piece, 20);
+  return !lines.empty() && 2 * std::ranges::count_if(lines, test) >= std::ssize(lines);
 }
 
 }  // namespace rankfold

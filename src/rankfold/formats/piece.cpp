@@ -50,6 +50,16 @@ void Piece::skip_to(std::uint64_t offset) {
   }
 }
 
+bool Piece::find(std::string_view mark) {
+  while (offset() < end()) {
+    const std::size_t at = view().find(mark);
+    consume(at != std::string_view::npos ? at : view().size() - std::min(view().size(), mark.size() - 1));
+    if (at != std::string_view::npos) return true;
+    if (!fill()) break;
+  }
+  return false;
+}
+
 void Piece::count_lines(std::string_view next_bytes) {
   if (next_bytes.empty()) return;
   line_ += count_line_ends(next_bytes) - (after_return_ && next_bytes.front() == '\n' ? 1 : 0);

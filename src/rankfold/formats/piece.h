@@ -57,6 +57,8 @@ class Piece : Immovable {
   std::string_view peek(std::size_t count);
   void consume(std::size_t count);
   void skip_to(std::uint64_t offset);  // forward only
+  // Moves to the next `mark`. False if the search passed the piece's end first.
+  bool find(std::string_view mark);
 
   // The line of an address in view(). In the middle of a file, the first call reads all before it.
   std::uint64_t line_of(const char* at);

@@ -51,20 +51,9 @@ void SequenceFile::read_header() {
   data_start_ = piece_.head().size() - in.rest().size();
 }
 
-bool SequenceFile::find_mark() {
-  while (piece_.offset() < piece_.end()) {
-    const std::string_view view = piece_.view();
-    const std::size_t at = view.find(mark_);
-    piece_.consume(at != npos ? at : view.size() - std::min(view.size(), mark_.size() - 1));
-    if (at != npos) return true;
-    if (!piece_.fill()) break;
-  }
-  return false;
-}
-
 void SequenceFile::read(Visit visit) {
   piece_.skip_to(std::max(data_start_, piece_.begin()));
-  if (!piece_.is_first() && !find_mark()) return;
+  if (!piece_.is_first() && !piece_.find(mark_)) return;
   try {
     while (!piece_.peek(1).empty()) {
       record_start_ = piece_.offset();

@@ -23,7 +23,6 @@ class SequenceFile {
 
  private:
   void read_header();
-  bool find_mark();
   void read_record(Visit visit);
   void read_block(Visit visit);
   void give(Visit visit, std::string_view key, std::string_view value);

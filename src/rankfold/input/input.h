@@ -21,6 +21,16 @@ class Listener : Immovable {
   virtual void consumed(std::size_t /*bytes*/) {}
 };
 
+template <class Start>
+class OnSegment final : public Listener {
+ public:
+  explicit OnSegment(Start start) : start_(std::move(start)) {}
+  void start_segment(std::uint32_t number) override { start_(number); }
+
+ private:
+  Start start_;
+};
+
 // The size at which to cut files, given the size of them all. 0 cuts where the ranks balance, and
 // UINT64_MAX never.
 using ShardRule = std::function<std::uint64_t(std::uint64_t input_bytes)>;

@@ -41,7 +41,7 @@ void bind(CLI::App& app, const Options& options, const std::string& group) {
         : app.add_option_function<std::string>(option.names, set, option.help)->type_name(option.value_name);
     added->required(option.is_required);
     if (option.names.starts_with('-')) {
-      added->group(group);
+      added->group(option.hidden ? "" : group);
     } else {
       added->type_name("");
     }

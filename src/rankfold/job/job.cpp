@@ -1,6 +1,5 @@
 #include "rankfold/job/job.h"
 
-#include "rankfold/formats/lines.h"
 #include "rankfold/io/scratch.h"
 #include "rankfold/job/memory_budget.h"
 
@@ -64,26 +63,6 @@ Input& Job::input(const std::vector<std::string>& paths, ShardRule shard_bytes) 
     if (output.replaces_something()) options.outputs.push_back(output.path());
   }
   return inputs_.emplace_back(comm(), report_, paths, std::move(options));
-}
-
-Source<std::string_view> Job::text() {
-  return {engine_, [&input = input()](Listener& listener, auto visit) {
-    input.read(listener, [&](Piece& piece, const Shard&) {
-      piece.format = "text";
-      read_text_blocks(piece, visit);
-    });
-  }};
-}
-
-Source<std::string_view> Job::lines(Input& input) {
-  return {engine_, [&input](Listener& listener, auto visit) {
-    input.read(listener, [&](Piece& piece, const Shard&) {
-      read_lines(piece, [&](std::string_view line) {
-        ++piece.records;
-        visit(line);
-      });
-    });
-  }};
 }
 
 void Job::write_report() {

@@ -5,7 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "rankfold/job/format_options.h"
 #include "rankfold/job/settings.h"
+#include "rankfold/job/terms.h"
 #include "rankfold/mapreduce/dataset.h"
 
 namespace rankfold {
@@ -24,11 +26,24 @@ class Job : Immovable {
   Input& input();
   Input& input(const std::vector<std::string>& paths, ShardRule shard_bytes = nullptr);
 
-  // Collective. Blocks of text that are cut at white space.
-  Source<std::string_view> text();
-  // Collective. Lines, without their ends.
+  // Sources, all collective.
+  // Blocks of text that are cut at white space.
+  Source<std::string_view> text(const TextFormat& format = {});
+  // Documents' ids and texts. A coarser `grain` lets plain text come in blocks instead of lines.
+  Source<TextRecord> records(const TextFormat& format = {}, Grain grain = Grain::record);
+  // Lines, without their ends.
   Source<std::string_view> lines() { return lines(input()); }
   Source<std::string_view> lines(Input& input);
+  // The given fields of a table. Unless `keep_empty`, rows with an empty one are counted and skipped.
+  Source<Row> rows(const TableFormat& format, std::vector<Field> fields, bool keep_empty = false) {
+    return rows(input(), format, std::move(fields), keep_empty);
+  }
+  Source<Row> rows(Input& input, const TableFormat& format, std::vector<Field> fields, bool keep_empty = false);
+
+  Terms terms(const Analysis& analysis);  // collective, since it may read stop words
+
+  // Collective. Makes rank 0's text the whole result.
+  void write(std::string_view text) { TextWriter(engine_, output(), text).finish(); }
 
   // Outputs get their names when the whole job has succeeded.
   Output& output() { return outputs_.front(); }

@@ -19,6 +19,7 @@ struct Option {
   std::string help;
   std::function<void(const std::string&)> set;  // throws a UsageError
   bool is_required = false;
+  bool hidden = false;  // from --help
 
   Option& required() {
     is_required = true;

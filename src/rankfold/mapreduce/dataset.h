@@ -40,6 +40,35 @@ class Dataset : public Stage<Dataset<K, V>, K, V> {
     return Dataset(std::move(kept), data_->unsorted);
   }
 
+  // Each value beside its pair's place in the order, from 0.
+  Dataset<K, std::pair<V, std::uint64_t>> with_positions() const {
+    std::vector<std::pair<std::uint32_t, std::uint64_t>> sizes;
+    for (const auto& segment : records(Order::needed).segments()) sizes.emplace_back(segment.number, segment.records);
+    const SegmentPlaces places = place_segments(engine().comm, sizes);
+    auto out = std::make_unique<Records>(engine());
+    std::uint64_t position = 0;
+    OnSegment listener([&](std::uint32_t number) {
+      position = places.starts[out->segments().size()];
+      out->start_segment(number);
+    });
+    scan(Order::needed, listener, [&](const Record& record, const K&, const V& value) {
+      out->template add<std::pair<V, std::uint64_t>>(record.key, std::pair<const V&, std::uint64_t>(value, position++));
+    });
+    return Dataset<K, std::pair<V, std::uint64_t>>::in_order(std::move(out));
+  }
+
+  // These pairs, and then the other's.
+  Dataset followed_by(const Dataset& other) const {
+    auto out = std::make_unique<Records>(engine());
+    std::uint64_t first = 0;
+    OnSegment listener([&](std::uint32_t number) { out->start_segment(narrow<std::uint32_t>(first + number)); });
+    for (const Dataset* part : {this, &other}) {
+      part->records(Order::needed).scan(Spool::Reader::keep, listener, [&](const Record& record) { out->add_raw(record.key, record.value); });
+      first = engine().comm.max(out->segments().empty() ? 0 : std::uint64_t{out->segment()} + 1);
+    }
+    return in_order(std::move(out));
+  }
+
   // Ties keep their order.
   Dataset sort_by_key() const {
     if (!data_->by_key) return sort_by([](const K& key, const V&) -> const K& { return key; });
@@ -69,7 +98,7 @@ class Dataset : public Stage<Dataset<K, V>, K, V> {
       } else {
         append_key<std::uint32_t>(order, wrapped.segment());
       }
-      if (filter.admits(order.view())) wrapped.add_raw(order.view(), record.whole);
+      if (filter.admits_encoded(order.view())) wrapped.add_raw(order.view(), record.whole);
     });
     return in_order(sorted_and_unwrapped(wrapped, limit));
   }
@@ -91,14 +120,12 @@ class Dataset : public Stage<Dataset<K, V>, K, V> {
     if (const std::uint64_t total = bytes() + size() * sizeof(std::pair<K, V>); total > std::min(limit, gib)) {
       throw Error("a dataset of " + show_size(total) + " is too large to broadcast; the limit is an eighth of --memory");
     }
-    struct Segments : Listener {
-      std::map<std::uint32_t, std::vector<std::pair<K, V>>> pairs;
-      void start_segment(std::uint32_t number) override { pairs[number]; }
-    } own;
-    for_each(Order::needed, own, [&](const K& key, const V& value) { own.pairs.rbegin()->second.emplace_back(key, value); });
-    for (auto& of_rank : engine().comm.all_gather(own.pairs)) own.pairs.merge(of_rank);
+    std::map<std::uint32_t, std::vector<std::pair<K, V>>> segments;
+    OnSegment listener([&](std::uint32_t number) { segments[number]; });
+    for_each(Order::needed, listener, [&](const K& key, const V& value) { segments.rbegin()->second.emplace_back(key, value); });
+    for (auto& of_rank : engine().comm.all_gather(segments)) segments.merge(of_rank);
     std::vector<std::pair<K, V>> all;
-    for (auto& segment : own.pairs) std::ranges::move(segment.second, std::back_inserter(all));
+    for (auto& segment : segments) std::ranges::move(segment.second, std::back_inserter(all));
     return all;
   }
 
@@ -129,6 +156,8 @@ class Dataset : public Stage<Dataset<K, V>, K, V> {
     Listener nobody;
     for_each(Order::needed, nobody, visit);
   }
+
+  void conclude() const {}
 
   // This rank's encoded pairs.
   Records& records(Order order) const {

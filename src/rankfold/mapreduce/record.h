@@ -30,10 +30,12 @@ void for_each_record(std::string_view records, Visit&& visit) {
   }
 }
 
+inline char* put_record(char* to, std::string_view key, std::string_view value) {
+  return copy_padded(copy_padded(put_varint(put_varint(to, key.size()), value.size()), key), value);
+}
+
 inline void append_raw_record(Bytes& out, std::string_view key, std::string_view value) {
-  char* to = out.room(2 * longest_varint + key.size() + value.size());
-  to = put_varint(put_varint(to, key.size()), value.size());
-  out.end_at(copy_padded(copy_padded(to, key), value));
+  out.end_at(put_record(out.room(2 * longest_varint + key.size() + value.size()), key, value));
 }
 
 // Encodes the value in place, and moves it in the rare case that its length takes over a byte.

@@ -7,6 +7,9 @@
 namespace rankfold {
 namespace {
 
+// Sorting one run must not keep a rank deaf to failures for long.
+constexpr std::size_t longest_run = 16'000'000;
+
 // An entry is 11 bytes of a key, how many there were (12 if more follow), and a 32-bit number that
 // breaks ties. Most comparisons then need no record.
 constexpr std::size_t entry_key_bytes = 11;
@@ -86,7 +89,6 @@ class Sorter::Merge {
   bool started_ = false;
 };
 
-// A run is capped so that sorting it never keeps a rank deaf to failures for long.
 Sorter::Sorter(Engine& engine, std::size_t memory)
     : engine_(engine), lease_(engine.pool), memory_bytes_(std::min(memory, 2 * gib) / 16 * 16) {}
 
@@ -97,7 +99,6 @@ std::span<Uint128> Sorter::entries() const {
 }
 
 void Sorter::make_room(std::size_t bytes) {
-  constexpr std::size_t longest_run = 16'000'000;
   const auto needed = [&] { return record_bytes_ + bytes + 16 + (count_ + 1) * sizeof(Uint128); };
   if (count_ > 0 && (needed() > memory_bytes_ || count_ >= longest_run)) write_run();
   if (needed() > memory_bytes_) throw Error("a pair of " + show_size(bytes) + " needs a larger --memory to be sorted");
@@ -105,19 +106,26 @@ void Sorter::make_room(std::size_t bytes) {
   lease_.resize(std::max(lease_.bytes(), std::min(needed() + std::min(8 * mib, memory_bytes_ / 16), memory_bytes_)));
 }
 
-void Sorter::add(const Record& record) {
-  const std::size_t size = record.whole.size();
-  if (record_bytes_ + size + 16 + (count_ + 1) * sizeof(Uint128) > lease_.bytes()) make_room(size);
-  copy_padded(memory_.data() + record_bytes_, record.whole);
-  ++count_;
+// `write` puts a record of at most `most` bytes at an address, and returns its end.
+template <class Write>
+inline void Sorter::add(std::string_view key, std::size_t most, Write write) {
+  if (record_bytes_ + most + 16 + (count_ + 1) * sizeof(Uint128) > lease_.bytes() || count_ == longest_run) make_room(most);
+  const std::size_t start = record_bytes_;
+  char* const memory = memory_.data();
+  reinterpret_cast<Uint128*>(memory + memory_.size() - ++count_ * sizeof(Uint128))[0] = make_entry(key, start);
   ++added_;
-  entries()[0] = make_entry(record.key, record_bytes_);
-  record_bytes_ += size;
-  largest_record_ = std::max(largest_record_, size);
+  largest_record_ = std::max(largest_record_, most);
+  record_bytes_ = static_cast<std::size_t>(write(memory + start) - memory);
+}
+
+void Sorter::add(std::string_view key, std::string_view value) {
+  add(key, 2 * longest_varint + key.size() + value.size(), [&](char* to) { return put_record(to, key, value); });
 }
 
 void Sorter::add_all(std::string_view records) {
-  for_each_record(records, [this](const Record& record) { add(record); });
+  for_each_record(records, [this](const Record& record) {
+    add(record.key, record.whole.size(), [&](char* to) { return copy_padded(to, record.whole); });
+  });
 }
 
 // Sorts by the entries, then gives those that are still tied the next bytes of their keys.

@@ -16,7 +16,7 @@ class Sorter : Immovable {
   Sorter(Engine& engine, std::size_t memory);
   ~Sorter();
 
-  void add(const Record& record);
+  void add(std::string_view key, std::string_view value);
   void add_all(std::string_view records);
   std::uint64_t added() const { return added_; }
   // After the first call nothing more can be added, until next() has returned false.
@@ -27,6 +27,8 @@ class Sorter : Immovable {
   class Merge;
 
   std::span<Uint128> entries() const;
+  template <class Write>
+  void add(std::string_view key, std::size_t most, Write write);
   void make_room(std::size_t bytes);
   void sort_entries();
   bool next_in_memory(Record& record);

@@ -17,8 +17,8 @@ enum class Combining { in_mapper, none };
 enum class Order { needed, any };
 
 // What can be done with a source or a dataset, whose items are passed to a mapper as `Items...`.
-// Every operation is collective and runs at once. `Self` has engine() and
-// for_each(Order, Listener&, visit).
+// Every operation is collective and runs at once. `Self` has engine(),
+// for_each(Order, Listener&, visit), and conclude(), which follows a pass and may be collective.
 template <class Self, class... Items>
 class Stage {
  public:
@@ -30,6 +30,7 @@ class Stage {
     run<K, V>(mapper, Order::needed, *out, [&](const auto& key, const auto& value) {
       out->template add<V>(encode_key<K>(key_buffer, key), value);
     });
+    self().conclude();
     return Dataset<K, V>::in_order(std::move(out));
   }
 
@@ -60,6 +61,7 @@ class Stage {
     }
     const Phase phase(engine().report, "reduce");
     shuffle.finish();
+    self().conclude();
     auto out = std::make_unique<Records>(engine());
     out->start_own_segment();
     reducer.finish(*out);
@@ -78,6 +80,7 @@ class Stage {
     Grouped<K, V> grouped(engine(), grouping);
     run<K, V>(mapper, grouping.sort_values ? Order::any : Order::needed, grouped.listener(),
               [&](const auto& key, const auto& value) { grouped.add(key, value); });
+    self().conclude();
     return grouped;
   }
 
@@ -100,14 +103,16 @@ class Source : public Stage<Source<Item>, Item> {
   using Visit = FunctionRef<void(const Item&)>;
   using Read = std::function<void(Listener&, Visit)>;
 
-  Source(Engine& engine, Read read) : engine_(&engine), read_(std::move(read)) {}
+  Source(Engine& engine, Read read, std::function<void()> conclude = [] {}) : engine_(&engine), read_(std::move(read)), conclude_(std::move(conclude)) {}
 
   Engine& engine() const { return *engine_; }
   void for_each(Order /*order*/, Listener& listener, Visit visit) const { read_(listener, visit); }
+  void conclude() const { conclude_(); }
 
  private:
   Engine* engine_;
   Read read_;
+  std::function<void()> conclude_;
 };
 
 }  // namespace rankfold

@@ -3,6 +3,8 @@
 #include <queue>
 #include <string>
 
+#include "rankfold/mapreduce/key_codec.h"
+
 namespace rankfold {
 
 // Tells which keys of a stream could be among its `count` smallest, so that a top-k sorts few.
@@ -11,7 +13,14 @@ class TopFilter {
  public:
   TopFilter(std::uint64_t count, std::size_t memory) : count_(count), room_(memory), active_(count <= memory / overhead) {}
 
-  bool admits(std::string_view key) {
+  template <class Key>
+  bool admits(const Key& key) {
+    encoded_.clear();
+    KeyWriter(encoded_).visit(key);
+    return admits_encoded(encoded_.view());
+  }
+
+  bool admits_encoded(std::string_view key) {
     if (!active_) return true;
     if (smallest_.size() == count_) {
       if (count_ == 0 || key >= smallest_.top()) return false;
@@ -31,6 +40,7 @@ class TopFilter {
   std::uint64_t count_;
   std::size_t room_;
   bool active_;
+  Bytes encoded_;
   std::priority_queue<std::string> smallest_;
 };
 

@@ -115,11 +115,8 @@ void MapInput::feed_piece(Task& task, Piece& piece, PairSink& out) const {
       mapper->add(key, line);
       ++piece.records;
     });
-  } else if (skip_to_start(piece, Cut::lines)) {
-    for_each_block(piece, Cut::lines, [&](std::string_view lines) {
-      mapper->add_lines(lines, piece.offset());
-      piece.records += count_line_ends(lines) + (is_line_end(lines.back()) ? 0 : 1);
-    });
+  } else {
+    read_text_blocks(piece, Cut::lines, [&](std::string_view lines) { mapper->add_lines(lines, piece.offset()); });
   }
   mapper->finish();
 }

@@ -125,6 +125,20 @@ std::size_t before_control(std::string_view text) {
   return text.size();
 }
 
+// Only where the first and the last byte both fit are the others compared.
+std::size_t before_match(std::string_view text, std::string_view wanted) {
+  if (text.size() < wanted.size()) return text.size();
+  const std::string_view lasts = text.substr(wanted.size() - 1);
+  for (std::size_t at = 0; at < lasts.size(); at += 64) {
+    std::uint64_t fits = mask_at(text, at, IsByte{wanted.front()}) & mask_at(lasts, at, IsByte{wanted.back()});
+    for (; fits != 0; fits &= fits - 1) {
+      const std::size_t start = at + hwy::Num0BitsBelowLS1Bit_Nonzero64(fits);
+      if (std::memcmp(text.data() + start, wanted.data(), wanted.size()) == 0) return start;
+    }
+  }
+  return text.size();
+}
+
 }  // namespace rankfold::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -134,6 +148,7 @@ namespace rankfold {
 HWY_EXPORT(word_edges);
 HWY_EXPORT(bytes_in_set);
 HWY_EXPORT(line_ends);
+HWY_EXPORT(before_match);
 HWY_EXPORT(before_control);
 
 std::size_t find_word_edges(std::string_view text, bool inside_word, std::uint32_t* positions) {
@@ -150,6 +165,10 @@ std::uint64_t count_line_ends(std::string_view text) {
 
 std::size_t printable_prefix(std::string_view text) {
   return HWY_DYNAMIC_DISPATCH(before_control)(text);
+}
+
+std::size_t before_text(std::string_view text, std::string_view wanted) {
+  return HWY_DYNAMIC_DISPATCH(before_match)(text, wanted);
 }
 
 }  // namespace rankfold

@@ -23,6 +23,9 @@ std::uint64_t count_line_ends(std::string_view text);
 // How many bytes come before the first control character that is not white space.
 std::size_t printable_prefix(std::string_view text);
 
+// How many bytes come before `wanted`, which is not empty; all of them if it is not there.
+std::size_t before_text(std::string_view text, std::string_view wanted);
+
 // Calls `visit` with each run of bytes between ASCII white space.
 template <class Visit>
 void for_each_word(std::string_view text, Visit&& visit) {

@@ -1,0 +1,31 @@
+// Counts how often each value of a field occurs.
+
+#include <rankfold/rankfold.h>
+
+#include "jobs.h"
+
+using namespace rankfold;
+
+namespace {
+
+struct Count {
+  static constexpr About about{"count", "Count the values of a table's field", "cite75_99.zip --field cited -o citations.tsv"};
+  Field field;
+  std::optional<std::uint64_t> top;
+  TableFormat format;
+
+  void declare(Options& options) {
+    options.add("--field F", field.name, "A name, or a number from 1").required();
+    options.add("--top N", top, "Only the N most frequent values, most frequent first");
+    declare_options(options, format);
+  }
+
+  void run(Job& job) const {
+    const auto counts = job.rows(format, {field}).map_reduce<std::string, std::uint64_t>([](const Row& row, auto& emit) { emit(row.text(0), 1); }, std::plus{});
+    (top ? counts.top(top, largest_value) : counts.sort_by_key()).write(job.output());
+  }
+};
+
+}  // namespace
+
+Command jobs::count() { return command<Count>(); }

@@ -1,0 +1,18 @@
+function(bench_program name source)
+  add_executable(${name} ${source})
+  target_compile_features(${name} PRIVATE cxx_std_20)
+  target_compile_options(${name} PRIVATE ${RANKFOLD_WARNINGS})
+  target_link_libraries(${name} PRIVATE ${ARGN})
+endfunction()
+
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+bench_program(generate generate.cpp fmt::fmt)
+bench_program(read_only peers/read_only.cpp MPI::MPI_CXX)
+bench_program(pagerank_baseline peers/pagerank_baseline.cpp OpenMP::OpenMP_CXX fmt::fmt)
+
+find_library(MRMPI_LIBRARY NAMES MapReduceMPI mrmpi)
+find_path(MRMPI_INCLUDE_DIR mapreduce.h PATH_SUFFIXES mrmpi)
+if(MRMPI_LIBRARY AND MRMPI_INCLUDE_DIR)
+  bench_program(mrmpi_wordcount peers/mrmpi_wordcount.cpp ${MRMPI_LIBRARY} MPI::MPI_CXX)
+  target_include_directories(mrmpi_wordcount SYSTEM PRIVATE ${MRMPI_INCLUDE_DIR})
+endif()

@@ -1,0 +1,229 @@
+"""Each benchmark names its contenders, Rankfold first, and states its targets."""
+
+import subprocess
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from shutil import which
+
+import inputs
+from harness import Contender, race
+
+PEERS = Path(__file__).resolve().parent / "peers"
+MISSING = Path("/not-installed")
+
+
+@dataclass
+class Bench:
+    ranks: int
+    repeats: int
+    slow: bool
+    raced: list[Contender] = field(default_factory=list)
+    missed: list[str] = field(default_factory=list)
+
+    def mpi(self, program: str, *arguments: object) -> list[object]:
+        return ["mpirun" if which(program) else MISSING, "-n", self.ranks, program, *arguments]
+
+    def rankfold(self, name: str, *arguments: object, group: str = "all") -> Contender:
+        output = ["-output" if arguments[0] == "streaming" else "-o", "out"]
+        command = self.mpi("rankfold", *arguments, *output, "--report", "report.json")
+        return Contender(name, command, group=group)
+
+    def duckdb(self, query: str) -> Contender:
+        script = (f"SET threads={self.ranks}; SET preserve_insertion_order=false; "
+                  f"COPY ({query}) TO 'out' (FORMAT csv, DELIMITER '\t', HEADER false, QUOTE '');")
+        return Contender("DuckDB", [fast_peers() / "duckdb", "-c", script])
+
+    def race(self, *contenders: Contender) -> None:
+        self.raced = race(contenders, self.repeats)
+
+    def target(self, what: str, value: float, least: float = 0, most: float = 1e99) -> None:
+        met = least <= value <= most
+        bound = f"at least {least:g}" if least else f"at most {most:g}"
+        print(f"  {what}: {value:.3g} ({bound}: {'met' if met else 'MISSED'})")
+        if not met:
+            self.missed.append(what)
+
+    def faster(self, ours: Contender, peer: Contender, least: float, figure: str = "wall") -> None:
+        if peer.figures:
+            what = "times as fast as" if figure == "wall" else "an iteration, times as fast as"
+            self.target(f"{what} {peer.name}", peer.median(figure) / ours.median(figure), least)
+
+
+def fast_peers() -> Path:
+    return inputs.conda("peers", "duckdb-cli", "networkit") or MISSING
+
+
+def java_peers(bench: Bench, text: Path) -> list[Contender]:
+    tools = inputs.conda("spark", "pyspark", "openjdk=17") or MISSING
+    jars = next(tools.parent.glob("lib/python3.*/site-packages/pyspark/jars"), MISSING)
+    classes = inputs.CACHE / "classes"
+    if tools != MISSING:
+        subprocess.run([tools / "javac", "-proc:none", "-cp", f"{jars}/*", "-d", classes,
+                        PEERS / "HadoopWordCount.java"], check=True)
+    loopback = {"SPARK_LOCAL_IP": "127.0.0.1", "JAVA_HOME": str(tools.parent / "lib" / "jvm")}
+    arguments = [text, "out", bench.ranks]
+    return [Contender("Spark", [tools / "python", PEERS / "spark_wordcount.py", *arguments],
+                      environment=loopback),
+            Contender("Hadoop local", [tools / "java", "-Xmx8g", "-XX:+UseParallelGC", "-cp",
+                                       f"{classes}:{jars}/*", "HadoopWordCount", *arguments])]
+
+
+def race_word_counts(bench: Bench, text: Path, least: float, *others: Contender) -> Contender:
+    ours = bench.rankfold("Rankfold", "wordcount", text)
+    duckdb = bench.duckdb(
+        "SELECT word, count(*) FROM (SELECT unnest(string_split(replace(line, chr(9), ' '), ' ')) "
+        f"AS word FROM read_csv('{text}', columns={{'line': 'VARCHAR'}}, delim=E'\\x01', quote='', "
+        "escape='', header=false, auto_detect=false)) WHERE word <> '' GROUP BY word ORDER BY word")
+    bench.race(ours, duckdb, *others,
+               Contender("launch and read only", bench.mpi("read_only", text), group="limit"))
+    bench.faster(ours, duckdb, least)
+    return ours
+
+
+def wordcount(bench: Bench) -> None:
+    """Word count on 1 GB of English"""
+    text = inputs.english()
+    others = [bench.rankfold("Rankfold --combine none", "wordcount", text, "--combine", "none")]
+    if bench.slow:
+        others += [Contender("MR-MPI", bench.mpi("mrmpi_wordcount", text, "out", ".")),
+                   *java_peers(bench, text)]
+    else:
+        print("  MR-MPI, Spark and Hadoop are skipped without --slow")
+    ours = race_word_counts(bench, text, 4, *others)
+    bench.target("MB a rank", ours.median("rank_mb"), most=400)
+
+
+def keys(bench: Bench) -> None:
+    """Word count on 60 million words drawn from 10 million"""
+    race_word_counts(bench, inputs.many_keys(), 1.5)
+
+
+def memory(bench: Bench) -> None:
+    """The same under --memory 64M, and on ten times the words"""
+    ample = bench.rankfold("no limit", "wordcount", inputs.many_keys())
+    tight = bench.rankfold("64M", "wordcount", inputs.many_keys(), "--memory", "64M")
+    large = bench.rankfold("64M, ten times the words", "wordcount", inputs.many_keys(10),
+                           "--memory", "64M", group="large")
+    bench.race(ample, tight, large)
+    bench.target("time at 64M over time without a limit", tight.median() / ample.median(), most=2)
+    bench.target("time for ten times the words", large.median() / tight.median(), most=12)
+    peak = max(tight.figures["rank_mb"] + large.figures["rank_mb"])
+    bench.target("MiB a rank at 64M", peak * 1e6 / 2**20, most=128)
+
+
+def top_scores(directory: Path) -> object:
+    path = directory / "out" if (directory / "out").exists() else directory / "stdout"
+    return [(name, f"{float(score):.5g}") for name, score in map(str.split, path.open())]
+
+
+def pagerank(bench: Bench) -> None:
+    """PageRank on R-MAT scale 22, 20 iterations, to the top 10"""
+    edges = inputs.rmat()
+    stored = edges.with_suffix(".h5")
+    build = bench.mpi("rankfold", "graph", edges, "-q", "--overwrite", "-o", stored)
+    subprocess.run(list(map(str, build)), check=True)
+    job = ["pagerank", "--iterations", 20, "--top", 10]
+    ours = bench.rankfold("Rankfold", *job, edges)
+    ready = bench.rankfold("Rankfold from HDF5", *job, stored)
+    saving = bench.rankfold("Rankfold with checkpoints", *job, edges, "--checkpoint", "saved")
+    baseline = Contender("the OpenMP baseline", ["pagerank_baseline", edges, 20])
+    everyone = [ours, ready, saving, baseline]
+    if bench.slow:
+        everyone.append(Contender(
+            "NetworKit", [fast_peers() / "python", PEERS / "networkit_pagerank.py", edges, 20]))
+    else:
+        print("  NetworKit is skipped without --slow")
+    for one in everyone:
+        one.result = top_scores
+        one.environment = {"OMP_NUM_THREADS": str(bench.ranks)}
+    bench.race(*everyone)
+    for one in bench.raced:
+        print(f"  {one.name:<34} {one.median('supersteps') / 20:7.3f} s an iteration")
+    bench.faster(ours, baseline, 1.5, "supersteps")
+    bench.faster(ours, baseline, 1.5)
+    bench.target("loading HDF5 over loading text", ready.median("load") / ours.median("load"),
+                 most=0.2)
+    bench.target("bytes an edge", 1e6 * ours.median("peak_mb") / ours.median("edges"), most=24)
+    bench.target("share of the run in saving state",
+                 saving.median("checkpoint") / saving.median("total"), most=0.05)
+
+
+def streaming(bench: Bench) -> None:
+    """An awk word count on 200 MB of English"""
+    def sorted_lines(directory: Path) -> object:
+        paths = list(directory.glob("out/part-*")) or [directory / "stdout"]
+        return hash(tuple(sorted(line for path in paths for line in path.open("rb"))))
+
+    text = inputs.english(5)
+    mapper, reducer = (f"mawk -f '{PEERS / name}'" for name in ("words.awk", "sum.awk"))
+    ours = bench.rankfold("Rankfold", "streaming", "-input", text, "-mapper", mapper,
+                          "-reducer", reducer, "-numReduceTasks", bench.ranks)
+    pipeline = f"{mapper} '{text}' | LC_ALL=C sort --parallel={bench.ranks} -S2G | {reducer}"
+    peer = Contender("the sort pipeline", ["sh", "-c", pipeline], sorted_lines)
+    ours.result = sorted_lines
+    bench.race(ours, peer)
+    bench.faster(ours, peer, 2)
+
+
+def analysis(bench: Bench) -> None:
+    """Word count with Unicode words, lower case and stemming"""
+    plain = bench.rankfold("plain", "wordcount", inputs.english())
+    stemmed = bench.rankfold("stemmed", "wordcount", inputs.english(), "--tokens", "words",
+                             "--lowercase", "--stem", "porter", group="stems")
+    bench.race(plain, stemmed)
+    bench.target("time over plain", stemmed.median() / plain.median(), most=3)
+
+
+def search(bench: Bench) -> None:
+    """Searching 1 GB of English"""
+    ours = bench.rankfold("Rankfold", "search", "system", inputs.english())
+    ours.result = lambda directory: (directory / "out").read_text().split()[-1]
+    peer = Contender("ripgrep", ["rg", "--count-matches", "system", inputs.english()],
+                     lambda directory: (directory / "stdout").read_text().strip())
+    bench.race(ours, peer)
+    if peer.figures:
+        bench.target("the report's total over ripgrep", ours.median("total") / peer.median(),
+                     most=5)
+
+
+def tdm(bench: Bench) -> None:
+    """A term-document matrix of 200 MB of documents"""
+    job = ["tdm", inputs.documents(), "--format", "tsv", "--id-field", 1, "--text-field", 2]
+    ours = bench.rankfold("Rankfold", *job, "--tokens", "alphanumeric", "--keep-numbers",
+                          "--stem", "none")
+    usual = bench.rankfold("Rankfold with its defaults", *job, group="stems")
+    peer = Contender("scikit-learn",
+                     [sys.executable, PEERS / "sklearn_tdm.py", inputs.documents(), "out"])
+    for one in (ours, usual, peer):
+        one.result = lambda directory: (directory / "out" / "terms.tsv").read_bytes()
+    bench.race(ours, usual, peer)
+    bench.faster(ours, peer, 10)
+
+
+def histogram(bench: Bench) -> None:
+    """The histogram of 60 million citations"""
+    table = inputs.generated("citations.csv", "citations", 60_000_000, 4_000_000)
+    ours = bench.rankfold("Rankfold", "histogram", table, "--field", "cited")
+    peer = bench.duckdb("SELECT times, count(*) FROM (SELECT count(*) AS times FROM "
+                        f"read_csv('{table}') GROUP BY cited) GROUP BY times ORDER BY times")
+    bench.race(ours, peer)
+    bench.faster(ours, peer, 1)
+
+
+def traffic(bench: Bench) -> None:
+    """Hourly traffic in a 1 GB log"""
+    log = inputs.generated("log.tsv", "log", 14_500_000, 90)
+    ours = bench.rankfold("Rankfold", "traffic", log, "--field", 3)
+    peer = bench.duckdb(
+        "SELECT strftime(hour, '%Y-%m-%d %H:%M'), count FROM (SELECT date_trunc('hour', QueryTime) "
+        f"AS hour, count(*) AS count FROM read_csv('{log}', delim='\t', quote='') GROUP BY hour) "
+        "ORDER BY hour")
+    bench.race(ours, peer)
+    bench.faster(ours, peer, 1)
+
+
+BENCHMARKS: dict[str, Callable[[Bench], None]] = {
+    one.__name__: one for one in (wordcount, keys, memory, pagerank, streaming, analysis, search,
+                                  tdm, histogram, traffic)}

@@ -1,0 +1,68 @@
+"""Makes the benchmarks' inputs, once, and installs the peers from conda-forge."""
+
+import gzip
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import BinaryIO, Optional
+
+CACHE = Path(os.environ.get("RANKFOLD_BENCH_CACHE", Path.home() / ".cache" / "rankfold"))
+
+
+def cached(name: str, make: Callable[[BinaryIO], object]) -> Path:
+    path = CACHE / "inputs" / name
+    if not path.exists():
+        print(f"making {path}", file=sys.stderr)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with open(path.with_suffix(".partial"), "wb") as file:
+            make(file)
+        path.with_suffix(".partial").rename(path)
+    return path
+
+
+def generated(name: str, *arguments: object) -> Path:
+    command = ["generate", *map(str, arguments)]
+    return cached(name, lambda file: subprocess.run(command, stdout=file, check=True))
+
+
+def dictionary() -> bytes:
+    """The GNU Collaborative International Dictionary of English, as valid UTF-8: 40 MB."""
+    with gzip.open("/usr/share/dictd/gcide.dict.dz") as file:
+        return file.read().decode(errors="ignore").encode()
+
+
+def english(copies: int = 25) -> Path:
+    name = "english.txt" if copies == 25 else f"english-{copies}.txt"
+    return cached(name, lambda file: file.writelines([dictionary()] * copies))
+
+
+def documents() -> Path:
+    """200 MB of the English text, as an id and 60 of its lines on each line."""
+    def make(file: BinaryIO) -> None:
+        lines = dictionary().replace(b"\t", b" ").split(b"\n") * 5
+        for start in range(0, len(lines), 60):
+            file.write(b"doc%08d\t%s\n" % (start, b" ".join(lines[start:start + 60])))
+    return cached("documents.tsv", make)
+
+
+def many_keys(times: int = 1) -> Path:
+    name = "many-keys.txt" if times == 1 else f"many-keys-{times}.txt"
+    return generated(name, "words", 60_000_000 * times, 10_000_000)
+
+
+def rmat() -> Path:
+    return generated("rmat.txt", "rmat", 22, 16)
+
+
+def conda(name: str, *packages: str) -> Optional[Path]:
+    """The bin directory of an environment, or None if it cannot be installed."""
+    prefix = CACHE / name
+    installer = next(filter(None, map(shutil.which, ("micromamba", "mamba", "conda"))), None)
+    if not (prefix / "bin").exists() and installer:
+        print(f"installing {' '.join(packages)} in {prefix}", file=sys.stderr)
+        subprocess.run([installer, "create", "-q", "-y", "-p", prefix, "--override-channels",
+                        "-c", "conda-forge", *packages], stdout=sys.stderr, check=False)
+    return prefix / "bin" if (prefix / "bin").exists() else None

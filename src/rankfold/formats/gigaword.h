@@ -1,0 +1,13 @@
+#pragma once
+
+// Documents that each run from a <DOCID=...> marker to the next.
+
+#include "rankfold/formats/piece.h"
+
+namespace rankfold {
+
+bool looks_like_gigaword(const Piece& piece);
+
+void read_gigaword(Piece& piece, FunctionRef<void(std::string_view id, std::string_view text)> visit);
+
+}  // namespace rankfold

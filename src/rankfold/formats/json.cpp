@@ -1,0 +1,154 @@
+#include "rankfold/formats/json.h"
+
+#include <fmt/format.h>
+#include <simdjson.h>
+
+#include "rankfold/base/strings.h"
+#include "rankfold/formats/time.h"
+#include "rankfold/text/unicode.h"
+
+namespace rankfold {
+namespace {
+
+using simdjson::dom::array;
+using simdjson::dom::element;
+using simdjson::dom::object;
+
+template <class T>
+std::optional<T> as(element value) {
+  T typed{};
+  return value.get(typed) == simdjson::SUCCESS ? std::optional(typed) : std::nullopt;
+}
+
+std::optional<element> nth_child(element parent, std::size_t index) {
+  if (const auto items = as<array>(parent)) {
+    for (const element item : *items) {
+      if (index-- == 0) return item;
+    }
+  } else if (const auto members = as<object>(parent)) {
+    for (const auto member : *members) {
+      if (index-- == 0) return member.value;
+    }
+  }
+  return std::nullopt;
+}
+
+// An exact name wins over one in another case. An array's items count from 0, as in MongoDB.
+std::optional<element> child_named(element parent, std::string_view name) {
+  const auto members = as<object>(parent);
+  if (!members) return parent.is_array() ? nth_child(parent, parse_exactly<std::size_t>(name).value_or(SIZE_MAX)) : std::nullopt;
+  element found;
+  if (members->at_key(name).get(found) == simdjson::SUCCESS) return found;
+  if (members->at_key_case_insensitive(name).get(found) == simdjson::SUCCESS) return found;
+  if (is_ascii(name)) return std::nullopt;
+  for (const auto member : *members) {
+    if (fold_case(member.key) == fold_case(name)) return member.value;
+  }
+  return std::nullopt;
+}
+
+std::optional<element> at_path(element parent, std::string_view path) {
+  if (const auto whole = child_named(parent, path); whole || path.find('.') == npos) return whole;
+  const auto first = child_named(parent, take_until(path, "."));
+  return first ? at_path(*first, path) : std::nullopt;
+}
+
+void write_value(element value, std::string& text) {
+  if (const auto string = as<std::string_view>(value)) {
+    text = *string;
+    return;
+  }
+  if (const auto members = as<object>(value); members && members->size() == 1) {
+    const std::string_view wrapper = (*members->begin()).key;
+    if (wrapper == "$oid" || wrapper == "$date" || wrapper.starts_with("$number")) {
+      write_value((*members->begin()).value, text);
+      const auto milliseconds = parse_exactly<std::int64_t>(text);
+      if (wrapper != "$date" || !milliseconds) return;
+      const std::int64_t fraction = (*milliseconds % 1000 + 1000) % 1000;
+      text = show_time(*milliseconds / 1000 - (*milliseconds % 1000 < 0 ? 1 : 0)) + (fraction == 0 ? "Z" : fmt::format(".{:03}Z", fraction));
+      text[text.find(' ')] = 'T';
+      return;
+    }
+  }
+  if (value.type() == simdjson::dom::element_type::DOUBLE) {
+    text = fmt::format("{}", *as<double>(value));
+  } else {
+    text = value.is_null() ? "" : simdjson::minify(value);
+  }
+}
+
+void append_passages(element value, std::string& text) {
+  element inner;
+  if (const auto string = as<std::string_view>(value); string && !string->empty()) {
+    (text += text.empty() ? "" : " ") += *string;
+  } else if (const auto items = as<array>(value)) {
+    for (const element item : *items) append_passages(item, text);
+  } else if (value.is_object() && value["#text"].get(inner) == simdjson::SUCCESS) {
+    append_passages(inner, text);
+  }
+}
+
+void append_members_named(element value, std::string_view name, std::string& text) {
+  if (const auto items = as<array>(value)) {
+    for (const element item : *items) append_members_named(item, name, text);
+  } else if (const auto members = as<object>(value)) {
+    for (const auto member : *members) {
+      if (member.key.size() == name.size() && ascii_lower(member.key) == name) append_passages(member.value, text);
+      if (member.key != "OtherAbstract") append_members_named(member.value, name, text);
+    }
+  }
+}
+
+void list_names(element value, const std::string& prefix, std::vector<std::string>& names) {
+  const auto members = as<object>(value);
+  if (!members) return;
+  for (const auto member : *members) {
+    if (member.key.starts_with('$') || names.size() >= 100) continue;
+    const std::string name = prefix + std::string(member.key);
+    names.push_back(name);
+    list_names(member.value, name + ".", names);
+  }
+}
+
+}  // namespace
+
+struct JsonRecord::Parsed {
+  simdjson::dom::parser parser;
+  std::string padded;
+  element root;
+};
+
+JsonRecord::JsonRecord() : parsed_(std::make_unique<Parsed>()) {}
+JsonRecord::~JsonRecord() = default;
+
+void JsonRecord::parse(std::string_view text) {
+  parsed_->padded.assign(text).append(simdjson::SIMDJSON_PADDING, ' ');
+  const auto error = parsed_->parser.parse(parsed_->padded.data(), text.size(), false).get(parsed_->root);
+  if (error == simdjson::SUCCESS) return;
+  require_utf8(text);
+  throw BadRecord("not one whole JSON value: " + excerpt(text));
+}
+
+bool JsonRecord::field(std::string_view path, std::string& text) const {
+  const element root = parsed_->root;
+  auto found = root.is_array() ? std::nullopt : at_path(root, path);
+  if (!found && all_digits(path)) found = nth_child(root, parse_exactly<std::size_t>(path).value_or(0) - 1);
+  text.clear();
+  if (found) write_value(*found, text);
+  return found.has_value();
+}
+
+std::vector<std::string> JsonRecord::field_names() const {
+  std::vector<std::string> names;
+  list_names(parsed_->root, "", names);
+  return names;
+}
+
+void JsonRecord::abstract(std::string& text) const {
+  text.clear();
+  for (const char* name : {"abstracttext", "abstract", "ab"}) {
+    if (text.empty()) append_members_named(parsed_->root, name, text);
+  }
+}
+
+}  // namespace rankfold

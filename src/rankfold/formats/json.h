@@ -1,0 +1,33 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "rankfold/base/function_ref.h"
+
+namespace rankfold {
+
+// One JSON value at a time.
+class JsonRecord : Immovable {
+ public:
+  JsonRecord();
+  ~JsonRecord();
+
+  void parse(std::string_view text);  // throws a BadRecord
+
+  // A dotted path in any letter case, or a number for the nth member. Null gives no text, MongoDB's
+  // wrappers are taken off, and other nested values stay JSON. False if there is no such field.
+  bool field(std::string_view path, std::string& text) const;
+  std::vector<std::string> field_names() const;
+
+  // A MEDLINE article's abstract; empty if it has none.
+  void abstract(std::string& text) const;
+
+ private:
+  struct Parsed;
+  std::unique_ptr<Parsed> parsed_;
+};
+
+}  // namespace rankfold

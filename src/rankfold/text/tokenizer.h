@@ -1,0 +1,36 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+#include "rankfold/base/function_ref.h"
+
+namespace rankfold {
+
+enum class Tokens {
+  whitespace,   // runs between ASCII white space
+  words,        // Unicode's words (UAX #29) that hold a letter or a digit
+  punctuation,  // runs, with each punctuation mark at their ends split off
+  alphanumeric  // runs of letters and digits
+};
+
+// Splits a run of valid UTF-8 without ASCII white space. No kind of token crosses such space.
+class Tokenizer : Immovable {
+ public:
+  using Visit = FunctionRef<void(std::string_view)>;
+
+  explicit Tokenizer(Tokens tokens);
+  ~Tokenizer();
+  void split(std::string_view run, Visit visit);
+
+  // The two ways to find words, which must agree on ASCII.
+  static void ascii_words(std::string_view text, Visit visit);
+  void unicode_words(std::string_view text, Visit visit);
+
+ private:
+  struct Icu;
+  Tokens tokens_;
+  std::unique_ptr<Icu> icu_;
+};
+
+}  // namespace rankfold
