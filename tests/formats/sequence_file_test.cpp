@@ -90,7 +90,8 @@ TEST_CASE("a damaged SequenceFile gives an error or records, and nothing worse")
       }
       if (round % 5 == 0) file.resize(random.below(file.size()));
       try {
-        CHECK(read(file, {}).size() < 10 * kib);
+        const std::string records = read(file, {});
+        CHECK(records.size() < 10 * kib);
       } catch (const Error& error) {
         errors += std::string_view(error.what()).starts_with("file") ? 1 : -1000;
       }

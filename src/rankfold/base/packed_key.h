@@ -45,11 +45,10 @@ class PackedKey {
     return {std::bit_cast<std::uint64_t>(home), hash_bytes(text) | long_tag};
   }
 
-  // An independent, well mixed hash for each seed.
-  static std::uint64_t hash_of(std::string_view text, std::uint64_t seed) {
-    const std::uint64_t first =
-        text.size() <= longest_inline ? of_short(text).hash(0) : hash_bytes(text);
-    return fold_multiply(first ^ seed, 0xd6e8feb86659fd93) * 0x9e3779b97f4a7c15;
+  // An independent, well mixed hash for each seed, for choosing a rank or a partition.
+  std::uint64_t spread(std::uint64_t seed) const { return fold_multiply(hash(0) ^ seed, 0xd6e8feb86659fd93) * 0x9e3779b97f4a7c15; }
+  static std::uint64_t spread_of(std::string_view text, std::uint64_t seed) {
+    return (text.size() <= longest_inline ? of_short(text) : PackedKey(0, hash_bytes(text) | long_tag)).spread(seed);
   }
 
   PackedKey() = default;

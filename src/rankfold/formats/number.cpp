@@ -82,7 +82,7 @@ std::optional<Number> parse_number(std::string_view text, bool decimal_comma) {
     number.whole = trimmings.negative ? -whole : whole;
   }
   number.too_long = integer && !number.whole;
-  if (exponent != 0) digits += "e" + std::to_string(exponent);
+  if (exponent != 0) digits += fmt::format("e{}", exponent);
   fast_float::from_chars(digits.data(), digits.data() + digits.size(), number.real);
   if (trimmings.negative) number.real = -number.real;
   return std::isfinite(number.real) ? std::optional(number) : std::nullopt;

@@ -76,7 +76,7 @@ std::string read_one(JavaInput& in, std::string_view type, bool raw_bytes, int d
   read_entries(in, false, depth, [&](const std::string& key, const std::string& value) {
     text += fmt::format("{}{}={}", text.empty() ? "" : ", ", key, value);
   });
-  return "{" + text + "}";
+  return fmt::format("{{{}}}", text);
 }
 
 std::string read_whole(std::string_view type, std::string_view bytes, bool raw_bytes) {

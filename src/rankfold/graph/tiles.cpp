@@ -74,7 +74,7 @@ Array<VertexId> list_by_sorting(Engine& engine, const Adjacency& graph, std::uin
 }  // namespace
 
 Array<VertexId> Tiles::build(Engine& engine, const Adjacency& graph, Check check) {
-  edges_ = Array<std::uint32_t>(engine.pool, graph.edges());
+  edges_ = Array<std::uint32_t>(engine.pool, graph.edges() + look_ahead);
   const std::uint64_t total = graph.vertices.total();
   const bool dense = total <= std::min<std::uint64_t>(graph.edges(), UINT32_MAX) && 4 * graph.edges() + 13 * total < engine.pool.capacity() / 4 * 3;
   Array<VertexId> ids = (dense ? list_by_table : list_by_sorting)(engine, graph, edges_.data(), check);
@@ -83,21 +83,21 @@ Array<VertexId> Tiles::build(Engine& engine, const Adjacency& graph, Check check
   return ids;
 }
 
-// A stable counting sort of each block of edges by the high bits of their neighbours. Fine buckets
-// keep a vertex's edges apart, so that one addition seldom waits for the one before.
+// A stable counting sort of each block of edges by the high bits of their neighbours. Buckets of
+// two cache lines are as good as a full sort: the processor's prefetcher can follow them.
 void Tiles::arrange(Engine& engine, const Adjacency& graph, std::size_t neighbours) {
   constexpr std::size_t tile_vertices = 1 << 15;
-  const Array<std::uint32_t> block(engine.pool, std::min<std::uint64_t>({edges_.size(), engine.pool.capacity() / 64, 16 * mib}));
+  const Array<std::uint32_t> block(engine.pool, std::min<std::uint64_t>({graph.edges(), engine.pool.capacity() / 64, 16 * mib}));
   const std::uint64_t* const ends = graph.edge_ends.data();
   std::vector<std::uint32_t> starts;
   std::size_t vertex = 0;
-  for (std::uint64_t begin = 0; begin < edges_.size(); engine.comm.poll()) {
+  for (std::uint64_t begin = 0; begin < graph.edges(); engine.comm.poll()) {
     while (ends[vertex] <= begin) ++vertex;
     const std::size_t first_vertex = vertex;
     const std::uint64_t end = std::min(begin + block.size(), ends[std::min(vertex + tile_vertices, graph.edge_ends.size()) - 1]);
     std::uint32_t* const edges = &edges_[begin];
     const std::size_t count = end - begin;
-    const int shift = std::min(16, static_cast<int>(std::bit_width(neighbours / std::min<std::size_t>(count / 16 + 1, 8192))));
+    const int shift = std::clamp(static_cast<int>(std::bit_width(neighbours / (count / 4 + 1))), 4, 16);
 
     starts.assign((neighbours >> shift) + 2, 0);
     std::copy_n(edges, count, block.begin());

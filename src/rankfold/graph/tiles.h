@@ -26,11 +26,16 @@ class Tiles {
       Vertex* const to = vertices + tile.first_vertex;
       const std::uint32_t* const end = edges_.data() + tile.end;
 #pragma GCC unroll 4
-      for (; edge != end; ++edge) visit(from[*edge >> 16], to[*edge & 0xffff]);
+      for (; edge != end; ++edge) {
+        __builtin_prefetch(from + (edge[look_ahead] >> 16));
+        visit(from[*edge >> 16], to[*edge & 0xffff]);
+      }
     }
   }
 
  private:
+  static constexpr std::size_t look_ahead = 128;  // edges; the array is that much longer
+
   struct Tile {
     std::uint32_t first_neighbour;
     std::uint32_t first_vertex;

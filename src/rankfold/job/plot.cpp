@@ -21,7 +21,7 @@ std::string literal(std::string_view text) {
   if (!text.empty()) shown += "...";
   std::string escaped;
   for (const char byte : shown) escaped += fmt::format("\\{:03o}", static_cast<unsigned char>(byte));
-  return '"' + escaped + '"';
+  return fmt::format("\"{}\"", escaped);
 }
 
 std::string series_of_periods(const Chart& chart) {

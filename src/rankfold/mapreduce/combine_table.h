@@ -20,10 +20,9 @@ concept Combiner = std::is_invocable_r_v<V, C&, V, V> ||
 //
 // An adaptive table also gives up where keys seldom repeat: it stays within the cache, and then
 // lets pairs pass for a while before it tries again.
-template <class V, Combiner<V> Combine>
+template <class V, Combiner<V> Combine, std::invocable<const PackedKey&, const V&> Sink>
 class CombineTable : Immovable {
  public:
-  using Sink = std::function<void(std::string_view key, const V& value)>;
   struct Setup {
     std::size_t memory;
     std::uint64_t seed;
@@ -34,14 +33,14 @@ class CombineTable : Immovable {
       : engine_(engine), combine_(std::move(combine)), setup_(setup), overflow_(std::move(overflow)),
         table_(engine.pool, setup.seed, std::max<std::size_t>(8, 4 * batch_size)), heap_(engine.pool) {}
 
-  // True if the next pair should go straight to where the overflow goes.
-  bool lets_pass() {
-    if (passes_left_ == 0) [[likely]] return false;
-    --passes_left_;
+  // True if the next pairs should go straight to where the overflow goes.
+  bool lets_pass(std::uint64_t pairs) {
+    if (passes_left_ == 0) return false;
+    passes_left_ -= std::min(pairs, passes_left_);
     return true;
   }
 
-  void add(std::string_view key, V value) {
+  [[gnu::always_inline]] void add(std::string_view key, V value) {
     const std::uint32_t at = keys_.push(key, [this] { insert_batch(); });
     values_[at] = std::move(value);
     if (at + 1 == batch_size) [[unlikely]] insert_batch();
@@ -53,7 +52,7 @@ class CombineTable : Immovable {
   // Empties the table into `sink`. Call settle() first.
   template <class Visit>
   void drain(Visit&& sink) {
-    table_.for_each([&](const auto& slot) { sink(slot.key.view(), slot.value); });
+    table_.for_each([&](const auto& slot) { sink(slot.key, slot.value); });
     table_.clear();
     heap_.resize(0);
     heap_bytes_ = 0;
@@ -66,6 +65,10 @@ class CombineTable : Immovable {
   static constexpr std::size_t cache_bytes = 16 * mib;
 
   [[gnu::noinline]] void insert_batch() {
+    if (lets_pass(keys_.size())) {
+      keys_.pass_on([this](std::size_t i, const PackedKey& key) { overflow_(key, values_[i]); });
+      return;
+    }
     pairs_ += keys_.size();
     keys_.look_up(table_, [this](std::size_t i, const PackedKey& key, auto& slot) {
       // An upper bound for most combiners, with room for doubling. make_room() measures properly.

@@ -27,21 +27,33 @@ class KeyBatch {
   // room for them all.
   template <class Table, class Visit>
   [[gnu::always_inline]] void look_up(Table& table, Visit visit) {
-    constexpr std::size_t ahead = 32;
+    constexpr std::size_t ahead = 48;
     const std::size_t count = std::exchange(size_, 0);
     const auto probe = table.probe();
     std::array<std::size_t, Capacity> homes;
     for (std::size_t i = 0; i < count; ++i) homes[i] = probe.home_of(keys_[i]);
     for (std::size_t i = 0; i < std::min(count, ahead); ++i) probe.prefetch(homes[i]);
     for (std::size_t i = 0; i < count; ++i) {
-      if (i + ahead < count) probe.prefetch(homes[i + ahead]);
+      if (Capacity > ahead && i + ahead < count) probe.prefetch(homes[i + ahead]);
       visit(i, keys_[i], probe.find(keys_[i], homes[i]));
     }
+    forget_long_keys();
+  }
+
+  // Calls `visit(position, key)` for each key instead, and empties the batch.
+  template <class Visit>
+  [[gnu::always_inline]] void pass_on(Visit visit) {
+    const std::size_t count = std::exchange(size_, 0);
+    for (std::size_t i = 0; i < count; ++i) visit(i, keys_[i]);
+    forget_long_keys();
+  }
+
+ private:
+  void forget_long_keys() {
     long_keys_.clear();
     if (long_keys_.capacity() > mib) long_keys_ = Bytes();
   }
 
- private:
   template <class Flush>
   [[gnu::noinline]] PackedKey hold_long(std::string_view key, Flush flush) {
     const std::size_t needed = narrow<std::uint32_t>(PackedKey::copy_header + key.size());

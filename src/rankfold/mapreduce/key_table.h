@@ -28,16 +28,14 @@ class KeyTable : Immovable {
     std::size_t home_of(const PackedKey& key) const { return key.hash(seed_) >> shift_; }
     void prefetch(std::size_t home) const {
       __builtin_prefetch(&slots_[home]);
-      if constexpr (64 % sizeof(Slot) != 0) __builtin_prefetch(reinterpret_cast<char*>(&slots_[home] + 1) - 1);
+      __builtin_prefetch(reinterpret_cast<char*>(&slots_[home]) + 2 * sizeof(Slot) - 1);  // and the next
     }
     // The key's slot, or the empty one where it belongs.
     Slot& find(const PackedKey& key, std::size_t home) const {
       if (slots_[home].key.same_words(key)) [[likely]] return slots_[home];
       std::size_t at = home;
       while (!slots_[at].key.empty() && slots_[at].key != key) at = (at + 1) & mask_;
-      if (at == home || slots_[at].key.empty()) return slots_[at];
-      std::swap(slots_[at], slots_[home]);  // frequent keys settle where no probing is needed
-      return slots_[home];
+      return slots_[at];
     }
 
    private:

@@ -21,6 +21,7 @@ class Spool : Immovable {
   std::uint64_t size() const { return size_; }
   void append(std::string_view bytes) {
     if (bytes.size() + 16 > static_cast<std::size_t>(limit_ - end_)) return append_across(bytes);
+    __builtin_prefetch(end_ + 128, 1);  // too many spools fill at once for the processor to follow
     end_ = copy_padded(end_, bytes);
     size_ += bytes.size();
   }

@@ -41,20 +41,15 @@ class Stage {
                   "floating-point arithmetic depends on the order; use rankfold::ExactSum as the value");
     HashReducer<V, Combine> reducer(engine(), combine);
     Shuffle shuffle(engine(), [&](std::string_view records) { reducer.receive(records); });
-    const auto send = [&shuffle, ranks = engine().comm.ranks()](std::string_view key, const V& value) {
-      shuffle.add(scale_hash(PackedKey::hash_of(key, 0), ranks), [&](Bytes& out) { append_record<V>(out, key, value); });
+    const auto send = [&shuffle, ranks = engine().comm.ranks()](const PackedKey& key, const V& value) {
+      shuffle.add(scale_hash(key.spread(0), ranks), [&](Bytes& out) { append_record<V>(out, key.view(), value); });
     };
     {
-      CombineTable<V, Combine> table(engine(), combine, {engine().pool.capacity() / 3, 0, true}, send);
+      CombineTable<V, Combine, decltype(send)> table(engine(), combine, {engine().pool.capacity() / 3, 0, true}, send);
       if (combining == Combining::none) table.let_all_pass();
       Bytes key_buffer;
       run<K, V>(mapper, Order::any, shuffle, [&](const auto& key, auto&& value) __attribute__((always_inline)) {
-        const std::string_view encoded = encode_key<K>(key_buffer, key);
-        if (table.lets_pass()) {
-          send(encoded, static_cast<V>(std::forward<decltype(value)>(value)));
-        } else {
-          table.add(encoded, static_cast<V>(std::forward<decltype(value)>(value)));
-        }
+        table.add(encode_key<K>(key_buffer, key), static_cast<V>(std::forward<decltype(value)>(value)));
       });
       table.settle();
       table.drain(send);

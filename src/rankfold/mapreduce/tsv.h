@@ -8,10 +8,13 @@
 
 namespace rankfold {
 
-// A floating-point number becomes the shortest text that reads back exactly.
-template <class Number>
-void append_number(Bytes& out, Number number) {
-  constexpr std::size_t longest = 32;
+// A floating-point number gets the fewest digits that read back exactly.
+void append_number(Bytes& out, double number);
+void append_number(Bytes& out, float number);
+
+template <std::integral Integer>
+void append_number(Bytes& out, Integer number) {
+  constexpr std::size_t longest = 20;
   char* to = out.room(longest);
   out.end_at(std::to_chars(to, to + longest, +number).ptr);
 }

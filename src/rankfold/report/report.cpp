@@ -73,8 +73,8 @@ void Report::gather() {
 }
 
 std::string Report::json() const {
-  auto counters = total_.counters;
-  counters.insert(total_.job_counters.begin(), total_.job_counters.end());
+  nlohmann::ordered_json counters = total_.counters;
+  for (const auto& [name, count] : total_.job_counters) counters.emplace(name, static_cast<std::int64_t>(count));
   nlohmann::ordered_json report{{"job", job_},           {"ranks", comm_.size()},
                                 {"seconds", total_.seconds}, {"counters", counters},
                                 {"formats", total_.formats}, {"notes", total_.notes}};

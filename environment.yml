@@ -1,0 +1,41 @@
+# Everything to build and test Rankfold without root. See docs/install.md.
+name: rankfold
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - c-compiler
+  - cxx-compiler
+  - sysroot_linux-64 >=2.34
+  - cmake
+  - ninja
+  - pkg-config
+  - openmpi >=5
+  - hdf5 * mpi_openmpi*
+  - libboost-devel
+  - libboost-mpi
+  - cli11
+  - fmt
+  - xxhash
+  - fast_float
+  - libhwy
+  - zlib
+  - isa-l
+  - zstd
+  - bzip2
+  - liblzma-devel
+  - lz4-c
+  - snappy
+  - libarchive
+  - icu
+  - libstemmer
+  - simdjson
+  - nlohmann_json
+  - cctz
+  - libxml2-devel
+  - gnuplot
+  - catch2
+  - pytest
+  - h5py
+  - scipy
+  - matplotlib-base

@@ -1,0 +1,101 @@
+"""Uses the installed files as a user would, and builds the manual's examples against them."""
+
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from launch import BUILD, INPUTS, ROOT, SANITIZED, environment, output
+
+pytestmark = pytest.mark.skipif(SANITIZED, reason="a sanitized library needs sanitized users")
+
+
+def call(*command, **options):
+    result = subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout
+
+
+def manual_blocks(language):
+    pages = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+    return [block for page in pages
+            for block in re.findall(rf"```{language}\n(.*?)```", page.read_text(), re.DOTALL)]
+
+
+@pytest.fixture(scope="module")
+def prefix(tmp_path_factory):
+    first = tmp_path_factory.mktemp("first") / "prefix"
+    call("cmake", "--install", BUILD, "--prefix", first)
+    return first.rename(first.with_name("moved prefix"))
+
+
+def test_the_command_and_its_completion(prefix):
+    sample = prefix / "share/rankfold/inputs/harbour.txt"
+    assert output("wordcount", sample, program=prefix / "bin/rankfold", ranks=2) == output(
+        "wordcount", INPUTS / "harbour.txt")
+    script = ('source "$1"; shift; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _rankfold; '
+              'echo "${COMPREPLY[@]}"')
+    for words, expected in ((["pa"], "pagerank"), (["wordcount", "--ov"], "--overwrite"),
+                            (["traffic", "--per", "h"], "hour")):
+        assert call("bash", "-c", script, "-", prefix / "share/bash-completion/completions/rankfold",
+                    prefix / "bin/rankfold", *words).strip() == expected
+    assert not any(str(ROOT) in path.read_text() for path in prefix.rglob("*.cmake"))
+
+
+def test_the_template_and_the_manuals_examples_build(prefix):
+    shutil.copytree(prefix / "share/rankfold/template", "mine")
+    blocks = manual_blocks("cpp")
+    whole = [block for block in blocks if "int main" in block]
+    parts = [block for block in blocks if block not in whole]
+    assert whole and parts
+    for number, block in enumerate(whole):
+        Path(f"mine/manual{number}.cpp").write_text(block)
+    Path("mine/manual.cpp").write_text(
+        "#include <rankfold/rankfold.h>\nusing namespace rankfold;\n" + "".join(parts)
+        + "int main() {}\n")
+    with open("mine/CMakeLists.txt", "a") as file:
+        for path in Path("mine").glob("manual*.cpp"):
+            file.write(f"add_executable({path.stem} {path.name})\n"
+                       f"target_link_libraries({path.stem} rankfold::rankfold)\n")
+    call("cmake", "-S", "mine", "-B", "build", f"-DCMAKE_PREFIX_PATH={prefix}",
+         "-DCMAKE_BUILD_TYPE=None")
+    call("cmake", "--build", "build")
+    assert "0 tests failed out of 2" in call("ctest", "--test-dir", "build")
+    assert output(INPUTS / "harbour.txt", program="build/manual0", ranks=2) == output(
+        "wordcount", INPUTS / "harbour.txt")
+
+
+def test_mistakes_give_short_errors(prefix):
+    Path("bad.cpp").write_text("""#include <rankfold/rankfold.h>
+        void run(rankfold::Job& job) {
+          job.lines().map_reduce<int, double>([](auto, auto& emit) { emit(1, 1.0); }, std::plus{});
+        }""")
+    result = subprocess.run(["mpicxx", "-std=c++20", "-fsyntax-only", f"-I{prefix}/include",
+                             "bad.cpp"], capture_output=True, text=True)
+    assert result.stderr.count("error") == 1 and "use rankfold::ExactSum" in result.stderr
+
+
+@pytest.mark.skipif("CONDA_PREFIX" in os.environ or not shutil.which("dpkg-shlibdeps"),
+                    reason="needs Debian's tools and libraries")
+def test_the_debian_package():
+    call("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", Path.cwd())
+    package, = Path().glob("rankfold_*.deb")
+    needs = call("dpkg-deb", "--field", package, "Depends")
+    assert all(name in needs for name in ("openmpi-bin", "libhdf5-openmpi", "libboost-mpi"))
+    call("dpkg-deb", "--extract", package, "root")
+    assert output("wordcount", INPUTS / "harbour.txt", "--top", 1, program="root/usr/bin/rankfold",
+                  ranks=2).startswith("the\t")
+
+
+def test_the_manuals_sessions_show_what_happens(prefix):
+    """In a `console` block, each command after $ must print what follows it."""
+    os.symlink(prefix / "share/rankfold/inputs", "inputs")
+    steps = [step for block in manual_blocks("console")
+             for step in re.findall(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", block, re.MULTILINE)]
+    assert len(steps) > 20
+    for command, expected in steps:
+        shown = call("bash", "-eo", "pipefail", "-c", command, stdin=subprocess.DEVNULL,
+                     env=environment(PATH=f"{prefix}/bin:{os.environ['PATH']}"))
+        assert shown == expected, command
