@@ -9,8 +9,6 @@ using namespace rankfold;
 
 namespace {
 
-using Counts = Dataset<std::string, std::uint64_t>;
-
 struct Tdm {
   static constexpr About about{"tdm", "Build a term-document matrix", "posts.seq -o matrix/ --min-count 3\ncorpus/ -o matrix/ --matrix h5"};
   std::uint64_t min_count = 1;
@@ -28,50 +26,29 @@ struct Tdm {
     declare_options(options, analysis);
   }
 
-  // Each document's id with a count of 0, and then its terms with theirs.
-  Counts count_terms(Job& job) const {
-    using Bag = std::vector<std::pair<std::string, std::uint64_t>>;
+  Dataset<std::string, Bag> count_terms(Job& job) const {
     Terms terms = job.terms(analysis);
     Tally tally(job.engine());
-    Bag bag;
-    const auto fill_bags = [&](const TextRecord& record, auto& emit) {
+    const auto count_record = [&](const TextRecord& record, auto& emit) {
       terms.for_each(record.text, [&](std::string_view term) { tally.add(term); });
-      bag.clear();
-      tally.drain([&](std::string_view term, std::uint64_t count) {
-        if (bag.size() == 10000) emit(record.id, std::exchange(bag, {}));
-        bag.emplace_back(term, count);
-      });
-      emit(record.id, bag);
+      tally.drain(1, [&](const Bag& bag) { emit(record.id, bag); });
     };
-    const auto add_bags = [&](const std::string& id, auto& bags, auto& emit) {
-      for (const Bag& one : bags) {
-        for (const auto& [term, count] : one) tally.add(term, count);
-      }
-      emit(id, 0);
-      tally.drain([&](std::string_view term, std::uint64_t count) {
-        if (count >= min_count) emit(term, count);
-      });
+    const auto add_records = [&](const std::string& id, auto& bags, auto& emit) {
+      for (const Bag& bag : bags) bag.for_each([&](std::string_view term, std::uint64_t count) { tally.add(term, count); });
+      tally.drain(min_count, [&](const Bag& bag) { emit(id, bag); });
     };
-    return job.records(format, Grain::words).group<std::string, Bag>(fill_bags).reduce<std::string, std::uint64_t>(add_bags);
-  }
-
-  static Counts numbered(const Counts& names) {
-    return names.with_positions().map<std::string, std::uint64_t>([](const auto& name, const auto& placed, auto& emit) { emit(name, placed.second); });
+    return job.records(format, Grain::words).group<std::string, Bag>(count_record).reduce<std::string, Bag>(add_records);
   }
 
   void run(Job& job) const {
-    const Counts counts = count_terms(job);
-    const Counts documents = counts.filter([](const auto&, std::uint64_t count) { return count == 0; });
-    // A reduce leaves each rank one range of the documents.
-    std::uint64_t rows_begun = job.comm().sum_before(documents.records(Order::any).count());
-    const auto entries = counts.map<std::string, std::pair<std::uint64_t, std::uint64_t>>([&](const auto& term, std::uint64_t count, auto& emit) {
-      count == 0 ? void(++rows_begun) : emit(term, std::pair(rows_begun - 1, count));
-    });
-    const Counts vocabulary = entries.map_reduce<std::string, std::uint64_t>([](const auto& term, const auto&, auto& emit) { emit(term, 1); }, std::plus{});
-    const Counts columns = numbered(vocabulary);
-    const SparseMatrix matrix{translate(entries, columns), numbered(documents), columns};
+    const auto counts = count_terms(job);
+    const auto count_document = [](const std::string&, const Bag& bag, auto& emit) {
+      bag.for_each([&](std::string_view term, std::uint64_t) { emit(term, 1); });
+    };
+    const auto vocabulary = counts.map_reduce<std::string, std::uint64_t>(count_document, std::plus{});
+    const auto matrix = SparseMatrix::from_bags(counts, vocabulary);
 
-    documents.map<std::string>([](const auto& id, std::uint64_t, auto& emit) { emit(id); }).write(job.output_file("documents.tsv"));
+    matrix.rows.map<std::string>([](const auto& id, std::uint64_t, auto& emit) { emit(id); }).write(job.output_file("documents.tsv"));
     vocabulary.write(job.output_file("terms.tsv"));
     Output& file = job.output_file("matrix." + kind);
     if (kind == "mtx") write_matrix_market(matrix, file);

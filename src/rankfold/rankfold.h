@@ -10,7 +10,6 @@
 #include "rankfold/job/plot.h"
 #include "rankfold/job/product_sum.h"
 #include "rankfold/job/window.h"
-#include "rankfold/mapreduce/lookup.h"
 #include "rankfold/mapreduce/tally.h"
 #include "rankfold/text/matcher.h"
 #include "rankfold/job/job.h"

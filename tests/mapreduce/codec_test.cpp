@@ -1,6 +1,7 @@
 #include <map>
 #include <vector>
 
+#include "rankfold/base/packed_key.h"
 #include "rankfold/mapreduce/key_codec.h"
 #include "rankfold/mapreduce/record.h"
 #include "rankfold/mapreduce/tsv.h"
@@ -62,4 +63,14 @@ TEST_CASE("fields are separated by tabs, and escaped") {
   Bytes out;
   append_tsv_line(out, std::pair("a\tb\nc\rd\\"sv, -3), Nothing{}, std::optional<int>(), 0.1, ExactSum(1e22));
   CHECK(out.view() == "a\\tb\\nc\\rd\\\t-3\t\t0.1\t1e+22\n");
+}
+
+TEST_CASE("only plain decimal names have a value") {
+  Random random(9);
+  for (int round = 0; round < 20000; ++round) {
+    const std::string text = random.text(10, round % 2 == 0 ? "0123456789"sv : "0199/:\xb5\0"sv);
+    const auto value = parse_exactly<std::uint32_t>(text);
+    const bool plain = value && text.size() <= 8 && std::to_string(*value) == text;
+    REQUIRE(PackedKey::of_short(text).as_number() == (plain ? *value : UINT32_MAX));
+  }
 }

@@ -30,9 +30,14 @@ std::string_view bytes_of(const T* values, std::size_t count = 1) {
   return {reinterpret_cast<const char*>(values), count * sizeof(T)};
 }
 
+[[gnu::noinline]] inline void copy_short_exactly(char* to, std::string_view text) {
+  std::memset(to, 0, 16);
+  text.copy(to, text.size());
+}
+
 // Copies text of at most 16 bytes, and may fill the rest of 16 with anything. One wide load
 // avoids a mispredicted branch on the length, and cannot fault while it stays in one page.
-inline void copy_short(char* to, std::string_view text) {
+[[gnu::always_inline]] inline void copy_short(char* to, std::string_view text) {
 #if !defined(__SANITIZE_ADDRESS__)
   const char* from = text.data();
   asm("" : "+r"(from));  // hides the object's bounds from the optimizer
@@ -41,12 +46,11 @@ inline void copy_short(char* to, std::string_view text) {
     return;
   }
 #endif
-  std::memset(to, 0, 16);
-  text.copy(to, text.size());
+  copy_short_exactly(to, text);
 }
 
 // `to` needs room for the text and for 16 bytes.
-inline char* copy_padded(char* to, std::string_view text) {
+[[gnu::always_inline]] inline char* copy_padded(char* to, std::string_view text) {
   if (text.size() <= 16) {
     copy_short(to, text);
   } else {
@@ -100,7 +104,7 @@ class Bytes {
   void truncate(std::size_t size) { end_ = begin_ + size; }
   void clear() { end_ = begin_; }
   void append(std::string_view text) { end_ = copy_padded(room(text.size()), text); }
-  void append_varint(std::uint64_t value) { end_ = put_varint(room(longest_varint), value); }
+  [[gnu::always_inline]] void append_varint(std::uint64_t value) { end_ = put_varint(room(longest_varint), value); }
   template <class T>
   void append_fixed(T value) {
     char* to = room(sizeof value);

@@ -68,6 +68,17 @@ class PackedKey {
     return high_ == other.high_ && (low_ == other.low_ || (is_long() && view() == other.view()));
   }
 
+  // The value of one to eight digits without a leading zero; else UINT32_MAX.
+  std::uint32_t as_number() const {
+    const std::uint64_t size = (high_ >> 56) - 1;
+    const std::uint64_t digits = (low_ ^ 0x3030303030303030) << ((64 - 8 * size) & 63);
+    const bool all_digits = ((digits | (digits + 0x7676767676767676)) & 0x8080808080808080) == 0;
+    const bool plain = (size - 1 < 8) & all_digits & (((low_ & 0xff) != '0') | (size == 1));
+    const std::uint64_t pairs = (digits * 2561 >> 8) & 0x00ff00ff00ff00ff;
+    const std::uint64_t fours = (pairs * 6553601 >> 16) & 0x0000ffff0000ffff;
+    return plain ? static_cast<std::uint32_t>(fours * 42949672960001 >> 32) : UINT32_MAX;
+  }
+
   // A quick hash for a table's slots. Use its high bits.
   std::uint64_t hash(std::uint64_t seed) const {
     const std::uint64_t low = is_long() ? 0 : low_;

@@ -51,19 +51,30 @@ class RowScanner {
     const char* cell = row;
     const char* resume = row;
     std::size_t count = 0;
+    std::string_view* cells = cells_.data();
+    std::size_t room = cells_.size();
     opening_ = nullptr;
-    fault_ = nullptr;
-    const auto end_cell = [&](const char* at) {
-      if (count == cells_.size()) [[unlikely]] cells_.resize(2 * count);
-      cells_[count] = opening_ == nullptr ? trim({cell, at}) : quoted_cell(cell, at);
-      count += at_blanks && cells_[count].empty() ? 0U : 1U;
+    forget_row();
+    const auto end_cell = [&](const char* at) __attribute__((always_inline)) {
+      if (count == room) [[unlikely]] {
+        cells_.resize(room *= 2);
+        cells = cells_.data();
+      }
+      std::string_view content(cell, at);
+      if (opening_ != nullptr) [[unlikely]] {
+        content = quoted_cell(cell, at);
+      } else if (at == cell || std::min<unsigned char>(static_cast<unsigned char>(*cell), static_cast<unsigned char>(at[-1])) <= ' ') [[unlikely]] {
+        content = trim(content);
+      }
+      cells[count] = content;
+      count += at_blanks && content.empty() ? 0U : 1U;
       cell = at + 1;
     };
-    const auto end_row = [&](const char* at) {
+    const auto end_row = [&](const char* at) __attribute__((always_inline)) {
       end_cell(at);
-      visit(Cells(cells_.data(), count), std::string_view(row, at), std::exchange(fault_, nullptr));
+      visit(Cells(cells, count), std::string_view(row, at), fault_);
       count = 0;
-      if (!unescaped_.empty()) unescaped_.clear();
+      if (special_) [[unlikely]] forget_row();
     };
 
     Positions found;
@@ -93,13 +104,21 @@ class RowScanner {
   }
 
  private:
+  [[gnu::noinline]] void forget_row() {
+    special_ = false;
+    fault_ = nullptr;
+    unescaped_.clear();
+  }
+
   [[gnu::noinline]] std::string_view quoted_cell(const char* start, const char* end) {
     const std::string_view inside(std::exchange(opening_, nullptr) + 1, closing_);
     if (!trim({closing_ + 1, end}).empty()) {  // as in `"Weird Al" Yankovic`
+      special_ = true;
       if (inside.find_first_of("\r\n") != npos) fault_ = "a quote is not closed at the end of its cell";
       return trim({start, end});
     }
     if (inside.find('"') == npos) return inside;
+    special_ = true;
     std::string& plain = unescaped_.emplace_back();
     for (std::size_t i = 0; i < inside.size(); i += inside[i] == '"' ? 2U : 1U) plain += inside[i];
     return plain;
@@ -111,6 +130,7 @@ class RowScanner {
   const char* opening_ = nullptr;
   const char* closing_ = nullptr;
   const char* fault_ = nullptr;
+  bool special_ = false;  // the row has a fault, or cells in unescaped_
 };
 
 // Moves past the end of a row that an earlier piece owns.
@@ -151,7 +171,7 @@ void read_delimited(Piece& piece, Dialect dialect, std::uint64_t data_start, Row
   RowScanner scanner(dialect);
   for (bool is_last = false; piece.offset() < piece.end();) {
     piece.consume(scanner.scan(piece.view(), piece.end() - piece.offset(), is_last,
-                               [&](Cells cells, std::string_view raw, const char* fault) {
+                               [&](Cells cells, std::string_view raw, const char* fault) __attribute__((always_inline)) {
       if (fault != nullptr) [[unlikely]] return piece.reject(raw.data(), fault);
       piece.guard(raw.data(), [&] { visit(cells, raw); });
     }));

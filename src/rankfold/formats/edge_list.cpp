@@ -99,6 +99,47 @@ std::optional<std::size_t> find_header(const std::vector<HeadRow>& rows, ListLay
                               excerpt(raw), show_count(cells.size(), "column"), layout.width));
 }
 
+struct ListReader {
+  Piece& piece;
+  const ListLayout& layout;
+  EdgeSink& sink;
+  std::uint64_t comments = 0;
+  std::uint64_t printable_to = 0;
+
+  [[gnu::noinline]] void read_row(Cells cells, std::string_view raw) {
+    const std::size_t filled = without_empty_tail(cells);
+    if (filled == 0) return;
+    if (is_comment(raw)) return void(++comments);
+    if (const std::uint64_t start = piece.offset_of(raw.data()); start + raw.size() > printable_to) {
+      printable_to = start + printable_prefix(piece.view().substr(start - piece.offset()));
+      if (start + raw.size() > printable_to) throw BadRecord("binary data, not names: " + excerpt(raw));
+    }
+    layout.kind == ListKind::edges ? read_edge(cells, filled, raw) : read_vertex(cells, raw);
+    ++piece.records;
+  }
+
+  void read_edge(Cells cells, std::size_t filled, std::string_view raw) const {
+    if (filled == 1 && layout.dialect.separator == '\t' && layout.from_column == 0 && layout.filled == 2) {
+      // Published lists have the odd line of numbers with a space for the tab.
+      std::string_view to = cells[0];
+      const std::string_view from = take_until(to, " ");
+      if (all_digits(from) && all_digits(trim(to))) return sink.add_edge(from, trim(to));
+    }
+    // Empty cells at the end may be there or not.
+    const bool fits = filled > std::max(layout.from_column, layout.to_column) && filled <= layout.width && cells.size() >= layout.filled;
+    if (!fits || cells[layout.from_column].empty() || cells[layout.to_column].empty()) reject_edge(cells, raw, layout);
+    sink.add_edge(cells[layout.from_column], cells[layout.to_column]);
+  }
+
+  void read_vertex(Cells cells, std::string_view raw) const {
+    if (cells[0].empty()) throw BadRecord("the row does not start with a name: " + excerpt(raw));
+    sink.add_vertex(cells[0]);
+    for (std::size_t i = 1; layout.kind == ListKind::adjacency && i < cells.size(); ++i) {
+      if (!cells[i].empty()) sink.add_edge(cells[0], cells[i]);
+    }
+  }
+};
+
 }  // namespace
 
 ListLayout inspect_list(const Piece& piece, ListKind kind, std::optional<bool> header) {
@@ -132,41 +173,17 @@ ListLayout inspect_list(const Piece& piece, ListKind kind, std::optional<bool> h
 }
 
 std::uint64_t read_list(Piece& piece, const ListLayout& layout, RowState state, EdgeSink& sink) {
-  std::uint64_t comments = 0;
-  std::uint64_t printable_to = 0;
-  const std::size_t needed = std::max(layout.from_column, layout.to_column) + 1;
-  read_delimited(piece, layout.dialect, layout.data_start, state, [&](Cells cells, std::string_view raw) {
-    const std::size_t filled = without_empty_tail(cells);
-    if (filled == 0) return;
-    if (is_comment(raw)) [[unlikely]] {
-      ++comments;
-      return;
-    }
-    if (const std::uint64_t start = piece.offset_of(raw.data()); start + raw.size() > printable_to) [[unlikely]] {
-      printable_to = start + printable_prefix(piece.view().substr(start - piece.offset()));
-      if (start + raw.size() > printable_to) throw BadRecord("binary data, not names: " + excerpt(raw));
-    }
-    if (layout.kind == ListKind::edges && filled == 1 && layout.dialect.separator == '\t') [[unlikely]] {
-      // Published lists have the odd line of numbers with a space for the tab.
-      std::string_view to = cells[0];
-      const std::string_view from = take_until(to, " ");
-      if (layout.from_column != 0 || layout.filled != 2 || !all_digits(from) || !all_digits(trim(to))) reject_edge(cells, raw, layout);
-      sink.add_edge(from, trim(to));
-    } else if (layout.kind == ListKind::edges) {
-      // Empty cells at the end may be there or not.
-      const bool fits = filled >= needed && filled <= layout.width && cells.size() >= layout.filled;
-      if (!fits || cells[layout.from_column].empty() || cells[layout.to_column].empty()) reject_edge(cells, raw, layout);
-      sink.add_edge(cells[layout.from_column], cells[layout.to_column]);
-    } else {
-      if (cells[0].empty()) throw BadRecord("the row does not start with a name: " + excerpt(raw));
-      sink.add_vertex(cells[0]);
-      for (std::size_t i = 1; layout.kind == ListKind::adjacency && i < filled; ++i) {
-        if (!cells[i].empty()) sink.add_edge(cells[0], cells[i]);
-      }
-    }
-    ++piece.records;
+  ListReader reader{piece, layout, sink};
+  const bool two_names = layout.kind == ListKind::edges && layout.from_column == 0 && layout.to_column == 1;
+  const std::size_t usual_width = two_names ? layout.width : SIZE_MAX;
+  read_delimited(piece, layout.dialect, layout.data_start, state, [&reader, usual_width](Cells cells, std::string_view raw) {
+    const bool usual = cells.size() == usual_width && !cells[0].empty() && !cells[1].empty() && raw[0] > '%' &&
+                       reader.piece.offset_of(raw.data()) + raw.size() <= reader.printable_to;
+    if (!usual) [[unlikely]] return reader.read_row(cells, raw);
+    ++reader.piece.records;
+    reader.sink.add_edge(cells[0], cells[1]);
   });
-  return comments;
+  return reader.comments;
 }
 
 }  // namespace rankfold

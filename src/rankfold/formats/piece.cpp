@@ -89,6 +89,20 @@ void Piece::know_line(std::uint64_t offset, std::uint64_t line) {
 
 std::string Piece::place_of(const char* at) { return fmt::format("{}:{}", name_, line_of(at)); }
 
+void Piece::place_exception(const char* at) {
+  try {
+    throw;
+  } catch (const BadRecord& bad) {
+    reject(at, bad.what());
+  } catch (const Error&) {
+    throw;
+  } catch (const std::bad_alloc&) {
+    throw;
+  } catch (const std::exception& error) {
+    throw Error(place_of(at) + ": " + error.what());
+  }
+}
+
 void Piece::reject(const char* at, std::string_view reason) {
   owner_.reject([&] { return fmt::format("{}: {}", place_of(at), reason); });
 }

@@ -68,17 +68,11 @@ class Piece : Immovable {
 
   // Runs `work` for the record at `at`, and gives what it throws a place.
   template <class Work>
-  void guard(const char* at, Work&& work) {
+  [[gnu::always_inline]] void guard(const char* at, Work&& work) {
     try {
       work();
-    } catch (const BadRecord& bad) {
-      reject(at, bad.what());
-    } catch (const Error&) {
-      throw;
-    } catch (const std::bad_alloc&) {
-      throw;
-    } catch (const std::exception& error) {
-      throw Error(place_of(at) + ": " + error.what());
+    } catch (const std::exception&) {
+      place_exception(at);
     }
   }
 
@@ -87,6 +81,7 @@ class Piece : Immovable {
   std::string format;
 
  private:
+  void place_exception(const char* at);
   void count_lines(std::string_view next_bytes);
 
   std::string name_;

@@ -45,9 +45,9 @@ class EdgeCollector final : public EdgeSink {
 
  private:
   static constexpr std::size_t batch_size = 512;
-  enum class Role : std::uint8_t { source, target, alone };
+  enum class Role : std::uint8_t { alone, source, target };
   struct Name {
-    std::uint32_t number;
+    std::uint32_t number;  // from 1, so that 0 is none
     std::uint32_t edges;
   };
 
@@ -62,6 +62,11 @@ class EdgeCollector final : public EdgeSink {
   KeyBatch<batch_size> batch_;
   std::array<Role, batch_size> roles_{};
   std::optional<KeyTable<Name>> table_;
+  // Where names are small numbers and dense, an array takes over from the table. A name that is
+  // in both has two numbers, which does no harm.
+  Array<Name> by_value_;
+  std::uint32_t largest_value_ = 0;
+  std::uint32_t names_ = 0;  // in this epoch
   std::deque<Epoch> epochs_;
   Records uses_;
 };

@@ -9,30 +9,7 @@ namespace {
 
 using Check = FunctionRef<void(std::uint64_t)>;
 
-// Both ways list the different sources, and write each edge's place in that list.
-
-// With a table of all ids. Only where that is small beside the rank's edges.
-Array<VertexId> list_by_table(Engine& engine, const Adjacency& graph, std::uint32_t* edges, Check check) {
-  const Array<std::uint32_t> place(engine.pool, graph.vertices.total());
-  std::size_t count = 0;
-  {
-    const Array<std::uint8_t> used(engine.pool, place.size());
-    std::uint32_t* edge = edges;
-    graph.scan_sources([&edge, marks = used.data()](std::span<const VertexId> sources) {
-      edge = std::ranges::transform(sources, edge, [](VertexId id) { return static_cast<std::uint32_t>(id); }).out;
-      for (const VertexId id : sources) marks[id] = 1;
-    });
-    for (std::size_t id = 0; id < place.size(); ++id) place[id] = static_cast<std::uint32_t>(count += used[id]);
-  }
-  check(count);
-  std::transform(edges, edges + graph.edges(), edges, [places = place.data()](std::uint32_t id) { return places[id] - 1; });
-  Array<VertexId> ids(engine.pool, count);
-  for (std::size_t id = place.size(); id-- > 0;) {
-    if (place[id] > 0) ids[place[id] - 1] = id;
-  }
-  return ids;
-}
-
+// Lists the different sources, and writes each edge's place in that list.
 Array<VertexId> list_by_sorting(Engine& engine, const Adjacency& graph, std::uint32_t* edges, Check check) {
   Array<VertexId> ids;
   {
@@ -76,11 +53,41 @@ Array<VertexId> list_by_sorting(Engine& engine, const Adjacency& graph, std::uin
 Array<VertexId> Tiles::build(Engine& engine, const Adjacency& graph, Check check) {
   edges_ = Array<std::uint32_t>(engine.pool, graph.edges() + look_ahead);
   const std::uint64_t total = graph.vertices.total();
-  const bool dense = total <= std::min<std::uint64_t>(graph.edges(), UINT32_MAX) && 4 * graph.edges() + 13 * total < engine.pool.capacity() / 4 * 3;
-  Array<VertexId> ids = (dense ? list_by_table : list_by_sorting)(engine, graph, edges_.data(), check);
-  narrow<std::int32_t>(std::max(ids.size(), graph.vertices.count()));
-  arrange(engine, graph, ids.size());
+  narrow<std::int32_t>(graph.vertices.count());
+  // A table of all ids is quicker, where it is small beside the rank's edges.
+  if (total <= std::min<std::uint64_t>(graph.edges(), INT32_MAX) && 4 * graph.edges() + 13 * total < engine.pool.capacity() / 4 * 3) {
+    std::uint32_t* edge = edges_.data();
+    graph.scan_sources([&](std::span<const VertexId> sources) {
+      edge = std::ranges::transform(sources, edge, [](VertexId id) { return static_cast<std::uint32_t>(id); }).out;
+    });
+    arrange(engine, graph, total);
+    return keep_used_ids(engine, total, check);
+  }
+  Array<VertexId> ids = list_by_sorting(engine, graph, edges_.data(), check);
+  arrange(engine, graph, static_cast<std::size_t>(narrow<std::int32_t>(ids.size())));
   return ids;
+}
+
+// Turns tiles over all ids into tiles over those in use. In tile order, both passes are sequential.
+Array<VertexId> Tiles::keep_used_ids(Engine& engine, std::size_t ids, Check check) {
+  const Array<std::uint32_t> place(engine.pool, ids + (1 << 16));
+  std::uint32_t* edge = edges_.data();
+  for (const Tile& tile : tiles_) {
+    std::uint32_t* const marks = &place[tile.first_neighbour];
+    for (const std::uint32_t* end = edges_.data() + tile.end; edge != end; ++edge) marks[*edge >> 16] = 1;
+  }
+  std::exclusive_scan(place.begin(), place.end(), place.begin(), 0U);
+  check(place[ids]);
+  Array<VertexId> used(engine.pool, place[ids]);
+  for (std::size_t id = 0; id < ids && place[id] < used.size(); ++id) used[place[id]] = id;
+
+  edge = edges_.data();
+  for (Tile& tile : tiles_) {
+    const std::uint32_t* const places = &place[tile.first_neighbour];
+    const std::uint32_t first = tile.first_neighbour = places[0];
+    for (const std::uint32_t* end = edges_.data() + tile.end; edge != end; ++edge) *edge = (places[*edge >> 16] - first) << 16 | (*edge & 0xffff);
+  }
+  return used;
 }
 
 // A stable counting sort of each block of edges by the high bits of their neighbours. Buckets of

@@ -22,25 +22,31 @@ class Tiles {
   void for_each_edge(Neighbour* neighbours, Vertex* vertices, Visit visit) const {
     const std::uint32_t* edge = edges_.data();
     for (const Tile& tile : tiles_) {
-      Neighbour* const from = neighbours + tile.first_neighbour;
-      Vertex* const to = vertices + tile.first_vertex;
       const std::uint32_t* const end = edges_.data() + tile.end;
-#pragma GCC unroll 4
-      for (; edge != end; ++edge) {
-        __builtin_prefetch(from + (edge[look_ahead] >> 16));
-        visit(from[*edge >> 16], to[*edge & 0xffff]);
-      }
+      for_each_in_tile(std::exchange(edge, end), end, neighbours + tile.first_neighbour, vertices + tile.first_vertex, visit);
     }
   }
 
  private:
-  static constexpr std::size_t look_ahead = 128;  // edges; the array is that much longer
+  static constexpr std::size_t look_ahead = 512;  // edges; the array is that much longer
+
+  template <class Neighbour, class Vertex, class Visit>
+  [[gnu::noinline]] static void for_each_in_tile(const std::uint32_t* edge, const std::uint32_t* end, Neighbour* from, Vertex* to, Visit visit) {
+    for (; end - edge >= 4; edge += 4) {
+      __builtin_prefetch(edge + look_ahead);
+      __builtin_prefetch(from + (edge[look_ahead / 2] >> 16));
+      __builtin_prefetch(from + (edge[look_ahead / 2] >> 16) + 8);
+      for (const std::uint32_t pair : {edge[0], edge[1], edge[2], edge[3]}) visit(from[pair >> 16], to[pair & 0xffff]);
+    }
+    for (; edge != end; ++edge) visit(from[*edge >> 16], to[*edge & 0xffff]);
+  }
 
   struct Tile {
     std::uint32_t first_neighbour;
     std::uint32_t first_vertex;
     std::uint64_t end;
   };
+  Array<VertexId> keep_used_ids(Engine& engine, std::size_t ids, FunctionRef<void(std::uint64_t)> check);
   void arrange(Engine& engine, const Adjacency& graph, std::size_t neighbours);
 
   Array<std::uint32_t> edges_;

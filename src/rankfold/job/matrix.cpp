@@ -1,90 +1,104 @@
 #include "rankfold/job/matrix.h"
 
-#include <fmt/format.h>
-
-#include "rankfold/formats/csv_writer.h"
-#include "rankfold/hdf5/hdf5_file.h"
+#include "rankfold/mapreduce/vector_sort.h"
 
 namespace rankfold {
 namespace {
 
-constexpr const char* matrix_format = "rankfold matrix";
-constexpr std::uint64_t matrix_format_version = 1;
+using Bags = Dataset<std::string, Bag>;
+using Names = SparseMatrix::Names;
+using Cells = SparseMatrix::Cells;
+using Rows = Dataset<std::uint64_t, Cells>;
 
-using Entry = std::pair<std::uint64_t, std::uint64_t>;  // row and count
+// Numbers the runs of equal names. A reduce leaves each run on one rank, and the ranks in order.
+struct RowCounter {
+  std::uint64_t next;
+  std::optional<std::string> last = std::nullopt;
 
-}  // namespace
+  bool starts_row(const std::string& name) {
+    if (last == name) return false;
+    last = name;
+    ++next;
+    return true;
+  }
+  std::uint64_t row_of(const std::string& name) {
+    starts_row(name);
+    return next - 1;
+  }
+};
 
-void write_matrix_market(const SparseMatrix& matrix, Output& output) {
-  const std::uint64_t rows = matrix.rows.size();
-  const std::uint64_t columns = matrix.columns.size();
-  const std::string header = fmt::format("%%MatrixMarket matrix coordinate integer general\n{} {} {}\n", rows, columns, matrix.entries.size());
-  matrix.entries.write(output, header, [](std::uint64_t column, const Entry& entry, TextWriter& out) {
-    for (const auto& [number, after] : {std::pair(entry.first + 1, ' '), {column + 1, ' '}, {entry.second, '\n'}}) {
-      append_number(out.text(), number);
-      out.text().push_back(after);
-    }
+// Every rank gets a table of all the columns.
+Rows by_table(const Bags& bags, RowCounter rows, const Names& columns, std::uint64_t& own_cells) {
+  Engine& engine = bags.engine();
+  KeyTable<std::uint64_t> table(engine.pool, 0, std::bit_ceil(2 * columns.size() + 8));
+  constexpr std::size_t batch_size = 512;
+  KeyBatch<batch_size> keys;
+  std::array<std::uint64_t, batch_size> values{};
+  const auto look_up = [&](auto for_each_key, auto visit) {
+    const auto flush = [&] { keys.look_up(table, [&](std::size_t i, const PackedKey& key, auto& slot) { visit(key, values[i], slot); }); };
+    for_each_key([&](std::string_view key, std::uint64_t value) {
+      values[keys.push(key, flush)] = value;
+      if (keys.size() == batch_size) flush();
+    });
+    flush();
+  };
+
+  Bag own;
+  columns.for_each([&](const std::string& name, std::uint64_t column) { own.add(name, column); });
+  for (const Bag& of_rank : engine.comm.all_gather(own)) {
+    look_up([&](auto add) { of_rank.for_each(add); }, [&](const PackedKey& key, std::uint64_t column, auto& slot) { table.fill(slot, key, column); });
+  }
+
+  std::vector<std::uint64_t> order;  // a column, and below it the place of its count
+  std::vector<std::uint64_t> counts;
+  Cells cells;
+  return bags.map<std::uint64_t, Cells>([&](const std::string& name, const Bag& bag, auto& emit) {
+    order.clear();
+    counts.clear();
+    look_up([&](auto add) { bag.for_each(add); }, [&](const PackedKey&, std::uint64_t count, auto& slot) {
+      order.push_back(slot.value << 32 | counts.size());
+      counts.push_back(count);
+    });
+    vector_sort(order);
+    cells.resize(order.size());
+    std::ranges::transform(order, cells.begin(), [&](std::uint64_t entry) { return std::pair(entry >> 32, counts[entry & UINT32_MAX]); });
+    own_cells += cells.size();
+    emit(rows.row_of(name), cells);
   });
 }
 
-void write_dense_csv(const SparseMatrix& matrix, Output& output, bool raw) {
-  using Cell = std::pair<std::uint64_t, std::string>;  // the header is line 0, and the names column 0
-  const auto header = matrix.columns.map<std::uint64_t, Cell>([](const std::string& name, std::uint64_t column, auto& emit) { emit(0, Cell(column + 1, name)); });
-  const auto names = matrix.rows.map<std::uint64_t, Cell>([](const std::string& name, std::uint64_t row, auto& emit) { emit(row + 1, Cell(0, name)); });
-  const auto counts = matrix.entries.map<std::uint64_t, Cell>([](std::uint64_t column, const Entry& entry, auto& emit) {
-    emit(entry.first + 1, Cell(column + 1, std::to_string(entry.second)));
-  });
-  const std::uint64_t last_column = matrix.columns.size();
-  using Stretch = std::tuple<std::uint64_t, bool, bool>;  // zeros before a cell; whether it is a line's first; whether the line ends instead
-  const auto fill_gaps = [&](std::uint64_t, auto& cells, auto& emit) {
-    std::uint64_t done = 0;
-    for (const auto& [column, text] : cells) emit(text, Stretch(column - std::min(column, std::exchange(done, column) + 1), column == 0, false));
-    emit("", Stretch(last_column - done, false, true));
+Rows by_join(const Bags& bags, RowCounter rows, const Names& columns, std::uint64_t& own_cells) {
+  using Entry = std::pair<std::uint64_t, std::uint64_t>;  // row and count
+  using Joined = std::pair<Entry, std::uint64_t>;
+  const auto flatten = [&](const std::string& name, const Bag& bag, auto& emit) {
+    const std::uint64_t row = rows.row_of(name);
+    bag.for_each([&](std::string_view term, std::uint64_t count) { emit(term, Entry(row, count)); });
   };
-  header.followed_by(names).followed_by(counts)
-      .group<std::uint64_t, Cell>([](std::uint64_t line, const Cell& cell, auto& emit) { emit(line, cell); }, {.sort_values = true})
-      .reduce<std::string, Stretch>(fill_gaps)
-      .write(output, last_column == 0 ? "document\r\n" : "document", [raw](const std::string& text, const Stretch& stretch, TextWriter& out) {
-        const auto [zeros, is_first, ends_line] = stretch;
-        for (std::uint64_t i = 0; i < zeros; ++i, out.appended()) out.text().append(",0");
-        if (ends_line) return out.text().append(csv_line_end);
-        if (!is_first) out.text().push_back(',');
-        append_csv_cell(out.text(), text, raw);
+  return bags.map<std::string, Entry>(flatten).join(columns)
+      .sort_by([](const std::string&, const Joined& joined) { return std::pair(joined.first.first, joined.second); })
+      .map<std::uint64_t, Cells>([&](const std::string&, const Joined& joined, auto& emit) {
+        ++own_cells;
+        emit(joined.first.first, Cells{{joined.second, joined.first.second}});
       });
 }
 
-void write_csr(const SparseMatrix& matrix, Output& output) {
-  Comm& comm = matrix.entries.engine().comm;
-  const Phase phase(matrix.entries.engine().report, "write");
-  const std::uint64_t rows = matrix.rows.size();
-  const std::uint64_t columns = matrix.columns.size();
-  Hdf5Writer file(comm, output, matrix_format, matrix_format_version);
-  file.write<std::uint64_t>("shape", comm.is_root() ? 2 : 0, [&](auto add) {
-    if (comm.is_root()) std::ranges::for_each(std::array{rows, columns}, add);
-  });
-  const std::uint64_t count = matrix.entries.records(Order::needed).count();
-  std::uint64_t rows_seen = 0;
-  file.write<std::uint64_t>("indices", count, [&](auto add) {
-    matrix.entries.for_each([&](std::uint64_t column, const Entry& entry) {
-      add(column);
-      rows_seen = entry.first + 1;
-    });
-  });
-  file.write<std::uint64_t>("data", count, [&](auto add) { matrix.entries.for_each([&](std::uint64_t, const Entry& entry) { add(entry.second); }); });
+}  // namespace
 
-  // A rank writes the starts of the rows that no lower rank has reached; the last writes the rest.
-  const std::vector<std::uint64_t> seen = comm.all_gather(rows_seen);
-  std::uint64_t row = comm.is_root() ? 0 : *std::max_element(seen.begin(), seen.begin() + comm.rank());
-  const std::uint64_t end = comm.rank() + 1 == comm.size() ? rows + 1 : std::max(row, rows_seen);
-  std::uint64_t position = comm.sum_before(count);
-  file.write<std::uint64_t>("indptr", end - row, [&](auto add) {
-    matrix.entries.for_each([&](std::uint64_t, const Entry& entry) {
-      for (; row <= entry.first; ++row) add(position);
-      ++position;
-    });
-    for (; row < end; ++row) add(position);
+SparseMatrix SparseMatrix::from_bags(const Bags& bags, const Names& columns) {
+  Engine& engine = bags.engine();
+  RowCounter own{0};
+  bags.for_each([&](const std::string& name, const Bag&) { own.starts_row(name); });
+  const RowCounter start{engine.comm.sum_before(own.next)};
+  const Names rows = bags.map<std::string, std::uint64_t>([counter = start](const std::string& name, const Bag&, auto& emit) mutable {
+    if (counter.starts_row(name)) emit(name, counter.next - 1);
   });
-  file.finish();
+  const Names numbered = columns.with_positions().map<std::string, std::uint64_t>([](const std::string& name, const auto& placed, auto& emit) { emit(name, placed.second); });
+
+  constexpr std::size_t table_bytes_per_name = 4 * sizeof(KeyTable<std::uint64_t>::Slot);
+  const bool fits = 4 * numbered.bytes() + table_bytes_per_name * numbered.size() <= std::min(engine.pool.capacity() / 3, gib);
+  std::uint64_t own_cells = 0;
+  const Rows cells = (fits ? by_table : by_join)(bags, start, numbered, own_cells);
+  return {rows, numbered, cells, own_cells};
 }
 
 }  // namespace rankfold

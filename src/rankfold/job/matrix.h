@@ -1,17 +1,24 @@
 #pragma once
 
-// Writes a sparse matrix of counts. Everything is collective.
+// A sparse matrix of counts, with named rows and columns. Everything is collective.
 
 #include "rankfold/mapreduce/dataset.h"
+#include "rankfold/mapreduce/tally.h"
 
 namespace rankfold {
 
 struct SparseMatrix {
-  // Under its column, each entry's row and count: by row, then column, in one range for each rank.
-  Dataset<std::uint64_t, std::pair<std::uint64_t, std::uint64_t>> entries;
-  // Names, each with its number from 0.
-  Dataset<std::string, std::uint64_t> rows;
-  Dataset<std::string, std::uint64_t> columns;
+  using Names = Dataset<std::string, std::uint64_t>;  // in byte order, each with its number from 0
+  using Cells = std::vector<std::pair<std::uint64_t, std::uint64_t>>;  // columns and counts
+
+  // `bags` is the result of a reduce that gave, under each row's name, what Tally::drain did.
+  // The keys of `columns` are all the strings in them.
+  static SparseMatrix from_bags(const Dataset<std::string, Bag>& bags, const Dataset<std::string, std::uint64_t>& columns);
+
+  Names rows;
+  Names columns;
+  Dataset<std::uint64_t, Cells> cells;  // by row and column; a row may come in several pieces
+  std::uint64_t own_cells;              // on this rank
 };
 
 void write_matrix_market(const SparseMatrix& matrix, Output& output);

@@ -12,6 +12,7 @@ template <std::size_t Capacity>
 class KeyBatch {
  public:
   std::uint32_t size() const { return size_; }
+  const PackedKey& operator[](std::size_t position) const { return keys_[position]; }
 
   // Returns the key's position. `flush` must call look_up(); it runs first if a long key needs room.
   template <class Flush>

@@ -13,11 +13,13 @@ namespace rankfold {
 template <class Float>
 using BitsOf = std::conditional_t<sizeof(Float) == 4, std::uint32_t, std::uint64_t>;
 
-inline void append_big_endian(Bytes& out, std::uint64_t bits, std::size_t count) {
-  char* to = out.room(8);
+// `to` needs room for eight bytes.
+inline char* put_big_endian(char* to, std::uint64_t bits, std::size_t count) {
   store(to, __builtin_bswap64(count == 0 ? 0 : bits << (64 - 8 * count)));
-  out.end_at(to + count);
+  return to + count;
 }
+
+inline void append_big_endian(Bytes& out, std::uint64_t bits, std::size_t count) { out.end_at(put_big_endian(out.room(8), bits, count)); }
 
 class KeyWriter : public Archive<KeyWriter, true> {
  public:

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <memory>
 #include <vector>
@@ -31,7 +32,7 @@ class KeyTable : Immovable {
       __builtin_prefetch(reinterpret_cast<char*>(&slots_[home]) + 2 * sizeof(Slot) - 1);  // and the next
     }
     // The key's slot, or the empty one where it belongs.
-    Slot& find(const PackedKey& key, std::size_t home) const {
+    [[gnu::always_inline]] Slot& find(const PackedKey& key, std::size_t home) const {
       if (slots_[home].key.same_words(key)) [[likely]] return slots_[home];
       std::size_t at = home;
       while (!slots_[at].key.empty() && slots_[at].key != key) at = (at + 1) & mask_;
@@ -93,13 +94,25 @@ class KeyTable : Immovable {
     if (size_ == 0) return;
     destroy_values();
     std::memset(static_cast<void*>(slots_.data()), 0, slot_bytes());
-    size_ = 0;
-    long_keys_.clear();
-    long_key_bytes_ = 0;
-    long_key_room_ = {};
+    forget_keys();
+  }
+  // Quicker, for a user who knows the full slots.
+  void clear(std::span<Slot* const> full) requires std::is_trivially_destructible_v<V> {
+    for (Slot* slot : full) slot->key = {};
+    forget_keys();
   }
 
  private:
+  static constexpr std::size_t smallest_chunk = 4 * kib;
+
+  // The first chunk for long keys stays, since a small table may be cleared very often.
+  void forget_keys() {
+    size_ = 0;
+    long_keys_.resize(!long_keys_.empty() && long_keys_[0].size() == smallest_chunk ? 1 : 0);
+    long_key_room_ = long_keys_.empty() ? std::span<char>() : long_keys_[0].span();
+    long_key_bytes_ = long_key_room_.size();
+  }
+
   void destroy_values() {
     if constexpr (!std::is_trivially_destructible_v<V>) for_each([](Slot& slot) { std::destroy_at(&slot.value); });
   }
@@ -107,7 +120,7 @@ class KeyTable : Immovable {
   PackedKey keep(const PackedKey& key) {
     const std::size_t needed = PackedKey::copy_header + key.view().size();
     if (long_key_room_.size() < needed) {
-      const std::size_t chunk = std::max(needed, std::clamp(long_key_bytes_ / 4, 4 * kib, 4 * mib));
+      const std::size_t chunk = std::max(needed, std::clamp(long_key_bytes_ / 4, smallest_chunk, 4 * mib));
       long_key_room_ = long_keys_.emplace_back(pool_, chunk).span();
       long_key_bytes_ += chunk;
     }

@@ -7,14 +7,14 @@
 namespace rankfold {
 namespace {
 
-// Sorting one run must not keep a rank deaf to failures for long.
-constexpr std::size_t longest_run = 16'000'000;
+// Runs that stay in the cache, and then a merge, beat one large sort.
+constexpr std::size_t longest_run = 1 << 19;
 
 // An entry is 11 bytes of a key, how many there were (12 if more follow), and a 32-bit number that
 // breaks ties. Most comparisons then need no record.
 constexpr std::size_t entry_key_bytes = 11;
 
-Uint128 make_entry(std::string_view key, std::size_t number) {
+[[gnu::always_inline]] inline Uint128 make_entry(std::string_view key, std::size_t number) {
   const std::size_t length = std::min(key.size(), entry_key_bytes);
   std::array<char, 16> bytes;
   copy_short(bytes.data(), key.substr(0, length));
@@ -48,7 +48,8 @@ class Sorter::Merge {
     if (std::exchange(started_, true) && winner_ != exhausted) {
       const std::size_t run = number_of(winner_);
       Uint128 winner = read(run);
-      for (std::size_t node = (run + heads_.size()) / 2; node > 0; node /= 2) {
+      const bool repeats = winner == winner_ && !undecided(winner, winner);  // so it wins again
+      for (std::size_t node = (run + heads_.size()) / 2; node > 0 && !repeats; node /= 2) {
         const Uint128 other = losers_[node];
         const bool swap = before(other, winner);
         losers_[node] = swap ? winner : other;
@@ -152,11 +153,7 @@ void Sorter::sort_entries() {
       tied[i] = make_entry(key_of(tied[i]).substr(depth), number_of(tied[i]));
     }
     if (length > 1000) engine_.comm.poll();
-    if (length <= 8) {
-      std::ranges::sort(tied);
-    } else if (!std::ranges::is_sorted(tied)) {
-      vector_sort(tied);
-    }
+    if (!std::ranges::is_sorted(tied)) vector_sort(tied);
     open.push_back({tied, depth + entry_key_bytes});
   }
   position_ = 0;

@@ -74,7 +74,7 @@ class Spool::Reader : Immovable {
   }
   void copy_to(char* to, std::size_t count);
 
-  bool next(Record& record) {
+  [[gnu::always_inline]] bool next(Record& record) {
     if (ready_.size() >= 2 * longest_varint) [[likely]] {
       record = record_at(ready_.data());
       if (record.whole.size() <= ready_.size()) [[likely]] {

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "rankfold/comm/exchange.h"
+#include "rankfold/text/scan.h"
 
 namespace rankfold {
 
@@ -23,7 +24,7 @@ void TextWriter::flush() {
       segments_.back().bytes += bytes.size();
     });
   }
-  engine_.report.counter("lines_written") += static_cast<std::uint64_t>(std::ranges::count(text_.view(), '\n'));
+  engine_.report.counter("lines_written") += count_line_ends(text_.view());
   compressor_->write(text_.view());
   text_.clear();
   engine_.comm.poll();

@@ -2,13 +2,16 @@
 
 #include <hwy/contrib/sort/vqsort.h>
 
+#include <algorithm>
+
 namespace rankfold {
 namespace {
 
 template <class T>
 void sort_ascending(T* numbers, std::size_t count) {
+  if (count <= 16) return std::sort(numbers, numbers + count);
   static thread_local const hwy::Sorter sorter;  // owns a buffer in older versions of Highway
-  if (count > 1) sorter(numbers, count, hwy::SortAscending());
+  sorter(numbers, count, hwy::SortAscending());
 }
 
 }  // namespace

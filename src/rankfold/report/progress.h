@@ -34,7 +34,7 @@ class Progress : Immovable {
   bool shown_;
   bool terminal_;
   bool drawn_ = false;
-  std::string activity_ = "starting";
+  std::string activity_ = "working";
   std::optional<double> fraction_;
   Clock::time_point start_ = Clock::now();
   double next_second_;

@@ -28,6 +28,16 @@ class PairFormat {
   }
 
   void append(Bytes& out, std::uint32_t partition, std::uint64_t task, Pair pair) {
+    if (!keeps_key_ && KeyWriter::is_plain(pair.key)) [[likely]] {  // the same bytes, written in place
+      const std::size_t order_size = partition_bytes_ + pair.key.size() + 1 + task_bytes_;
+      char* to = put_varint(put_varint(out.room(2 * longest_varint + order_size + pair.value.size()), order_size), pair.value.size());
+      to = copy_padded(put_big_endian(to, partition, partition_bytes_), pair.key);
+      return out.end_at(copy_padded(put_big_endian(to, task, 1 + task_bytes_), pair.value));
+    }
+    append_in_steps(out, partition, task, pair);
+  }
+
+  void append_in_steps(Bytes& out, std::uint32_t partition, std::uint64_t task, Pair pair) {
     order_.clear();
     append_big_endian(order_, partition, partition_bytes_);
     if (spec_.comparator) {
