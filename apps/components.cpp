@@ -31,18 +31,22 @@ struct Parents {
     graph.pull(grandparent, next, smaller);
     graph.pull_backward(grandparent, next, UINT64_MAX, smaller);
     parents.scatter(next, next, UINT64_MAX, smaller);
-    return graph.sum([&](std::size_t v) { return std::exchange(parent[v], next[v]) != next[v] ? 1.0 : 0.0; });
+    return graph.sum(
+        [&](std::size_t v) { return std::exchange(parent[v], next[v]) != next[v] ? 1.0 : 0.0; });
   }
 };
 
 struct Components {
-  static constexpr About about{"components", "Find a graph's weakly connected components", "links.tsv -o components.tsv"};
+  static constexpr About about{"components", "Find a graph's weakly connected components",
+                               "links.tsv -o components.tsv"};
   SuperstepOptions graph;
 
   void declare(Options& options) { graph.declare(options); }
 
   void run(Job& job) const {
-    const auto by_root = [](const std::string& name, VertexId root, auto& emit) { emit(root, name); };
+    const auto by_root = [](const std::string& name, VertexId root, auto& emit) {
+      emit(root, name);
+    };
     const auto label_with_first = [](VertexId, auto& names, auto& emit) {
       const std::string label = *names.begin();
       for (const std::string& name : names) emit(name, label);

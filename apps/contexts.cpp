@@ -10,7 +10,8 @@ using namespace rankfold;
 namespace {
 
 struct Contexts {
-  static constexpr About about{"contexts", "Sample a word's contexts by their shape", "gigaword/ --word Dr --max-per-shape 20"};
+  static constexpr About about{"contexts", "Sample a word's contexts by their shape",
+                               "gigaword/ --word Dr --max-per-shape 20"};
   std::string word;
   std::optional<Tokens> tokens;
   std::size_t window = 4;
@@ -19,9 +20,13 @@ struct Contexts {
 
   void declare(Options& options) {
     options.add("--word W", word, "The token to look for").required();
-    options.choice("--tokens", tokens, {{"punctuation", Tokens::punctuation}, {"whitespace", Tokens::whitespace}, {"words", Tokens::words}},
+    options.choice("--tokens", tokens,
+                   {{"punctuation", Tokens::punctuation},
+                    {"whitespace", Tokens::whitespace},
+                    {"words", Tokens::words}},
                    "Default: punctuation, but whitespace for Gigaword");
-    options.add("--window N", window, std::pair<std::size_t, std::size_t>(0, 10000), "Tokens on each side");
+    options.add("--window N", window, std::pair<std::size_t, std::size_t>(0, 10000),
+                "Tokens on each side");
     options.add("--max-per-shape N", most, "The most contexts to keep of one shape");
     declare_options(options, format);
   }
@@ -43,11 +48,12 @@ struct Contexts {
     const auto find = [&](const TextRecord& record, auto& emit) {
       require_utf8(record.text);
       if (record.text.find(word) == npos) return;
-      for_each_window(record.format == TextFormat::Kind::gigaword ? of_gigaword : usual, record.text, window, [&](const Window& at) {
-        if (at.word() != word) return;
-        const auto [shape, context] = shape_and_context(at);
-        emit(shape, Drawn(hash_bytes(context), context));
-      });
+      for_each_window(record.format == TextFormat::Kind::gigaword ? of_gigaword : usual,
+                      record.text, window, [&](const Window& at) {
+                        if (at.word() != word) return;
+                        const auto [shape, context] = shape_and_context(at);
+                        emit(shape, Drawn(hash_bytes(context), context));
+                      });
     };
     const auto sample = [&](const std::string& shape, auto& contexts, auto& emit) {
       std::string last;
@@ -57,8 +63,11 @@ struct Contexts {
         emit(std::pair(shape, last));
       }
     };
-    const auto found = job.records(format).group<std::string, Drawn>(find, {.sort_values = true}).reduce<std::pair<std::string, std::string>>(sample);
-    if (found.size() == 0) job.note("no token is " + excerpt(word) + "; --tokens says how text is split");
+    const auto found = job.records(format)
+                           .group<std::string, Drawn>(find, {.sort_values = true})
+                           .reduce<std::pair<std::string, std::string>>(sample);
+    if (found.size() == 0)
+      job.note("no token is " + excerpt(word) + "; --tokens says how text is split");
     found.sort_by_key().write(job.output());
   }
 };

@@ -13,14 +13,16 @@ using WordPair = std::pair<std::string, std::string>;
 using Stripe = std::map<std::string, std::uint64_t>;
 
 struct Cooccur {
-  static constexpr About about{"cooccur", "Count which words stand near each other", "corpus/ --window 3 --lowercase -o pairs.tsv"};
+  static constexpr About about{"cooccur", "Count which words stand near each other",
+                               "corpus/ --window 3 --lowercase -o pairs.tsv"};
   std::size_t window = 2;
   bool stripes = true;
   TextFormat format;
   Analysis analysis;
 
   void declare(Options& options) {
-    options.add("--window N", window, std::pair<std::size_t, std::size_t>(1, 10000), "Words on each side");
+    options.add("--window N", window, std::pair<std::size_t, std::size_t>(1, 10000),
+                "Words on each side");
     options.choice("--method", stripes, {{"stripes", true}, {"pairs", false}}, "The algorithm");
     declare_options(options, format);
     declare_options(options, analysis);
@@ -29,7 +31,8 @@ struct Cooccur {
   Dataset<WordPair, std::uint64_t> by_pairs(Job& job, Terms& terms) const {
     const auto emit_pairs = [&](const TextRecord& record, auto& emit) {
       for_each_window(terms, record.text, window, [&](const Window& at) {
-        at.for_each_neighbour([&](std::string_view other) { emit(std::pair(at.word(), other), 1); });
+        at.for_each_neighbour(
+            [&](std::string_view other) { emit(std::pair(at.word(), other), 1); });
       });
     };
     return job.records(format).map_reduce<WordPair, std::uint64_t>(emit_pairs, std::plus{});
@@ -41,7 +44,9 @@ struct Cooccur {
     const auto emit_stripes = [&](const TextRecord& record, auto& emit) {
       for_each_window(terms, record.text, window, [&](const Window& at) {
         std::map<std::size_t, Stripe> parts;
-        at.for_each_neighbour([&](std::string_view other) { ++parts[hash_bytes(other) % slices][std::string(other)]; });
+        at.for_each_neighbour([&](std::string_view other) {
+          ++parts[hash_bytes(other) % slices][std::string(other)];
+        });
         for (auto& [slice, stripe] : parts) emit(std::pair(at.word(), slice), std::move(stripe));
       });
     };
@@ -49,9 +54,13 @@ struct Cooccur {
       for (const auto& [other, count] : more) total[other] += count;
     };
     const auto flatten = [](const auto& key, const Stripe& stripe, auto& emit) {
-      for (const auto& [other, count] : stripe) emit(std::pair<std::string_view, std::string_view>(key.first, other), count);
+      for (const auto& [other, count] : stripe)
+        emit(std::pair<std::string_view, std::string_view>(key.first, other), count);
     };
-    const auto pairs = job.records(format).map_reduce<std::pair<std::string, std::size_t>, Stripe>(emit_stripes, add).map<WordPair, std::uint64_t>(flatten);
+    const auto pairs =
+        job.records(format)
+            .map_reduce<std::pair<std::string, std::size_t>, Stripe>(emit_stripes, add)
+            .map<WordPair, std::uint64_t>(flatten);
     return slices == 1 ? pairs : pairs.sort_by_key();
   }
 

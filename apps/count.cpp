@@ -9,7 +9,8 @@ using namespace rankfold;
 namespace {
 
 struct Count {
-  static constexpr About about{"count", "Count the values of a table's field", "cite75_99.zip --field cited -o citations.tsv"};
+  static constexpr About about{"count", "Count the values of a table's field",
+                               "cite75_99.zip --field cited -o citations.tsv"};
   Field field;
   std::optional<std::uint64_t> top;
   TableFormat format;
@@ -21,7 +22,10 @@ struct Count {
   }
 
   void run(Job& job) const {
-    const auto counts = job.rows(format, {field}).map_reduce<std::string, std::uint64_t>([](const Row& row, auto& emit) { emit(row.text(0), 1); }, std::plus{});
+    const auto counts =
+        job.rows(format, {field})
+            .map_reduce<std::string, std::uint64_t>(
+                [](const Row& row, auto& emit) { emit(row.text(0), 1); }, std::plus{});
     (top ? counts.top(top, largest_value) : counts.sort_by_key()).write(job.output());
   }
 };

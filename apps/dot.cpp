@@ -10,7 +10,8 @@ using namespace rankfold;
 namespace {
 
 struct Dot {
-  static constexpr About about{"dot", "The inner product of two vectors", "pairs.csv\n--left a.csv --right b.csv"};
+  static constexpr About about{"dot", "The inner product of two vectors",
+                               "pairs.csv\n--left a.csv --right b.csv"};
   std::string left;
   std::string right;
   std::string names;
@@ -35,35 +36,47 @@ struct Dot {
   }
 
   Number value_in(const Row& row, std::size_t field) const {
-    if (names.empty() && without_empty_tail(row.all()) > 2) throw Error("the table has more than two fields; choose two with --fields");
+    if (names.empty() && without_empty_tail(row.all()) > 2)
+      throw Error("the table has more than two fields; choose two with --fields");
     return row.number(field);
   }
 
   Dataset<std::string, Number> vector_in(Job& job, const std::string& path) const {
     const auto by_index = [&](const Row& row, auto& emit) {
       const auto number = parse_number(row.text(0), false);  // 7, 07 and 7.0 are one index
-      emit(number && !number->too_long ? Number::text_of(number->key()) : std::string(row.text(0)), value_in(row, 1));
+      emit(number && !number->too_long ? Number::text_of(number->key()) : std::string(row.text(0)),
+           value_in(row, 1));
     };
-    return rows_of(job, job.input({path}), {"1", Field::Use::text, "--fields", "index"}, {"2", Field::Use::number, "--fields", "value"}).map<std::string, Number>(by_index);
+    return rows_of(job, job.input({path}), {"1", Field::Use::text, "--fields", "index"},
+                   {"2", Field::Use::number, "--fields", "value"})
+        .map<std::string, Number>(by_index);
   }
 
   void run(Job& job) const {
-    if (left.empty() != right.empty() || left.empty() == job.settings().inputs.empty()) throw UsageError("dot takes inputs of x,y rows, or --left and --right");
+    if (left.empty() != right.empty() || left.empty() == job.settings().inputs.empty())
+      throw UsageError("dot takes inputs of x,y rows, or --left and --right");
     ProductSum sum;
     if (left.empty()) {
-      const auto multiply = [&](const Row& row, auto& /*emit*/) { sum.add(value_in(row, 0), value_in(row, 1)); };
-      rows_of(job, job.input(), {"1", Field::Use::number, "--fields"}, {"2", Field::Use::number, "--fields"}).map<Nothing>(multiply);
+      const auto multiply = [&](const Row& row, auto& /*emit*/) {
+        sum.add(value_in(row, 0), value_in(row, 1));
+      };
+      rows_of(job, job.input(), {"1", Field::Use::number, "--fields"},
+              {"2", Field::Use::number, "--fields"})
+          .map<Nothing>(multiply);
     } else {
       const auto a = vector_in(job, left);
       const auto b = vector_in(job, right);
-      add_up(a).join(add_up(b)).for_each([&](const std::string&, const auto& both) { sum.add(both.first, both.second); });
+      add_up(a).join(add_up(b)).for_each(
+          [&](const std::string&, const auto& both) { sum.add(both.first, both.second); });
     }
     job.write(sum.across(job.comm()) + "\n");
   }
 
   // One value for each index: as a few numbers that add up to it exactly.
   static Dataset<std::string, Number> add_up(const Dataset<std::string, Number>& entries) {
-    return entries.group<std::string, Number>([](const auto& index, const Number& value, auto& emit) { emit(index, value); })
+    return entries
+        .group<std::string, Number>(
+            [](const auto& index, const Number& value, auto& emit) { emit(index, value); })
         .reduce<std::string, Number>([](const std::string& index, auto& values, auto& emit) {
           ProductSum total;
           for (const Number& value : values) total.add(value, {1, 1});

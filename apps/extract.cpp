@@ -9,7 +9,8 @@ using namespace rankfold;
 namespace {
 
 struct Extract {
-  static constexpr About about{"extract", "Write chosen fields of JSON Lines or a table as CSV", "export.jsonl --fields _id,user.name,created -o users.csv"};
+  static constexpr About about{"extract", "Write chosen fields of JSON Lines or a table as CSV",
+                               "export.jsonl --fields _id,user.name,created -o users.csv"};
   std::string list;
   bool raw = false;
   TableFormat format;
@@ -23,8 +24,10 @@ struct Extract {
   void run(Job& job) const {
     std::vector<std::string_view> cells = split(list, ",");
     std::vector<Field> fields;
-    for (std::string_view& name : cells) fields.push_back({std::string(name = trim(name)), Field::Use::text, "--fields"});
-    if (cells.empty() || std::ranges::count(cells, "") > 0) throw UsageError("--fields takes names such as a,b.c");
+    for (std::string_view& name : cells)
+      fields.push_back({std::string(name = trim(name)), Field::Use::text, "--fields"});
+    if (cells.empty() || std::ranges::count(cells, "") > 0)
+      throw UsageError("--fields takes names such as a,b.c");
     Bytes line;
     append_csv_row(line, cells, raw);
     const std::string header(line.view());
@@ -34,7 +37,10 @@ struct Extract {
       append_csv_row(line, cells, raw);
       emit(line.view());
     };
-    job.rows(format, fields, true).map<std::string>(to_csv).write(job.output(), header, [](const std::string& text, Nothing, TextWriter& out) { out.text().append(text); });
+    job.rows(format, fields, true)
+        .map<std::string>(to_csv)
+        .write(job.output(), header,
+               [](const std::string& text, Nothing, TextWriter& out) { out.text().append(text); });
   }
 };
 

@@ -9,8 +9,9 @@ using namespace rankfold;
 namespace {
 
 struct BuildGraph {
-  static constexpr About about{"graph", "Build an adjacency list, as text or as an HDF5 file",
-                               "links.tsv -o links.h5\narticles.tsv --redirects redirects.tsv -o wikipedia.h5"};
+  static constexpr About about{
+      "graph", "Build an adjacency list, as text or as an HDF5 file",
+      "links.tsv -o links.h5\narticles.tsv --redirects redirects.tsv -o wikipedia.h5"};
   GraphSource source;
 
   void declare(Options& options) { source.declare(options); }

@@ -9,7 +9,8 @@ using namespace rankfold;
 namespace {
 
 struct Histogram {
-  static constexpr About about{"histogram", "Count how many of a field's values occur how often", "cite75_99.zip --field cited --plot citations.svg"};
+  static constexpr About about{"histogram", "Count how many of a field's values occur how often",
+                               "cite75_99.zip --field cited --plot citations.svg"};
   Field field;
   std::string plot_path;
   std::string log = "xy";
@@ -18,20 +19,29 @@ struct Histogram {
   void declare(Options& options) {
     options.add("--field F", field.name, "A name, or a number from 1").required();
     options.add("--plot FILE", plot_path, "Also draw it, as .svg or .png");
-    options.choice("--log", log, {{"x", "x"}, {"y", "y"}, {"xy", "xy"}, {"none", ""}}, "The plot's logarithmic axes");
+    options.choice("--log", log, {{"x", "x"}, {"y", "y"}, {"xy", "xy"}, {"none", ""}},
+                   "The plot's logarithmic axes");
     declare_options(options, format);
   }
 
   void run(Job& job) const {
     std::optional<Plot> plot;
     if (!plot_path.empty()) plot.emplace(job, plot_path);
-    const auto histogram = job.rows(format, {field})
-        .map_reduce<std::string, std::uint64_t>([](const Row& row, auto& emit) { emit(row.text(0), 1); }, std::plus{})
-        .map_reduce<std::int64_t, std::uint64_t>([](const std::string&, std::uint64_t times, auto& emit) { emit(times, 1); }, std::plus{});
+    const auto histogram =
+        job.rows(format, {field})
+            .map_reduce<std::string, std::uint64_t>(
+                [](const Row& row, auto& emit) { emit(row.text(0), 1); }, std::plus{})
+            .map_reduce<std::int64_t, std::uint64_t>(
+                [](const std::string&, std::uint64_t times, auto& emit) { emit(times, 1); },
+                std::plus{});
     if (plot) {
       const std::string name = (all_digits(field.name) ? "field " : "") + field.name;
-      plot->draw({.title = "How often the values of " + name + " occur", .x_label = "Occurrences of a value", .y_label = "Number of values",
-                  .points = histogram.broadcast(), .log_x = log.starts_with('x'), .log_y = log.ends_with('y')});
+      plot->draw({.title = "How often the values of " + name + " occur",
+                  .x_label = "Occurrences of a value",
+                  .y_label = "Number of values",
+                  .points = histogram.broadcast(),
+                  .log_x = log.starts_with('x'),
+                  .log_y = log.ends_with('y')});
     }
     histogram.write(job.output());
   }

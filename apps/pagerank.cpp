@@ -17,9 +17,12 @@ class Scores {
   using State = double;
   static constexpr std::size_t bytes_per_vertex = 32;
 
-  Scores(Graph& graph, double damping, bool classic) : graph_(graph), damping_(damping), classic_(classic) {}
+  Scores(Graph& graph, double damping, bool classic)
+      : graph_(graph), damping_(damping), classic_(classic) {}
 
-  void start(const Array<double>& score) const { std::ranges::fill(score, classic_ ? 1 : 1 / vertices_); }
+  void start(const Array<double>& score) const {
+    std::ranges::fill(score, classic_ ? 1 : 1 / vertices_);
+  }
 
   double step(const Array<double>& score) {
     const double stranded = graph_.sum([&](std::size_t v) {
@@ -32,7 +35,8 @@ class Scores {
       const double next = base + damping_ * std::exchange(received_[v], 0);
       return std::abs(next - std::exchange(score[v], next));
     });
-    return classic_ && change > 0 ? change / graph_.sum([&](std::size_t v) { return score[v]; }) : change;
+    return classic_ && change > 0 ? change / graph_.sum([&](std::size_t v) { return score[v]; })
+                                  : change;
   }
 
  private:
@@ -59,9 +63,12 @@ struct PageRank {
 
   void declare(Options& options) {
     options.add("--damping D", damping, std::pair(0.0, 1.0), "The chance of following a link");
-    options.choice("--formula", classic, {{"normalized", false}, {"classic", true}}, "Scores sum to 1, or start at 1");
-    options.add("--iterations N", until.iterations, "Run exactly this many, instead of to convergence");
-    options.add("--tolerance X", until.tolerance, std::pair(0.0, HUGE_VAL), "Stop when the relative change is less");
+    options.choice("--formula", classic, {{"normalized", false}, {"classic", true}},
+                   "Scores sum to 1, or start at 1");
+    options.add("--iterations N", until.iterations,
+                "Run exactly this many, instead of to convergence");
+    options.add("--tolerance X", until.tolerance, std::pair(0.0, HUGE_VAL),
+                "Stop when the relative change is less");
     options.add("--max-iterations N", until.max_iterations, "Fail if that takes longer");
     options.add("--top N", top, "Only the N highest");
     options.add("--min-score X", min_score, "Only scores of at least X");
@@ -70,10 +77,14 @@ struct PageRank {
 
   void run(Job& job) const {
     const auto all = run_supersteps<Scores>(job, graph, until, damping, classic);
-    const auto kept = !min_score ? all : all.filter([&](const std::string&, double score) { return score >= *min_score; });
+    const auto kept = !min_score ? all : all.filter([&](const std::string&, double score) {
+      return score >= *min_score;
+    });
     if (kept.size() == 0 && all.size() > 0) {
-      throw Error(fmt::format("no score reaches --min-score {}; the top score is {}. Scores sum to 1, unless --formula classic starts each at 1",
-                              *min_score, all.top(1, largest_value).broadcast()[0].second));
+      throw Error(
+          fmt::format("no score reaches --min-score {}; the top score is {}. Scores sum to 1, "
+                      "unless --formula classic starts each at 1",
+                      *min_score, all.top(1, largest_value).broadcast()[0].second));
     }
     kept.top(top, largest_value).write(job.output());
   }

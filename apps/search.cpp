@@ -9,7 +9,8 @@ using namespace rankfold;
 namespace {
 
 struct Search {
-  static constexpr About about{"search", "Count a pattern's occurrences in each document", "-i -w system articles.tsv --top 10"};
+  static constexpr About about{"search", "Count a pattern's occurrences in each document",
+                               "-i -w system articles.tsv --top 10"};
   std::string pattern;
   bool any_case = false;
   bool whole_words = false;
@@ -27,10 +28,14 @@ struct Search {
   void run(Job& job) const {
     Matcher matcher(pattern, any_case, whole_words);
     const auto count_matches = [&](const TextRecord& record, auto& emit) {
-      if (const std::uint64_t matches = matcher.count(record.text); matches > 0) emit(record.id, matches);
+      if (const std::uint64_t matches = matcher.count(record.text); matches > 0)
+        emit(record.id, matches);
     };
     const Grain grain = std::ranges::any_of(pattern, is_line_end) ? Grain::record : Grain::lines;
-    job.records(format, grain).map_reduce<std::string, std::uint64_t>(count_matches, std::plus{}).top(top, largest_value).write(job.output());
+    job.records(format, grain)
+        .map_reduce<std::string, std::uint64_t>(count_matches, std::plus{})
+        .top(top, largest_value)
+        .write(job.output());
   }
 };
 

@@ -11,7 +11,8 @@ namespace {
 
 struct Streaming {
   static constexpr About about{"streaming", "Run a Hadoop Streaming job",
-                               "-input books/ -output counts -files map.py,sum.py -mapper map.py -reducer sum.py -numReduceTasks 4"};
+                               "-input books/ -output counts -files map.py,sum.py -mapper map.py "
+                               "-reducer sum.py -numReduceTasks 4"};
   streaming::Arguments arguments;
 
   void declare(Options& options) { streaming::declare(options, arguments); }

@@ -9,7 +9,8 @@ using namespace rankfold;
 namespace {
 
 struct Traffic {
-  static constexpr About about{"traffic", "Count a log's rows by the hour", "access.log --plot traffic.png\nqueries.tsv --field 3 --per day"};
+  static constexpr About about{"traffic", "Count a log's rows by the hour",
+                               "access.log --plot traffic.png\nqueries.tsv --field 3 --per day"};
   Field field{"", Field::Use::time};
   std::int64_t period = 3600;
   std::string zone_name = "UTC";
@@ -19,7 +20,8 @@ struct Traffic {
   void declare(Options& options) {
     options.add("--field F", field.name, "The time's name or number. An access log needs none");
     options.choice("--per", period, {{"minute", 60}, {"hour", 3600}, {"day", 86400}}, "The period");
-    options.add("--zone ZONE", zone_name, "Where times with an offset are moved, such as Europe/Berlin");
+    options.add("--zone ZONE", zone_name,
+                "Where times with an offset are moved, such as Europe/Berlin");
     options.add("--plot FILE", plot_path, "Also draw it, as .svg or .png");
     declare_options(options, format, field.use);
   }
@@ -33,10 +35,15 @@ struct Traffic {
       const std::int64_t into = seconds % period;
       emit(seconds - (into < 0 ? into + period : into), 1);
     };
-    const auto counts = job.rows(format, {field}).map_reduce<std::int64_t, std::uint64_t>(period_start, std::plus{});
+    const auto counts = job.rows(format, {field})
+                            .map_reduce<std::int64_t, std::uint64_t>(period_start, std::plus{});
     if (plot) {
       const std::string per = period == 60 ? "minute" : (period == 3600 ? "hour" : "day");
-      plot->draw({.title = "Traffic by the " + per, .x_label = "Time", .y_label = "Requests per " + per, .points = counts.broadcast(), .period = period});
+      plot->draw({.title = "Traffic by the " + per,
+                  .x_label = "Time",
+                  .y_label = "Requests per " + per,
+                  .points = counts.broadcast(),
+                  .period = period});
     }
     counts.write(job.output(), "", [&](std::int64_t start, std::uint64_t count, TextWriter& out) {
       append_tsv_line(out.text(), show_time(start).substr(0, period == 86400 ? 10 : 16), count);

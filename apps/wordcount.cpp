@@ -9,8 +9,9 @@ using namespace rankfold;
 namespace {
 
 struct WordCount {
-  static constexpr About about{"wordcount", "Count how often each word occurs",
-                               "corpus/ -o counts.tsv\n'news/*.gz' --tokens words --lowercase --top 20"};
+  static constexpr About about{
+      "wordcount", "Count how often each word occurs",
+      "corpus/ -o counts.tsv\n'news/*.gz' --tokens words --lowercase --top 20"};
   std::optional<std::uint64_t> top;
   Combining combining = Combining::in_mapper;
   TextFormat format;
@@ -18,7 +19,8 @@ struct WordCount {
 
   void declare(Options& options) {
     options.add("--top N", top, "Only the N most frequent words, most frequent first");
-    options.choice("--combine", combining, {{"in-mapper", Combining::in_mapper}, {"none", Combining::none}},
+    options.choice("--combine", combining,
+                   {{"in-mapper", Combining::in_mapper}, {"none", Combining::none}},
                    "Whether ranks add up counts before sending them");
     declare_options(options, format);
     declare_options(options, analysis);
@@ -29,7 +31,8 @@ struct WordCount {
     const auto count_words = [&](std::string_view text, auto& emit) {
       terms.for_each(text, [&](std::string_view word) { emit(word, 1); });
     };
-    const auto counts = job.text(format).map_reduce<std::string, std::uint64_t>(count_words, std::plus{}, combining);
+    const auto counts = job.text(format).map_reduce<std::string, std::uint64_t>(
+        count_words, std::plus{}, combining);
     (top ? counts.top(top, largest_value) : counts.sort_by_key()).write(job.output());
   }
 };

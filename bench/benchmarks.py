@@ -192,7 +192,7 @@ def tdm(bench: Bench) -> None:
     """A term-document matrix of 200 MB of documents"""
     job = ["tdm", inputs.documents(), "--format", "tsv", "--id-field", 1, "--text-field", 2]
     ours = bench.rankfold("Rankfold", *job, "--tokens", "alphanumeric", "--keep-numbers",
-                          "--stem", "none")
+                          "--stem", "none", "--matrix", "h5")
     usual = bench.rankfold("Rankfold with its defaults", *job, group="stems")
     peer = Contender("scikit-learn",
                      [sys.executable, PEERS / "sklearn_tdm.py", inputs.documents(), "out"])

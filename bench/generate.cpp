@@ -24,7 +24,8 @@ class Generator {
       std::uint64_t digits = word * 200'000'033 % 308'915'776;  // one to one below 26^6
       for (int place = 0; place < 6; ++place, digits /= 26) letters += letter(digits);
       digits = word * 0x9e3779b97f4a7c15 >> 20;
-      for (std::uint64_t extra = word % 6; extra > 0; --extra, digits /= 26) letters += letter(digits);
+      for (std::uint64_t extra = word % 6; extra > 0; --extra, digits /= 26)
+        letters += letter(digits);
       print("{}{}", letters, i % 10 == 0 ? '\n' : ' ');
     }
   }
@@ -40,7 +41,8 @@ class Generator {
       for (std::uint64_t bit = 0; bit < scale; ++bit) {
         const std::uint64_t draw = below(100);
         from = 2 * from + static_cast<std::size_t>(draw >= 76);
-        to = 2 * to + static_cast<std::size_t>(draw - 57 < 19) + static_cast<std::size_t>(draw >= 95);
+        to = 2 * to + static_cast<std::size_t>(draw - 57 < 19) +
+             static_cast<std::size_t>(draw >= 95);
       }
       print("{} {}\n", ids[from], ids[to]);
     }
@@ -51,20 +53,24 @@ class Generator {
     print("\"CITING\",\"CITED\"\n");
     for (std::uint64_t row = 0; row < rows; ++row) {
       const double draw = static_cast<double>(random_() >> 11) * 0x1p-53;
-      const auto popularity = static_cast<std::uint64_t>(draw * draw * static_cast<double>(patents));
+      const auto popularity =
+          static_cast<std::uint64_t>(draw * draw * static_cast<double>(patents));
       print("{},{}\n", 3'858'241 + row / 10, 1'000'000 + popularity * 2'654'435'761 % patents);
     }
   }
 
   // Shaped like a search engine's query log, with the time in field 3.
   void log(std::uint64_t rows, std::uint64_t days) {
-    constexpr std::array topics{"weather forecast", "cheap flights to lisbon", "bread recipe", "bus times", "how do tides work"};
+    constexpr std::array topics{"weather forecast", "cheap flights to lisbon", "bread recipe",
+                                "bus times", "how do tides work"};
     print("AnonID\tQuery\tQueryTime\tItemRank\tClickURL\n");
     for (std::uint64_t row = 0; row < rows; ++row) {
       const std::uint64_t day = below(days);
-      const std::array<std::uint64_t, 6> draws{below(topics.size()), below(24), below(60), below(60), below(10), below(9999)};
-      print("{}\t{}\t2006-{:02}-{:02} {:02}:{:02}:{:02}\t{}\thttp://site{}.example\n", 100 + row / 50,
-            topics.at(draws[0]), 3 + day / 30, 1 + day % 30, draws[1], draws[2], draws[3], 1 + draws[4], draws[5]);
+      const std::array<std::uint64_t, 6> draws{
+          below(topics.size()), below(24), below(60), below(60), below(10), below(9999)};
+      print("{}\t{}\t2006-{:02}-{:02} {:02}:{:02}:{:02}\t{}\thttp://site{}.example\n",
+            100 + row / 50, topics.at(draws[0]), 3 + day / 30, 1 + day % 30, draws[1], draws[2],
+            draws[3], 1 + draws[4], draws[5]);
     }
   }
 
@@ -93,12 +99,16 @@ class Generator {
 int main(int argc, char** argv) {
   Generator generator;
   using Kind = std::pair<std::string_view, void (Generator::*)(std::uint64_t, std::uint64_t)>;
-  for (const auto& [name, make] : {Kind{"words", &Generator::words}, Kind{"rmat", &Generator::rmat},
-                                   Kind{"citations", &Generator::citations}, Kind{"log", &Generator::log}}) {
+  for (const auto& [name, make] :
+       {Kind{"words", &Generator::words}, Kind{"rmat", &Generator::rmat},
+        Kind{"citations", &Generator::citations}, Kind{"log", &Generator::log}}) {
     if (argc != 4 || name != argv[1]) continue;
     (generator.*make)(std::strtoull(argv[2], nullptr, 10), std::strtoull(argv[3], nullptr, 10));
     return generator.flush() ? 0 : 1;
   }
-  std::fputs("usage: generate words COUNT DISTINCT | rmat SCALE DEGREE | citations ROWS PATENTS | log ROWS DAYS\n", stderr);
+  std::fputs(
+      "usage: generate words COUNT DISTINCT | rmat SCALE DEGREE | citations ROWS PATENTS | log "
+      "ROWS DAYS\n",
+      stderr);
   return 2;
 }

@@ -16,10 +16,13 @@ struct Words {
 };
 
 struct Lengths {
-  static constexpr rankfold::About about{"lengths", "Count words by their length", "corpus/ --shortest 4"};
+  static constexpr rankfold::About about{"lengths", "Count words by their length",
+                                         "corpus/ --shortest 4"};
   std::size_t shortest = 1;
 
-  void declare(rankfold::Options& options) { options.add("--shortest N", shortest, "Leave out words of fewer bytes"); }
+  void declare(rankfold::Options& options) {
+    options.add("--shortest N", shortest, "Leave out words of fewer bytes");
+  }
 
   void run(rankfold::Job& job) const {
     const auto by_length = [&](std::string_view text, auto& emit) {

@@ -34,11 +34,13 @@ void emit_words(int /*task*/, KeyValue* pairs, void* context) {
   }
 }
 
-void count_values(char* key, int key_bytes, char* /*values*/, int count, int* /*sizes*/, KeyValue* pairs, void* /*context*/) {
+void count_values(char* key, int key_bytes, char* /*values*/, int count, int* /*sizes*/,
+                  KeyValue* pairs, void* /*context*/) {
   pairs->add(key, key_bytes, reinterpret_cast<char*>(&count), sizeof count);
 }
 
-void add_values(char* key, int key_bytes, char* values, int count, int* /*sizes*/, KeyValue* pairs, void* /*context*/) {
+void add_values(char* key, int key_bytes, char* values, int count, int* /*sizes*/, KeyValue* pairs,
+                void* /*context*/) {
   const auto* counts = reinterpret_cast<const int*>(values);
   int total = std::accumulate(counts, counts + count, 0);
   pairs->add(key, key_bytes, reinterpret_cast<char*>(&total), sizeof total);
@@ -69,9 +71,11 @@ void count_words(char** paths, int rank, int ranks) {
     if (text.back() != '\n' && std::getline(file, rest_of_line)) text += rest_of_line;
     chunk.map(1, emit_words, &text);
     chunk.compress(count_values, nullptr);
-    chunk.scan([](char* key, int key_bytes, char* value, int value_bytes, void* pairs) {
-      static_cast<KeyValue*>(pairs)->add(key, key_bytes, value, value_bytes);
-    }, counts.kv);
+    chunk.scan(
+        [](char* key, int key_bytes, char* value, int value_bytes, void* pairs) {
+          static_cast<KeyValue*>(pairs)->add(key, key_bytes, value, value_bytes);
+        },
+        counts.kv);
   }
   counts.close();
   counts.compress(add_values, nullptr);

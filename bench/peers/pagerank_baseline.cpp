@@ -70,7 +70,9 @@ Csr build(std::vector<Edges> parts) {
   Id placed = 0;
   for (std::size_t id = 0; id < ids; ++id) {
     for (auto& counts : next) placed += std::exchange(counts[id], placed);
-    if (placed == graph.offsets.back() && std::none_of(used.begin(), used.end(), [id](const auto& marks) { return marks[id] != 0; })) continue;
+    if (placed == graph.offsets.back() &&
+        std::none_of(used.begin(), used.end(), [id](const auto& marks) { return marks[id] != 0; }))
+      continue;
     number[id] = static_cast<Id>(graph.names.size());
     graph.names.push_back(static_cast<Id>(id));
     graph.offsets.push_back(placed);
@@ -94,7 +96,9 @@ Csr build(std::vector<Edges> parts) {
   std::inclusive_scan(kept.begin(), kept.end(), kept.begin());
   graph.sources.resize(kept.back());
 #pragma omp parallel for schedule(dynamic, 1024)
-  for (std::size_t v = 0; v < vertices; ++v) std::copy_n(sources.data() + graph.offsets[v], kept[v + 1] - kept[v], graph.sources.data() + kept[v]);
+  for (std::size_t v = 0; v < vertices; ++v)
+    std::copy_n(sources.data() + graph.offsets[v], kept[v + 1] - kept[v],
+                graph.sources.data() + kept[v]);
   graph.offsets = std::move(kept);
   graph.out_degree.resize(vertices);
   for (const Id source : graph.sources) ++graph.out_degree[source];
@@ -119,7 +123,8 @@ std::vector<double> rank(const Csr& graph, int iterations) {
 #pragma omp parallel for reduction(+ : change) schedule(dynamic, 16384)
     for (std::size_t v = 0; v < vertices; ++v) {
       double sum = 0;
-      for (std::size_t edge = graph.offsets[v]; edge < graph.offsets[v + 1]; ++edge) sum += share[graph.sources[edge]];
+      for (std::size_t edge = graph.offsets[v]; edge < graph.offsets[v + 1]; ++edge)
+        sum += share[graph.sources[edge]];
       change += std::abs(base + damping * sum - score[v]);
       score[v] = base + damping * sum;
     }
@@ -138,6 +143,8 @@ int main(int argc, char** argv) {
   std::vector<Id> order(score.size());
   std::iota(order.begin(), order.end(), 0);
   const auto shown = order.begin() + std::min<std::ptrdiff_t>(10, std::ssize(order));
-  std::partial_sort(order.begin(), shown, order.end(), [&](Id a, Id b) { return score[a] > score[b]; });
-  std::for_each(order.begin(), shown, [&](Id v) { fmt::print("{}\t{}\n", graph.names[v], score[v]); });
+  std::partial_sort(order.begin(), shown, order.end(),
+                    [&](Id a, Id b) { return score[a] > score[b]; });
+  std::for_each(order.begin(), shown,
+                [&](Id v) { fmt::print("{}\t{}\n", graph.names[v], score[v]); });
 }

@@ -18,7 +18,8 @@ int main(int argc, char** argv) {
   file.seekg(size * rank / ranks);
   constexpr std::streamsize step = 1 << 16;
   std::vector<char> buffer(step);
-  for (std::streamsize left = size / ranks; left > 0; left -= step) file.read(buffer.data(), std::min(left, step));
+  for (std::streamsize left = size / ranks; left > 0; left -= step)
+    file.read(buffer.data(), std::min(left, step));
   MPI_Finalize();
   return file ? 0 : 1;
 }

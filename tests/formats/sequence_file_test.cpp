@@ -12,11 +12,17 @@ namespace {
 struct Strict : PieceOwner {
   void advanced(std::size_t /*bytes*/) override {}
   void reject(FunctionRef<std::string()> describe) override { throw Error(describe()); }
-  bool reread(const std::string& /*name*/, FunctionRef<void(Piece&)> /*look*/) override { return false; }
+  bool reread(const std::string& /*name*/, FunctionRef<void(Piece&)> /*look*/) override {
+    return false;
+  }
 };
 
-std::string int32(std::size_t value) { return {char(value >> 24), char(value >> 16), char(value >> 8), char(value)}; }
-std::string vint(std::size_t value) { return value < 128 ? std::string(1, char(value)) : "\x8e" + int32(value).substr(2); }
+std::string int32(std::size_t value) {
+  return {char(value >> 24), char(value >> 16), char(value >> 8), char(value)};
+}
+std::string vint(std::size_t value) {
+  return value < 128 ? std::string(1, char(value)) : "\x8e" + int32(value).substr(2);
+}
 std::string text(const std::string& content) { return vint(content.size()) + content; }
 
 std::string packed(Codec codec, const std::string& plain) {
@@ -31,16 +37,20 @@ std::string packed(Codec codec, const std::string& plain) {
 std::string file_of(const std::string& codec_name, bool blocks) {
   const Codec codec = codec_by_hadoop_class(codec_name);
   const std::string sync = "0123456789abcdef";
-  std::string file = "SEQ\6" + text("org.apache.hadoop.io.IntWritable") + text("org.apache.hadoop.io.MapWritable");
+  std::string file =
+      "SEQ\6" + text("org.apache.hadoop.io.IntWritable") + text("org.apache.hadoop.io.MapWritable");
   file += codec == Codec::none ? "\0\0"s : "\1"s + char(blocks) + text(codec_name);
   file += int32(0) + sync;
   for (std::size_t n = 0; n < 20; ++n) {
-    const std::string value = "\0"s + int32(1) + "\x8c" + text("k") + "\x8c" + text(std::to_string(n));
+    const std::string value =
+        "\0"s + int32(1) + "\x8c" + text("k") + "\x8c" + text(std::to_string(n));
     if (blocks || n % 3 == 2) file += int32(UINT32_MAX) + sync;
-    if (!blocks) file += int32(4 + packed(codec, value).size()) + int32(4) + int32(n) + packed(codec, value);
+    if (!blocks)
+      file += int32(4 + packed(codec, value).size()) + int32(4) + int32(n) + packed(codec, value);
     if (!blocks) continue;
     file += vint(1);
-    for (const std::string& buffer : {vint(4), int32(n), vint(value.size()), value}) file += text(packed(codec, buffer));
+    for (const std::string& buffer : {vint(4), int32(n), vint(value.size()), value})
+      file += text(packed(codec, buffer));
   }
   return file;
 }
@@ -60,7 +70,8 @@ std::string read(const std::string& bytes, Extent extent) {
 
 std::vector<std::string> samples() {
   std::vector<std::string> files{file_of("", false)};
-  for (const char* codec : {"DefaultCodec", "GzipCodec", "BZip2Codec", "SnappyCodec", "Lz4Codec", "ZStandardCodec"}) {
+  for (const char* codec :
+       {"DefaultCodec", "GzipCodec", "BZip2Codec", "SnappyCodec", "Lz4Codec", "ZStandardCodec"}) {
     files.push_back(file_of(codec, false));
     files.push_back(file_of(codec, true));
   }
@@ -74,7 +85,8 @@ TEST_CASE("a SequenceFile gives each record once, wherever it is cut") {
   for (int n = 0; n < 20; ++n) expected += std::to_string(n) + "{k=" + std::to_string(n) + "}";
   for (const std::string& file : samples()) {
     for (std::size_t cut = 1; cut < file.size(); cut += cut < 200 ? 1 : 37) {
-      CHECK(read(file, {0, cut}) + read(file, {cut, cut + 30}) + read(file, {cut + 30}) == expected);
+      CHECK(read(file, {0, cut}) + read(file, {cut, cut + 30}) + read(file, {cut + 30}) ==
+            expected);
     }
   }
 }
@@ -86,7 +98,8 @@ TEST_CASE("a damaged SequenceFile gives an error or records, and nothing worse")
     for (int round = 0; round < 300; ++round) {
       std::string file = whole;
       for (std::size_t left = 1 + random.below(3); left > 0; --left) {
-        file[random.below(file.size())] = random.below(2) == 0 ? "\x7f\xff\x80\x88"[random.below(4)] : char(random.bits());
+        file[random.below(file.size())] =
+            random.below(2) == 0 ? "\x7f\xff\x80\x88"[random.below(4)] : char(random.bits());
       }
       if (round % 5 == 0) file.resize(random.below(file.size()));
       try {

@@ -7,7 +7,9 @@ using namespace rankfold;
 namespace {
 
 void copy_lines(Job& job) {
-  job.lines().map<std::string>([](std::string_view line, auto& emit) { emit(line); }).write(job.output());
+  job.lines()
+      .map<std::string>([](std::string_view line, auto& emit) { emit(line); })
+      .write(job.output());
 }
 
 void count_words(Job& job) {
@@ -28,7 +30,8 @@ TEST_CASE("each line is read once at every shard size", "[ranks]") {
       counts += fmt::format("w{:02}\t1\n", i);
     }
     ranks.set_inputs({lines});
-    for (ranks.settings.shard_bytes = 0; ranks.settings.shard_bytes <= 48; ++ranks.settings.shard_bytes) {
+    for (ranks.settings.shard_bytes = 0; ranks.settings.shard_bytes <= 48;
+         ++ranks.settings.shard_bytes) {
       CHECK(ranks.run(copy_lines) == lines);
       CHECK(ranks.run(count_words) == counts);
     }

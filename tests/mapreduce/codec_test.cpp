@@ -13,11 +13,15 @@ using namespace std::string_view_literals;
 
 namespace {
 
-using Key = std::tuple<std::string, std::int64_t, std::vector<std::string>, std::optional<double>, std::uint64_t>;
+using Key = std::tuple<std::string, std::int64_t, std::vector<std::string>, std::optional<double>,
+                       std::uint64_t>;
 
 Key random_key(Random& random) {
   const auto text = [&] { return random.text(2, "\0\1\2a\xff"sv); };
-  const auto number = [&] { return static_cast<std::int64_t>(random.bits()) >> (random.below(2) == 0 ? 63 : random.below(64)); };
+  const auto number = [&] {
+    return static_cast<std::int64_t>(random.bits()) >>
+           (random.below(2) == 0 ? 63 : random.below(64));
+  };
   Key key{text(), number(), {}, {}, static_cast<std::uint64_t>(number())};
   while (random.below(3) == 0) std::get<2>(key).push_back(text());
   if (random.below(2) == 0) std::get<3>(key) = static_cast<double>(number()) / 7;
@@ -61,7 +65,8 @@ TEST_CASE("a record holds a value of any length") {
 
 TEST_CASE("fields are separated by tabs, and escaped") {
   Bytes out;
-  append_tsv_line(out, std::pair("a\tb\nc\rd\\"sv, -3), Nothing{}, std::optional<int>(), 0.1, ExactSum(1e22));
+  append_tsv_line(out, std::pair("a\tb\nc\rd\\"sv, -3), Nothing{}, std::optional<int>(), 0.1,
+                  ExactSum(1e22));
   CHECK(out.view() == "a\\tb\\nc\\rd\\\t-3\t\t0.1\t1e+22\n");
 }
 

@@ -34,7 +34,8 @@ void for_random_pairs(FunctionRef<void(Ranks&, const Pairs&)> test) {
       std::vector<std::string> files(3);
       for (std::size_t i = 0; i < pairs.size(); ++i) {
         const std::string stem = random.below(4) == 0 ? "a-key-too-long-for-a-slot-" : "";
-        pairs[i] = {stem + random.text(large ? 12 : 3, "ab\1\xe9"), static_cast<int>(random.below(41)) - 20};
+        pairs[i] = {stem + random.text(large ? 12 : 3, "ab\1\xe9"),
+                    static_cast<int>(random.below(41)) - 20};
         files[3 * i / pairs.size()] += fmt::format("{} {}\n", pairs[i].first, pairs[i].second);
       }
       ranks.set_inputs(files);
@@ -76,8 +77,10 @@ class Seen {
 
 TEST_CASE("map keeps input order, and broadcast gives it to all", "[ranks]") {
   for_random_pairs([](Ranks& ranks, const Pairs& pairs) {
-    CHECK((ranks.run([](Job& job) { read_pairs(job).write(job.output(), "head\n"); }) == "head\n" + as_text(pairs)));
-    if (pairs.size() < 1000) ranks.run([&](Job& job) { CHECK(read_pairs(job).broadcast() == pairs); });
+    CHECK((ranks.run([](Job& job) { read_pairs(job).write(job.output(), "head\n"); }) ==
+           "head\n" + as_text(pairs)));
+    if (pairs.size() < 1000)
+      ranks.run([&](Job& job) { CHECK(read_pairs(job).broadcast() == pairs); });
   });
 }
 
@@ -86,7 +89,9 @@ TEST_CASE("map_reduce with and without combining", "[ranks]") {
     std::map<std::string, int> sums;
     for (const auto& [key, value] : pairs) sums[key] += value;
     for (const Combining combining : {Combining::in_mapper, Combining::none}) {
-      const auto sum = [&](Job& job) { job.lines().map_reduce<std::string, int>(parse, std::plus{}, combining).write(job.output()); };
+      const auto sum = [&](Job& job) {
+        job.lines().map_reduce<std::string, int>(parse, std::plus{}, combining).write(job.output());
+      };
       CHECK((ranks.run(sum) == as_text(sums)));
     }
   });
@@ -100,8 +105,11 @@ TEST_CASE("a value type of the user's own, chained into a second stage", "[ranks
     for (const auto& entry : values) ++histogram[entry.second.size()];
     const auto job_body = [](Job& job) {
       job.lines()
-          .map_reduce<std::string, Seen>(parse, [](Seen& total, const Seen& more) { total.absorb(more); })
-          .map_reduce<std::size_t, int>([](const std::string&, const Seen& tally, auto& emit) { emit(tally.different(), 1); }, std::plus{})
+          .map_reduce<std::string, Seen>(parse,
+                                         [](Seen& total, const Seen& more) { total.absorb(more); })
+          .map_reduce<std::size_t, int>(
+              [](const std::string&, const Seen& tally, auto& emit) { emit(tally.different(), 1); },
+              std::plus{})
           .write(job.output());
     };
     CHECK((ranks.run(job_body) == as_text(histogram)));
@@ -110,19 +118,25 @@ TEST_CASE("a value type of the user's own, chained into a second stage", "[ranks
 
 TEST_CASE("groups have their values in input order or sorted, and obey a partitioner", "[ranks]") {
   for_random_pairs([](Ranks& ranks, const Pairs& pairs) {
-    const auto partition = [](const std::string& key) { return static_cast<std::uint32_t>(key.size() % 4); };
+    const auto partition = [](const std::string& key) {
+      return static_cast<std::uint32_t>(key.size() % 4);
+    };
     for (const int mode : {0, 1, 2}) {
       const Grouping<std::string> grouping{mode == 1, mode == 2 ? +partition : nullptr};
       Pairs expected = pairs;
       std::stable_sort(expected.begin(), expected.end(), [&](const Pair& a, const Pair& b) {
-        if (mode == 2 && partition(a.first) != partition(b.first)) return partition(a.first) < partition(b.first);
+        if (mode == 2 && partition(a.first) != partition(b.first))
+          return partition(a.first) < partition(b.first);
         return mode == 1 ? a < b : a.first < b.first;
       });
       const auto list = [](const std::string& key, auto& values, auto& emit) {
         for (const int value : values) emit(key, value);
       };
       const auto body = [&](Job& job) {
-        job.lines().group<std::string, int>(parse, grouping).reduce<std::string, int>(list).write(job.output());
+        job.lines()
+            .group<std::string, int>(parse, grouping)
+            .reduce<std::string, int>(list)
+            .write(job.output());
       };
       CHECK((ranks.run(body) == as_text(expected)));
     }
@@ -133,11 +147,15 @@ TEST_CASE("sorts are stable, and top is their start", "[ranks]") {
   for_random_pairs([](Ranks& ranks, const Pairs& pairs) {
     const auto by_value = [](const std::string&, int value) { return Descending{value}; };
     Pairs expected = pairs;
-    std::stable_sort(expected.begin(), expected.end(), [](const Pair& a, const Pair& b) { return a.second > b.second; });
-    CHECK((ranks.run([&](Job& job) { read_pairs(job).sort_by(by_value).write(job.output()); }) == as_text(expected)));
+    std::stable_sort(expected.begin(), expected.end(),
+                     [](const Pair& a, const Pair& b) { return a.second > b.second; });
+    CHECK((ranks.run([&](Job& job) { read_pairs(job).sort_by(by_value).write(job.output()); }) ==
+           as_text(expected)));
     for (const std::size_t count : {100U, 7U, 0U}) {
       expected.resize(std::min(expected.size(), count));
-      CHECK(ranks.run([&](Job& job) { read_pairs(job).top(count, by_value).write(job.output()); }) == as_text(expected));
+      CHECK(ranks.run([&](Job& job) {
+        read_pairs(job).top(count, by_value).write(job.output());
+      }) == as_text(expected));
     }
   });
 }
@@ -163,9 +181,10 @@ TEST_CASE("joins pair every partner", "[ranks]") {
     for (const bool keep_lonely : {false, true}) {
       const auto body = [&](Job& job) {
         const auto all = read_pairs(job);
-        const auto some = all.map<std::string, int>([&](const std::string& key, int value, auto& emit) {
-          if (value == 20 || (pairs.size() < 1000 && value > 0)) emit(key, value);
-        });
+        const auto some =
+            all.map<std::string, int>([&](const std::string& key, int value, auto& emit) {
+              if (value == 20 || (pairs.size() < 1000 && value > 0)) emit(key, value);
+            });
         keep_lonely ? all.left_join(some).write(job.output()) : all.join(some).write(job.output());
       };
       CHECK((ranks.run(body) == (keep_lonely ? outer : inner)));
@@ -189,7 +208,8 @@ TEST_CASE("a huge value and a crowded key arrive whole through small rounds", "[
         for (const std::string& value : values) emit(fmt::format("{} {}", key, value));
       };
       job.lines()
-          .group<std::string, std::string>(cut, {.partition = [](const std::string&) { return 1U; }})
+          .group<std::string, std::string>(cut,
+                                           {.partition = [](const std::string&) { return 1U; }})
           .reduce<std::string>(rejoin)
           .write(job.output());
     };

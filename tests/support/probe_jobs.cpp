@@ -19,7 +19,9 @@ struct Fault {
   void declare(Options& options) { options.add("--fault KIND", fault, ""); }
 
   void run(Job& job) const {
-    const auto now = [&](std::string_view kind) { return fault == kind && job.comm().rank() == job.comm().size() - 1; };
+    const auto now = [&](std::string_view kind) {
+      return fault == kind && job.comm().rank() == job.comm().size() - 1;
+    };
     const auto source = job.lines();
     if (now("shrink") && truncate(job.settings().inputs[0].c_str(), 10) != 0) std::abort();
     if (fault == "pause") {  // until the test removes the file
@@ -41,7 +43,8 @@ struct Fault {
       if (now("throw-in-exchange")) throw std::runtime_error("the combiner gave up");
       return a + b;
     };
-    const auto counts = source.map_reduce<std::string, int>(mapper, combine, Combining::none).sort_by_key();
+    const auto counts =
+        source.map_reduce<std::string, int>(mapper, combine, Combining::none).sort_by_key();
     if (now("kill-in-write") || now("short-write")) {
       const rlimit small{100, 100};
       setrlimit(RLIMIT_FSIZE, &small);
@@ -58,14 +61,18 @@ struct Crowd {
 
   void run(Job& job) const {
     const auto copy = [](auto key, const auto& value, auto& emit) { emit(key, value); };
-    const auto lines = job.lines().map<int, std::string>([](std::string_view line, auto& emit) { emit(0, line); });
-    const auto sorted = lines.sort_by([](int, const std::string& line) { return Descending{line}; });
-    const auto bytes = sorted.group<int, std::string>(copy).reduce<int, std::uint64_t>([](int key, auto& values, auto& emit) {
-      std::uint64_t total = 0;
-      for (const std::string& value : values) total += value.size() + 1;
-      emit(key, total);
-    });
-    bytes.write(job.output(), std::to_string(lines.size()) + "\n" + std::to_string(bytes.join(lines).size()) + "\n");
+    const auto lines =
+        job.lines().map<int, std::string>([](std::string_view line, auto& emit) { emit(0, line); });
+    const auto sorted =
+        lines.sort_by([](int, const std::string& line) { return Descending{line}; });
+    const auto bytes = sorted.group<int, std::string>(copy).reduce<int, std::uint64_t>(
+        [](int key, auto& values, auto& emit) {
+          std::uint64_t total = 0;
+          for (const std::string& value : values) total += value.size() + 1;
+          emit(key, total);
+        });
+    bytes.write(job.output(), std::to_string(lines.size()) + "\n" +
+                                  std::to_string(bytes.join(lines).size()) + "\n");
   }
 };
 

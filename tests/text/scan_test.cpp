@@ -43,7 +43,8 @@ TEST_CASE("every instruction set finds the words and lines that a plain loop doe
     hwy::SetSupportedTargetsForTest(target);
     Random random(1);
     for (int round = 0; round < 200; ++round) {
-      std::string text = random.text(round % 10 == 0 ? 9000 : 200, "ab \t\n\r\v\f\b\x0e\x1f!\x89\xa0\0"sv);
+      std::string text =
+          random.text(round % 10 == 0 ? 9000 : 200, "ab \t\n\r\v\f\b\x0e\x1f!\x89\xa0\0"sv);
       if (round % 20 == 0) text.insert(text.size() / 2, 9000, 'x');
       CAPTURE(hwy::TargetName(target), round);
       Strings words;

@@ -39,7 +39,9 @@ template <class T>
 concept Text = std::same_as<T, std::string> || std::same_as<T, std::string_view>;
 
 template <class T>
-concept TupleLike = requires { std::tuple_size<T>::value; };
+concept TupleLike = requires {
+  std::tuple_size<T>::value;
+};
 
 template <class T>
 concept Container = !Text<T> && !TupleLike<T> && requires(T all, typename T::value_type one) {
@@ -50,7 +52,7 @@ concept Container = !Text<T> && !TupleLike<T> && requires(T all, typename T::val
 // Hashed containers are left out because their order would reach the output.
 template <class T>
 concept Storable = std::is_arithmetic_v<T> || std::is_enum_v<T> ||
-    (std::is_class_v<T> && std::default_initializable<T> && !std::same_as<T, std::string_view> &&
+    (std::is_class_v<T>&& std::default_initializable<T> && !std::same_as<T, std::string_view> &&
      !requires { typename T::hasher; });
 
 // `Self::visit` handles the kinds of value that it knows, and leaves the rest to visit_members.
@@ -63,9 +65,9 @@ class Archive {
   template <class T>
   Self& operator&(T&& value) {
     if constexpr (is_instance<std::remove_cvref_t<T>, boost::serialization::nvp>) {
-      *this & value.value();
+      *this& value.value();
     } else if constexpr (std::is_array_v<std::remove_cvref_t<T>>) {
-      for (auto& element : value) *this & element;
+      for (auto& element : value) *this& element;
     } else {
       self().visit(value);
     }

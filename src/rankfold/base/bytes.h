@@ -25,6 +25,11 @@ void store(char* to, const T& value) {
   std::memcpy(to, &value, sizeof value);
 }
 
+template <class T, class Visit>
+void for_each_item(std::string_view bytes, Visit visit) {
+  for (std::size_t at = 0; at < bytes.size(); at += sizeof(T)) visit(load<T>(bytes.data() + at));
+}
+
 template <class T>
 std::string_view bytes_of(const T* values, std::size_t count = 1) {
   return {reinterpret_cast<const char*>(values), count * sizeof(T)};
@@ -69,7 +74,8 @@ inline char* put_varint(char* to, std::uint64_t value) {
 
 inline std::uint64_t get_varint(const char*& from) {
   std::uint64_t value = static_cast<unsigned char>(*from++);
-  if (value < 0x80) [[likely]] return value;
+  if (value < 0x80) [[likely]]
+    return value;
   value &= 0x7f;
   for (int shift = 7;; shift += 7) {
     const std::uint64_t byte = static_cast<unsigned char>(*from++);
@@ -97,14 +103,17 @@ class Bytes {
 
   // Room for `count` more bytes and 16 of padding. Follow with end_at().
   char* room(std::size_t count) {
-    if (static_cast<std::size_t>(limit_ - end_) < count + 16) [[unlikely]] grow(count + 16);
+    if (static_cast<std::size_t>(limit_ - end_) < count + 16) [[unlikely]]
+      grow(count + 16);
     return end_;
   }
   void end_at(char* end) { end_ = end; }
   void truncate(std::size_t size) { end_ = begin_ + size; }
   void clear() { end_ = begin_; }
   void append(std::string_view text) { end_ = copy_padded(room(text.size()), text); }
-  [[gnu::always_inline]] void append_varint(std::uint64_t value) { end_ = put_varint(room(longest_varint), value); }
+  [[gnu::always_inline]] void append_varint(std::uint64_t value) {
+    end_ = put_varint(room(longest_varint), value);
+  }
   template <class T>
   void append_fixed(T value) {
     char* to = room(sizeof value);

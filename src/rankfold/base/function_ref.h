@@ -15,9 +15,11 @@ class FunctionRef<Result(Args...)> {
  public:
   template <class F>
   requires(!std::is_same_v<F, FunctionRef> && std::is_invocable_r_v<Result, const F&, Args...>)
-  FunctionRef(const F& function)
-      : function_(reinterpret_cast<const void*>(std::addressof(function))), call_([](const void* target, Args... args) -> Result {
-          return (*reinterpret_cast<const F*>(const_cast<void*>(target)))(std::forward<Args>(args)...);
+      FunctionRef(const F& function)
+      : function_(reinterpret_cast<const void*>(std::addressof(function))),
+        call_([](const void* target, Args... args) -> Result {
+          return (*reinterpret_cast<const F*>(const_cast<void*>(target)))(
+              std::forward<Args>(args)...);
         }) {}
 
   Result operator()(Args... args) const { return call_(function_, std::forward<Args>(args)...); }

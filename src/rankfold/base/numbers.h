@@ -21,7 +21,8 @@ __extension__ using Uint128 = unsigned __int128;
 template <class To, class From>
 To narrow(From value) {
   if (!std::in_range<To>(value)) {
-    throw Error("a count of " + std::to_string(value) + " is too much for one rank; use more ranks");
+    throw Error("a count of " + std::to_string(value) +
+                " is too much for one rank; use more ranks");
   }
   return static_cast<To>(value);
 }
@@ -39,8 +40,8 @@ std::optional<T> parse_exactly(std::string_view text) {
 // Reads sizes such as 256M, 1.5G or 4GiB. Units are powers of 1,024.
 std::optional<std::uint64_t> parse_size(std::string_view text);
 
-std::string show_size(std::uint64_t bytes);                            // 1.5 GiB
-std::string show_count(std::uint64_t count);                           // 1,234
+std::string show_size(std::uint64_t bytes);                          // 1.5 GiB
+std::string show_count(std::uint64_t count);                         // 1,234
 std::string show_count(std::uint64_t count, std::string_view noun);  // 1 rank, 2 ranks
 
 }  // namespace rankfold

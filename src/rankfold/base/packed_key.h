@@ -30,7 +30,7 @@ class PackedKey {
   static constexpr std::size_t longest_inline = 15;
   static constexpr std::size_t copy_header = sizeof(std::uint32_t);
 
-  static PackedKey of_short(std::string_view text) {
+  [[gnu::always_inline]] static PackedKey of_short(std::string_view text) {
     std::array<char, 16> bytes;
     copy_short(bytes.data(), text);
     const Shape& shape = shapes[text.size()];
@@ -46,9 +46,13 @@ class PackedKey {
   }
 
   // An independent, well mixed hash for each seed, for choosing a rank or a partition.
-  std::uint64_t spread(std::uint64_t seed) const { return fold_multiply(hash(0) ^ seed, 0xd6e8feb86659fd93) * 0x9e3779b97f4a7c15; }
+  std::uint64_t spread(std::uint64_t seed) const {
+    return fold_multiply(hash(0) ^ seed, 0xd6e8feb86659fd93) * 0x9e3779b97f4a7c15;
+  }
   static std::uint64_t spread_of(std::string_view text, std::uint64_t seed) {
-    return (text.size() <= longest_inline ? of_short(text) : PackedKey(0, hash_bytes(text) | long_tag)).spread(seed);
+    return (text.size() <= longest_inline ? of_short(text)
+                                          : PackedKey(0, hash_bytes(text) | long_tag))
+        .spread(seed);
   }
 
   PackedKey() = default;
@@ -64,8 +68,9 @@ class PackedKey {
   bool same_words(const PackedKey& other) const {
     return ((low_ ^ other.low_) | (high_ ^ other.high_)) == 0;
   }
-  bool operator==(const PackedKey& other) const {
-    return high_ == other.high_ && (low_ == other.low_ || (is_long() && view() == other.view()));
+  [[gnu::always_inline]] bool operator==(const PackedKey& other) const {
+    return high_ == other.high_ &&
+           (low_ == other.low_ || (is_long() && same_copies(copy(), other.copy())));
   }
 
   // The value of one to eight digits without a leading zero; else UINT32_MAX.
@@ -108,6 +113,11 @@ class PackedKey {
   }();
 
   PackedKey(std::uint64_t low, std::uint64_t high) : low_(low), high_(high) {}
+  [[gnu::noinline]] static bool same_copies(const char* a, const char* b) {
+    const auto size = load<std::uint32_t>(a);
+    return size == load<std::uint32_t>(b) &&
+           std::memcmp(a + copy_header, b + copy_header, size) == 0;
+  }
   const char* copy() const { return std::bit_cast<const char*>(low_); }
 
   std::uint64_t low_ = 0;

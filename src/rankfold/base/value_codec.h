@@ -95,7 +95,8 @@ void write_as(Writer& writer, const Given& given) {
     static_assert(std::tuple_size_v<T> == std::tuple_size_v<Given>, "wrong number of fields");
     [&]<std::size_t... I>(std::index_sequence<I...>) {
       (write_as<std::tuple_element_t<I, T>>(writer, std::get<I>(given)), ...);
-    }(std::make_index_sequence<std::tuple_size_v<T>>{});
+    }
+    (std::make_index_sequence<std::tuple_size_v<T>>{});
   } else {
     writer.visit(static_cast<T>(given));
   }

@@ -27,7 +27,7 @@ struct Comm::State {
   boost::mpi::communicator ranks;
   MPI_Request vote = MPI_REQUEST_NULL;
   std::array<std::uint64_t, 3> tally{};  // the ballot, then whether a rank has failed
-  bool failing = false;  // signals no longer interrupt
+  bool failing = false;                  // signals no longer interrupt
   std::vector<int> alarms_from;
   Clock::time_point next_poll;
   std::function<void()> heartbeat = [] {};

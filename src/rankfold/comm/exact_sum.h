@@ -20,7 +20,7 @@ class ExactSum {
   ExactSum& operator+=(const ExactSum& other);
   friend ExactSum operator+(ExactSum a, const ExactSum& b) { return a += b; }
 
-  double value() const;  // the nearest double, ties to even
+  double value() const;               // the nearest double, ties to even
   ExactSum across(Comm& comm) const;  // collective
 
   template <class Archive>

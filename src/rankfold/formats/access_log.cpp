@@ -25,7 +25,9 @@ bool parse_access_log(std::string_view line, AccessLogEntry& entry) {
   auto& [host, ident, user, time, request, status, bytes, referer, agent, method, path] = entry;
   const std::size_t close = line.find("] \"");
   const std::size_t open = line.rfind('[', close);
-  if (close == npos || open == npos || open == 0 || line[open - 1] != ' ' || !is_digit(line[open + 1])) return false;
+  if (close == npos || open == npos || open == 0 || line[open - 1] != ' ' ||
+      !is_digit(line[open + 1]))
+    return false;
   user = trim(line.substr(0, open));
   host = take_until(user, " ");
   ident = take_until(user, " ");

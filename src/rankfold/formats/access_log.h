@@ -8,8 +8,9 @@
 
 namespace rankfold {
 
-inline constexpr std::array<std::string_view, 11> access_log_fields{"host", "ident", "user", "time", "request", "status",
-                                                                    "bytes", "referer", "agent", "method", "path"};
+inline constexpr std::array<std::string_view, 11> access_log_fields{
+    "host",  "ident",   "user",  "time",   "request", "status",
+    "bytes", "referer", "agent", "method", "path"};
 using AccessLogEntry = std::array<std::string_view, access_log_fields.size()>;
 
 // False if the line is not of that form. Escapes stay as they are.

@@ -13,17 +13,20 @@ class CellReader {
   // the file cannot be read again.
   using Scan = std::function<bool(Field::Use, FunctionRef<bool(std::string_view)>)>;
 
-  CellReader(const TableFormat& format, Scan scan) : format_(format), scan_(std::move(scan)), decimal_(format.decimal) {}
+  CellReader(const TableFormat& format, Scan scan)
+      : format_(format), scan_(std::move(scan)), decimal_(format.decimal) {}
 
   // What the head of a delimited file shows.
-  void learn(const std::vector<HeadRow>& rows, const TableLayout& layout, const std::vector<Field>& fields);
+  void learn(const std::vector<HeadRow>& rows, const TableLayout& layout,
+             const std::vector<Field>& fields);
 
   // A doubt is no BadRecord: skipping such rows would drop good data.
   Number number(std::string_view cell);
   Time time(std::string_view cell);
 
  private:
-  Convention settle(Convention& known, Field::Use use, Convention (*evidence_in)(std::string_view), std::string_view cell);
+  Convention settle(Convention& known, Field::Use use, Convention (*evidence_in)(std::string_view),
+                    std::string_view cell);
 
   const TableFormat& format_;
   Scan scan_;

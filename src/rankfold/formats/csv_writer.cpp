@@ -16,7 +16,8 @@ bool looks_like_formula(std::string_view text) {
 
 void append_csv_cell(Bytes& out, std::string_view text, bool raw) {
   // Some spreadsheets split at semicolons or tabs, which would start a new cell.
-  const bool quoted = std::ranges::any_of(text, [](char c) { return c == ',' || c == '"' || c == ';' || c == '\t' || is_line_end(c); });
+  const bool quoted = std::ranges::any_of(
+      text, [](char c) { return c == ',' || c == '"' || c == ';' || c == '\t' || is_line_end(c); });
   if (quoted) out.push_back('"');
   if (!raw && looks_like_formula(text)) out.push_back('\'');
   if (!quoted) return out.append(text);

@@ -12,7 +12,9 @@ bool looks_like_dblp(std::string_view line) {
 }
 
 void DblpEntry::parse(std::string_view line) {
-  if (const std::size_t first = line.find(":::"); first == npos || line.find(":::", first + 3) == npos) throw BadRecord("not id:::authors:::title, as --format dblp needs: " + excerpt(line));
+  if (const std::size_t first = line.find(":::");
+      first == npos || line.find(":::", first + 3) == npos)
+    throw BadRecord("not id:::authors:::title, as --format dblp needs: " + excerpt(line));
   id = trim(take_until(line, ":::"));
   authors.clear();
   for (const std::string_view name : split(take_until(line, ":::"), "::")) {

@@ -11,14 +11,16 @@ namespace {
 
 // A quote opens a cell only at its start, so the one in `5" disk` is text.
 bool opens_cell(const char* quote, const char* earliest, char separator) {
-  while (quote > earliest && quote[-1] != separator && (quote[-1] == ' ' || quote[-1] == '\t')) --quote;
+  while (quote > earliest && quote[-1] != separator && (quote[-1] == ' ' || quote[-1] == '\t'))
+    --quote;
   return quote == earliest || quote[-1] == separator || is_line_end(quote[-1]);
 }
 
 // The quote that ends a quoted cell, or null.
 const char* closing_quote(const char* from, const char* end) {
   while (true) {
-    const auto* quote = static_cast<const char*>(std::memchr(from, '"', static_cast<std::size_t>(end - from)));
+    const auto* quote =
+        static_cast<const char*>(std::memchr(from, '"', static_cast<std::size_t>(end - from)));
     if (quote == nullptr || quote + 1 == end || quote[1] != '"') return quote;
     from = quote + 2;
   }
@@ -27,7 +29,9 @@ const char* closing_quote(const char* from, const char* end) {
 bool ends_in_quotes(std::string_view lines, char separator, bool in_quotes) {
   const char* const end = lines.data() + lines.size();
   for (const char* at = lines.data(); at < end; ++at) {
-    at = in_quotes ? closing_quote(at, end) : static_cast<const char*>(std::memchr(at, '"', static_cast<std::size_t>(end - at)));
+    at = in_quotes
+             ? closing_quote(at, end)
+             : static_cast<const char*>(std::memchr(at, '"', static_cast<std::size_t>(end - at)));
     if (at == nullptr) break;
     in_quotes = !in_quotes && opens_cell(at, lines.data(), separator);
   }
@@ -63,7 +67,9 @@ class RowScanner {
       std::string_view content(cell, at);
       if (opening_ != nullptr) [[unlikely]] {
         content = quoted_cell(cell, at);
-      } else if (at == cell || std::min<unsigned char>(static_cast<unsigned char>(*cell), static_cast<unsigned char>(at[-1])) <= ' ') [[unlikely]] {
+      } else if (at == cell || std::min<unsigned char>(static_cast<unsigned char>(*cell),
+                                                       static_cast<unsigned char>(at[-1])) <= ' ')
+          [[unlikely]] {
         content = trim(content);
       }
       cells[count] = content;
@@ -74,17 +80,21 @@ class RowScanner {
       end_cell(at);
       visit(Cells(cells, count), std::string_view(row, at), fault_);
       count = 0;
-      if (special_) [[unlikely]] forget_row();
+      if (special_) [[unlikely]]
+        forget_row();
     };
 
     Positions found;
-    for (const char* base = row; base < end; base = std::max(base + std::min<std::ptrdiff_t>(scan_stretch, end - base), resume)) {
-      const std::size_t marks = find_bytes(std::string_view(base, end).substr(0, scan_stretch), {separator, '\n', '\r', fourth}, found.data());
+    for (const char* base = row; base < end;
+         base = std::max(base + std::min<std::ptrdiff_t>(scan_stretch, end - base), resume)) {
+      const std::size_t marks = find_bytes(std::string_view(base, end).substr(0, scan_stretch),
+                                           {separator, '\n', '\r', fourth}, found.data());
       for (std::size_t i = 0; i < marks; ++i) {
         const char* const at = base + found[i];
         if (at < resume) continue;
         if (is_line_end(*at)) {
-          if (*at == '\r' && at + 1 == end && !is_last) return static_cast<std::size_t>(row - text.data());
+          if (*at == '\r' && at + 1 == end && !is_last)
+            return static_cast<std::size_t>(row - text.data());
           end_row(at);
           row = cell = resume = at + (*at == '\r' && at + 1 < end && at[1] == '\n' ? 2 : 1);
           if (row >= stop) return static_cast<std::size_t>(row - text.data());
@@ -114,7 +124,8 @@ class RowScanner {
     const std::string_view inside(std::exchange(opening_, nullptr) + 1, closing_);
     if (!trim({closing_ + 1, end}).empty()) {  // as in `"Weird Al" Yankovic`
       special_ = true;
-      if (inside.find_first_of("\r\n") != npos) fault_ = "a quote is not closed at the end of its cell";
+      if (inside.find_first_of("\r\n") != npos)
+        fault_ = "a quote is not closed at the end of its cell";
       return trim({start, end});
     }
     if (inside.find('"') == npos) return inside;
@@ -140,7 +151,8 @@ void skip_open_row(Piece& piece, char separator) {
     std::size_t length = 0;
     while (length < view.size() && !is_line_end(view[length])) ++length;
     if (length + 1 >= view.size() && piece.fill()) continue;
-    length = std::min(length + (piece.view().substr(length, 2) == "\r\n" ? 2 : 1), piece.view().size());
+    length =
+        std::min(length + (piece.view().substr(length, 2) == "\r\n" ? 2 : 1), piece.view().size());
     in_quotes = length > 0 && ends_in_quotes(piece.view().substr(0, length), separator, true);
     piece.consume(length);
   }
@@ -153,7 +165,8 @@ RowSummary summarize_rows(Piece& piece, Dialect dialect, std::uint64_t data_star
   if (!skip_to_start(piece, Cut::lines)) return summary;
   for_each_block(piece, Cut::lines, [&](std::string_view block) {
     summary.lines += count_line_ends(block);
-    if (piece.offset() < data_start) block.remove_prefix(std::min<std::uint64_t>(block.size(), data_start - piece.offset()));
+    if (piece.offset() < data_start)
+      block.remove_prefix(std::min<std::uint64_t>(block.size(), data_start - piece.offset()));
     if (!dialect.quoting || block.find('"') == npos) return;
     auto& [from_outside, from_inside] = summary.ends_in_quotes;
     const bool agree = from_outside == from_inside;
@@ -163,23 +176,30 @@ RowSummary summarize_rows(Piece& piece, Dialect dialect, std::uint64_t data_star
   return summary;
 }
 
-void read_delimited(Piece& piece, Dialect dialect, std::uint64_t data_start, RowState state, VisitRow visit) {
+void read_delimited(Piece& piece, Dialect dialect, std::uint64_t data_start, RowState state,
+                    VisitRow visit) {
   if (!skip_to_start(piece, Cut::lines)) return;
   if (state.line > 1) piece.know_line(piece.offset(), state.line);
   if (state.in_quotes) skip_open_row(piece, dialect.separator);
   piece.skip_to(data_start);
   RowScanner scanner(dialect);
   for (bool is_last = false; piece.offset() < piece.end();) {
-    piece.consume(scanner.scan(piece.view(), piece.end() - piece.offset(), is_last,
-                               [&](Cells cells, std::string_view raw, const char* fault) __attribute__((always_inline)) {
-      if (fault != nullptr) [[unlikely]] return piece.reject(raw.data(), fault);
-      piece.guard(raw.data(), [&] { visit(cells, raw); });
-    }));
+    piece.consume(scanner.scan(
+        piece.view(), piece.end() - piece.offset(), is_last,
+        [&](Cells cells, std::string_view raw, const char* fault) __attribute__((always_inline)) {
+          if (fault != nullptr) [[unlikely]]
+            return piece.reject(raw.data(), fault);
+          piece.guard(raw.data(), [&] { visit(cells, raw); });
+        }));
     if (piece.offset() >= piece.end() || (is_last && piece.view().empty())) return;
     // Skipping this would drop the rest of the file as one record.
-    if (is_last) throw Error(piece.place_of(piece.view().data()) + ": a quote in this row is never closed");
-    if (piece.view().size() > piece.record_limit() && dialect.quoting && count_line_ends(piece.view()) > 1) {
-      throw Error(piece.place_of(piece.view().data()) + ": a quote in this row is not closed within the limit of " + show_size(piece.record_limit()));
+    if (is_last)
+      throw Error(piece.place_of(piece.view().data()) + ": a quote in this row is never closed");
+    if (piece.view().size() > piece.record_limit() && dialect.quoting &&
+        count_line_ends(piece.view()) > 1) {
+      throw Error(piece.place_of(piece.view().data()) +
+                  ": a quote in this row is not closed within the limit of " +
+                  show_size(piece.record_limit()));
     }
     is_last = !piece.fill();
   }
@@ -189,15 +209,18 @@ std::size_t HeadRow::filled() const {
   return cells.size() - static_cast<std::size_t>(std::ranges::count(cells, ""));
 }
 
-std::vector<HeadRow> head_rows(const Piece& piece, Dialect dialect, std::uint64_t start, std::size_t most) {
+std::vector<HeadRow> head_rows(const Piece& piece, Dialect dialect, std::uint64_t start,
+                               std::size_t most) {
   std::vector<HeadRow> rows;
   std::string_view rest = piece.head().substr(start - piece.origin());
   RowScanner scanner(dialect);
-  for (std::size_t length = 1; length > 0 && !rest.empty() && rows.size() < most; rest.remove_prefix(length)) {
+  for (std::size_t length = 1; length > 0 && !rest.empty() && rows.size() < most;
+       rest.remove_prefix(length)) {
     std::optional<HeadRow> row;
-    length = scanner.scan(rest, 1, piece.head_is_all(), [&](Cells cells, std::string_view raw, const char*) {
-      row = HeadRow{{cells.begin(), cells.end()}, raw, 0};
-    });
+    length = scanner.scan(rest, 1, piece.head_is_all(),
+                          [&](Cells cells, std::string_view raw, const char*) {
+                            row = HeadRow{{cells.begin(), cells.end()}, raw, 0};
+                          });
     start += length;
     if (!row || row->filled() == 0) continue;
     row->end = start;
@@ -210,7 +233,9 @@ char declared_separator(const Piece& piece, std::uint64_t& start) {
   const std::string_view head = piece.head();
   const std::size_t quotes = head.starts_with('"') ? 1 : 0;
   const std::size_t length = 5 + 2 * quotes;
-  if (head.size() <= length || ascii_lower(head.substr(quotes, 4)) != "sep=" || !is_line_end(head[length])) return 0;
+  if (head.size() <= length || ascii_lower(head.substr(quotes, 4)) != "sep=" ||
+      !is_line_end(head[length]))
+    return 0;
   start = piece.origin() + length + (head.substr(length, 2) == "\r\n" ? 2 : 1);
   return head[quotes + 4];
 }

@@ -50,7 +50,8 @@ struct RowSummary {
 // In both, rows start at the offset `data_start`, below any titles and header.
 RowSummary summarize_rows(Piece& piece, Dialect dialect, std::uint64_t data_start);
 // Gives each row that the piece owns. A BadRecord from `visit` rejects the row.
-void read_delimited(Piece& piece, Dialect dialect, std::uint64_t data_start, RowState state, VisitRow visit);
+void read_delimited(Piece& piece, Dialect dialect, std::uint64_t data_start, RowState state,
+                    VisitRow visit);
 
 struct HeadRow {
   std::vector<std::string> cells;
@@ -61,7 +62,8 @@ struct HeadRow {
 };
 
 // Up to `most` rows with some content, from the offset `start` in the piece's head.
-std::vector<HeadRow> head_rows(const Piece& piece, Dialect dialect, std::uint64_t start, std::size_t most);
+std::vector<HeadRow> head_rows(const Piece& piece, Dialect dialect, std::uint64_t start,
+                               std::size_t most);
 
 // Reads Excel's `sep=;` line, and moves `start` past it. 0 if there is none.
 char declared_separator(const Piece& piece, std::uint64_t& start);

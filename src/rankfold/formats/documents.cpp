@@ -18,7 +18,9 @@ using Kind = TextFormat::Kind;
 
 bool is_table(Kind kind) { return kind == Kind::csv || kind == Kind::tsv || kind == Kind::jsonl; }
 
-bool looks_like_medline(std::string_view line) { return all_digits(trim(take_until(line, "\t"))) && trim(line).starts_with('{'); }
+bool looks_like_medline(std::string_view line) {
+  return all_digits(trim(take_until(line, "\t"))) && trim(line).starts_with('{');
+}
 
 TableReader table_reader_for(const TextFormat& format) {
   TableFormat table = format.table;
@@ -26,13 +28,15 @@ TableReader table_reader_for(const TextFormat& format) {
   if (format.kind == Kind::tsv) table.kind = TableFormat::Kind::tsv;
   if (format.kind == Kind::jsonl) table.kind = TableFormat::Kind::jsonl;
   table.numbers_lines = format.id_field.empty();
-  std::vector<Field> fields{{format.text_field.empty() ? "text" : format.text_field, Field::Use::text, "--text-field"}};
+  std::vector<Field> fields{
+      {format.text_field.empty() ? "text" : format.text_field, Field::Use::text, "--text-field"}};
   if (!format.id_field.empty()) fields.push_back({format.id_field, Field::Use::text, "--id-field"});
   return {table, fields, true};
 }
 
 // The job is failing anyway, so the block can be given again, by lines, to find the place.
-[[noreturn]] void fail_within(Piece& piece, TextRecord record, DocumentReader::Visit visit, const std::exception& cause) {
+[[noreturn]] void fail_within(Piece& piece, TextRecord record, DocumentReader::Visit visit,
+                              const std::exception& cause) {
   const std::string_view block = record.text;
   for_each_line(block, [&](std::string_view line) {
     record.text = line;
@@ -44,12 +48,15 @@ TableReader table_reader_for(const TextFormat& format) {
 }  // namespace
 
 DocumentReader::DocumentReader(TextFormat format, Grain grain)
-    : format_(std::move(format)), grain_(format_.document_per_line ? Grain::record : grain), table_(table_reader_for(format_)) {}
+    : format_(std::move(format)),
+      grain_(format_.document_per_line ? Grain::record : grain),
+      table_(table_reader_for(format_)) {}
 
 Kind DocumentReader::kind_of(const Piece& piece) const {
   if (format_.kind != Kind::recognized) return format_.kind;
   if (looks_like_sequence_file(piece)) return Kind::sequencefile;
-  if (!format_.text_field.empty() || !format_.id_field.empty()) return Kind::csv;  // or another table
+  if (!format_.text_field.empty() || !format_.id_field.empty())
+    return Kind::csv;  // or another table
   if (looks_like_gigaword(piece)) return Kind::gigaword;
   if (most_lines(piece, looks_like_medline)) return Kind::medline;
   if (looks_like_wex(piece)) return Kind::wex;
@@ -59,7 +66,8 @@ Kind DocumentReader::kind_of(const Piece& piece) const {
 RowSummary DocumentReader::summarize(Piece& piece) const {
   const Kind kind = kind_of(piece);
   if (is_table(kind)) return table_.summarize(piece);
-  return kind == Kind::text && format_.document_per_line ? summarize_rows(piece, {'\t', false}, 0) : RowSummary{};
+  return kind == Kind::text && format_.document_per_line ? summarize_rows(piece, {'\t', false}, 0)
+                                                         : RowSummary{};
 }
 
 void DocumentReader::read(Piece& piece, RowState state, Visit visit) {
@@ -90,7 +98,8 @@ void DocumentReader::read(Piece& piece, RowState state, Visit visit) {
   } else if (kind == Kind::medline) {
     JsonRecord article;
     for_each_row("medline", [&](std::string_view line) {
-      if (!looks_like_medline(line)) throw BadRecord("not a PMID, a tab and JSON, as --format medline needs: " + excerpt(line));
+      if (!looks_like_medline(line))
+        throw BadRecord("not a PMID, a tab and JSON, as --format medline needs: " + excerpt(line));
       const std::string_view number = trim(take_until(line, "\t"));
       article.parse(line);
       article.abstract(text);
@@ -118,34 +127,42 @@ void DocumentReader::read(Piece& piece, RowState state, Visit visit) {
 void DocumentReader::read_plain(Piece& piece, RowState state, Visit visit) const {
   piece.format = "text";
   TextRecord record{piece.name(), "", Kind::text};
-  if (piece.head().empty() && piece.is_first() && !format_.document_per_line) visit(record);  // still a document
+  if (piece.head().empty() && piece.is_first() && !format_.document_per_line)
+    visit(record);  // still a document
   if (grain_ == Grain::record) {
     std::string place;
-    return read_lines(piece, [&](std::string_view line) {
-      if (format_.document_per_line) record.id = place = piece.place_of(line.data());
-      record.text = line;
-      visit(record);
-      ++piece.records;
-    }, state.line);
+    return read_lines(
+        piece,
+        [&](std::string_view line) {
+          if (format_.document_per_line) record.id = place = piece.place_of(line.data());
+          record.text = line;
+          visit(record);
+          ++piece.records;
+        },
+        state.line);
   }
-  read_text_blocks(piece, grain_ == Grain::words ? Cut::words : Cut::lines, [&](std::string_view block) {
-    record.text = block;
-    try {
-      visit(record);
-    } catch (const BadRecord& bad) {
-      fail_within(piece, record, visit, bad);
-    }
-  });
+  read_text_blocks(piece, grain_ == Grain::words ? Cut::words : Cut::lines,
+                   [&](std::string_view block) {
+                     record.text = block;
+                     try {
+                       visit(record);
+                     } catch (const BadRecord& bad) {
+                       fail_within(piece, record, visit, bad);
+                     }
+                   });
 }
 
-void DocumentReader::read_sequence_file(Piece& piece, FunctionRef<void(std::string_view, std::string_view)> give) const {
+void DocumentReader::read_sequence_file(
+    Piece& piece, FunctionRef<void(std::string_view, std::string_view)> give) const {
   if (piece.head().empty()) return;
   piece.format = "sequencefile";
   SequenceFile file(piece);
   const std::string entry = format_.text_field.empty() ? "content" : format_.text_field;
   file.read([&](std::string_view key, std::string_view value) {
     const bool is_map = file.value_type().ends_with("MapWritable");
-    give(writable_content(file.key_type(), key), is_map ? map_writable_entry(value, entry).value_or("") : writable_content(file.value_type(), value));
+    give(writable_content(file.key_type(), key), is_map
+                                                     ? map_writable_entry(value, entry).value_or("")
+                                                     : writable_content(file.value_type(), value));
   });
 }
 

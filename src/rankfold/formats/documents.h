@@ -46,7 +46,8 @@ class DocumentReader {
  private:
   TextFormat::Kind kind_of(const Piece& piece) const;
   void read_plain(Piece& piece, RowState state, Visit visit) const;
-  void read_sequence_file(Piece& piece, FunctionRef<void(std::string_view, std::string_view)> give) const;
+  void read_sequence_file(Piece& piece,
+                          FunctionRef<void(std::string_view, std::string_view)> give) const;
 
   TextFormat format_;
   Grain grain_;

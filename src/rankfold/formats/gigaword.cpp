@@ -19,14 +19,16 @@ std::size_t up_to_marker(Piece& piece, std::size_t from) {
 }  // namespace
 
 bool looks_like_gigaword(const Piece& piece) {
-  return std::ranges::any_of(first_lines(piece, 5), [](std::string_view line) { return trim(line).starts_with(marker); });
+  return std::ranges::any_of(first_lines(piece, 5),
+                             [](std::string_view line) { return trim(line).starts_with(marker); });
 }
 
 void read_gigaword(Piece& piece, FunctionRef<void(std::string_view, std::string_view)> visit) {
   if (piece.is_first()) {
     const std::size_t length = up_to_marker(piece, 0);
     const std::string_view before = trim(piece.view().substr(0, length));
-    if (!before.empty()) piece.reject(before.data(), "text stands before the first <DOCID=...>; see --format");
+    if (!before.empty())
+      piece.reject(before.data(), "text stands before the first <DOCID=...>; see --format");
     piece.consume(length);
   } else {
     piece.skip_to(piece.begin());
@@ -37,8 +39,10 @@ void read_gigaword(Piece& piece, FunctionRef<void(std::string_view, std::string_
     const std::string_view document = piece.view().substr(0, length);
     piece.guard(document.data(), [&] {
       const std::size_t close = document.find_first_of(">\r\n");
-      if (close == npos || document[close] != '>') throw BadRecord("a <DOCID= marker is not closed on its line");
-      visit(trim(document.substr(marker.size(), close - marker.size())), document.substr(close + 1));
+      if (close == npos || document[close] != '>')
+        throw BadRecord("a <DOCID= marker is not closed on its line");
+      visit(trim(document.substr(marker.size(), close - marker.size())),
+            document.substr(close + 1));
       ++piece.records;
     });
     piece.consume(length);

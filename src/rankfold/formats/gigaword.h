@@ -8,6 +8,7 @@ namespace rankfold {
 
 bool looks_like_gigaword(const Piece& piece);
 
-void read_gigaword(Piece& piece, FunctionRef<void(std::string_view id, std::string_view text)> visit);
+void read_gigaword(Piece& piece,
+                   FunctionRef<void(std::string_view id, std::string_view text)> visit);
 
 }  // namespace rankfold

@@ -36,7 +36,10 @@ std::optional<element> nth_child(element parent, std::size_t index) {
 // An exact name wins over one in another case. An array's items count from 0, as in MongoDB.
 std::optional<element> child_named(element parent, std::string_view name) {
   const auto members = as<object>(parent);
-  if (!members) return parent.is_array() ? nth_child(parent, parse_exactly<std::size_t>(name).value_or(SIZE_MAX)) : std::nullopt;
+  if (!members)
+    return parent.is_array()
+               ? nth_child(parent, parse_exactly<std::size_t>(name).value_or(SIZE_MAX))
+               : std::nullopt;
   element found;
   if (members->at_key(name).get(found) == simdjson::SUCCESS) return found;
   if (members->at_key_case_insensitive(name).get(found) == simdjson::SUCCESS) return found;
@@ -65,7 +68,8 @@ void write_value(element value, std::string& text) {
       const auto milliseconds = parse_exactly<std::int64_t>(text);
       if (wrapper != "$date" || !milliseconds) return;
       const std::int64_t fraction = (*milliseconds % 1000 + 1000) % 1000;
-      text = show_time(*milliseconds / 1000 - (*milliseconds % 1000 < 0 ? 1 : 0)) + (fraction == 0 ? "Z" : fmt::format(".{:03}Z", fraction));
+      text = show_time(*milliseconds / 1000 - (*milliseconds % 1000 < 0 ? 1 : 0)) +
+             (fraction == 0 ? "Z" : fmt::format(".{:03}Z", fraction));
       text[text.find(' ')] = 'T';
       return;
     }
@@ -93,7 +97,8 @@ void append_members_named(element value, std::string_view name, std::string& tex
     for (const element item : *items) append_members_named(item, name, text);
   } else if (const auto members = as<object>(value)) {
     for (const auto member : *members) {
-      if (member.key.size() == name.size() && ascii_lower(member.key) == name) append_passages(member.value, text);
+      if (member.key.size() == name.size() && ascii_lower(member.key) == name)
+        append_passages(member.value, text);
       if (member.key != "OtherAbstract") append_members_named(member.value, name, text);
     }
   }
@@ -123,7 +128,8 @@ JsonRecord::~JsonRecord() = default;
 
 void JsonRecord::parse(std::string_view text) {
   parsed_->padded.assign(text).append(simdjson::SIMDJSON_PADDING, ' ');
-  const auto error = parsed_->parser.parse(parsed_->padded.data(), text.size(), false).get(parsed_->root);
+  const auto error =
+      parsed_->parser.parse(parsed_->padded.data(), text.size(), false).get(parsed_->root);
   if (error == simdjson::SUCCESS) return;
   require_utf8(text);
   throw BadRecord("not one whole JSON value: " + excerpt(text));
@@ -132,7 +138,8 @@ void JsonRecord::parse(std::string_view text) {
 bool JsonRecord::field(std::string_view path, std::string& text) const {
   const element root = parsed_->root;
   auto found = root.is_array() ? std::nullopt : at_path(root, path);
-  if (!found && all_digits(path)) found = nth_child(root, parse_exactly<std::size_t>(path).value_or(0) - 1);
+  if (!found && all_digits(path))
+    found = nth_child(root, parse_exactly<std::size_t>(path).value_or(0) - 1);
   text.clear();
   if (found) write_value(*found, text);
   return found.has_value();

@@ -76,7 +76,8 @@ std::vector<std::string_view> first_lines(const Piece& piece, std::size_t most) 
   std::vector<std::string_view> lines;
   std::string_view rest = piece.head();
   while (!rest.empty() && lines.size() < most) {
-    const auto length = static_cast<std::size_t>(std::ranges::find_if(rest, is_line_end) - rest.begin());
+    const auto length =
+        static_cast<std::size_t>(std::ranges::find_if(rest, is_line_end) - rest.begin());
     if (length == rest.size() && !piece.head_is_all() && !lines.empty()) break;
     if (!trim(rest.substr(0, length)).empty()) lines.push_back(rest.substr(0, length));
     rest.remove_prefix(std::min(length + 1, rest.size()));

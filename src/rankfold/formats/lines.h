@@ -25,7 +25,8 @@ void read_lines(Piece& piece, Visit&& visit, std::uint64_t first_line = 1) {
   if (!skip_to_start(piece, Cut::lines)) return;
   if (first_line > 1) piece.know_line(piece.offset(), first_line);
   for_each_block(piece, Cut::lines, [&](std::string_view block) {
-    for_each_line(block, [&](std::string_view line) { piece.guard(line.data(), [&] { visit(line); }); });
+    for_each_line(block,
+                  [&](std::string_view line) { piece.guard(line.data(), [&] { visit(line); }); });
   });
 }
 

@@ -19,18 +19,26 @@ bool looks_like_matrix_market(const Piece& piece) {
 
 MatrixHeader read_matrix_header(const Piece& piece) {
   const std::string banner = ascii_lower(first_lines(piece, 1).at(0));
-  if (banner.find("coordinate") == npos) throw Error(piece.name() + ":1: only Matrix Market's coordinate format holds a graph");
+  if (banner.find("coordinate") == npos)
+    throw Error(piece.name() + ":1: only Matrix Market's coordinate format holds a graph");
   std::uint64_t start = piece.origin();
   for (std::vector<HeadRow> rows; !(rows = head_rows(piece, dialect, start, 1)).empty();) {
     const std::vector<std::string>& cells = rows[0].cells;
     start = rows[0].end;
     if (cells[0].starts_with('%')) continue;
-    const auto number = [&](std::size_t i) { return cells.size() == 3 ? parse_exactly<std::uint64_t>(cells[i]) : std::nullopt; };
+    const auto number = [&](std::size_t i) {
+      return cells.size() == 3 ? parse_exactly<std::uint64_t>(cells[i]) : std::nullopt;
+    };
     if (!number(0) || !number(1) || !number(2)) break;
-    if (number(0) != number(1)) throw Error(fmt::format("{}: a graph's matrix is square, not {} by {}", piece.name(), cells[0], cells[1]));
-    return {*number(0), *number(2), banner.find("symmetric") != npos || banner.find("hermitian") != npos, start};
+    if (number(0) != number(1))
+      throw Error(fmt::format("{}: a graph's matrix is square, not {} by {}", piece.name(),
+                              cells[0], cells[1]));
+    return {*number(0), *number(2),
+            banner.find("symmetric") != npos || banner.find("hermitian") != npos, start};
   }
-  throw Error(piece.name() + ": no line with the numbers of rows, columns and entries follows the Matrix Market banner");
+  throw Error(
+      piece.name() +
+      ": no line with the numbers of rows, columns and entries follows the Matrix Market banner");
 }
 
 std::uint64_t read_matrix_entries(Piece& piece, const MatrixHeader& header, EdgeSink& sink) {
@@ -40,7 +48,8 @@ std::uint64_t read_matrix_entries(Piece& piece, const MatrixHeader& header, Edge
   }
   const auto name_of = [&](std::string_view index) {
     const std::uint64_t number = parse_exactly<std::uint64_t>(index).value_or(0);
-    if (number < 1 || number > header.order) throw BadRecord(fmt::format("{} is not an index from 1 to {}", excerpt(index), header.order));
+    if (number < 1 || number > header.order)
+      throw BadRecord(fmt::format("{} is not an index from 1 to {}", excerpt(index), header.order));
     return index.substr(index.find_first_not_of('0'));
   };
   std::uint64_t entries = 0;

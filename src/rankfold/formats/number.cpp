@@ -13,11 +13,15 @@ namespace {
 using Marks = std::initializer_list<std::string_view>;
 
 bool take_prefix(std::string_view& text, Marks marks) {
-  return std::ranges::any_of(marks, [&](std::string_view mark) { return text.starts_with(mark) && (text.remove_prefix(mark.size()), true); });
+  return std::ranges::any_of(marks, [&](std::string_view mark) {
+    return text.starts_with(mark) && (text.remove_prefix(mark.size()), true);
+  });
 }
 
 bool take_suffix(std::string_view& text, Marks marks) {
-  return std::ranges::any_of(marks, [&](std::string_view mark) { return text.ends_with(mark) && (text.remove_suffix(mark.size()), true); });
+  return std::ranges::any_of(marks, [&](std::string_view mark) {
+    return text.ends_with(mark) && (text.remove_suffix(mark.size()), true);
+  });
 }
 
 std::size_t take_digits(std::string_view& text, std::string& out) {
@@ -42,7 +46,8 @@ Trimmings take_trimmings(std::string_view& text) {
   }
   bool negative = text.starts_with('(') && text.ends_with(')');
   if (negative) text = text.substr(1, text.size() - 2);
-  negative = negative || take_prefix(text, minus) || (!take_prefix(text, {"+"}) && take_suffix(text, minus));
+  negative = negative || take_prefix(text, minus) ||
+             (!take_prefix(text, {"+"}) && take_suffix(text, minus));
   if (take_prefix(text, currencies)) {
     take_prefix(text, spaces);
     negative = negative || take_prefix(text, minus);
@@ -55,7 +60,8 @@ Trimmings take_trimmings(std::string_view& text) {
 }  // namespace
 
 std::optional<Number> parse_number(std::string_view text, bool decimal_comma) {
-  if (const auto plain = parse_exactly<std::int64_t>(text)) return Number{static_cast<double>(*plain), *plain};
+  if (const auto plain = parse_exactly<std::int64_t>(text))
+    return Number{static_cast<double>(*plain), *plain};
   const Trimmings trimmings = take_trimmings(text);
   std::string digits;
   const std::size_t leading = take_digits(text, digits);
@@ -96,11 +102,14 @@ Convention decimal_mark_in(std::string_view text) {
   return point ? Convention::first : Convention::second;
 }
 
-bool is_number(std::string_view text) { return parse_number(text, false) || parse_number(text, true); }
+bool is_number(std::string_view text) {
+  return parse_number(text, false) || parse_number(text, true);
+}
 
 std::string Number::text_of(Key key) {
   const bool integer = key.first == std::trunc(key.first) && std::abs(key.first) <= 1e30;
-  return integer ? fmt::format("{}", static_cast<Int128>(key.first) + key.second) : fmt::format("{}", key.first);
+  return integer ? fmt::format("{}", static_cast<Int128>(key.first) + key.second)
+                 : fmt::format("{}", key.first);
 }
 
 }  // namespace rankfold

@@ -25,7 +25,9 @@ struct Number {
 
   // Orders integers exactly, and makes 5 and 5.0 one.
   using Key = std::pair<double, std::int64_t>;
-  Key key() const { return {real, whole ? static_cast<std::int64_t>(*whole - static_cast<Int128>(real)) : 0}; }
+  Key key() const {
+    return {real, whole ? static_cast<std::int64_t>(*whole - static_cast<Int128>(real)) : 0};
+  }
   static std::string text_of(Key key);
 
   template <class Archive>
@@ -33,7 +35,8 @@ struct Number {
     std::optional<std::int64_t> rest;
     if (whole) rest = key().second;
     archive& real& rest& too_long;
-    if constexpr (Archive::is_loading::value) whole = rest ? std::optional(static_cast<Int128>(real) + *rest) : std::nullopt;
+    if constexpr (Archive::is_loading::value)
+      whole = rest ? std::optional(static_cast<Int128>(real) + *rest) : std::nullopt;
   }
 };
 

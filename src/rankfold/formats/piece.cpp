@@ -6,9 +6,15 @@
 
 namespace rankfold {
 
-Piece::Piece(std::string name, BufferedReader& in, Extent extent, std::size_t record_limit, PieceOwner& owner)
-    : name_(std::move(name)), in_(in), extent_(extent), record_limit_(record_limit), owner_(owner),
-      first_(extent.begin == 0), seekable_(in.file() != nullptr) {
+Piece::Piece(std::string name, BufferedReader& in, Extent extent, std::size_t record_limit,
+             PieceOwner& owner)
+    : name_(std::move(name)),
+      in_(in),
+      extent_(extent),
+      record_limit_(record_limit),
+      owner_(owner),
+      first_(extent.begin == 0),
+      seekable_(in.file() != nullptr) {
   if (in_.peek(3) == "\xef\xbb\xbf") {
     in_.consume(3);
     counted_to_ = origin_ = 3;
@@ -22,9 +28,10 @@ Piece::Piece(std::string name, BufferedReader& in, Extent extent, std::size_t re
 
 bool Piece::fill() {
   if (view().size() > record_limit_) {
-    throw Error(fmt::format(
-        "{}: a record at byte {} is longer than the limit of {}, a sixteenth of --memory and at most 1 GiB",
-        place_of(view().data()), offset(), show_size(record_limit_)));
+    throw Error(
+        fmt::format("{}: a record at byte {} is longer than the limit of {}, a sixteenth of "
+                    "--memory and at most 1 GiB",
+                    place_of(view().data()), offset(), show_size(record_limit_)));
   }
   return in_.fill(record_limit_ + 64 - view().size());
 }
@@ -53,7 +60,9 @@ void Piece::skip_to(std::uint64_t offset) {
 bool Piece::find(std::string_view mark) {
   while (offset() < end()) {
     const std::size_t at = view().find(mark);
-    consume(at != std::string_view::npos ? at : view().size() - std::min(view().size(), mark.size() - 1));
+    consume(at != std::string_view::npos
+                ? at
+                : view().size() - std::min(view().size(), mark.size() - 1));
     if (at != std::string_view::npos) return true;
     if (!fill()) break;
   }

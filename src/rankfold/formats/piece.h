@@ -33,7 +33,8 @@ class Piece : Immovable {
  public:
   static constexpr std::size_t head_bytes = 256 * kib;
 
-  Piece(std::string name, BufferedReader& in, Extent extent, std::size_t record_limit, PieceOwner& owner);
+  Piece(std::string name, BufferedReader& in, Extent extent, std::size_t record_limit,
+        PieceOwner& owner);
 
   const std::string& name() const { return name_; }
   PieceOwner& owner() const { return owner_; }

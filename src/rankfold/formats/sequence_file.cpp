@@ -26,7 +26,8 @@ bool looks_like_sequence_file(const Piece& piece) {
 }
 
 SequenceFile::SequenceFile(Piece& piece) : piece_(piece) {
-  if (!piece.head().starts_with("SEQ\6")) throw Error(piece.name() + " is not a SequenceFile of version 6");
+  if (!piece.head().starts_with("SEQ\6"))
+    throw Error(piece.name() + " is not a SequenceFile of version 6");
   try {
     read_header();
   } catch (const BadRecord& bad) {
@@ -44,7 +45,8 @@ void SequenceFile::read_header() {
   if (compressed) {
     const std::string_view name = in.text();
     codec_ = codec_by_hadoop_class(name);
-    if (codec_ == Codec::none) throw Error(piece_.name() + " uses the codec " + excerpt(name) + ", which is not supported");
+    if (codec_ == Codec::none)
+      throw Error(piece_.name() + " uses the codec " + excerpt(name) + ", which is not supported");
   }
   for (std::int64_t texts = 2 * in.integer(4); texts > 0; --texts) in.text();
   mark_ = std::string(mark_escape) + std::string(in.bytes(16));
@@ -60,7 +62,8 @@ void SequenceFile::read(Visit visit) {
       if (in_blocks_ || piece_.peek(4) == mark_escape) {
         if (take(20) != mark_) throw BadRecord("a sync mark is wrong");
         if (record_start_ >= piece_.end()) return;
-        if (in_blocks_ && !piece_.peek(1).empty() && piece_.peek(4) != mark_escape) read_block(visit);
+        if (in_blocks_ && !piece_.peek(1).empty() && piece_.peek(4) != mark_escape)
+          read_block(visit);
       } else {
         read_record(visit);
       }
@@ -72,7 +75,8 @@ void SequenceFile::read(Visit visit) {
 
 std::string_view SequenceFile::take(std::int64_t count) {
   if (count < 0 || std::cmp_greater(count, piece_.record_limit())) {
-    throw BadRecord(fmt::format("a length of {} is not within the limit of {} that --memory sets", count, show_size(piece_.record_limit())));
+    throw BadRecord(fmt::format("a length of {} is not within the limit of {} that --memory sets",
+                                count, show_size(piece_.record_limit())));
   }
   const std::string_view bytes = piece_.peek(static_cast<std::size_t>(count));
   if (std::cmp_less(bytes.size(), count)) throw BadRecord("it ends early");
@@ -90,16 +94,20 @@ std::int64_t SequenceFile::take_variable_integer() {
 
 std::string_view SequenceFile::inflate(std::string_view compressed, Bytes& into) const {
   std::string completed;
-  if (codec_ == Codec::bzip2 && compressed.starts_with('h')) compressed = completed = "BZ" + std::string(compressed);
+  if (codec_ == Codec::bzip2 && compressed.starts_with('h'))
+    compressed = completed = "BZ" + std::string(compressed);
   MemorySource source(compressed);
   BufferedReader in(source, 16 * kib);
-  const auto plain = decompress(codec_, in, piece_.name(), std::max(2 * piece_.record_limit(), 8 * mib));
+  const auto plain =
+      decompress(codec_, in, piece_.name(), std::max(2 * piece_.record_limit(), 8 * mib));
   into.clear();
   for (std::size_t count = 1; count > 0;) {
     char* to = into.room(64 * kib);
     count = plain->read({to, 64 * kib});
     into.end_at(to + count);
-    if (into.size() > piece_.record_limit()) throw BadRecord("data unpacks past the limit of " + show_size(piece_.record_limit()) + " that --memory sets");
+    if (into.size() > piece_.record_limit())
+      throw BadRecord("data unpacks past the limit of " + show_size(piece_.record_limit()) +
+                      " that --memory sets");
   }
   return into.view();
 }
@@ -109,7 +117,8 @@ void SequenceFile::give(Visit visit, std::string_view key, std::string_view valu
     visit(key, value);
     ++piece_.records;
   } catch (const BadRecord& bad) {
-    piece_.owner().reject([&] { return fmt::format("{} at byte {}: {}", piece_.name(), record_start_, bad.what()); });
+    piece_.owner().reject(
+        [&] { return fmt::format("{} at byte {}: {}", piece_.name(), record_start_, bad.what()); });
   }
 }
 
@@ -124,15 +133,19 @@ void SequenceFile::read_record(Visit visit) {
 
 void SequenceFile::read_block(Visit visit) {
   const std::int64_t records = take_variable_integer();
-  const auto next = [this](Bytes& into) { return JavaInput(inflate(take(take_variable_integer()), into)); };
+  const auto next = [this](Bytes& into) {
+    return JavaInput(inflate(take(take_variable_integer()), into));
+  };
   JavaInput key_lengths = next(buffers_[0]);
   JavaInput keys = next(buffers_[1]);
   JavaInput value_lengths = next(buffers_[2]);
   JavaInput values = next(buffers_[3]);
   for (std::int64_t i = 0; i < records; ++i) {
-    give(visit, keys.bytes(key_lengths.variable_integer()), values.bytes(value_lengths.variable_integer()));
+    give(visit, keys.bytes(key_lengths.variable_integer()),
+         values.bytes(value_lengths.variable_integer()));
   }
-  if (!key_lengths.rest().empty() || !keys.rest().empty() || !values.rest().empty()) throw BadRecord("a block's lengths do not add up");
+  if (!key_lengths.rest().empty() || !keys.rest().empty() || !values.rest().empty())
+    throw BadRecord("a block's lengths do not add up");
 }
 
 }  // namespace rankfold

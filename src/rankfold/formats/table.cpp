@@ -17,20 +17,21 @@ namespace {
 // Ends a scan early.
 struct Decided {};
 
-CellReader cell_reader_for(Piece& piece, const TableFormat& format, const std::vector<Field>& fields) {
+CellReader cell_reader_for(Piece& piece, const TableFormat& format,
+                           const std::vector<Field>& fields) {
   return {format, [&](Field::Use use, FunctionRef<bool(std::string_view)> decides) {
-    return piece.owner().reread(piece.name(), [&](Piece& whole) {
-      try {
-        TableReader(format, fields, true).read(whole, {}, [&](const Row& row) {
-          for (std::size_t field = 0; field < fields.size(); ++field) {
-            if (fields[field].use == use && decides(row.text(field))) throw Decided{};
-          }
-        });
-      } catch (const Decided&) {
-        return;
-      }
-    });
-  }};
+            return piece.owner().reread(piece.name(), [&](Piece& whole) {
+              try {
+                TableReader(format, fields, true).read(whole, {}, [&](const Row& row) {
+                  for (std::size_t field = 0; field < fields.size(); ++field) {
+                    if (fields[field].use == use && decides(row.text(field))) throw Decided{};
+                  }
+                });
+              } catch (const Decided&) {
+                return;
+              }
+            });
+          }};
 }
 
 }  // namespace
@@ -47,14 +48,21 @@ TableFormat::Kind TableReader::kind_of(const Piece& piece) const {
   using Kind = TableFormat::Kind;
   if (format_.kind != Kind::recognized || format_.separator != 0) return format_.kind;
   if (first_lines(piece, 1).empty()) return Kind::jsonl;  // nothing to read, so no field is missing
-  if (most_lines(piece, [](std::string_view line) { return trim(line).starts_with("{\"") || trim(line).starts_with("{ \"") || trim(line) == "{}"; })) return Kind::jsonl;
+  if (most_lines(piece, [](std::string_view line) {
+        return trim(line).starts_with("{\"") || trim(line).starts_with("{ \"") ||
+               trim(line) == "{}";
+      }))
+    return Kind::jsonl;
   const std::string_view head = trim(piece.head());
   if (head.starts_with("{") && (trim(head.substr(1)).starts_with('"'))) return Kind::jsonl;
   if (head.starts_with('[') && trim(head.substr(1)).starts_with('{')) {
-    throw Error(piece.name() + " is one JSON array, not JSON Lines; convert it, as with jq -c '.[]'");
+    throw Error(piece.name() +
+                " is one JSON array, not JSON Lines; convert it, as with jq -c '.[]'");
   }
   AccessLogEntry entry;
-  const auto is_entry = [&](std::string_view line) { return parse_access_log(line, entry) && entry[0].find_first_of("\t\"") == npos; };
+  const auto is_entry = [&](std::string_view line) {
+    return parse_access_log(line, entry) && entry[0].find_first_of("\t\"") == npos;
+  };
   return most_lines(piece, is_entry) ? Kind::access : Kind::recognized;
 }
 
@@ -64,7 +72,9 @@ RowSummary TableReader::summarize(Piece& piece) const {
   TableLayout layout;
   layout.dialect.quoting = false;
   if (!by_lines) layout = inspect_table(piece, format_, fields_);
-  return layout.dialect.quoting || format_.numbers_lines ? summarize_rows(piece, layout.dialect, layout.data_start) : RowSummary{};
+  return layout.dialect.quoting || format_.numbers_lines
+             ? summarize_rows(piece, layout.dialect, layout.data_start)
+             : RowSummary{};
 }
 
 void TableReader::read(Piece& piece, RowState state, Visit visit) {
@@ -87,7 +97,9 @@ inline void TableReader::give(Piece& piece, const Row& row, Visit visit) {
 
 void TableReader::read_cells(Piece& piece, RowState state, Visit visit) {
   if (const std::string_view start = piece.head().substr(0, 64); start.find('\0') != npos) {
-    throw Error(piece.name() + ":1: binary data, not a table; save it as CSV, or if it is UTF-16 say so with --encoding");
+    throw Error(
+        piece.name() +
+        ":1: binary data, not a table; save it as CSV, or if it is UTF-16 say so with --encoding");
   }
   const TableLayout layout = inspect_table(piece, format_, fields_);
   piece.format = layout.dialect.separator == '\t' ? "tsv" : "csv";
@@ -100,21 +112,24 @@ void TableReader::read_cells(Piece& piece, RowState state, Visit visit) {
   row.columns_ = layout.columns.data();
   row.delimited_ = true;
   row.reader_ = &reader;
-  read_delimited(piece, layout.dialect, layout.data_start, state, [&](Cells cells, std::string_view raw) {
-    const std::size_t filled = without_empty_tail(cells);
-    if (filled == 0) {
-      ++found.empty_rows;
-      return;
-    }
-    if (cells.size() < layout.fewest_cells || filled > layout.most_cells) [[unlikely]] {
-      const bool is_short = cells.size() < layout.fewest_cells;
-      throw BadRecord(fmt::format("a {} row, with {} instead of {}: {}", is_short ? "short" : "long", show_count(cells.size(), "field"),
-                                  is_short ? layout.fewest_cells : layout.most_cells, excerpt(raw)));
-    }
-    row.cells_ = cells;
-    row.raw_ = raw;
-    give(piece, row, visit);
-  });
+  read_delimited(
+      piece, layout.dialect, layout.data_start, state, [&](Cells cells, std::string_view raw) {
+        const std::size_t filled = without_empty_tail(cells);
+        if (filled == 0) {
+          ++found.empty_rows;
+          return;
+        }
+        if (cells.size() < layout.fewest_cells || filled > layout.most_cells) [[unlikely]] {
+          const bool is_short = cells.size() < layout.fewest_cells;
+          throw BadRecord(
+              fmt::format("a {} row, with {} instead of {}: {}", is_short ? "short" : "long",
+                          show_count(cells.size(), "field"),
+                          is_short ? layout.fewest_cells : layout.most_cells, excerpt(raw)));
+        }
+        row.cells_ = cells;
+        row.raw_ = raw;
+        give(piece, row, visit);
+      });
 }
 
 void TableReader::read_json(Piece& piece, RowState state, Visit visit) {
@@ -131,18 +146,24 @@ void TableReader::read_json(Piece& piece, RowState state, Visit visit) {
   row.cells_ = cells;
   row.columns_ = columns.data();
   row.reader_ = &reader;
-  read_lines(piece, [&](std::string_view line) {
-    if (trim(line).empty()) return void(++found.empty_rows);
-    record.parse(line);
-    if (++found.json_records <= 20) std::ranges::move(record.field_names(), std::inserter(found.json_names, found.json_names.end()));
-    for (std::size_t i = 0; i < fields_.size(); ++i) {
-      const bool has_usual = !fields_[i].usual_name.empty() && record.field(fields_[i].usual_name, texts[i]);
-      found.records_with[i] += has_usual || record.field(fields_[i].name, texts[i]) ? 1U : 0U;
-      cells[i] = texts[i];
-    }
-    row.raw_ = line;
-    give(piece, row, visit);
-  }, state.line);
+  read_lines(
+      piece,
+      [&](std::string_view line) {
+        if (trim(line).empty()) return void(++found.empty_rows);
+        record.parse(line);
+        if (++found.json_records <= 20)
+          std::ranges::move(record.field_names(),
+                            std::inserter(found.json_names, found.json_names.end()));
+        for (std::size_t i = 0; i < fields_.size(); ++i) {
+          const bool has_usual =
+              !fields_[i].usual_name.empty() && record.field(fields_[i].usual_name, texts[i]);
+          found.records_with[i] += has_usual || record.field(fields_[i].name, texts[i]) ? 1U : 0U;
+          cells[i] = texts[i];
+        }
+        row.raw_ = line;
+        give(piece, row, visit);
+      },
+      state.line);
 }
 
 void TableReader::read_access_log(Piece& piece, RowState state, Visit visit) {
@@ -150,10 +171,12 @@ void TableReader::read_access_log(Piece& piece, RowState state, Visit visit) {
   std::vector<std::size_t> columns;
   for (const Field& field : fields_) {
     const std::string name = field.name.empty() ? "time" : ascii_lower(field.name);
-    const auto named = static_cast<std::size_t>(std::ranges::find(access_log_fields, name) - access_log_fields.begin());
+    const auto named = static_cast<std::size_t>(std::ranges::find(access_log_fields, name) -
+                                                access_log_fields.begin());
     columns.push_back(parse_exactly<std::size_t>(name).value_or(named + 1) - 1);
     if (columns.back() >= access_log_fields.size()) {
-      throw Error(fmt::format("an access log has no field {}; its fields are {}", excerpt(field.name), fmt::join(access_log_fields, ", ")));
+      throw Error(fmt::format("an access log has no field {}; its fields are {}",
+                              excerpt(field.name), fmt::join(access_log_fields, ", ")));
     }
   }
   CellReader reader = cell_reader_for(piece, format_, fields_);
@@ -162,12 +185,16 @@ void TableReader::read_access_log(Piece& piece, RowState state, Visit visit) {
   row.cells_ = entry;
   row.columns_ = columns.data();
   row.reader_ = &reader;
-  read_lines(piece, [&](std::string_view line) {
-    if (trim(line).empty()) return void(++found.empty_rows);
-    if (!parse_access_log(line, entry)) throw BadRecord("not a line of an access log: " + excerpt(line));
-    row.raw_ = line;
-    give(piece, row, visit);
-  }, state.line);
+  read_lines(
+      piece,
+      [&](std::string_view line) {
+        if (trim(line).empty()) return void(++found.empty_rows);
+        if (!parse_access_log(line, entry))
+          throw BadRecord("not a line of an access log: " + excerpt(line));
+        row.raw_ = line;
+        give(piece, row, visit);
+      },
+      state.line);
 }
 
 }  // namespace rankfold

@@ -40,6 +40,7 @@ struct TableLayout {
 };
 
 // Throws an Error that names an option where the file leaves a doubt.
-TableLayout inspect_table(const Piece& piece, const TableFormat& format, const std::vector<Field>& fields);
+TableLayout inspect_table(const Piece& piece, const TableFormat& format,
+                          const std::vector<Field>& fields);
 
 }  // namespace rankfold

@@ -32,7 +32,9 @@ class Zone {
   // UTC, an offset such as +02:00, or a name such as Europe/Berlin. Throws a UsageError.
   explicit Zone(const std::string& name);
   // What a clock there reads. A time that is not absolute stays as written.
-  std::int64_t clock_seconds(Time time) const { return time.seconds + (time.absolute ? offset_at_(time.seconds) : 0); }
+  std::int64_t clock_seconds(Time time) const {
+    return time.seconds + (time.absolute ? offset_at_(time.seconds) : 0);
+  }
 
  private:
   std::function<std::int64_t(std::int64_t)> offset_at_;

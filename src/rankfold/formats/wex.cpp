@@ -22,14 +22,18 @@ std::string without_markup(std::string_view xml) {
   return text;
 }
 
-bool is_direction_mark(char32_t c) { return c == 0x200e || c == 0x200f || (c >= 0x202a && c <= 0x202e); }
+bool is_direction_mark(char32_t c) {
+  return c == 0x200e || c == 0x200f || (c >= 0x202a && c <= 0x202e);
+}
 
 std::string with_single_spaces(std::string_view text) {
   std::string result;
   while (!text.empty()) {
     const char* start = text.data();
     const char32_t c = take_first(text);
-    if (c == '_' || c == 0x180e || (c < 0x80 ? is_space(static_cast<char>(c)) : u_isUWhiteSpace(static_cast<UChar32>(c)) != 0)) {
+    if (c == '_' || c == 0x180e ||
+        (c < 0x80 ? is_space(static_cast<char>(c))
+                  : u_isUWhiteSpace(static_cast<UChar32>(c)) != 0)) {
       if (!result.ends_with(' ')) result += ' ';
     } else if (!is_direction_mark(c)) {
       result.append(start, text.data());
@@ -50,7 +54,8 @@ std::string capitalized(std::string_view text) {
 
 // Its usual spelling, or empty.
 std::string namespace_named(std::string_view prefix) {
-  constexpr std::array names{"Category", "Image", "File", "Template", "Wikipedia", "Help", "Portal", "User", "Talk", "MediaWiki", "Media", "Special"};
+  constexpr std::array names{"Category", "Image", "File", "Template",  "Wikipedia", "Help",
+                             "Portal",   "User",  "Talk", "MediaWiki", "Media",     "Special"};
   const std::string lower = ascii_lower(trim(prefix));
   for (const std::string name : names) {
     if (lower == ascii_lower(name)) return name;
@@ -87,7 +92,8 @@ WexRow parse_wex_row(std::string_view line) {
     count += before > field.size() ? 1U : 0U;
     if (field == null_field) field = {};
   }
-  if (count < 3) throw BadRecord("a WEX row needs an id, a title, a time and XML, separated by tabs");
+  if (count < 3)
+    throw BadRecord("a WEX row needs an id, a title, a time and XML, separated by tabs");
   if (!trim(line).empty()) throw BadRecord("a WEX row has at most five fields");
   return {fields[1], fields[3], fields[4]};
 }
@@ -113,13 +119,15 @@ void for_each_wex_link(std::string_view xml, FunctionRef<void(std::string_view)>
     std::string_view link = take_until(xml, "<link");  // links in a label come after the target
     if (link.empty() || (link[0] != '>' && !is_space(link[0]))) continue;
     const std::string_view attributes = take_until(link, ">");
-    const bool synthetic = attributes.find("synthetic=\"true\"") != npos || attributes.find("synthetic='true'") != npos;
+    const bool synthetic = attributes.find("synthetic=\"true\"") != npos ||
+                           attributes.find("synthetic='true'") != npos;
     link = take_until(link, "</link>");
     take_until(link, "<target>");
     const std::size_t length = link.substr(0, longest_target).find("</target>");
     if (synthetic || length == npos) continue;
     // The XML's own entities first; normalizing decodes the wiki text's.
-    const std::string title = normalize_title(decode_entities(without_markup(unescape_wex(link.substr(0, length), buffer))));
+    const std::string title = normalize_title(
+        decode_entities(without_markup(unescape_wex(link.substr(0, length), buffer))));
     if (!title.empty()) visit(title);
   }
 }

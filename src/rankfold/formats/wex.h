@@ -1,6 +1,7 @@
 #pragma once
 
-// Wikipedia as Freebase's WEX dumps it: id, title, time, XML and plain text, in PostgreSQL's COPY format.
+// Wikipedia as Freebase's WEX dumps it: id, title, time, XML and plain text, in PostgreSQL's COPY
+// format.
 
 #include <string>
 #include <string_view>

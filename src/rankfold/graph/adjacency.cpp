@@ -6,32 +6,38 @@
 
 namespace rankfold {
 
-Ownership::Ownership(const std::vector<std::uint64_t>& counts, int rank) : starts_(counts.size() + 1), rank_(static_cast<std::size_t>(rank)) {
+Ownership::Ownership(const std::vector<std::uint64_t>& counts, int rank)
+    : starts_(counts.size() + 1), rank_(static_cast<std::size_t>(rank)) {
   std::inclusive_scan(counts.begin(), counts.end(), starts_.begin() + 1);
 }
 
 void note_size(Engine& engine, const Adjacency& graph) {
   engine.report.counter("vertices") = graph.vertices.count();
   engine.report.counter("edges") = graph.edges();
-  engine.report.note(fmt::format("{} vertices and {}", show_count(graph.vertices.total()), show_count(engine.comm.sum(graph.edges()), "edge")));
+  engine.report.note(fmt::format("{} vertices and {}", show_count(graph.vertices.total()),
+                                 show_count(engine.comm.sum(graph.edges()), "edge")));
 }
 
 Footprint largest_footprint(const Ownership& vertices, std::uint64_t edges, std::size_t ranks) {
   const std::uint64_t received = std::min(vertices.total(), edges);
-  return {vertices.count(), edges, received + std::min(vertices.count() * ranks, std::max(edges, vertices.total()))};
+  return {vertices.count(), edges,
+          received + std::min(vertices.count() * ranks, std::max(edges, vertices.total()))};
 }
 
 void require_fit(Engine& engine, std::size_t bytes_per_vertex, Footprint least, Footprint most) {
   // The pool is at least 11/16 of the budget, and an eighth of that is left for buffers.
   const auto budget_for = [&](Footprint held) {
-    const std::uint64_t bytes = 4 * held.edges + (8 + bytes_per_vertex) * held.vertices + 16 * held.shared;
+    const std::uint64_t bytes =
+        4 * held.edges + (8 + bytes_per_vertex) * held.vertices + 16 * held.shared;
     return engine.comm.max(bytes / 19 * 32);
   };
   if (budget_for(least) <= engine.budget) return;
   const std::uint64_t needed = budget_for(most);
   // Neighbours shrink more slowly than a rank's share does, hence twice the ranks.
-  throw Error(fmt::format("the graph does not fit: it needs --memory {}M on {}, or about {} ranks with {} each", needed / mib + 1,
-                          show_count(engine.comm.ranks(), "rank"), 2 * engine.comm.ranks() * needed / engine.budget, show_size(engine.budget)));
+  throw Error(fmt::format(
+      "the graph does not fit: it needs --memory {}M on {}, or about {} ranks with {} each",
+      needed / mib + 1, show_count(engine.comm.ranks(), "rank"),
+      2 * engine.comm.ranks() * needed / engine.budget, show_size(engine.budget)));
 }
 
 }  // namespace rankfold

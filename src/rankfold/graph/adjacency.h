@@ -24,7 +24,11 @@ class Ownership {
   std::size_t count() const { return starts_[rank_ + 1] - starts_[rank_]; }
   VertexId first_of(std::size_t rank) const { return starts_[rank]; }
   std::size_t owner_of(VertexId vertex) const {
-    return static_cast<std::size_t>(std::ranges::upper_bound(starts_, vertex) - starts_.begin()) - 1;
+    std::size_t owner = 0;  // a binary search without a branch to mispredict
+    for (std::size_t left = starts_.size() - 1; left > 1; left -= left / 2) {
+      owner += left / 2 * static_cast<std::size_t>(starts_[owner + left / 2] <= vertex);
+    }
+    return owner;
   }
 
  private:
@@ -45,7 +49,9 @@ struct Adjacency {
   // Gives the source of every edge, a stretch at a time. A vertex's sources ascend.
   std::function<void(VisitSources)> scan_sources;
 
-  std::uint64_t edges() const { return edge_ends.size() == 0 ? 0 : edge_ends[edge_ends.size() - 1]; }
+  std::uint64_t edges() const {
+    return edge_ends.size() == 0 ? 0 : edge_ends[edge_ends.size() - 1];
+  }
 };
 
 // Collective. For the summary and the report.

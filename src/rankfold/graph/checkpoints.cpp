@@ -24,8 +24,10 @@ Progression progression_in(const Hdf5Reader& file) {
 Checkpoints::Checkpoints(Engine& engine, std::string directory, std::string run)
     : engine_(engine), directory_(std::move(directory)), run_(std::move(run)) {
   if (engine.comm.is_root()) inspect();
-  auto shared = std::tie(has_graph_, iterations_, newest_.iteration, newest_.change, newest_.least_earlier_change);
-  shared = engine.comm.broadcast(std::tuple<bool, std::vector<std::uint64_t>, std::uint64_t, double, double>(shared));
+  auto shared = std::tie(has_graph_, iterations_, newest_.iteration, newest_.change,
+                         newest_.least_earlier_change);
+  shared = engine.comm.broadcast(
+      std::tuple<bool, std::vector<std::uint64_t>, std::uint64_t, double, double>(shared));
 }
 
 std::string Checkpoints::state_path(std::uint64_t iteration) const {
@@ -34,7 +36,9 @@ std::string Checkpoints::state_path(std::uint64_t iteration) const {
 
 void Checkpoints::check_run(const Hdf5Reader& file) const {
   if (file.has("run") && file.text("run") == run_) return;
-  throw Error(file.path() + " is the checkpoint of another run: the inputs or the options differ. Remove it, or name another --checkpoint directory");
+  throw Error(file.path() +
+              " is the checkpoint of another run: the inputs or the options differ. Remove it, or "
+              "name another --checkpoint directory");
 }
 
 void Checkpoints::inspect() {
@@ -45,10 +49,13 @@ void Checkpoints::inspect() {
   for (const fs::directory_entry& entry : fs::directory_iterator(directory_)) {
     const fs::path& path = entry.path();
     const std::string name = path.filename();
-    if ((name.starts_with(".state-") || name.starts_with(".graph.h5.")) && name.find(".tmp") != npos) unfinished.push_back(path);
+    if ((name.starts_with(".state-") || name.starts_with(".graph.h5.")) &&
+        name.find(".tmp") != npos)
+      unfinished.push_back(path);
     if (!name.starts_with("state-")) continue;
     const auto iteration = parse_exactly<std::uint64_t>(path.stem().string().substr(6));
-    if (iteration && name == fs::path(state_path(*iteration)).filename()) iterations_.push_back(*iteration);
+    if (iteration && name == fs::path(state_path(*iteration)).filename())
+      iterations_.push_back(*iteration);
   }
   std::ranges::sort(iterations_, std::greater{});
   has_graph_ = fs::exists(graph_path());
@@ -97,22 +104,28 @@ std::optional<Progression> Checkpoints::load_state(const Ownership& vertices, Ve
         const Hdf5Reader file(state_path(iteration));
         check_run(file);
         progression = progression_in(file);
-        if (file.size_of("state") != vertices.total()) file.damaged("it has the wrong number of vertices");
+        if (file.size_of("state") != vertices.total())
+          file.damaged("it has the wrong number of vertices");
         file.read("state", state.element, vertices.first(), state.words, vertices.count());
-        missing = (engine_.comm.is_root() ? file.stored_checksum("state") : 0) - checksum_of(state.element, vertices.first(), state.words, vertices.count());
+        missing = (engine_.comm.is_root() ? file.stored_checksum("state") : 0) -
+                  checksum_of(state.element, vertices.first(), state.words, vertices.count());
       });
-      if (engine_.comm.sum(missing) != 0) throw DamagedData(state_path(iteration), "its checksum is wrong");
+      if (engine_.comm.sum(missing) != 0)
+        throw DamagedData(state_path(iteration), "its checksum is wrong");
       // From here on the whole one comes first, so that it is the one kept.
-      std::iter_swap(iterations_.begin(), std::ranges::find(iterations_, progression.iteration = iteration));
+      std::iter_swap(iterations_.begin(),
+                     std::ranges::find(iterations_, progression.iteration = iteration));
       return progression;
     } catch (const DamagedData& damage) {
-      engine_.report.progress().warn(fmt::format("{}; going back to the checkpoint before it, or to the start", damage.what()));
+      engine_.report.progress().warn(fmt::format(
+          "{}; going back to the checkpoint before it, or to the start", damage.what()));
     }
   }
   return std::nullopt;
 }
 
-void Checkpoints::save_state(const Ownership& vertices, VertexState state, const Progression& progression) {
+void Checkpoints::save_state(const Ownership& vertices, VertexState state,
+                             const Progression& progression) {
   const Phase phase(engine_.report, "checkpoint");
   Output output(engine_.comm, {.path = state_path(progression.iteration), .overwrite = true});
   Hdf5Writer file(engine_.comm, output, state_format, state_format_version);
@@ -126,7 +139,8 @@ void Checkpoints::save_state(const Ownership& vertices, VertexState state, const
 
   std::erase(iterations_, progression.iteration);
   iterations_.insert(iterations_.begin(), progression.iteration);
-  if (engine_.comm.is_root()) File::open(directory_, O_RDONLY).sync();  // the new name, before an old one goes
+  if (engine_.comm.is_root())
+    File::open(directory_, O_RDONLY).sync();  // the new name, before an old one goes
   for (std::error_code ignored; iterations_.size() > 2; iterations_.pop_back()) {
     if (engine_.comm.is_root()) fs::remove(state_path(iterations_.back()), ignored);
   }

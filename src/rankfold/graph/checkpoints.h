@@ -12,8 +12,9 @@ namespace rankfold {
 // How far a run has come.
 struct Progression {
   std::uint64_t iteration = 0;
-  double change = HUGE_VAL;                // in that iteration
-  double least_earlier_change = HUGE_VAL;  // tells whether a looser tolerance would have stopped sooner
+  double change = HUGE_VAL;  // in that iteration
+  double least_earlier_change =
+      HUGE_VAL;  // tells whether a looser tolerance would have stopped sooner
 };
 
 // One value for each of this rank's vertices.

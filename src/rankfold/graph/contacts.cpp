@@ -2,11 +2,13 @@
 
 namespace rankfold {
 
-Contacts::Contacts(Engine& engine, const Ownership& vertices, Array<VertexId> ids, FunctionRef<void(std::uint64_t)> check)
+Contacts::Contacts(Engine& engine, const Ownership& vertices, Array<VertexId> ids,
+                   FunctionRef<void(std::uint64_t)> check)
     : inbox_(std::move(ids)), bytes_sent_(&engine.report.counter("bytes_sent")) {
   std::vector<std::uint64_t> counts;
   for (const VertexId* from = inbox_.begin(); counts.size() < engine.comm.ranks();) {
-    const VertexId* to = std::lower_bound(inbox_.begin(), inbox_.end(), vertices.first_of(counts.size() + 1));
+    const VertexId* to =
+        std::lower_bound(inbox_.begin(), inbox_.end(), vertices.first_of(counts.size() + 1));
     counts.push_back(static_cast<std::uint64_t>(to - std::exchange(from, to)));
   }
   route_ = Route(engine.comm, counts);
@@ -15,7 +17,8 @@ Contacts::Contacts(Engine& engine, const Ownership& vertices, Array<VertexId> id
   asked_ = Array<std::uint32_t>(engine.pool, route_.arriving());
   *bytes_sent_ += route_.send(inbox_.data(), outbox_.data());
   const VertexId first = vertices.first();
-  std::ranges::transform(outbox_, asked_.begin(), [first](VertexId id) { return static_cast<std::uint32_t>(id - first); });
+  std::ranges::transform(outbox_, asked_.begin(),
+                         [first](VertexId id) { return static_cast<std::uint32_t>(id - first); });
 }
 
 }  // namespace rankfold

@@ -17,7 +17,8 @@ class Contacts {
  public:
   Contacts() = default;
   // `ids` ascend and do not repeat. `check` sees how many values this rank would send and receive.
-  Contacts(Engine& engine, const Ownership& vertices, Array<VertexId> ids, FunctionRef<void(std::uint64_t)> check);
+  Contacts(Engine& engine, const Ownership& vertices, Array<VertexId> ids,
+           FunctionRef<void(std::uint64_t)> check);
 
   // One value for each contact, from the owners' `values`. Valid until the next call.
   template <VertexValue T>
@@ -38,7 +39,8 @@ class Contacts {
   void deliver(T* values, Combine combine) {
     T* const arrived = as<T>(outbox_);
     *bytes_sent_ += route_.send(as<T>(inbox_), arrived);
-    for (std::size_t i = 0; i < asked_.size(); ++i) values[asked_[i]] = combine(values[asked_[i]], arrived[i]);
+    for (std::size_t i = 0; i < asked_.size(); ++i)
+      values[asked_[i]] = combine(values[asked_[i]], arrived[i]);
   }
 
  private:

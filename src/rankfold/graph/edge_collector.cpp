@@ -2,7 +2,8 @@
 
 namespace rankfold {
 
-EdgeCollector::EdgeCollector(Engine& engine, bool undirected) : engine_(engine), undirected_(undirected), uses_(engine) {
+EdgeCollector::EdgeCollector(Engine& engine, bool undirected)
+    : engine_(engine), undirected_(undirected), uses_(engine) {
   table_.emplace(engine.pool, 0, 8 * batch_size);
   epochs_.emplace_back(engine.pool);
   uses_.start_own_segment();
@@ -27,49 +28,66 @@ void EdgeCollector::number_batch() {
   const std::size_t count = batch_.size();
   std::array<std::uint32_t, batch_size> values;
   std::uint32_t largest = 0;
-  for (std::size_t i = 0; i < count; ++i) largest = std::max(largest, values[i] = batch_[i].as_number());
+  for (std::size_t i = 0; i < count; ++i)
+    largest = std::max(largest, values[i] = batch_[i].as_number());
   if (largest != UINT32_MAX) largest_value_ = std::max(largest_value_, largest);
 
   std::array<std::uint32_t, batch_size> numbers;
   std::size_t kept = 0;
-  std::uint32_t names = names_;
   const Role least_counted = undirected_ ? Role::source : Role::target;
-  const auto use = [&](std::size_t i, Name& name) {
-    name.edges += roles_[i] >= least_counted ? 1U : 0U;
-    numbers[kept] = name.number - 1;
+  const auto keep = [&](std::size_t i, std::uint32_t number) {
+    numbers[kept] = number;
     kept += roles_[i] != Role::alone ? 1U : 0U;
   };
-  if (largest < by_value_.size()) {
-    Name* const entries = by_value_.data();
-    for (std::size_t i = 0; i < count; ++i) __builtin_prefetch(entries + values[i]);
+  if (largest < uses_by_value_.size()) {
+    std::uint8_t* const uses = uses_by_value_.data();
+    std::size_t fresh = 0;
+    for (std::size_t i = 0; i < count; ++i) __builtin_prefetch(uses + values[i]);
     batch_.pass_on([&](std::size_t i, const PackedKey&) {
-      if (entries[values[i]].number == 0) [[unlikely]] entries[values[i]].number = ++names;
-      use(i, entries[values[i]]);
+      const unsigned before = uses[values[i]];
+      fresh += before == 0 ? 1U : 0U;
+      unsigned after = before + (before == 0 ? 1U : 0U) + (roles_[i] >= least_counted ? 1U : 0U);
+      if (after == UINT8_MAX) [[unlikely]]
+        carried_by_value_[values[i]] += std::exchange(after, 1) - 1;
+      uses[values[i]] = static_cast<std::uint8_t>(after);
+      keep(i, first_value_number + values[i]);
     });
+    names_by_value_ += fresh;
   } else {
     batch_.look_up(*table_, [&](std::size_t i, const PackedKey& key, auto& slot) {
-      if (slot.key.empty()) [[unlikely]] table_->fill(slot, key, {++names, 0});
-      use(i, slot.value);
+      if (slot.key.empty()) [[unlikely]]
+        table_->fill(slot, key, {static_cast<std::uint32_t>(table_->size()), 0});
+      slot.value.edges += roles_[i] >= least_counted ? 1U : 0U;
+      keep(i, slot.value.number);
     });
   }
-  names_ = names;
   epochs_.back().edges.append(bytes_of(numbers.data(), kept));
   unchecked_ = true;
+}
+
+void EdgeCollector::widen_values() {
+  const std::size_t values = std::bit_ceil(std::size_t{largest_value_} + 1);
+  if (values <= uses_by_value_.size() || values > 32 * (table_->size() + names_by_value_) ||
+      8 * values > engine_.pool.capacity() / 8)
+    return;
+  const auto widen = [&]<class T>(Array<T>& array) {
+    Array<T> wider(engine_.pool, values);
+    std::ranges::copy(array, wider.begin());
+    array = std::move(wider);
+  };
+  widen(uses_by_value_);
+  widen(carried_by_value_);
 }
 
 // Only between edges, since both names of one must be in the same epoch.
 void EdgeCollector::make_room() {
   number_batch();
   unchecked_ = false;
-  const std::size_t values = std::bit_ceil(std::size_t{largest_value_} + 1);
-  if (values > by_value_.size() && values <= std::size_t{32} * names_ && values * sizeof(Name) <= engine_.pool.capacity() / 8) {
-    Array<Name> larger(engine_.pool, values);
-    std::ranges::copy(by_value_, larger.begin());
-    by_value_ = std::move(larger);
-  }
+  widen_values();
   const std::size_t limit = engine_.pool.capacity() / 8 * 3;
   const bool crowded = !table_->has_room_for(2 * batch_size);
-  const bool counts_could_overflow = epochs_.back().edges.size() >= 8 * gib;
+  const bool counts_could_overflow =
+      epochs_.back().edges.size() >= 4 * gib || table_->size() >= gib;
   if (table_->bytes() + (crowded ? 2 * table_->slot_bytes() : 0) > limit || counts_could_overflow) {
     end_epoch();
     table_->clear();
@@ -83,13 +101,18 @@ void EdgeCollector::end_epoch() {
   const auto rank = static_cast<std::uint32_t>(engine_.comm.rank());
   const auto epoch = narrow<std::uint32_t>(epochs_.size() - 1);
   table_->for_each([&](const auto& slot) {
-    uses_.add<NameUse>(slot.key.view(), NameUse{rank, epoch, slot.value.number - 1, slot.value.edges});
+    uses_.add<NameUse>(slot.key.view(), NameUse{rank, epoch, slot.value.number, slot.value.edges});
   });
-  for (std::size_t value = 0; value < by_value_.size(); ++value) {
-    const Name name = std::exchange(by_value_[value], {});
-    if (name.number > 0) uses_.add<NameUse>(std::to_string(value), NameUse{rank, epoch, name.number - 1, name.edges});
+  for (std::uint32_t value = 0; value < uses_by_value_.size(); ++value) {
+    const unsigned uses = std::exchange(uses_by_value_[value], 0);
+    if (uses == 0) continue;
+    uses_.add<NameUse>(std::to_string(value),
+                       NameUse{rank, epoch, first_value_number + value,
+                               std::exchange(carried_by_value_[value], 0) + uses - 1});
   }
-  epochs_.back().names = std::exchange(names_, 0);
+  names_by_value_ = 0;
+  epochs_.back().table_names = table_->size();
+  epochs_.back().values = uses_by_value_.size();
   epochs_.back().edges.seal();
 }
 
@@ -97,7 +120,8 @@ void EdgeCollector::finish() {
   number_batch();
   end_epoch();
   table_.reset();
-  by_value_ = {};
+  uses_by_value_ = {};
+  carried_by_value_ = {};
 }
 
 }  // namespace rankfold

@@ -26,11 +26,18 @@ struct NameUse {
 // once. When its table is full a new epoch starts, with new numbers, so memory stays bounded.
 class EdgeCollector final : public EdgeSink {
  public:
+  static constexpr std::uint32_t first_value_number = 1U << 31;
+
   struct Epoch {
     explicit Epoch(Pool& pool) : edges(pool), answers(pool) {}
-    std::size_t names = 0;
+    // Packs the numbers into 0..table_names+values-1.
+    std::size_t index_of(std::uint32_t number) const {
+      return number % first_value_number + number / first_value_number * table_names;
+    }
+    std::size_t table_names = 0;
+    std::size_t values = 0;
     Spool edges;    // pairs of 32-bit numbers
-    Spool answers;  // for number_vertices()
+    Spool answers;  // where its names were sorted
   };
 
   EdgeCollector(Engine& engine, bool undirected);
@@ -47,13 +54,14 @@ class EdgeCollector final : public EdgeSink {
   static constexpr std::size_t batch_size = 512;
   enum class Role : std::uint8_t { alone, source, target };
   struct Name {
-    std::uint32_t number;  // from 1, so that 0 is none
+    std::uint32_t number;
     std::uint32_t edges;
   };
 
   void push(std::string_view name, Role role);
   void number_batch();
   void make_room();
+  void widen_values();
   void end_epoch();
 
   Engine& engine_;
@@ -62,11 +70,12 @@ class EdgeCollector final : public EdgeSink {
   KeyBatch<batch_size> batch_;
   std::array<Role, batch_size> roles_{};
   std::optional<KeyTable<Name>> table_;
-  // Where names are small numbers and dense, an array takes over from the table. A name that is
-  // in both has two numbers, which does no harm.
-  Array<Name> by_value_;
+  // Where names are small numbers and dense, they stand for themselves, and a byte for each is all
+  // that must be touched. A name that is also in the table has two numbers, which does no harm.
+  Array<std::uint8_t> uses_by_value_;  // 0 for none, else one more than the edges not yet carried
+  Array<std::uint32_t> carried_by_value_;
+  std::size_t names_by_value_ = 0;
   std::uint32_t largest_value_ = 0;
-  std::uint32_t names_ = 0;  // in this epoch
   std::deque<Epoch> epochs_;
   Records uses_;
 };

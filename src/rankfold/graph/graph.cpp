@@ -5,12 +5,14 @@
 namespace rankfold {
 
 // Each id is asked for once, however many point at it, so that a popular vertex floods no rank.
-Pointers::Pointers(Engine& engine, const Ownership& vertices, const Array<VertexId>& ids) : places_(engine.pool, ids.size()) {
+Pointers::Pointers(Engine& engine, const Ownership& vertices, const Array<VertexId>& ids)
+    : places_(engine.pool, ids.size()) {
   Array<VertexId> different;
   {
     const Array<Uint128> sorted(engine.pool, ids.size());
     for (std::size_t v = 0; v < ids.size(); ++v) {
-      if (ids[v] >= vertices.total()) throw Error("a vertex program points at a vertex that does not exist");
+      if (ids[v] >= vertices.total())
+        throw Error("a vertex program points at a vertex that does not exist");
       sorted[v] = Uint128{ids[v]} << 64 | v;
     }
     vector_sort(sorted.span());
@@ -30,7 +32,8 @@ Graph::Graph(Engine& engine, Adjacency adjacency, std::size_t bytes_per_vertex)
   const Phase phase(engine.report, "arrange edges");
   const std::uint64_t edges = adjacency.edges();
   const auto check = [&](std::uint64_t shared) {
-    require_fit(engine, bytes_per_vertex, {size(), edges, shared}, largest_footprint(vertices_, edges, engine.comm.ranks()));
+    require_fit(engine, bytes_per_vertex, {size(), edges, shared},
+                largest_footprint(vertices_, edges, engine.comm.ranks()));
   };
   check(0);
   Array<VertexId> sources = tiles_.build(engine, adjacency, check);
@@ -40,7 +43,8 @@ Graph::Graph(Engine& engine, Adjacency adjacency, std::size_t bytes_per_vertex)
 
 Array<std::uint64_t> Graph::out_degrees() {
   Array<std::uint64_t> degrees = array<std::uint64_t>();
-  tiles_.for_each_edge(neighbours_.prepare<std::uint64_t>(0), degrees.data(), [](std::uint64_t& source, const std::uint64_t&) { ++source; });
+  tiles_.for_each_edge(neighbours_.prepare<std::uint64_t>(0), degrees.data(),
+                       [](std::uint64_t& source, const std::uint64_t&) { ++source; });
   neighbours_.deliver(degrees.data(), std::plus{});
   return degrees;
 }

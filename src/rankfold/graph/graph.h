@@ -20,9 +20,11 @@ class Pointers {
 
   // into[ids[v]] = combine(into[ids[v]], values[v]), in no fixed order: hence integers only.
   template <class Combine>
-  void scatter(const Array<std::uint64_t>& values, const Array<std::uint64_t>& into, std::uint64_t identity, Combine combine) {
+  void scatter(const Array<std::uint64_t>& values, const Array<std::uint64_t>& into,
+               std::uint64_t identity, Combine combine) {
     std::uint64_t* combined = contacts_.prepare(identity);
-    for (std::size_t v = 0; v < places_.size(); ++v) combined[places_[v]] = combine(combined[places_[v]], values[v]);
+    for (std::size_t v = 0; v < places_.size(); ++v)
+      combined[places_[v]] = combine(combined[places_[v]], values[v]);
     contacts_.deliver(into.data(), combine);
   }
 
@@ -51,13 +53,18 @@ class Graph : Immovable {
   // For each edge u -> v: into[v] = combine(into[v], values[u]), in order of u.
   template <VertexValue T, class Combine>
   void pull(const Array<T>& values, const Array<T>& into, Combine combine) {
-    tiles_.for_each_edge(neighbours_.fetch(values.data()), into.data(), [&](T source, T& target) { target = combine(target, source); });
+    tiles_.for_each_edge(neighbours_.fetch(values.data()), into.data(),
+                         [&](T source, T& target) { target = combine(target, source); });
   }
 
-  // For each edge u -> v: into[u] = combine(into[u], values[v]), in no fixed order: hence integers only.
+  // For each edge u -> v: into[u] = combine(into[u], values[v]), in no fixed order: hence integers
+  // only.
   template <class Combine>
-  void pull_backward(const Array<std::uint64_t>& values, const Array<std::uint64_t>& into, std::uint64_t identity, Combine combine) {
-    tiles_.for_each_edge(neighbours_.prepare(identity), values.data(), [&](std::uint64_t& source, std::uint64_t target) { source = combine(source, target); });
+  void pull_backward(const Array<std::uint64_t>& values, const Array<std::uint64_t>& into,
+                     std::uint64_t identity, Combine combine) {
+    tiles_.for_each_edge(
+        neighbours_.prepare(identity), values.data(),
+        [&](std::uint64_t& source, std::uint64_t target) { source = combine(source, target); });
     neighbours_.deliver(into.data(), combine);
   }
 

@@ -14,7 +14,8 @@ std::uint64_t element_at(const Hdf5Reader& file, const std::string& array, std::
 // The first vertex of a rank's share, found in a few small reads.
 VertexId first_vertex_of(const Hdf5Reader& file, std::size_t rank, std::size_t ranks) {
   const std::uint64_t vertices = file.integer("vertices");
-  const std::uint64_t cost = rank * ((file.integer("edges") + edges_per_vertex_cost * vertices) / ranks + 1);
+  const std::uint64_t cost =
+      rank * ((file.integer("edges") + edges_per_vertex_cost * vertices) / ranks + 1);
   VertexId low = 0;
   for (VertexId high = vertices; low < high;) {
     const VertexId middle = low + (high - low) / 2;
@@ -30,13 +31,15 @@ VertexId first_vertex_of(const Hdf5Reader& file, std::size_t rank, std::size_t r
 // Reads a rank's parts of the arrays, and sums their checksums.
 class ShareReader {
  public:
-  ShareReader(Engine& engine, std::shared_ptr<Hdf5Reader> file, Adjacency& graph) : engine_(engine), file_(std::move(file)), graph_(graph) {}
+  ShareReader(Engine& engine, std::shared_ptr<Hdf5Reader> file, Adjacency& graph)
+      : engine_(engine), file_(std::move(file)), graph_(graph) {}
 
   std::array<std::uint64_t, 4> checksums{};
   static constexpr std::array arrays{"name_offsets", "names", "edge_offsets", "sources"};
 
   void read() {
-    const Array<std::uint64_t>& ends = graph_.edge_ends = Array<std::uint64_t>(engine_.pool, graph_.vertices.count());
+    const Array<std::uint64_t>& ends = graph_.edge_ends =
+        Array<std::uint64_t>(engine_.pool, graph_.vertices.count());
     read_names(read_ends(0, ends), ends);
     const std::uint64_t first = read_ends(2, ends);
     if (file_->element_bytes("sources") == 4) {
@@ -50,10 +53,13 @@ class ShareReader {
   // Fills `ends` with the offsets after the rank's first, less that one, which it returns.
   std::uint64_t read_ends(std::size_t which, const Array<std::uint64_t>& ends) {
     std::uint64_t first = 0;
-    const std::uint64_t first_checksum = file_->read<std::uint64_t>(arrays.at(which), graph_.vertices.first(), {&first, 1});
-    checksums.at(which) = (engine_.comm.is_root() ? first_checksum : 0) + file_->read(arrays.at(which), graph_.vertices.first() + 1, ends.span());
-    const bool ascending = ends.size() == 0 || (first <= ends[0] && std::ranges::is_sorted(ends) &&
-                                                ends[ends.size() - 1] <= file_->size_of(arrays.at(which + 1)));
+    const std::uint64_t first_checksum =
+        file_->read<std::uint64_t>(arrays.at(which), graph_.vertices.first(), {&first, 1});
+    checksums.at(which) = (engine_.comm.is_root() ? first_checksum : 0) +
+                          file_->read(arrays.at(which), graph_.vertices.first() + 1, ends.span());
+    const bool ascending =
+        ends.size() == 0 || (first <= ends[0] && std::ranges::is_sorted(ends) &&
+                             ends[ends.size() - 1] <= file_->size_of(arrays.at(which + 1)));
     if (!ascending) file_->damaged("its offsets are out of order");
     for (std::uint64_t& end : ends) end -= first;
     return first;
@@ -65,8 +71,10 @@ class ShareReader {
     std::string bytes;
     std::uint64_t start = 0;
     for (const std::uint64_t* end = ends.begin(); end != ends.end();) {
-      const std::uint64_t* last = std::upper_bound<const std::uint64_t*>(end + 1, ends.end(), start + mib) - 1;
-      if (*last - start > std::max(engine_.record_limit, mib)) file_->damaged("a name is longer than --memory allows");
+      const std::uint64_t* last =
+          std::upper_bound<const std::uint64_t*>(end + 1, ends.end(), start + mib) - 1;
+      if (*last - start > std::max(engine_.record_limit, mib))
+        file_->damaged("a name is longer than --memory allows");
       bytes.resize(*last - start);
       checksums[1] += file_->read<char>("names", first + start, bytes);
       for (const std::uint64_t base = start; end <= last; start = *end++) {
@@ -79,7 +87,8 @@ class ShareReader {
   // The sources stay in the file until they are needed, but are verified now.
   template <class Stored>
   void read_sources(std::uint64_t first) {
-    const auto for_each_chunk = [file = file_, first, count = graph_.edges(), &comm = engine_.comm](auto visit) {
+    const auto for_each_chunk = [file = file_, first, count = graph_.edges(),
+                                 &comm = engine_.comm](auto visit) {
       std::vector<Stored> chunk;
       for (std::uint64_t done = 0; done < count; done += chunk.size(), comm.poll()) {
         chunk.resize(std::min<std::uint64_t>(chunk_elements, count - done));
@@ -90,7 +99,8 @@ class ShareReader {
     for_each_chunk([&](std::uint64_t index, const std::vector<Stored>& chunk) {
       checksums[3] += checksum_of(element_of<Stored>(), index, chunk.data(), chunk.size());
     });
-    graph_.scan_sources = [for_each_chunk, file = file_, total = graph_.vertices.total()](Adjacency::VisitSources visit) {
+    graph_.scan_sources = [for_each_chunk, file = file_,
+                           total = graph_.vertices.total()](Adjacency::VisitSources visit) {
       std::vector<VertexId> ids;
       for_each_chunk([&](std::uint64_t, const std::vector<Stored>& chunk) {
         const auto largest = static_cast<Stored>(total - 1);
@@ -129,7 +139,8 @@ void agree_on_damage(Comm& comm, const std::string& path, FunctionRef<void()> wo
   if (comm.any(!reason.empty())) throw DamagedData(path, std::ranges::max(comm.all_gather(reason)));
 }
 
-void write_graph_file(Engine& engine, const Adjacency& graph, Output& output, const std::string& run) {
+void write_graph_file(Engine& engine, const Adjacency& graph, Output& output,
+                      const std::string& run) {
   const Phase phase(engine.report, "write graph");
   Comm& comm = engine.comm;
   Hdf5Writer file(comm, output, graph_format, graph_format_version);
@@ -139,23 +150,27 @@ void write_graph_file(Engine& engine, const Adjacency& graph, Output& output, co
 
   const auto for_each_name = [&](auto visit) {
     Listener nobody;
-    graph.names->scan(Spool::Reader::keep, nobody, [&](const Record& record) { visit(record.key); });
+    graph.names->scan(Spool::Reader::keep, nobody,
+                      [&](const Record& record) { visit(record.key); });
   };
   std::uint64_t name_bytes = 0;
   for_each_name([&](std::string_view name) { name_bytes += name.size(); });
   const std::uint64_t offsets = graph.vertices.count() + (comm.is_root() ? 1 : 0);
-  file.write<std::uint64_t>("name_offsets", offsets, [&, end = comm.sum_before(name_bytes)](auto add) mutable {
-    if (comm.is_root()) add(0);
-    for_each_name([&](std::string_view name) { add(end += name.size()); });
-  });
+  file.write<std::uint64_t>(
+      "name_offsets", offsets, [&, end = comm.sum_before(name_bytes)](auto add) mutable {
+        if (comm.is_root()) add(0);
+        for_each_name([&](std::string_view name) { add(end += name.size()); });
+      });
   file.write<char>("names", name_bytes, [&](auto add) {
     for_each_name([&](std::string_view name) { std::ranges::for_each(name, add); });
   });
-  file.write<std::uint64_t>("edge_offsets", offsets, [&, before = comm.sum_before(graph.edges())](auto add) {
-    if (comm.is_root()) add(0);
-    for (const std::uint64_t end : graph.edge_ends) add(before + end);
-  });
-  (graph.vertices.total() <= UINT32_MAX ? write_sources<std::uint32_t> : write_sources<std::uint64_t>)(file, graph);
+  file.write<std::uint64_t>("edge_offsets", offsets,
+                            [&, before = comm.sum_before(graph.edges())](auto add) {
+                              if (comm.is_root()) add(0);
+                              for (const std::uint64_t end : graph.edge_ends) add(before + end);
+                            });
+  (graph.vertices.total() <= UINT32_MAX ? write_sources<std::uint32_t>
+                                        : write_sources<std::uint64_t>)(file, graph);
   file.finish();
 }
 
@@ -172,14 +187,17 @@ Adjacency read_graph_file(Engine& engine, const std::string& path, std::size_t b
     const auto rank = static_cast<std::size_t>(comm.rank());
     const VertexId first = first_vertex_of(*file, rank, comm.ranks());
     const VertexId end = first_vertex_of(*file, rank + 1, comm.ranks());
-    if (end < first || (rank + 1 == comm.ranks() && end != file->integer("vertices"))) file->damaged("its offsets are out of order");
+    if (end < first || (rank + 1 == comm.ranks() && end != file->integer("vertices")))
+      file->damaged("its offsets are out of order");
     count = end - first;
     mean_edges = file->integer("edges") / comm.ranks();
-    std::ranges::transform(ShareReader::arrays, expected.begin(), [&](const char* array) { return file->stored_checksum(array); });
+    std::ranges::transform(ShareReader::arrays, expected.begin(),
+                           [&](const char* array) { return file->stored_checksum(array); });
   });
   Adjacency graph;
   graph.vertices = Ownership(comm.all_gather(count), comm.rank());
-  require_fit(engine, bytes_per_vertex, {count, bytes_per_vertex > 0 ? mean_edges : 0, 0}, largest_footprint(graph.vertices, mean_edges + mean_edges / 4, comm.ranks()));
+  require_fit(engine, bytes_per_vertex, {count, bytes_per_vertex > 0 ? mean_edges : 0, 0},
+              largest_footprint(graph.vertices, mean_edges + mean_edges / 4, comm.ranks()));
 
   ShareReader reader(engine, file, graph);
   agree_on_damage(comm, path, [&] { reader.read(); });

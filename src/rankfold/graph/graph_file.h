@@ -11,7 +11,8 @@ inline constexpr const char* graph_format = "rankfold graph";
 inline constexpr std::uint64_t graph_format_version = 1;
 
 // `run` identifies the run whose checkpoint this is, if any.
-void write_graph_file(Engine& engine, const Adjacency& graph, Output& output, const std::string& run = "");
+void write_graph_file(Engine& engine, const Adjacency& graph, Output& output,
+                      const std::string& run = "");
 
 // If any part is damaged, all ranks throw DamagedData.
 Adjacency read_graph_file(Engine& engine, const std::string& path, std::size_t bytes_per_vertex);

@@ -25,6 +25,7 @@ struct GraphInputs {
 bool is_ready_graph(const GraphInputs& inputs, const GraphFormat& format);
 
 // Collective.
-Adjacency read_graph(Engine& engine, const GraphInputs& inputs, const GraphFormat& format, std::size_t bytes_per_vertex);
+Adjacency read_graph(Engine& engine, const GraphInputs& inputs, const GraphFormat& format,
+                     std::size_t bytes_per_vertex);
 
 }  // namespace rankfold

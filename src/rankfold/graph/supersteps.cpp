@@ -13,7 +13,8 @@ constexpr double least_seconds_between_saves = 10;
 
 }  // namespace
 
-Supersteps::Supersteps(Engine& engine, const GraphInputs& inputs, const GraphFormat& format, Setup setup)
+Supersteps::Supersteps(Engine& engine, const GraphInputs& inputs, const GraphFormat& format,
+                       Setup setup)
     : engine_(engine), setup_(std::move(setup)) {
   const Phase phase(engine.report, "load");
   engine.report.counter("iterations") = engine.report.counter("resumed_from") = 0;
@@ -39,22 +40,32 @@ bool Supersteps::finished(const Progression& now) const {
 
 void Supersteps::refuse_if_past(const Progression& saved) const {
   const Convergence& goal = setup_.convergence;
-  if (goal.iterations ? saved.iteration <= *goal.iterations
-                      : saved.least_earlier_change >= goal.tolerance && saved.iteration <= goal.max_iterations) return;
-  throw Error(fmt::format("the checkpoint in {} is at iteration {}, past what {} asks for; name another --checkpoint directory",
-                          checkpoints_->directory(), saved.iteration, goal.iterations ? "--iterations" : "--tolerance or --max-iterations"));
+  if (goal.iterations
+          ? saved.iteration <= *goal.iterations
+          : saved.least_earlier_change >= goal.tolerance && saved.iteration <= goal.max_iterations)
+    return;
+  throw Error(
+      fmt::format("the checkpoint in {} is at iteration {}, past what {} asks for; name another "
+                  "--checkpoint directory",
+                  checkpoints_->directory(), saved.iteration,
+                  goal.iterations ? "--iterations" : "--tolerance or --max-iterations"));
 }
 
 void Supersteps::stop_if_asked(FunctionRef<void()> save) {
   if (!checkpoints_ || !engine_.comm.any(checkpoint_requested())) return;
   save();
-  throw Error("stopped at a checkpoint in " + checkpoints_->directory() + "; run the same command to carry on", Status::checkpointed);
+  throw Error("stopped at a checkpoint in " + checkpoints_->directory() +
+                  "; run the same command to carry on",
+              Status::checkpointed);
 }
 
 void Supersteps::run(VertexState state, FunctionRef<void()> start, FunctionRef<double()> step) {
   Report& report = engine_.report;
-  const auto record = [&](const char* counter, std::uint64_t value) { report.counter(counter) = engine_.comm.is_root() ? value : 0; };
-  const std::optional<Progression> resumed = checkpoints_ ? checkpoints_->load_state(graph_->vertices(), state) : std::nullopt;
+  const auto record = [&](const char* counter, std::uint64_t value) {
+    report.counter(counter) = engine_.comm.is_root() ? value : 0;
+  };
+  const std::optional<Progression> resumed =
+      checkpoints_ ? checkpoints_->load_state(graph_->vertices(), state) : std::nullopt;
   Progression now = resumed.value_or(Progression{});
   if (!resumed) start();
   if (resumed) report.note(fmt::format("resumed from iteration {}", now.iteration));
@@ -68,7 +79,8 @@ void Supersteps::run(VertexState state, FunctionRef<void()> start, FunctionRef<d
     if (!checkpoints_ || std::exchange(saved_iteration, now.iteration) == now.iteration) return;
     const auto began = Clock::now();
     checkpoints_->save_state(graph_->vertices(), state, now);
-    seconds_between_saves = std::max(least_seconds_between_saves, work_per_save * seconds_since(began));
+    seconds_between_saves =
+        std::max(least_seconds_between_saves, work_per_save * seconds_since(began));
     last_save = Clock::now();
   };
 
@@ -77,22 +89,32 @@ void Supersteps::run(VertexState state, FunctionRef<void()> start, FunctionRef<d
   while (!finished(now)) {
     if (!goal.iterations && now.iteration >= goal.max_iterations) {
       save();
-      throw Error(fmt::format("did not converge in {}: the change is {:.3g}, and --tolerance is {:g}; raise --max-iterations",
-                              show_count(now.iteration, "iteration"), now.change, goal.tolerance));
+      throw Error(
+          fmt::format("did not converge in {}: the change is {:.3g}, and --tolerance is {:g}; "
+                      "raise --max-iterations",
+                      show_count(now.iteration, "iteration"), now.change, goal.tolerance));
     }
     stop_if_asked(save);
     const auto began = Clock::now();
     now = {now.iteration + 1, step(), std::min(now.change, now.least_earlier_change)};
     seconds += seconds_since(began);
     record("iterations", now.iteration);
-    report.progress().set_activity(fmt::format("iteration {}, change {:.2e}", now.iteration, now.change));
-    if (goal.iterations) report.progress().set_fraction(static_cast<double>(now.iteration) / static_cast<double>(*goal.iterations));
+    report.progress().set_activity(
+        fmt::format("iteration {}, change {:.2e}", now.iteration, now.change));
+    if (goal.iterations)
+      report.progress().set_fraction(static_cast<double>(now.iteration) /
+                                     static_cast<double>(*goal.iterations));
     engine_.comm.poll();
     const auto& every = setup_.checkpointing.every;
-    if (checkpoints_ && (every ? now.iteration % *every == 0 : engine_.comm.any(seconds_since(last_save) > seconds_between_saves))) save();
+    if (checkpoints_ &&
+        (every ? now.iteration % *every == 0
+               : engine_.comm.any(seconds_since(last_save) > seconds_between_saves)))
+      save();
   }
   save();
-  report.note(now.iteration == 0 ? "no iterations" : fmt::format("{}, last change {:.2g}", show_count(now.iteration, "iteration"), now.change));
+  report.note(now.iteration == 0 ? "no iterations"
+                                 : fmt::format("{}, last change {:.2g}",
+                                               show_count(now.iteration, "iteration"), now.change));
 }
 
 }  // namespace rankfold

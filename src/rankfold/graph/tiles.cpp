@@ -10,15 +10,19 @@ namespace {
 using Check = FunctionRef<void(std::uint64_t)>;
 
 // Lists the different sources, and writes each edge's place in that list.
-Array<VertexId> list_by_sorting(Engine& engine, const Adjacency& graph, std::uint32_t* edges, Check check) {
+Array<VertexId> list_by_sorting(Engine& engine, const Adjacency& graph, std::uint32_t* edges,
+                                Check check) {
   Array<VertexId> ids;
   {
-    const Array<VertexId> seen(engine.pool, std::min<std::uint64_t>(graph.edges(), (engine.pool.capacity() / 8 * 7 - 4 * graph.edges()) / 20));
+    const Array<VertexId> seen(
+        engine.pool, std::min<std::uint64_t>(
+                         graph.edges(), (engine.pool.capacity() / 8 * 7 - 4 * graph.edges()) / 20));
     std::size_t count = 0;
     bool overflowed = false;
     const auto compact = [&] {
       vector_sort(seen.span().first(count));
-      count = static_cast<std::size_t>(std::unique(seen.begin(), seen.begin() + count) - seen.begin());
+      count =
+          static_cast<std::size_t>(std::unique(seen.begin(), seen.begin() + count) - seen.begin());
     };
     graph.scan_sources([&](std::span<const VertexId> sources) {
       for (const VertexId id : sources) {
@@ -41,7 +45,8 @@ Array<VertexId> list_by_sorting(Engine& engine, const Adjacency& graph, std::uin
   std::inclusive_scan(starts.begin(), starts.end(), starts.begin());
   graph.scan_sources([&](std::span<const VertexId> sources) {
     for (const VertexId id : sources) {
-      const VertexId* found = std::lower_bound(ids.begin() + starts[id >> shift], ids.begin() + starts[(id >> shift) + 1], id);
+      const VertexId* found = std::lower_bound(ids.begin() + starts[id >> shift],
+                                               ids.begin() + starts[(id >> shift) + 1], id);
       *edges++ = static_cast<std::uint32_t>(found - ids.begin());
     }
   });
@@ -55,10 +60,13 @@ Array<VertexId> Tiles::build(Engine& engine, const Adjacency& graph, Check check
   const std::uint64_t total = graph.vertices.total();
   narrow<std::int32_t>(graph.vertices.count());
   // A table of all ids is quicker, where it is small beside the rank's edges.
-  if (total <= std::min<std::uint64_t>(graph.edges(), INT32_MAX) && 4 * graph.edges() + 13 * total < engine.pool.capacity() / 4 * 3) {
+  if (total <= std::min<std::uint64_t>(graph.edges(), INT32_MAX) &&
+      4 * graph.edges() + 13 * total < engine.pool.capacity() / 4 * 3) {
     std::uint32_t* edge = edges_.data();
     graph.scan_sources([&](std::span<const VertexId> sources) {
-      edge = std::ranges::transform(sources, edge, [](VertexId id) { return static_cast<std::uint32_t>(id); }).out;
+      edge = std::ranges::transform(sources, edge, [](VertexId id) {
+               return static_cast<std::uint32_t>(id);
+             }).out;
     });
     arrange(engine, graph, total);
     return keep_used_ids(engine, total, check);
@@ -74,7 +82,8 @@ Array<VertexId> Tiles::keep_used_ids(Engine& engine, std::size_t ids, Check chec
   std::uint32_t* edge = edges_.data();
   for (const Tile& tile : tiles_) {
     std::uint32_t* const marks = &place[tile.first_neighbour];
-    for (const std::uint32_t* end = edges_.data() + tile.end; edge != end; ++edge) marks[*edge >> 16] = 1;
+    for (const std::uint32_t* end = edges_.data() + tile.end; edge != end; ++edge)
+      marks[*edge >> 16] = 1;
   }
   std::exclusive_scan(place.begin(), place.end(), place.begin(), 0U);
   check(place[ids]);
@@ -85,7 +94,8 @@ Array<VertexId> Tiles::keep_used_ids(Engine& engine, std::size_t ids, Check chec
   for (Tile& tile : tiles_) {
     const std::uint32_t* const places = &place[tile.first_neighbour];
     const std::uint32_t first = tile.first_neighbour = places[0];
-    for (const std::uint32_t* end = edges_.data() + tile.end; edge != end; ++edge) *edge = (places[*edge >> 16] - first) << 16 | (*edge & 0xffff);
+    for (const std::uint32_t* end = edges_.data() + tile.end; edge != end; ++edge)
+      *edge = (places[*edge >> 16] - first) << 16 | (*edge & 0xffff);
   }
   return used;
 }
@@ -94,17 +104,20 @@ Array<VertexId> Tiles::keep_used_ids(Engine& engine, std::size_t ids, Check chec
 // two cache lines are as good as a full sort: the processor's prefetcher can follow them.
 void Tiles::arrange(Engine& engine, const Adjacency& graph, std::size_t neighbours) {
   constexpr std::size_t tile_vertices = 1 << 15;
-  const Array<std::uint32_t> block(engine.pool, std::min<std::uint64_t>({graph.edges(), engine.pool.capacity() / 64, 16 * mib}));
+  const Array<std::uint32_t> block(
+      engine.pool, std::min<std::uint64_t>({graph.edges(), engine.pool.capacity() / 64, 16 * mib}));
   const std::uint64_t* const ends = graph.edge_ends.data();
   std::vector<std::uint32_t> starts;
   std::size_t vertex = 0;
   for (std::uint64_t begin = 0; begin < graph.edges(); engine.comm.poll()) {
     while (ends[vertex] <= begin) ++vertex;
     const std::size_t first_vertex = vertex;
-    const std::uint64_t end = std::min(begin + block.size(), ends[std::min(vertex + tile_vertices, graph.edge_ends.size()) - 1]);
+    const std::uint64_t end = std::min(
+        begin + block.size(), ends[std::min(vertex + tile_vertices, graph.edge_ends.size()) - 1]);
     std::uint32_t* const edges = &edges_[begin];
     const std::size_t count = end - begin;
-    const int shift = std::clamp(static_cast<int>(std::bit_width(neighbours / (count / 4 + 1))), 4, 16);
+    const int shift =
+        std::clamp(static_cast<int>(std::bit_width(neighbours / (count / 4 + 1))), 4, 16);
 
     starts.assign((neighbours >> shift) + 2, 0);
     std::copy_n(edges, count, block.begin());
@@ -114,13 +127,15 @@ void Tiles::arrange(Engine& engine, const Adjacency& graph, std::size_t neighbou
     std::inclusive_scan(starts.begin(), starts.end(), starts.begin());
     for (std::size_t i = 0;; ++vertex) {
       const auto offset = static_cast<std::uint32_t>(vertex - first_vertex);
-      for (const std::size_t stop = std::min(ends[vertex], end) - begin; i < stop; ++i) edges[next[from[i] >> shift]++] = from[i] << 16 | offset;
+      for (const std::size_t stop = std::min(ends[vertex], end) - begin; i < stop; ++i)
+        edges[next[from[i] >> shift]++] = from[i] << 16 | offset;
       if (i == count) break;
     }
     for (std::size_t first = 0; first < neighbours; first += 1 << 16) {
       const std::uint64_t tile_end = begin + starts[std::min(first + 0xffff, neighbours) >> shift];
       if (tile_end == (tiles_.empty() ? 0 : tiles_.back().end)) continue;
-      tiles_.push_back({static_cast<std::uint32_t>(first), static_cast<std::uint32_t>(first_vertex), tile_end});
+      tiles_.push_back(
+          {static_cast<std::uint32_t>(first), static_cast<std::uint32_t>(first_vertex), tile_end});
     }
     begin = end;
   }

@@ -15,7 +15,8 @@ namespace rankfold {
 class Tiles {
  public:
   // Also returns the different sources, ascending; edges refer to places in that list.
-  Array<VertexId> build(Engine& engine, const Adjacency& graph, FunctionRef<void(std::uint64_t neighbours)> check);
+  Array<VertexId> build(Engine& engine, const Adjacency& graph,
+                        FunctionRef<void(std::uint64_t neighbours)> check);
 
   // Calls `visit(neighbours[i], vertices[j])` for each edge.
   template <class Neighbour, class Vertex, class Visit>
@@ -23,7 +24,8 @@ class Tiles {
     const std::uint32_t* edge = edges_.data();
     for (const Tile& tile : tiles_) {
       const std::uint32_t* const end = edges_.data() + tile.end;
-      for_each_in_tile(std::exchange(edge, end), end, neighbours + tile.first_neighbour, vertices + tile.first_vertex, visit);
+      for_each_in_tile(std::exchange(edge, end), end, neighbours + tile.first_neighbour,
+                       vertices + tile.first_vertex, visit);
     }
   }
 
@@ -31,12 +33,15 @@ class Tiles {
   static constexpr std::size_t look_ahead = 512;  // edges; the array is that much longer
 
   template <class Neighbour, class Vertex, class Visit>
-  [[gnu::noinline]] static void for_each_in_tile(const std::uint32_t* edge, const std::uint32_t* end, Neighbour* from, Vertex* to, Visit visit) {
+  [[gnu::noinline]] static void for_each_in_tile(const std::uint32_t* edge,
+                                                 const std::uint32_t* end, Neighbour* from,
+                                                 Vertex* to, Visit visit) {
     for (; end - edge >= 4; edge += 4) {
       __builtin_prefetch(edge + look_ahead);
       __builtin_prefetch(from + (edge[look_ahead / 2] >> 16));
       __builtin_prefetch(from + (edge[look_ahead / 2] >> 16) + 8);
-      for (const std::uint32_t pair : {edge[0], edge[1], edge[2], edge[3]}) visit(from[pair >> 16], to[pair & 0xffff]);
+      for (const std::uint32_t pair : {edge[0], edge[1], edge[2], edge[3]})
+        visit(from[pair >> 16], to[pair & 0xffff]);
     }
     for (; edge != end; ++edge) visit(from[*edge >> 16], to[*edge & 0xffff]);
   }
@@ -46,7 +51,8 @@ class Tiles {
     std::uint32_t first_vertex;
     std::uint64_t end;
   };
-  Array<VertexId> keep_used_ids(Engine& engine, std::size_t ids, FunctionRef<void(std::uint64_t)> check);
+  Array<VertexId> keep_used_ids(Engine& engine, std::size_t ids,
+                                FunctionRef<void(std::uint64_t)> check);
   void arrange(Engine& engine, const Adjacency& graph, std::size_t neighbours);
 
   Array<std::uint32_t> edges_;

@@ -19,7 +19,8 @@ std::uint64_t sum_terms(std::uint64_t first_index, const void* values, std::size
 
 }  // namespace
 
-std::uint64_t checksum_of(Element element, std::uint64_t first_index, const void* values, std::size_t count) {
+std::uint64_t checksum_of(Element element, std::uint64_t first_index, const void* values,
+                          std::size_t count) {
   if (element == Element::u8) return sum_terms<std::uint8_t>(first_index, values, count);
   if (element == Element::u32) return sum_terms<std::uint32_t>(first_index, values, count);
   return sum_terms<std::uint64_t>(first_index, values, count);

@@ -20,13 +20,15 @@ enum class Element { u8, u32, u64, f64 };
 template <class T>
 constexpr Element element_of() {
   if constexpr (std::same_as<T, double>) return Element::f64;
-  static_assert(std::same_as<T, double> || std::same_as<T, char> || std::same_as<T, std::uint32_t> || std::same_as<T, std::uint64_t>);
+  static_assert(std::same_as<T, double> || std::same_as<T, char> ||
+                std::same_as<T, std::uint32_t> || std::same_as<T, std::uint64_t>);
   if constexpr (sizeof(T) == 1) return Element::u8;
   return sizeof(T) == 4 ? Element::u32 : Element::u64;
 }
 
 // An array's checksum is the sum of one term for each element, so any ranks can share the work.
-std::uint64_t checksum_of(Element element, std::uint64_t first_index, const void* values, std::size_t count);
+std::uint64_t checksum_of(Element element, std::uint64_t first_index, const void* values,
+                          std::size_t count);
 
 bool is_hdf5(std::string_view head);
 
@@ -38,7 +40,8 @@ class Hdf5Handle {
  public:
   Hdf5Handle() = default;
   Hdf5Handle(std::int64_t id, int (*closer)(std::int64_t)) : id_(id), close_(closer) {}
-  Hdf5Handle(Hdf5Handle&& other) noexcept : id_(std::exchange(other.id_, -1)), close_(other.close_) {}
+  Hdf5Handle(Hdf5Handle&& other) noexcept
+      : id_(std::exchange(other.id_, -1)), close_(other.close_) {}
   ~Hdf5Handle() { close(); }
   operator std::int64_t() const { return id_; }
   bool close() { return id_ < 0 || close_(std::exchange(id_, -1)) >= 0; }
@@ -76,7 +79,8 @@ class Hdf5Writer : Immovable {
 
   void write(const std::string& name, Element element, const void* values, std::size_t count);
 
-  // Closes the file and reads it back, since MPI-IO can hide a short write. Then the output can be published.
+  // Closes the file and reads it back, since MPI-IO can hide a short write. Then the output can be
+  // published.
   void finish();
 
  private:
@@ -124,12 +128,14 @@ class Hdf5Reader : Immovable {
     read(array, element_of<T>(), first, to.data(), to.size());
     return checksum_of(element_of<T>(), first, to.data(), to.size());
   }
-  void read(const std::string& array, Element element, std::uint64_t first, void* to, std::size_t count) const;
+  void read(const std::string& array, Element element, std::uint64_t first, void* to,
+            std::size_t count) const;
   [[noreturn]] void damaged(const std::string& reason) const { throw DamagedData(path_, reason); }
 
  private:
   std::int64_t checked(std::int64_t result) const;
-  void read_attribute(const std::string& object, const std::string& name, std::int64_t type, void* to) const;
+  void read_attribute(const std::string& object, const std::string& name, std::int64_t type,
+                      void* to) const;
   Hdf5Handle open_array(const std::string& name) const;
 
   std::string path_;

@@ -17,12 +17,16 @@ inline hid_t type_of(Element element) {
   return element == Element::u32 ? H5T_STD_U32LE : H5T_STD_U64LE;
 }
 
-inline Hdf5Handle flat_space(hsize_t size) { return {H5Screate_simple(1, &size, nullptr), H5Sclose}; }
+inline Hdf5Handle flat_space(hsize_t size) {
+  return {H5Screate_simple(1, &size, nullptr), H5Sclose};
+}
 
 // An invalid handle if the range is not all inside the array.
 inline Hdf5Handle range_of(hid_t array, hsize_t first, hsize_t count) {
   Hdf5Handle space(H5Dget_space(array), H5Sclose);
-  if (H5Sget_simple_extent_ndims(space) != 1 || H5Sselect_hyperslab(space, H5S_SELECT_SET, &first, nullptr, &count, nullptr) < 0) return {};
+  if (H5Sget_simple_extent_ndims(space) != 1 ||
+      H5Sselect_hyperslab(space, H5S_SELECT_SET, &first, nullptr, &count, nullptr) < 0)
+    return {};
   return space;
 }
 

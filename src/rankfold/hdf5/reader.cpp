@@ -21,16 +21,24 @@ std::int64_t Hdf5Reader::checked(std::int64_t result) const {
 }
 
 void Hdf5Reader::require_format(const std::string& format, std::uint64_t newest_version) const {
-  if (!has("format") || text("format") != format) throw Error(fmt::format("{} is an HDF5 file, but not a {}", path_, format));
+  if (!has("format") || text("format") != format)
+    throw Error(fmt::format("{} is an HDF5 file, but not a {}", path_, format));
   if (const std::uint64_t version = integer("format_version"); version > newest_version) {
-    throw Error(fmt::format("{} has format version {}, and this release reads up to {}; upgrade Rankfold", path_, version, newest_version));
+    throw Error(
+        fmt::format("{} has format version {}, and this release reads up to {}; upgrade Rankfold",
+                    path_, version, newest_version));
   }
 }
 
-bool Hdf5Reader::has(const std::string& attribute) const { return checked(H5Aexists(*file_, attribute.c_str())) > 0; }
+bool Hdf5Reader::has(const std::string& attribute) const {
+  return checked(H5Aexists(*file_, attribute.c_str())) > 0;
+}
 
-void Hdf5Reader::read_attribute(const std::string& object, const std::string& name, std::int64_t type, void* to) const {
-  const Hdf5Handle attribute(checked(H5Aopen_by_name(*file_, object.c_str(), name.c_str(), H5P_DEFAULT, H5P_DEFAULT)), H5Aclose);
+void Hdf5Reader::read_attribute(const std::string& object, const std::string& name,
+                                std::int64_t type, void* to) const {
+  const Hdf5Handle attribute(
+      checked(H5Aopen_by_name(*file_, object.c_str(), name.c_str(), H5P_DEFAULT, H5P_DEFAULT)),
+      H5Aclose);
   if (H5Sget_simple_extent_npoints(Hdf5Handle(H5Aget_space(attribute), H5Sclose)) != 1) checked(-1);
   checked(H5Aread(attribute, type, to));
 }
@@ -66,17 +74,20 @@ Hdf5Handle Hdf5Reader::open_array(const std::string& name) const {
 }
 
 std::uint64_t Hdf5Reader::size_of(const std::string& array) const {
-  return static_cast<std::uint64_t>(checked(H5Sget_simple_extent_npoints(Hdf5Handle(H5Dget_space(open_array(array)), H5Sclose))));
+  return static_cast<std::uint64_t>(
+      checked(H5Sget_simple_extent_npoints(Hdf5Handle(H5Dget_space(open_array(array)), H5Sclose))));
 }
 
 std::size_t Hdf5Reader::element_bytes(const std::string& array) const {
   return H5Tget_size(Hdf5Handle(H5Dget_type(open_array(array)), H5Tclose));
 }
 
-void Hdf5Reader::read(const std::string& array, Element element, std::uint64_t first, void* to, std::size_t count) const {
+void Hdf5Reader::read(const std::string& array, Element element, std::uint64_t first, void* to,
+                      std::size_t count) const {
   if (count == 0) return;
   const Hdf5Handle handle = open_array(array);
-  checked(H5Dread(handle, type_of(element), flat_space(count), range_of(handle, first, count), H5P_DEFAULT, to));
+  checked(H5Dread(handle, type_of(element), flat_space(count), range_of(handle, first, count),
+                  H5P_DEFAULT, to));
 }
 
 }  // namespace rankfold

@@ -11,7 +11,9 @@ std::string failure_of(const Output& output) {
 
 }  // namespace
 
-bool hdf5_file_left_open() { return H5Fget_obj_count(static_cast<hid_t>(H5F_OBJ_ALL), H5F_OBJ_FILE) > 0; }
+bool hdf5_file_left_open() {
+  return H5Fget_obj_count(static_cast<hid_t>(H5F_OBJ_ALL), H5F_OBJ_FILE) > 0;
+}
 
 Hdf5Writer::Hdf5Writer(Comm& comm, Output& output, const std::string& format, std::uint64_t version)
     : comm_(comm), output_(output) {
@@ -41,20 +43,27 @@ std::int64_t Hdf5Writer::checked(std::int64_t result) const {
   return result;
 }
 
-void Hdf5Writer::set(const std::string& name, const Attribute& value) { set_on(*file_, name, value); }
+void Hdf5Writer::set(const std::string& name, const Attribute& value) {
+  set_on(*file_, name, value);
+}
 
 void Hdf5Writer::set_on(std::int64_t object, const std::string& name, const Attribute& value) {
   const auto* text = std::get_if<std::string>(&value);
   const auto* real = std::get_if<double>(&value);
-  const Hdf5Handle type(checked(H5Tcopy(text != nullptr ? H5T_C_S1 : type_of(real != nullptr ? Element::f64 : Element::u64))), H5Tclose);
-  const void* data = real != nullptr ? static_cast<const void*>(real) : std::get_if<std::uint64_t>(&value);
+  const Hdf5Handle type(
+      checked(H5Tcopy(text != nullptr ? H5T_C_S1
+                                      : type_of(real != nullptr ? Element::f64 : Element::u64))),
+      H5Tclose);
+  const void* data =
+      real != nullptr ? static_cast<const void*>(real) : std::get_if<std::uint64_t>(&value);
   if (text != nullptr) {
     checked(H5Tset_size(type, text->size() + 1));
     data = text->c_str();
   }
   const Hdf5Handle space(checked(H5Screate(H5S_SCALAR)), H5Sclose);
   comm_.barrier();
-  const Hdf5Handle attribute(checked(H5Acreate2(object, name.c_str(), type, space, H5P_DEFAULT, H5P_DEFAULT)), H5Aclose);
+  const Hdf5Handle attribute(
+      checked(H5Acreate2(object, name.c_str(), type, space, H5P_DEFAULT, H5P_DEFAULT)), H5Aclose);
   checked(H5Awrite(attribute, type, data));
 }
 
@@ -64,7 +73,9 @@ void Hdf5Writer::begin_array(const std::string& name, Element element, std::uint
   checked(H5Pset_fill_time(creation, H5D_FILL_TIME_NEVER));
   checked(H5Pset_obj_track_times(creation, false));
   const Hdf5Handle space = flat_space(comm_.sum(count));
-  array_.emplace(checked(H5Dcreate2(*file_, name.c_str(), type_of(element), space, H5P_DEFAULT, creation, H5P_DEFAULT)), H5Dclose);
+  array_.emplace(checked(H5Dcreate2(*file_, name.c_str(), type_of(element), space, H5P_DEFAULT,
+                                    creation, H5P_DEFAULT)),
+                 H5Dclose);
 }
 
 // Each rank's part is one long range, so collective buffering would only add a hop.
@@ -72,7 +83,8 @@ void Hdf5Writer::append(const void* values, std::size_t count) {
   if (count == 0) return;
   Written& array = written_.back();
   const std::uint64_t first = array.first + array.count;
-  checked(H5Dwrite(*array_, type_of(array.element), flat_space(count), range_of(*array_, first, count), H5P_DEFAULT, values));
+  checked(H5Dwrite(*array_, type_of(array.element), flat_space(count),
+                   range_of(*array_, first, count), H5P_DEFAULT, values));
   array.checksum += checksum_of(array.element, first, values, count);
   array.count += count;
   comm_.poll();
@@ -83,11 +95,13 @@ void Hdf5Writer::end_array() {
   if (!array_->close()) checked(-1);
 }
 
-void Hdf5Writer::write(const std::string& name, Element element, const void* values, std::size_t count) {
+void Hdf5Writer::write(const std::string& name, Element element, const void* values,
+                       std::size_t count) {
   constexpr std::size_t most_at_once = 8 * mib;  // MPI-IO counts in 32 bits
   begin_array(name, element, count);
   for (std::size_t done = 0; done < count; done += most_at_once) {
-    append(static_cast<const char*>(values) + done * H5Tget_size(type_of(element)), std::min(most_at_once, count - done));
+    append(static_cast<const char*>(values) + done * H5Tget_size(type_of(element)),
+           std::min(most_at_once, count - done));
   }
   end_array();
 }

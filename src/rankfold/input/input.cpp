@@ -36,7 +36,8 @@ struct Found {};
 // One pass over one shard. Without a listener it is only a look.
 class Input::Visit : public PieceOwner {
  public:
-  Visit(Input& input, const Shard& shard, Listener* listener) : input_(input), shard_(shard), listener_(listener) {}
+  Visit(Input& input, const Shard& shard, Listener* listener)
+      : input_(input), shard_(shard), listener_(listener) {}
 
   // `share` is the shard's range within this rank's progress. Returns the bytes read from disk.
   std::uint64_t run(FunctionRef<void(Piece&)> visit, std::pair<double, double> share = {}) {
@@ -44,14 +45,16 @@ class Input::Visit : public PieceOwner {
     const std::string& path = shard_.file.path;
     if (shard_.file.pipe) {
       const std::string name = path == "-" ? "standard input" : path;
-      PipeSource pipe(path == "-" ? File::copy_of(STDIN_FILENO, name) : File::open(path, O_RDONLY | O_NONBLOCK),
-                      [this] { advanced(0); });
+      PipeSource pipe(
+          path == "-" ? File::copy_of(STDIN_FILENO, name) : File::open(path, O_RDONLY | O_NONBLOCK),
+          [this] { advanced(0); });
       open(pipe, name, visit);
       return pipe.position();
     }
     const int rank = input_.comm_.rank();
     if (rank > 0 && access(path.c_str(), F_OK) != 0) {
-      throw_errno("read", fmt::format("{} on rank {} (every rank must see every input)", path, rank));
+      throw_errno("read",
+                  fmt::format("{} on rank {} (every rank must see every input)", path, rank));
     }
     FileSource file(File::open(path, O_RDONLY), shard_.file.bytes);
     file_ = &file;
@@ -64,8 +67,10 @@ class Input::Visit : public PieceOwner {
     unreported_ += bytes;
     if (bytes > 0 && unreported_ < std::min(input_.options_.unpack.buffer_bytes, 16 * kib)) return;
     if (listener_ != nullptr && file_ != nullptr && shard_.end > shard_.begin) {
-      const double done = static_cast<double>(std::clamp(file_->position(), shard_.begin, shard_.end) - shard_.begin) /
-                          static_cast<double>(shard_.end - shard_.begin);
+      const double done =
+          static_cast<double>(std::clamp(file_->position(), shard_.begin, shard_.end) -
+                              shard_.begin) /
+          static_cast<double>(shard_.end - shard_.begin);
       input_.report_.progress().set_fraction(std::lerp(share_.first, share_.second, done));
     }
     input_.comm_.poll();
@@ -113,7 +118,8 @@ class Input::Visit : public PieceOwner {
   std::size_t unreported_ = 0;
 };
 
-Input::Input(Comm& comm, Report& report, const std::vector<std::string>& paths, InputOptions options)
+Input::Input(Comm& comm, Report& report, const std::vector<std::string>& paths,
+             InputOptions options)
     : comm_(comm), report_(report), options_(std::move(options)) {
   const Phase phase(report, "list");
   Plan plan;
@@ -126,12 +132,19 @@ Input::Input(Comm& comm, Report& report, const std::vector<std::string>& paths, 
     plan = plan_shards(files, comm.ranks(), shard_bytes, [&](const InputFile& file) {
       return is_plain(signature_of(file), file.path, options_.unpack);
     });
-    facts_ = {files.size(), 0, fingerprint_of(files), std::ranges::any_of(files, &InputFile::pipe),
-              files.empty() ? "" : files.front().path, files.empty() || files.front().pipe ? "" : signature_of(files.front())};
+    facts_ = {files.size(),
+              0,
+              fingerprint_of(files),
+              std::ranges::any_of(files, &InputFile::pipe),
+              files.empty() ? "" : files.front().path,
+              files.empty() || files.front().pipe ? "" : signature_of(files.front())};
     for (const auto& shards : plan.shards) facts_.shards += shards.size();
     if (plan.idle_ranks > 0 && shard_bytes != UINT64_MAX) {
-      idle_note_ = fmt::format("{} of {} ranks were idle for most of the reading: {}", plan.idle_ranks, comm.size(),
-                               shard_bytes > 0 ? "there are too few map tasks" : "compressed files, archives, pipes and other encodings cannot be split");
+      idle_note_ = fmt::format(
+          "{} of {} ranks were idle for most of the reading: {}", plan.idle_ranks, comm.size(),
+          shard_bytes > 0
+              ? "there are too few map tasks"
+              : "compressed files, archives, pipes and other encodings cannot be split");
     }
   }
   shards_ = comm.scatter(plan.shards);
@@ -139,11 +152,14 @@ Input::Input(Comm& comm, Report& report, const std::vector<std::string>& paths, 
 }
 
 void Input::read(Listener& listener, FunctionRef<void(Piece&, const Shard&)> visit) {
-  read_shards(listener, [&](const Shard& shard, ReadPieces read_pieces) { read_pieces([&](Piece& piece) { visit(piece, shard); }); });
+  read_shards(listener, [&](const Shard& shard, ReadPieces read_pieces) {
+    read_pieces([&](Piece& piece) { visit(piece, shard); });
+  });
 }
 
 void Input::read_shards(Listener& listener, FunctionRef<void(const Shard&, ReadPieces)> visit) {
-  if (facts_.has_pipe && counted_) throw Error("this job reads its input twice, which a pipe does not allow");
+  if (facts_.has_pipe && counted_)
+    throw Error("this job reads its input twice, which a pipe does not allow");
   if (!idle_note_.empty()) report_.note(idle_note_);
   double total = 1;
   for (const Shard& shard : shards_) total += static_cast<double>(shard.end - shard.begin);
@@ -154,14 +170,15 @@ void Input::read_shards(Listener& listener, FunctionRef<void(const Shard&, ReadP
   for (const Shard& shard : shards_) {
     if (shard.index != next_index) listener.start_segment(shard.index);
     next_index = shard.index + 1;
-    const double before = std::exchange(done, done + static_cast<double>(shard.end - shard.begin) / total);
+    const double before =
+        std::exchange(done, done + static_cast<double>(shard.end - shard.begin) / total);
     visit(shard, [&](FunctionRef<void(Piece&)> visit_piece) {
-    const auto count = [&](Piece& piece) {
-      visit_piece(piece);
-      records += piece.records;
-      if (!piece.format.empty() && !piece.head().empty()) report_.used_format(piece.format);
-    };
-    bytes += Visit(*this, shard, &listener).run(count, {before, done});
+      const auto count = [&](Piece& piece) {
+        visit_piece(piece);
+        records += piece.records;
+        if (!piece.format.empty() && !piece.head().empty()) report_.used_format(piece.format);
+      };
+      bytes += Visit(*this, shard, &listener).run(count, {before, done});
     });
   }
   if (std::exchange(counted_, true)) return;
@@ -169,6 +186,8 @@ void Input::read_shards(Listener& listener, FunctionRef<void(const Shard&, ReadP
   report_.counter("bytes_read") += bytes;
 }
 
-void Input::look(const Shard& shard, FunctionRef<void(Piece&)> visit) { Visit(*this, shard, nullptr).run(visit); }
+void Input::look(const Shard& shard, FunctionRef<void(Piece&)> visit) {
+  Visit(*this, shard, nullptr).run(visit);
+}
 
 }  // namespace rankfold

@@ -46,7 +46,8 @@ struct InputOptions {
 // Files, listed once by rank 0 and shared out among the ranks.
 class Input : Immovable {
  public:
-  Input(Comm& comm, Report& report, const std::vector<std::string>& paths, InputOptions options);  // collective
+  Input(Comm& comm, Report& report, const std::vector<std::string>& paths,
+        InputOptions options);  // collective
 
   Comm& comm() const { return comm_; }
   Report& report() const { return report_; }
@@ -86,7 +87,9 @@ class Input : Immovable {
     std::vector<Entry> own;
     for (const Shard& shard : shards_) {
       if (shard.end == shard.file.bytes) continue;
-      look(shard, [&](Piece& piece) { own.emplace_back(shard.index, shard.begin == 0, summarize(piece)); });
+      look(shard, [&](Piece& piece) {
+        own.emplace_back(shard.index, shard.begin == 0, summarize(piece));
+      });
     }
     std::map<std::uint32_t, Entry> all;
     for (const auto& entries : comm_.all_gather(own)) {
@@ -94,14 +97,17 @@ class Input : Immovable {
     }
     std::map<std::uint32_t, State> at_start;
     for (const auto& [index, entry] : all) {
-      at_start[index + 1] = extend(std::get<1>(entry) ? State{} : at_start[index], std::get<2>(entry));
+      at_start[index + 1] =
+          extend(std::get<1>(entry) ? State{} : at_start[index], std::get<2>(entry));
     }
     std::vector<State> states;
     states.reserve(shards_.size());
     for (const Shard& shard : shards_) states.push_back(at_start[shard.index]);
     return states;
   }
-  std::size_t position_of(const Shard& shard) const { return static_cast<std::size_t>(&shard - shards_.data()); }
+  std::size_t position_of(const Shard& shard) const {
+    return static_cast<std::size_t>(&shard - shards_.data());
+  }
 
  private:
   class Visit;

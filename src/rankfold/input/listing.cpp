@@ -37,7 +37,9 @@ class Lister {
     glob(pattern.c_str(), GLOB_BRACE | GLOB_NOSORT, nullptr, &found);
     std::vector<std::string> matches(found.gl_pathv, found.gl_pathv + found.gl_pathc);
     if (!is_hidden(fs::path(pattern).filename().string())) {
-      std::erase_if(matches, [](const std::string& path) { return is_hidden(fs::path(path).filename().string()); });
+      std::erase_if(matches, [](const std::string& path) {
+        return is_hidden(fs::path(path).filename().string());
+      });
     }
     if (matches.empty()) throw Error("no file matches " + pattern);
     std::ranges::sort(matches);
@@ -71,7 +73,8 @@ class Lister {
     }
     if (error) throw Error("cannot read " + path + ": " + error.message());
     open_directories_.pop_back();
-    if (open_directories_.empty()) std::ranges::sort(files.begin() + first, files.end(), {}, &InputFile::path);
+    if (open_directories_.empty())
+      std::ranges::sort(files.begin() + first, files.end(), {}, &InputFile::path);
   }
 
   std::vector<std::pair<dev_t, ino_t>> open_directories_;

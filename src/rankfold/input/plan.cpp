@@ -25,14 +25,16 @@ double cost_of(std::uint64_t bytes, bool packed) {
 }
 
 std::vector<Unit> make_units(const std::vector<InputFile>& files, std::size_t ranks,
-                             std::uint64_t shard_bytes, FunctionRef<bool(const InputFile&)> can_cut) {
+                             std::uint64_t shard_bytes,
+                             FunctionRef<bool(const InputFile&)> can_cut) {
   double total = 0;
   for (const InputFile& file : files) total += cost_of(file.bytes, false);
   const double share = total / static_cast<double>(ranks);
   std::vector<Unit> units;
   for (const InputFile& file : files) {
     const Shard whole{.file = file, .end = file.bytes};
-    const bool matters = shard_bytes > 0 ? file.bytes > shard_bytes : cost_of(file.bytes, false) > share / 16;
+    const bool matters =
+        shard_bytes > 0 ? file.bytes > shard_bytes : cost_of(file.bytes, false) > share / 16;
     if (file.pipe) {
       units.push_back({whole, share, false, true});
     } else if (!matters) {
@@ -45,7 +47,8 @@ std::vector<Unit> make_units(const std::vector<InputFile>& files, std::size_t ra
     } else {
       for (std::uint64_t begin = 0; begin < file.bytes; begin += shard_bytes) {
         const std::uint64_t end = std::min(begin + shard_bytes, file.bytes);
-        units.push_back({{.file = file, .begin = begin, .end = end}, cost_of(end - begin, false), false, true});
+        units.push_back(
+            {{.file = file, .begin = begin, .end = end}, cost_of(end - begin, false), false, true});
       }
     }
   }
@@ -112,10 +115,12 @@ Plan plan_shards(const std::vector<InputFile>& files, std::size_t ranks, std::ui
     }
     Shard rest = std::move(unit.shard);
     double cost_placed = 0;
-    for (; rank + 1 < ranks && room < (unit.cuttable ? unit.cost - cost_placed : unit.cost / 2); next_rank()) {
+    for (; rank + 1 < ranks && room < (unit.cuttable ? unit.cost - cost_placed : unit.cost / 2);
+         next_rank()) {
       if (!unit.cuttable || room <= 0) continue;
       cost_placed += std::exchange(room, 0);
-      const auto cut = static_cast<std::uint64_t>(static_cast<double>(rest.end) * cost_placed / unit.cost);
+      const auto cut =
+          static_cast<std::uint64_t>(static_cast<double>(rest.end) * cost_placed / unit.cost);
       if (cut <= rest.begin || cut >= rest.end) continue;
       give(rank, {.file = rest.file, .begin = rest.begin, .end = cut});
       rest.begin = cut;
@@ -125,7 +130,8 @@ Plan plan_shards(const std::vector<InputFile>& files, std::size_t ranks, std::ui
   }
 
   const double busiest = std::ranges::max(loads);
-  plan.idle_ranks = static_cast<std::size_t>(std::ranges::count_if(loads, [&](double load) { return std::max(load, level) < busiest / 2; }));
+  plan.idle_ranks = static_cast<std::size_t>(std::ranges::count_if(
+      loads, [&](double load) { return std::max(load, level) < busiest / 2; }));
   return plan;
 }
 

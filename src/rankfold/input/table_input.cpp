@@ -19,7 +19,8 @@ void conclude(Input& input, TableReader& reader) {
       for (const std::string& name : of_rank) names.insert(excerpt(name));
     }
     const Field& field = reader.fields()[i];
-    throw Error(fmt::format("no record has the field {} for {}; the first ones have {}", excerpt(field.name), field.option, fmt::join(names, ", ")));
+    throw Error(fmt::format("no record has the field {} for {}; the first ones have {}",
+                            excerpt(field.name), field.option, fmt::join(names, ", ")));
   }
 }
 
@@ -27,7 +28,9 @@ void conclude(Input& input, DocumentReader& reader) {
   conclude(input, reader.table());
   const std::uint64_t records = input.comm().sum(reader.records);
   if (input.comm().any(reader.records_with_text > 0) || records == 0) return;
-  throw Error(fmt::format("the input has {}, but none has any text; check --format and --text-field", show_count(records, "record")));
+  throw Error(
+      fmt::format("the input has {}, but none has any text; check --format and --text-field",
+                  show_count(records, "record")));
 }
 
 }  // namespace rankfold

@@ -12,7 +12,9 @@ namespace {
 
 using namespace std::string_view_literals;
 
-bool is_zip(std::string_view head) { return head.starts_with("PK\3\4") || head.starts_with("PK\5\6"); }
+bool is_zip(std::string_view head) {
+  return head.starts_with("PK\3\4") || head.starts_with("PK\5\6");
+}
 
 std::string text_or_empty(const char* text) { return text == nullptr ? "" : text; }
 
@@ -25,35 +27,40 @@ bool is_archive(std::string_view head) {
 
 // Compression around a tar is left to our own decoders: libarchive does not verify gzip's CRC.
 ArchiveReader::ArchiveReader(BufferedReader& in, std::string name)
-    : in_(in), name_(std::move(name)), zip_(is_zip(in.peek(4))), archive_(archive_read_new(), archive_read_free) {
+    : in_(in),
+      name_(std::move(name)),
+      zip_(is_zip(in.peek(4))),
+      archive_(archive_read_new(), archive_read_free) {
   if (!archive_) throw std::bad_alloc();
   archive_read_set_callback_data(archive_.get(), this);
-  archive_read_set_read_callback(archive_.get(), [](archive*, void* data, const void** bytes) -> la_ssize_t {
-    auto& self = *static_cast<ArchiveReader*>(data);
-    try {
-      if (self.in_.view().empty()) self.in_.fill();
-    } catch (...) {
-      self.source_error_ = std::current_exception();
-      return ARCHIVE_FATAL;
-    }
-    const std::string_view view = self.in_.view();
-    self.in_.consume(view.size());
-    *bytes = view.data();
-    return static_cast<la_ssize_t>(view.size());
-  });
+  archive_read_set_read_callback(archive_.get(),
+                                 [](archive*, void* data, const void** bytes) -> la_ssize_t {
+                                   auto& self = *static_cast<ArchiveReader*>(data);
+                                   try {
+                                     if (self.in_.view().empty()) self.in_.fill();
+                                   } catch (...) {
+                                     self.source_error_ = std::current_exception();
+                                     return ARCHIVE_FATAL;
+                                   }
+                                   const std::string_view view = self.in_.view();
+                                   self.in_.consume(view.size());
+                                   *bytes = view.data();
+                                   return static_cast<la_ssize_t>(view.size());
+                                 });
   if (!zip_) {
     archive_read_support_format_tar(archive_.get());
   } else if (in.file() == nullptr) {
     archive_read_support_format_zip_streamable(archive_.get());
   } else {
     archive_read_support_format_zip_seekable(archive_.get());
-    archive_read_set_seek_callback(archive_.get(), [](archive*, void* data, la_int64_t by, int whence) {
-      BufferedReader& reader = static_cast<ArchiveReader*>(data)->in_;
-      std::uint64_t from = whence == SEEK_CUR ? reader.offset() : 0;
-      if (whence == SEEK_END) from = reader.file()->size();
-      reader.seek(from + static_cast<std::uint64_t>(by));
-      return static_cast<la_int64_t>(reader.offset());
-    });
+    archive_read_set_seek_callback(
+        archive_.get(), [](archive*, void* data, la_int64_t by, int whence) {
+          BufferedReader& reader = static_cast<ArchiveReader*>(data)->in_;
+          std::uint64_t from = whence == SEEK_CUR ? reader.offset() : 0;
+          if (whence == SEEK_END) from = reader.file()->size();
+          reader.seek(from + static_cast<std::uint64_t>(by));
+          return static_cast<la_int64_t>(reader.offset());
+        });
   }
   if (archive_read_open1(archive_.get()) != ARCHIVE_OK) fail();
 }
@@ -85,7 +92,8 @@ std::optional<ArchiveReader::Member> ArchiveReader::next() {
 
 // libarchive takes a tar that is cut between two members for a whole one.
 void ArchiveReader::check_end() {
-  if (!zip_ && archive_filter_bytes(archive_.get(), 0) == archive_read_header_position(archive_.get())) {
+  if (!zip_ &&
+      archive_filter_bytes(archive_.get(), 0) == archive_read_header_position(archive_.get())) {
     throw DamagedData(name_, "the archive has no end mark");
   }
   // Reading on lets a decompressor reach its checksum.
@@ -101,7 +109,8 @@ std::size_t ArchiveReader::read(std::span<char> to) {
 void ArchiveReader::fail() const {
   if (source_error_) std::rethrow_exception(source_error_);
   const std::string reason = text_or_empty(archive_error_string(archive_.get()));
-  throw DamagedData(name_, reason.empty() ? "invalid archive" : reason.substr(0, reason.find('\n')));
+  throw DamagedData(name_,
+                    reason.empty() ? "invalid archive" : reason.substr(0, reason.find('\n')));
 }
 
 }  // namespace rankfold

@@ -54,14 +54,16 @@ Codec codec_by_signature(std::string_view head, std::string_view path) {
     return head.size() >= at && head.substr(at).starts_with(bytes);
   };
   if (has(0, "\x1f\x8b")) return Codec::gzip;
-  if (has(0, "BZh") && (has(4, "1AY&SY") || has(4, "\x17\x72\x45\x38\x50\x90"))) return Codec::bzip2;
+  if (has(0, "BZh") && (has(4, "1AY&SY") || has(4, "\x17\x72\x45\x38\x50\x90")))
+    return Codec::bzip2;
   if (has(0, "\xfd\x37zXZ\0"sv)) return Codec::xz;
   const bool skippable_frame = (head[0] & 0xf0) == 0x50 && has(1, "\x2a\x4d\x18");
   if (has(0, "\x28\xb5\x2f\xfd") || skippable_frame) return Codec::zstd;
   if (has(0, "\x04\x22\x4d\x18") || has(0, "7z\xbc\xaf\x27\x1c") || has(0, "Rar!\x1a\x07") ||
       has(0, "\x1f\x9d") || has(4, "sNaPpY")) {
-    throw Error(std::string(path) +
-                " is packed in a format that is not supported; use gzip, bzip2, xz, zstd, zip or tar");
+    throw Error(
+        std::string(path) +
+        " is packed in a format that is not supported; use gzip, bzip2, xz, zstd, zip or tar");
   }
   return Codec::none;
 }
@@ -69,10 +71,12 @@ Codec codec_by_signature(std::string_view head, std::string_view path) {
 Codec recognize_codec(std::string_view head, std::string_view path) {
   const Codec signed_as = codec_by_signature(head, path);
   if (signed_as != Codec::none || head.empty()) return signed_as;
-  // Plain text under such a name is common. With control bytes, the signature is missing or damaged.
+  // Plain text under such a name is common. With control bytes, the signature is missing or
+  // damaged.
   const Codec named = codec_by_extension(path);
   const bool utf16 = head.starts_with("\xff\xfe") || head.starts_with("\xfe\xff");
-  const bool binary = std::ranges::any_of(head.substr(0, 64), [](unsigned char c) { return c < '\t' || c == 0x1f; });
+  const bool binary = std::ranges::any_of(head.substr(0, 64),
+                                          [](unsigned char c) { return c < '\t' || c == 0x1f; });
   const bool tar = head.find("ustar") == 257;
   return named == Codec::zlib || (binary && !utf16 && !tar) ? named : Codec::none;
 }

@@ -80,13 +80,15 @@ class Deflate : public Chunked {
  public:
   Deflate(Sink sink, bool gzip) : Chunked(std::move(sink)) {
     constexpr int level = 4;  // several times faster than 6 on sorted text, and little larger
-    require(deflateInit2(&stream_, level, Z_DEFLATED, gzip ? 31 : 15, 8, Z_DEFAULT_STRATEGY) == Z_OK);
+    require(deflateInit2(&stream_, level, Z_DEFLATED, gzip ? 31 : 15, 8, Z_DEFAULT_STRATEGY) ==
+            Z_OK);
   }
   ~Deflate() override { deflateEnd(&stream_); }
 
  private:
   bool encode(std::string_view& from, std::span<char>& to, bool last) override {
-    const int code = run(stream_, from, to, [&] { return deflate(&stream_, last ? Z_FINISH : Z_NO_FLUSH); });
+    const int code =
+        run(stream_, from, to, [&] { return deflate(&stream_, last ? Z_FINISH : Z_NO_FLUSH); });
     require(code == Z_OK || code == Z_STREAM_END);
     return code == Z_STREAM_END;
   }
@@ -102,7 +104,8 @@ class Bzip2 : public Chunked {
 
  private:
   bool encode(std::string_view& from, std::span<char>& to, bool last) override {
-    const int code = run(stream_, from, to, [&] { return BZ2_bzCompress(&stream_, last ? BZ_FINISH : BZ_RUN); });
+    const int code =
+        run(stream_, from, to, [&] { return BZ2_bzCompress(&stream_, last ? BZ_FINISH : BZ_RUN); });
     require(code >= 0);
     return code == BZ_STREAM_END;
   }
@@ -118,7 +121,8 @@ class Xz : public Chunked {
 
  private:
   bool encode(std::string_view& from, std::span<char>& to, bool last) override {
-    const lzma_ret code = run(stream_, from, to, [&] { return lzma_code(&stream_, last ? LZMA_FINISH : LZMA_RUN); });
+    const lzma_ret code =
+        run(stream_, from, to, [&] { return lzma_code(&stream_, last ? LZMA_FINISH : LZMA_RUN); });
     require(code == LZMA_OK || code == LZMA_STREAM_END);
     return code == LZMA_STREAM_END;
   }
@@ -136,13 +140,15 @@ class Zstd : public Chunked {
   bool encode(std::string_view& from, std::span<char>& to, bool last) override {
     ZSTD_inBuffer in{from.data(), from.size(), 0};
     ZSTD_outBuffer out{to.data(), to.size(), 0};
-    const std::size_t left = ZSTD_compressStream2(context_.get(), &out, &in, last ? ZSTD_e_end : ZSTD_e_continue);
+    const std::size_t left =
+        ZSTD_compressStream2(context_.get(), &out, &in, last ? ZSTD_e_end : ZSTD_e_continue);
     require(ZSTD_isError(left) == 0);
     from.remove_prefix(in.pos);
     to = to.subspan(out.pos);
     return left == 0;
   }
-  std::unique_ptr<ZSTD_CCtx, std::size_t (*)(ZSTD_CCtx*)> context_{ZSTD_createCCtx(), ZSTD_freeCCtx};
+  std::unique_ptr<ZSTD_CCtx, std::size_t (*)(ZSTD_CCtx*)> context_{ZSTD_createCCtx(),
+                                                                   ZSTD_freeCCtx};
 };
 
 class HadoopBlocks : public Chunked {
@@ -157,7 +163,8 @@ class HadoopBlocks : public Chunked {
     if (codec_ == Codec::hadoop_snappy) {
       require(snappy_compress(from.data(), from.size(), body, &size) == SNAPPY_OK);
     } else {
-      size = static_cast<std::size_t>(LZ4_compress_default(from.data(), body, static_cast<int>(from.size()), static_cast<int>(size)));
+      size = static_cast<std::size_t>(LZ4_compress_default(
+          from.data(), body, static_cast<int>(from.size()), static_cast<int>(size)));
       require(size > 0);
     }
     store(to.data(), __builtin_bswap32(static_cast<std::uint32_t>(from.size())));

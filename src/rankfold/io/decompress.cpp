@@ -72,8 +72,8 @@ const std::uint8_t* unsigned_data(std::string_view bytes) {
 // The C libraries share the names of these four fields.
 template <class Stream>
 void aim(Stream& stream, std::string_view from, std::span<char> to) {
-  stream.next_in = reinterpret_cast<decltype(stream.next_in)>(
-      const_cast<std::uint8_t*>(unsigned_data(from)));
+  stream.next_in =
+      reinterpret_cast<decltype(stream.next_in)>(const_cast<std::uint8_t*>(unsigned_data(from)));
   stream.avail_in = static_cast<std::uint32_t>(from.size());
   stream.next_out = reinterpret_cast<decltype(stream.next_out)>(to.data());
   stream.avail_out = static_cast<std::uint32_t>(to.size());
@@ -178,7 +178,8 @@ class Zstd : public Members {
     if (ZSTD_isError(code) != 0) damaged(ZSTD_getErrorName(code));
     return {in.size - in.pos, out.size - out.pos, code == 0};
   }
-  std::unique_ptr<ZSTD_DCtx, std::size_t (*)(ZSTD_DCtx*)> context_{ZSTD_createDCtx(), ZSTD_freeDCtx};
+  std::unique_ptr<ZSTD_DCtx, std::size_t (*)(ZSTD_DCtx*)> context_{ZSTD_createDCtx(),
+                                                                   ZSTD_freeDCtx};
 };
 
 // A block is its plain length, then chunks (length, compressed bytes) until that much is made.

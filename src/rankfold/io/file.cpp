@@ -39,9 +39,11 @@ File::~File() {
 
 void File::read_at(std::uint64_t offset, char* to, std::size_t count) const {
   for (std::size_t done = 0; done < count;) {
-    const ssize_t got = pread(descriptor_, to + done, count - done, static_cast<off_t>(offset + done));
+    const ssize_t got =
+        pread(descriptor_, to + done, count - done, static_cast<off_t>(offset + done));
     if (got == 0) {
-      throw Error(name_ + " is shorter than when the job started: it shrank, or differs between hosts");
+      throw Error(name_ +
+                  " is shorter than when the job started: it shrank, or differs between hosts");
     }
     if (got < 0 && errno != EINTR) throw_errno("read", name_);
     if (got > 0) done += static_cast<std::size_t>(got);
@@ -75,7 +77,8 @@ void File::write_shared(std::uint64_t offset, std::string_view bytes) const {
   write_at(offset, bytes);
   set_lock(F_UNLCK);
   // A head start for sync().
-  sync_file_range(descriptor_, static_cast<off_t>(offset), static_cast<off_t>(bytes.size()), SYNC_FILE_RANGE_WRITE);
+  sync_file_range(descriptor_, static_cast<off_t>(offset), static_cast<off_t>(bytes.size()),
+                  SYNC_FILE_RANGE_WRITE);
 }
 
 void File::write(std::string_view bytes) const {

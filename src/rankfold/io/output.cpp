@@ -20,8 +20,9 @@ namespace fs = std::filesystem;
 
 std::string hidden_name_beside(const fs::path& path) {
   std::random_device random;
-  return path.parent_path() /
-         fmt::format(".{}.{:08x}{:08x}.tmp", path.filename().string().substr(0, 100), random(), random());
+  return path.parent_path() / fmt::format(".{}.{:08x}{:08x}.tmp",
+                                          path.filename().string().substr(0, 100), random(),
+                                          random());
 }
 
 [[noreturn]] void refuse_existing(const std::string& name) {
@@ -44,12 +45,14 @@ std::string part_name(std::uint64_t number, Codec codec) {
 
 std::string local_path(const std::string& given) {
   for (const std::string_view prefix : {"file://localhost/", "file:///", "file:/"}) {
-    if (given.starts_with(prefix) && given[prefix.size()] != '/') return given.substr(prefix.size() - 1);
+    if (given.starts_with(prefix) && given[prefix.size()] != '/')
+      return given.substr(prefix.size() - 1);
   }
   if (given.starts_with("file://")) return given.substr(7);
   const std::size_t colon = given.find("://");
   if (colon != npos && colon > 0 && given.find('/') > colon) {
-    throw UsageError(given + " is not a local path; copy the data to a file system that all ranks see");
+    throw UsageError(given +
+                     " is not a local path; copy the data to a file system that all ranks see");
   }
   return given;
 }
@@ -88,7 +91,8 @@ void Output::inspect() {
   kind_ = name_.ends_with('/') ? Kind::directory : Kind::file;
   std::error_code ignored;
   const fs::file_status status = fs::status(bare, ignored);
-  if (kind_ == Kind::file && (fs::is_other(status) || bare.starts_with("/dev/fd/") || bare == "/dev/stderr")) {
+  if (kind_ == Kind::file &&
+      (fs::is_other(status) || bare.starts_with("/dev/fd/") || bare == "/dev/stderr")) {
     kind_ = Kind::stream;  // a device or a pipe must not be renamed over
     path_ = bare;
     return;
@@ -106,7 +110,8 @@ void Output::check_replaceable() const {
     throw Error(name_ + " is a directory; name a file, or end the path with / to write parts");
   }
   if (!options_.overwrite) refuse_existing(name_);
-  if (!directory && kind_ == Kind::directory) throw Error(name_ + " is a file, not a job's directory");
+  if (!directory && kind_ == Kind::directory)
+    throw Error(name_ + " is a file, not a job's directory");
   if (!directory || fs::is_empty(path_)) return;
   const auto is_ours = [&](const fs::directory_entry& entry) {
     const std::string name = entry.path().filename();
@@ -119,7 +124,8 @@ void Output::check_replaceable() const {
   };
   if (!fs::exists(path_ + "/_SUCCESS") ||
       !std::all_of(fs::directory_iterator(path_), fs::directory_iterator(), is_ours)) {
-    throw Error(name_ + " holds files that are not a job's output, so --overwrite will not replace it");
+    throw Error(name_ +
+                " holds files that are not a job's output, so --overwrite will not replace it");
   }
 }
 
@@ -144,20 +150,23 @@ const std::string& Output::stage() {
   // Listing a directory makes an NFS client forget that it once found nothing there.
   const fs::directory_iterator refresh(fs::path(staged_).parent_path());
   if (!fs::exists(staged_)) {
-    throw Error(fmt::format("rank {} cannot see the directory of {}; write to a shared file system", comm_.rank(), name_));
+    throw Error(fmt::format("rank {} cannot see the directory of {}; write to a shared file system",
+                            comm_.rank(), name_));
   }
   return staged_;
 }
 
 File Output::open_stream() const {
-  return path_.empty() ? File::copy_of(STDOUT_FILENO, name_) : File::open(path_, O_WRONLY | O_APPEND, name_);
+  return path_.empty() ? File::copy_of(STDOUT_FILENO, name_)
+                       : File::open(path_, O_WRONLY | O_APPEND, name_);
 }
 
 void Output::write_small(std::string_view content) {
   if (kind_ != Kind::stream) stage();
   if (!comm_.is_root()) return;
   const File file = kind_ == Kind::stream ? open_stream() : File::open(staged_, O_WRONLY, name_);
-  const auto compressor = Compressor::create(codec(), [&](std::string_view bytes) { file.write(bytes); });
+  const auto compressor =
+      Compressor::create(codec(), [&](std::string_view bytes) { file.write(bytes); });
   compressor->write(content);
   compressor->finish();
   if (kind_ != Kind::stream) file.sync();
@@ -188,7 +197,8 @@ void Output::rename_into_place() {
   if (renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_EXCHANGE) == 0) return;
   const std::string old = hidden_name_beside(path_);  // network file systems cannot exchange
   if (rename(to, old.c_str()) != 0) throw_errno("replace", name_);
-  if (rename(from, to) != 0) throw_errno("replace", name_ + " (the earlier one is now " + old + ")");
+  if (rename(from, to) != 0)
+    throw_errno("replace", name_ + " (the earlier one is now " + old + ")");
   staged_ = old;
 }
 

@@ -9,7 +9,7 @@
 namespace rankfold {
 
 struct OutputOptions {
-  std::string path;  // empty or "-" for standard output; a final slash means a directory
+  std::string path;           // empty or "-" for standard output; a final slash means a directory
   Codec codec = Codec::none;  // a file's extension also chooses one
   bool overwrite = false;
   bool create_parents = false;

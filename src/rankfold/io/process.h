@@ -27,8 +27,8 @@ struct Pipe {
 
 // Starts `argv[0]`, a path, in a process group of its own, with default signals, no binding to this
 // rank's core, and no open files but `streams`. A null stream is /dev/null.
-pid_t spawn(const std::vector<std::string>& argv, const Variables& variables, const std::string& directory,
-            const std::array<const File*, 3>& streams);
+pid_t spawn(const std::vector<std::string>& argv, const Variables& variables,
+            const std::string& directory, const std::array<const File*, 3>& streams);
 
 // Returns the status as waitpid() gives it.
 int wait_for_exit(pid_t process);

@@ -12,10 +12,10 @@ namespace {
 icu::LocalUConverterPointer open_converter(const std::string& encoding) {
   UErrorCode status = U_ZERO_ERROR;
   icu::LocalUConverterPointer converter(ucnv_open(encoding.c_str(), &status));
-  ucnv_setToUCallBack(converter.getAlias(), UCNV_TO_U_CALLBACK_STOP, nullptr, nullptr, nullptr, &status);
+  ucnv_setToUCallBack(converter.getAlias(), UCNV_TO_U_CALLBACK_STOP, nullptr, nullptr, nullptr,
+                      &status);
   if (U_FAILURE(status) != 0) {
-    throw UsageError(excerpt(encoding) +
-                     " is not known; try latin1, windows-1252 or utf-16le");
+    throw UsageError(excerpt(encoding) + " is not known; try latin1, windows-1252 or utf-16le");
   }
   return converter;
 }
@@ -69,7 +69,8 @@ void check_encoding(const std::string& encoding) { open_converter(encoding); }
 std::string foreign_encoding(std::string_view head, const std::string& declared) {
   UErrorCode status = U_ZERO_ERROR;
   const std::string start(head.substr(0, 4));
-  const char* marked = ucnv_detectUnicodeSignature(start.c_str(), static_cast<int>(start.size()), nullptr, &status);
+  const char* marked =
+      ucnv_detectUnicodeSignature(start.c_str(), static_cast<int>(start.size()), nullptr, &status);
   // UTF-7's mark is ordinary ASCII.
   if (marked != nullptr && std::string_view(marked).starts_with("UTF") && !start.starts_with('+')) {
     return std::string_view(marked) == "UTF-8" ? "" : marked;

@@ -13,17 +13,24 @@ constexpr const char* version = "rankfold " RANKFOLD_VERSION "\n";
 
 std::string examples_of(const std::string& call, std::string_view examples) {
   std::string text;
-  for (const std::string_view example : split(examples, "\n")) text += fmt::format("  mpirun -n 4 {} {}\n", call, example);
+  for (const std::string_view example : split(examples, "\n"))
+    text += fmt::format("  mpirun -n 4 {} {}\n", call, example);
   return text;
 }
 
 std::string overview(const std::string& program, const std::vector<Command>& commands) {
   std::string text = fmt::format(
-      "MapReduce and graph jobs on MPI.\n\nUsage: [mpirun -n RANKS | srun] {} JOB [options] INPUT...\n\nJobs:\n", program);
-  for (const Command& command : commands) text += fmt::format("  {:<11} {}\n", command.about.name, command.about.summary);
+      "MapReduce and graph jobs on MPI.\n\nUsage: [mpirun -n RANKS | srun] {} JOB [options] "
+      "INPUT...\n\nJobs:\n",
+      program);
+  for (const Command& command : commands)
+    text += fmt::format("  {:<11} {}\n", command.about.name, command.about.summary);
   const About& first = commands.front().about;
-  return text + fmt::format("\nExamples:\n{}\n`{} JOB --help` lists a job's options; --version gives the version.\n",
-                            examples_of(fmt::format("{} {}", program, first.name), first.examples), program);
+  return text + fmt::format(
+                    "\nExamples:\n{}\n`{} JOB --help` lists a job's options; --version gives the "
+                    "version.\n",
+                    examples_of(fmt::format("{} {}", program, first.name), first.examples),
+                    program);
 }
 
 // An empty `group` hides the options from --help.
@@ -37,8 +44,11 @@ void bind(CLI::App& app, const Options& options, const std::string& group) {
       }
     };
     CLI::Option* added = option.value_name.empty()
-        ? app.add_flag_callback(option.names, [set] { set(""); }, option.help)->disable_flag_override()
-        : app.add_option_function<std::string>(option.names, set, option.help)->type_name(option.value_name);
+                             ? app.add_flag_callback(
+                                      option.names, [set] { set(""); }, option.help)
+                                   ->disable_flag_override()
+                             : app.add_option_function<std::string>(option.names, set, option.help)
+                                   ->type_name(option.value_name);
     added->required(option.is_required);
     if (option.names.starts_with('-')) {
       added->group(option.hidden ? "" : group);
@@ -48,7 +58,8 @@ void bind(CLI::App& app, const Options& options, const std::string& group) {
   }
 }
 
-Request read_job(const std::string& call, std::vector<std::string> arguments, const Command& command, std::size_t ranks) {
+Request read_job(const std::string& call, std::vector<std::string> arguments,
+                 const Command& command, std::size_t ranks) {
   Request request{&command, {}, {}};
   Settings& settings = request.settings;
   settings.name = command.about.name;
@@ -66,10 +77,13 @@ Request read_job(const std::string& call, std::vector<std::string> arguments, co
   bind(app, own, "Options");
   bind(app, shared, "Options of all jobs");
   bind(app, tuning, "");
-  CLI::Option* inputs = app.add_option("INPUT", CLI::callback_t([](const CLI::results_t&) { return true; }),
-                                       "Files, directories, quoted globs, or - for standard input")
-      ->expected(0, CLI::detail::expected_max_vector_size)->allow_extra_args();
-  if (!command.about.examples.empty()) app.footer("Examples:\n" + examples_of(call, command.about.examples));
+  CLI::Option* inputs =
+      app.add_option("INPUT", CLI::callback_t([](const CLI::results_t&) { return true; }),
+                     "Files, directories, quoted globs, or - for standard input")
+          ->expected(0, CLI::detail::expected_max_vector_size)
+          ->allow_extra_args();
+  if (!command.about.examples.empty())
+    app.footer("Examples:\n" + examples_of(call, command.about.examples));
 
   try {
     if (own.syntax) arguments = own.syntax->take(arguments);
@@ -88,7 +102,8 @@ Request read_job(const std::string& call, std::vector<std::string> arguments, co
     throw UsageError(fmt::format("name an input, or - for standard input; see `{} --help`", call));
   }
   if (!own.output_files.empty()) {
-    if (settings.output.path.empty() || settings.output.path == "-") throw UsageError(settings.name + " needs -o DIRECTORY");
+    if (settings.output.path.empty() || settings.output.path == "-")
+      throw UsageError(settings.name + " needs -o DIRECTORY");
     if (!settings.output.path.ends_with('/')) settings.output.path += '/';
     settings.output.members = own.output_files;
   }
@@ -104,11 +119,14 @@ Request read_command_line(const std::string& program, std::vector<std::string> a
   const std::string name = arguments.front();
   arguments.erase(arguments.begin());
   if (name == "--version") return {nullptr, {}, version};
-  if (name == "--help" || name == "-h" || name == "help") return {nullptr, {}, overview(program, commands)};
+  if (name == "--help" || name == "-h" || name == "help")
+    return {nullptr, {}, overview(program, commands)};
   for (const Command& command : commands) {
-    if (command.about.name == name) return read_job(program + " " + name, std::move(arguments), command, ranks);
+    if (command.about.name == name)
+      return read_job(program + " " + name, std::move(arguments), command, ranks);
   }
-  throw UsageError(fmt::format("there is no job {}; `{} --help` lists them", excerpt(name), program));
+  throw UsageError(
+      fmt::format("there is no job {}; `{} --help` lists them", excerpt(name), program));
 }
 
 }  // namespace rankfold

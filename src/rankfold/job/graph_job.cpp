@@ -13,7 +13,8 @@ void write_adjacency_text(Engine& engine, Adjacency graph, Output& output) {
   using Item = std::pair<VertexId, std::pair<bool, std::string_view>>;
   const Source<Item> entries(engine, [&](Listener& listener, auto visit) {
     Spool sources(engine.pool);
-    graph.scan_sources([&](std::span<const VertexId> ids) { sources.append(bytes_of(ids.data(), ids.size())); });
+    graph.scan_sources(
+        [&](std::span<const VertexId> ids) { sources.append(bytes_of(ids.data(), ids.size())); });
     Spool::Reader reader(sources, Spool::Reader::drain);
     std::size_t vertex = 0;
     std::uint64_t edge = 0;
@@ -26,7 +27,8 @@ void write_adjacency_text(Engine& engine, Adjacency graph, Output& output) {
       ++vertex;
     });
   });
-  const auto in_line = [](VertexId, auto& names, auto& emit) {  // a field at a time, as lines have no limit
+  const auto in_line = [](VertexId, auto& names,
+                          auto& emit) {  // a field at a time, as lines have no limit
     std::optional<std::string> waiting;
     for (const Entry& entry : names) {
       if (waiting) emit(*waiting, '\t');
@@ -34,7 +36,9 @@ void write_adjacency_text(Engine& engine, Adjacency graph, Output& output) {
     }
     emit(*waiting, '\n');
   };
-  entries.group<VertexId, Entry>([](const Item& item, auto& emit) { emit(item.first, item.second); }, {.sort_values = true})
+  entries
+      .group<VertexId, Entry>([](const Item& item, auto& emit) { emit(item.first, item.second); },
+                              {.sort_values = true})
       .reduce<std::string, char>(in_line)
       .write(output, "", [](const std::string& name, char after, TextWriter& out) {
         TsvWriter(out.text()).visit(name);
@@ -46,48 +50,62 @@ void write_adjacency_text(Engine& engine, Adjacency graph, Output& output) {
 
 void GraphSource::declare(Options& options) {
   using Kind = GraphFormat::Kind;
-  options.choice("--format", format.kind, {{"edges", Kind::edges}, {"adjacency", Kind::adjacency}, {"wex", Kind::wex}},
+  options.choice("--format", format.kind,
+                 {{"edges", Kind::edges}, {"adjacency", Kind::adjacency}, {"wex", Kind::wex}},
                  "Default: edges. WEX, Matrix Market and HDF5 are recognized");
   options.flag("--header", format.header, "The first row is a header");
   options.flag("--no-header", format.header, "The first row is data", false);
   options.flag("--undirected", format.undirected, "Add each edge's reverse");
   options.add("--vertices FILE", vertices, "Add the vertices listed here, even without edges");
   options.add("--redirects FILE", redirects, "WEX: rows that end in a title and its destination");
-  options.choice("--missing-links", format.keep_missing_links, {{"drop", false}, {"keep", true}}, "WEX: links to no article");
+  options.choice("--missing-links", format.keep_missing_links, {{"drop", false}, {"keep", true}},
+                 "WEX: links to no article");
 }
 
 GraphInputs GraphSource::open(Job& job) const {
-  const auto side_input = [&](const std::string& path) { return path.empty() ? nullptr : &job.input({path}); };
+  const auto side_input = [&](const std::string& path) {
+    return path.empty() ? nullptr : &job.input({path});
+  };
   return {job.input(), side_input(vertices), side_input(redirects)};
 }
 
 void SuperstepOptions::declare(Options& options) {
   source.declare(options);
-  options.add("--checkpoint DIR", checkpointing.directory, "Save the run here, and resume from here");
-  options.add("--checkpoint-every N", checkpointing.every, std::pair<std::uint64_t, std::uint64_t>(1, UINT32_MAX),
+  options.add("--checkpoint DIR", checkpointing.directory,
+              "Save the run here, and resume from here");
+  options.add("--checkpoint-every N", checkpointing.every,
+              std::pair<std::uint64_t, std::uint64_t>(1, UINT32_MAX),
               "Iterations between checkpoints. Default: by time");
 }
 
-std::unique_ptr<Supersteps> load_for_supersteps(Job& job, const SuperstepOptions& options, const Convergence& convergence,
-                                                const std::string& parameters, std::size_t bytes_per_vertex) {
+std::unique_ptr<Supersteps> load_for_supersteps(Job& job, const SuperstepOptions& options,
+                                                const Convergence& convergence,
+                                                const std::string& parameters,
+                                                std::size_t bytes_per_vertex) {
   Checkpointing checkpointing = options.checkpointing;
   checkpointing.directory = local_path(checkpointing.directory);
-  if (checkpointing.every && checkpointing.directory.empty()) throw UsageError("--checkpoint-every needs --checkpoint");
+  if (checkpointing.every && checkpointing.directory.empty())
+    throw UsageError("--checkpoint-every needs --checkpoint");
   const GraphInputs inputs = options.source.open(job);
   const GraphFormat& format = options.source.format;
   const Settings& settings = job.settings();
 
   // Checkpoints hold this text, so its spelling is part of their format.
-  std::string run = fmt::format("{} parameters={:016x} format={} header={} undirected={:d} missing={:d} skip={:d} encoding={}",
-                                settings.name, hash_bytes(parameters), static_cast<int>(format.kind), format.header ? int{*format.header} : -1,
-                                format.undirected, format.keep_missing_links, settings.skip_bad, ascii_lower(settings.encoding));
+  std::string run = fmt::format(
+      "{} parameters={:016x} format={} header={} undirected={:d} missing={:d} skip={:d} "
+      "encoding={}",
+      settings.name, hash_bytes(parameters), static_cast<int>(format.kind),
+      format.header ? int{*format.header} : -1, format.undirected, format.keep_missing_links,
+      settings.skip_bad, ascii_lower(settings.encoding));
   for (const Input* input : {&inputs.edges, inputs.vertices, inputs.redirects}) {
     if (input != nullptr && input->facts().has_pipe && !checkpointing.directory.empty()) {
       throw UsageError("a pipe cannot be checkpointed; save it with `graph -o FILE.h5` first");
     }
     run += fmt::format(" input={:016x}", input == nullptr ? 0 : input->facts().fingerprint);
   }
-  return std::make_unique<Supersteps>(job.engine(), inputs, format, Supersteps::Setup{run, convergence, checkpointing, bytes_per_vertex});
+  return std::make_unique<Supersteps>(
+      job.engine(), inputs, format,
+      Supersteps::Setup{run, convergence, checkpointing, bytes_per_vertex});
 }
 
 void write_graph(Job& job, const GraphSource& source, Output& output) {

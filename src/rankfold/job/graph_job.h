@@ -26,32 +26,41 @@ struct SuperstepOptions {
 // from one step to the next belongs in the state, which is all that a checkpoint holds. step()
 // returns the change, which must be equal on all ranks, as Graph::sum is.
 template <class P>
-concept VertexProgram = VertexValue<typename P::State> && requires(P program, const Array<typename P::State>& state) {
+concept VertexProgram = VertexValue<typename P::State> &&
+    requires(P program, const Array<typename P::State>& state) {
   { P::bytes_per_vertex } -> std::convertible_to<std::size_t>;  // the state and its other arrays
   program.start(state);
   { program.step(state) } -> std::same_as<double>;
 };
 
 // Collective. `parameters` are the encoded arguments of the program.
-std::unique_ptr<Supersteps> load_for_supersteps(Job& job, const SuperstepOptions& options, const Convergence& convergence,
-                                                const std::string& parameters, std::size_t bytes_per_vertex);
+std::unique_ptr<Supersteps> load_for_supersteps(Job& job, const SuperstepOptions& options,
+                                                const Convergence& convergence,
+                                                const std::string& parameters,
+                                                std::size_t bytes_per_vertex);
 
 // Collective. Returns each vertex's name and last state, in order of name. The arguments, with the
 // job's name and inputs, identify the run for checkpoints.
 template <VertexProgram Program, class... Arguments>
-Dataset<std::string, typename Program::State> run_supersteps(Job& job, const SuperstepOptions& options, const Convergence& convergence,
-                                                            const Arguments&... arguments) {
+Dataset<std::string, typename Program::State> run_supersteps(Job& job,
+                                                             const SuperstepOptions& options,
+                                                             const Convergence& convergence,
+                                                             const Arguments&... arguments) {
   using State = typename Program::State;
-  const auto driver = load_for_supersteps(job, options, convergence, encode_value(std::tuple(arguments...)), Program::bytes_per_vertex);
+  const auto driver = load_for_supersteps(
+      job, options, convergence, encode_value(std::tuple(arguments...)), Program::bytes_per_vertex);
   Graph& graph = driver->graph();
   const Array<State> state = graph.array<State>();
   {
     Program program(graph, arguments...);
-    driver->run({element_of<State>(), reinterpret_cast<std::uint64_t*>(state.data())}, [&] { program.start(state); }, [&] { return program.step(state); });
+    driver->run(
+        {element_of<State>(), reinterpret_cast<std::uint64_t*>(state.data())},
+        [&] { program.start(state); }, [&] { return program.step(state); });
   }
   auto named = std::make_unique<Records>(job.engine());
   const State* next = state.data();
-  graph.names().scan(Spool::Reader::drain, *named, [&](const Record& name) { named->template add<State>(name.key, *next++); });
+  graph.names().scan(Spool::Reader::drain, *named,
+                     [&](const Record& name) { named->template add<State>(name.key, *next++); });
   return Dataset<std::string, State>::in_order(std::move(named));
 }
 

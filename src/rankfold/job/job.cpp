@@ -42,7 +42,8 @@ Output& Job::open_output(OutputOptions options) {
   for (const Output& other : outputs_) {
     if (&other == &added || other.kind() == Output::Kind::stream) continue;
     if (added.path() == other.path() || added.path().starts_with(other.path() + "/")) {
-      throw UsageError("the outputs " + other.name() + " and " + added.name() + " need separate places");
+      throw UsageError("the outputs " + other.name() + " and " + added.name() +
+                       " need separate places");
     }
   }
   return added;
@@ -55,10 +56,12 @@ Input& Job::input() {
 
 Input& Job::input(const std::vector<std::string>& paths, ShardRule shard_bytes) {
   InputOptions options;
-  options.unpack = {settings_.encoding, 2 * engine_.record_limit + 16 * mib, settings_.buffer_bytes};
+  options.unpack = {settings_.encoding, 2 * engine_.record_limit + 16 * mib,
+                    settings_.buffer_bytes};
   options.skip_bad = settings_.skip_bad;
   options.record_limit = engine_.record_limit;
-  options.shard_bytes = shard_bytes ? std::move(shard_bytes) : [this](std::uint64_t) { return settings_.shard_bytes; };
+  options.shard_bytes = shard_bytes ? std::move(shard_bytes)
+                                    : [this](std::uint64_t) { return settings_.shard_bytes; };
   for (const Output& output : outputs_) {
     if (output.replaces_something()) options.outputs.push_back(output.path());
   }
@@ -67,14 +70,16 @@ Input& Job::input(const std::vector<std::string>& paths, ShardRule shard_bytes) 
 
 void Job::write_report() {
   report_.gather();
-  if (report_output_ != nullptr) report_output_->write_small(comm().is_root() ? report_.json() : "");
+  if (report_output_ != nullptr)
+    report_output_->write_small(comm().is_root() ? report_.json() : "");
 }
 
 void Job::run(FunctionRef<void(Job&)> body) {
   try {
     body(*this);
   } catch (const Error& error) {
-    if (error.status() == Status::checkpointed && report_output_ != nullptr) {  // thrown on all ranks
+    if (error.status() == Status::checkpointed &&
+        report_output_ != nullptr) {  // thrown on all ranks
       write_report();
       report_output_->publish();
     }

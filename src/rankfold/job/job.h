@@ -34,11 +34,13 @@ class Job : Immovable {
   // Lines, without their ends.
   Source<std::string_view> lines() { return lines(input()); }
   Source<std::string_view> lines(Input& input);
-  // The given fields of a table. Unless `keep_empty`, rows with an empty one are counted and skipped.
+  // The given fields of a table. Unless `keep_empty`, rows with an empty one are counted and
+  // skipped.
   Source<Row> rows(const TableFormat& format, std::vector<Field> fields, bool keep_empty = false) {
     return rows(input(), format, std::move(fields), keep_empty);
   }
-  Source<Row> rows(Input& input, const TableFormat& format, std::vector<Field> fields, bool keep_empty = false);
+  Source<Row> rows(Input& input, const TableFormat& format, std::vector<Field> fields,
+                   bool keep_empty = false);
 
   Terms terms(const Analysis& analysis);  // collective, since it may read stop words
 

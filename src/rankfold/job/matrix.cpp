@@ -35,7 +35,11 @@ Rows by_table(const Bags& bags, RowCounter rows, const Names& columns, std::uint
   KeyBatch<batch_size> keys;
   std::array<std::uint64_t, batch_size> values{};
   const auto look_up = [&](auto for_each_key, auto visit) {
-    const auto flush = [&] { keys.look_up(table, [&](std::size_t i, const PackedKey& key, auto& slot) { visit(key, values[i], slot); }); };
+    const auto flush = [&] {
+      keys.look_up(table, [&](std::size_t i, const PackedKey& key, auto& slot) {
+        visit(key, values[i], slot);
+      });
+    };
     for_each_key([&](std::string_view key, std::uint64_t value) {
       values[keys.push(key, flush)] = value;
       if (keys.size() == batch_size) flush();
@@ -46,7 +50,10 @@ Rows by_table(const Bags& bags, RowCounter rows, const Names& columns, std::uint
   Bag own;
   columns.for_each([&](const std::string& name, std::uint64_t column) { own.add(name, column); });
   for (const Bag& of_rank : engine.comm.all_gather(own)) {
-    look_up([&](auto add) { of_rank.for_each(add); }, [&](const PackedKey& key, std::uint64_t column, auto& slot) { table.fill(slot, key, column); });
+    look_up([&](auto add) { of_rank.for_each(add); },
+            [&](const PackedKey& key, std::uint64_t column, auto& slot) {
+              table.fill(slot, key, column);
+            });
   }
 
   std::vector<std::uint64_t> order;  // a column, and below it the place of its count
@@ -55,13 +62,16 @@ Rows by_table(const Bags& bags, RowCounter rows, const Names& columns, std::uint
   return bags.map<std::uint64_t, Cells>([&](const std::string& name, const Bag& bag, auto& emit) {
     order.clear();
     counts.clear();
-    look_up([&](auto add) { bag.for_each(add); }, [&](const PackedKey&, std::uint64_t count, auto& slot) {
-      order.push_back(slot.value << 32 | counts.size());
-      counts.push_back(count);
-    });
+    look_up([&](auto add) { bag.for_each(add); },
+            [&](const PackedKey&, std::uint64_t count, auto& slot) {
+              order.push_back(slot.value << 32 | counts.size());
+              counts.push_back(count);
+            });
     vector_sort(order);
     cells.resize(order.size());
-    std::ranges::transform(order, cells.begin(), [&](std::uint64_t entry) { return std::pair(entry >> 32, counts[entry & UINT32_MAX]); });
+    std::ranges::transform(order, cells.begin(), [&](std::uint64_t entry) {
+      return std::pair(entry >> 32, counts[entry & UINT32_MAX]);
+    });
     own_cells += cells.size();
     emit(rows.row_of(name), cells);
   });
@@ -72,10 +82,14 @@ Rows by_join(const Bags& bags, RowCounter rows, const Names& columns, std::uint6
   using Joined = std::pair<Entry, std::uint64_t>;
   const auto flatten = [&](const std::string& name, const Bag& bag, auto& emit) {
     const std::uint64_t row = rows.row_of(name);
-    bag.for_each([&](std::string_view term, std::uint64_t count) { emit(term, Entry(row, count)); });
+    bag.for_each(
+        [&](std::string_view term, std::uint64_t count) { emit(term, Entry(row, count)); });
   };
-  return bags.map<std::string, Entry>(flatten).join(columns)
-      .sort_by([](const std::string&, const Joined& joined) { return std::pair(joined.first.first, joined.second); })
+  return bags.map<std::string, Entry>(flatten)
+      .join(columns)
+      .sort_by([](const std::string&, const Joined& joined) {
+        return std::pair(joined.first.first, joined.second);
+      })
       .map<std::uint64_t, Cells>([&](const std::string&, const Joined& joined, auto& emit) {
         ++own_cells;
         emit(joined.first.first, Cells{{joined.second, joined.first.second}});
@@ -89,13 +103,16 @@ SparseMatrix SparseMatrix::from_bags(const Bags& bags, const Names& columns) {
   RowCounter own{0};
   bags.for_each([&](const std::string& name, const Bag&) { own.starts_row(name); });
   const RowCounter start{engine.comm.sum_before(own.next)};
-  const Names rows = bags.map<std::string, std::uint64_t>([counter = start](const std::string& name, const Bag&, auto& emit) mutable {
-    if (counter.starts_row(name)) emit(name, counter.next - 1);
-  });
-  const Names numbered = columns.with_positions().map<std::string, std::uint64_t>([](const std::string& name, const auto& placed, auto& emit) { emit(name, placed.second); });
+  const Names rows = bags.map<std::string, std::uint64_t>(
+      [counter = start](const std::string& name, const Bag&, auto& emit) mutable {
+        if (counter.starts_row(name)) emit(name, counter.next - 1);
+      });
+  const Names numbered = columns.with_positions().map<std::string, std::uint64_t>(
+      [](const std::string& name, const auto& placed, auto& emit) { emit(name, placed.second); });
 
   constexpr std::size_t table_bytes_per_name = 4 * sizeof(KeyTable<std::uint64_t>::Slot);
-  const bool fits = 4 * numbered.bytes() + table_bytes_per_name * numbered.size() <= std::min(engine.pool.capacity() / 3, gib);
+  const bool fits = 4 * numbered.bytes() + table_bytes_per_name * numbered.size() <=
+                    std::min(engine.pool.capacity() / 3, gib);
   std::uint64_t own_cells = 0;
   const Rows cells = (fits ? by_table : by_join)(bags, start, numbered, own_cells);
   return {rows, numbered, cells, own_cells};

@@ -13,7 +13,8 @@ struct SparseMatrix {
 
   // `bags` is the result of a reduce that gave, under each row's name, what Tally::drain did.
   // The keys of `columns` are all the strings in them.
-  static SparseMatrix from_bags(const Dataset<std::string, Bag>& bags, const Dataset<std::string, std::uint64_t>& columns);
+  static SparseMatrix from_bags(const Dataset<std::string, Bag>& bags,
+                                const Dataset<std::string, std::uint64_t>& columns);
 
   Names rows;
   Names columns;

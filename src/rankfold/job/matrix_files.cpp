@@ -16,7 +16,8 @@ using Cells = SparseMatrix::Cells;
 char* put_decimal(char* to, std::uint64_t number) {
   static constexpr auto digits = [] {
     std::array<std::uint32_t, 10000> all{};
-    for (std::uint32_t n = 0; n < all.size(); ++n) all[n] = n / 1000 | n / 100 % 10 << 8 | n / 10 % 10 << 16 | n % 10 << 24;
+    for (std::uint32_t n = 0; n < all.size(); ++n)
+      all[n] = n / 1000 | n / 100 % 10 << 8 | n / 10 % 10 << 16 | n % 10 << 24;
     return all;
   }();
   if (number == 0 || number >= 100'000'000) return std::to_chars(to, to + 20, number).ptr;
@@ -32,7 +33,8 @@ void write_matrix_market(const SparseMatrix& matrix, Output& output) {
   const std::uint64_t rows = matrix.rows.size();
   const std::uint64_t columns = matrix.columns.size();
   const std::uint64_t count = matrix.cells.engine().comm.sum(matrix.own_cells);
-  const std::string header = fmt::format("%%MatrixMarket matrix coordinate integer general\n{} {} {}\n", rows, columns, count);
+  const std::string header = fmt::format(
+      "%%MatrixMarket matrix coordinate integer general\n{} {} {}\n", rows, columns, count);
   matrix.cells.write(output, header, [](std::uint64_t row, const Cells& cells, TextWriter& out) {
     char* to = out.text().room(64 * cells.size());
     for (const auto& [column, value] : cells) {
@@ -46,29 +48,43 @@ void write_matrix_market(const SparseMatrix& matrix, Output& output) {
 }
 
 void write_dense_csv(const SparseMatrix& matrix, Output& output, bool raw) {
-  using Cell = std::pair<std::uint64_t, std::string>;  // the header is line 0, and the names column 0
-  const auto header = matrix.columns.map<std::uint64_t, Cell>([](const std::string& name, std::uint64_t column, auto& emit) { emit(0, Cell(column + 1, name)); });
-  const auto names = matrix.rows.map<std::uint64_t, Cell>([](const std::string& name, std::uint64_t row, auto& emit) { emit(row + 1, Cell(0, name)); });
-  const auto counts = matrix.cells.map<std::uint64_t, Cell>([](std::uint64_t row, const Cells& cells, auto& emit) {
-    for (const auto& [column, count] : cells) emit(row + 1, Cell(column + 1, std::to_string(count)));
-  });
+  using Cell =
+      std::pair<std::uint64_t, std::string>;  // the header is line 0, and the names column 0
+  const auto header =
+      matrix.columns.map<std::uint64_t, Cell>([](const std::string& name, std::uint64_t column,
+                                                 auto& emit) { emit(0, Cell(column + 1, name)); });
+  const auto names = matrix.rows.map<std::uint64_t, Cell>(
+      [](const std::string& name, std::uint64_t row, auto& emit) { emit(row + 1, Cell(0, name)); });
+  const auto counts =
+      matrix.cells.map<std::uint64_t, Cell>([](std::uint64_t row, const Cells& cells, auto& emit) {
+        for (const auto& [column, count] : cells)
+          emit(row + 1, Cell(column + 1, std::to_string(count)));
+      });
   const std::uint64_t last_column = matrix.columns.size();
-  using Stretch = std::tuple<std::uint64_t, bool, bool>;  // zeros before a cell; whether it is a line's first; whether the line ends instead
+  using Stretch =
+      std::tuple<std::uint64_t, bool, bool>;  // zeros before a cell; whether it is a line's first;
+                                              // whether the line ends instead
   const auto fill_gaps = [&](std::uint64_t, auto& cells, auto& emit) {
     std::uint64_t done = 0;
-    for (const auto& [column, text] : cells) emit(text, Stretch(column - std::min(column, std::exchange(done, column) + 1), column == 0, false));
+    for (const auto& [column, text] : cells)
+      emit(text,
+           Stretch(column - std::min(column, std::exchange(done, column) + 1), column == 0, false));
     emit("", Stretch(last_column - done, false, true));
   };
-  header.followed_by(names).followed_by(counts)
-      .group<std::uint64_t, Cell>([](std::uint64_t line, const Cell& cell, auto& emit) { emit(line, cell); }, {.sort_values = true})
+  header.followed_by(names)
+      .followed_by(counts)
+      .group<std::uint64_t, Cell>(
+          [](std::uint64_t line, const Cell& cell, auto& emit) { emit(line, cell); },
+          {.sort_values = true})
       .reduce<std::string, Stretch>(fill_gaps)
-      .write(output, last_column == 0 ? "document\r\n" : "document", [raw](const std::string& text, const Stretch& stretch, TextWriter& out) {
-        const auto [zeros, is_first, ends_line] = stretch;
-        for (std::uint64_t i = 0; i < zeros; ++i, out.appended()) out.text().append(",0");
-        if (ends_line) return out.text().append(csv_line_end);
-        if (!is_first) out.text().push_back(',');
-        append_csv_cell(out.text(), text, raw);
-      });
+      .write(output, last_column == 0 ? "document\r\n" : "document",
+             [raw](const std::string& text, const Stretch& stretch, TextWriter& out) {
+               const auto [zeros, is_first, ends_line] = stretch;
+               for (std::uint64_t i = 0; i < zeros; ++i, out.appended()) out.text().append(",0");
+               if (ends_line) return out.text().append(csv_line_end);
+               if (!is_first) out.text().push_back(',');
+               append_csv_cell(out.text(), text, raw);
+             });
 }
 
 void write_csr(const SparseMatrix& matrix, Output& output) {
@@ -86,17 +102,25 @@ void write_csr(const SparseMatrix& matrix, Output& output) {
     });
   };
   std::uint64_t rows_seen = 0;
-  file.write<std::uint64_t>("indices", matrix.own_cells, [&](auto add) {
-    for_each_cell([&](std::uint64_t row, const auto& cell) {
-      add(cell.first);
-      rows_seen = row + 1;
-    });
+  std::uint64_t largest = columns;
+  for_each_cell([&](std::uint64_t row, const auto& cell) {
+    rows_seen = row + 1;
+    largest = std::max(largest, cell.second);
   });
-  file.write<std::uint64_t>("data", matrix.own_cells, [&](auto add) { for_each_cell([&](std::uint64_t, const auto& cell) { add(cell.second); }); });
+  const auto write_cells = [&]<class T>(T /*width*/) {
+    file.write<T>("indices", matrix.own_cells, [&](auto add) {
+      for_each_cell([&](std::uint64_t, const auto& cell) { add(static_cast<T>(cell.first)); });
+    });
+    file.write<T>("data", matrix.own_cells, [&](auto add) {
+      for_each_cell([&](std::uint64_t, const auto& cell) { add(static_cast<T>(cell.second)); });
+    });
+  };
+  comm.any(largest > INT32_MAX) ? write_cells(std::uint64_t{}) : write_cells(std::uint32_t{});
 
   // A rank writes the starts of the rows that no lower rank has reached; the last writes the rest.
   const std::vector<std::uint64_t> seen = comm.all_gather(rows_seen);
-  std::uint64_t row = comm.is_root() ? 0 : *std::max_element(seen.begin(), seen.begin() + comm.rank());
+  std::uint64_t row =
+      comm.is_root() ? 0 : *std::max_element(seen.begin(), seen.begin() + comm.rank());
   const std::uint64_t end = comm.rank() + 1 == comm.size() ? rows + 1 : std::max(row, rows_seen);
   std::uint64_t position = comm.sum_before(matrix.own_cells);
   file.write<std::uint64_t>("indptr", end - row, [&](auto add) {

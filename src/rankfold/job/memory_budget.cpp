@@ -25,7 +25,8 @@ std::uint64_t slurm_share(std::size_t ranks_on_node) {
   }
   const std::uint64_t per_cpu = number_in_environment("SLURM_MEM_PER_CPU") * mib;
   if (per_cpu == 0) return unlimited;
-  const std::uint64_t per_task = per_cpu * std::max<std::uint64_t>(1, number_in_environment("SLURM_CPUS_PER_TASK"));
+  const std::uint64_t per_task =
+      per_cpu * std::max<std::uint64_t>(1, number_in_environment("SLURM_CPUS_PER_TASK"));
   // mpirun may start more ranks than Slurm has tasks.
   const std::uint64_t cpus = number_in_environment("SLURM_CPUS_ON_NODE");
   return cpus > 0 ? std::min(per_task, per_cpu * cpus / ranks_on_node) : per_task;
@@ -39,8 +40,10 @@ std::uint64_t cgroup_limit(const std::string& root) {
     std::string_view rest = line;
     take_until(rest, ":");
     const std::string_view controllers = take_until(rest, ":");
-    if (!controllers.empty() && std::ranges::count(split(controllers, ","), "memory") == 0) continue;
-    const std::string mount = root + (controllers.empty() ? "/sys/fs/cgroup" : "/sys/fs/cgroup/memory");
+    if (!controllers.empty() && std::ranges::count(split(controllers, ","), "memory") == 0)
+      continue;
+    const std::string mount =
+        root + (controllers.empty() ? "/sys/fs/cgroup" : "/sys/fs/cgroup/memory");
     for (std::filesystem::path group = rest;; group = group.parent_path()) {
       for (const char* file : {"/memory.max", "/memory.high", "/memory.limit_in_bytes"}) {
         std::uint64_t limit = 0;
@@ -55,7 +58,8 @@ std::uint64_t cgroup_limit(const std::string& root) {
 std::uint64_t available_on_node(const std::string& root) {
   std::ifstream info(root + "/proc/meminfo");
   for (std::string word; info >> word;) {
-    if (std::uint64_t kibibytes = 0; word == "MemAvailable:" && info >> kibibytes) return kibibytes * kib;
+    if (std::uint64_t kibibytes = 0; word == "MemAvailable:" && info >> kibibytes)
+      return kibibytes * kib;
   }
   return 2 * gib;
 }
@@ -67,7 +71,9 @@ std::uint64_t process_limit() {
   for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
     rlimit limit{};
     if (getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) {
-      least = std::min(least, (std::max<std::uint64_t>(limit.rlim_cur, mapped_by_libraries) - mapped_by_libraries) / 2);
+      least = std::min(
+          least,
+          (std::max<std::uint64_t>(limit.rlim_cur, mapped_by_libraries) - mapped_by_libraries) / 2);
     }
   }
   return least;
@@ -77,7 +83,8 @@ std::uint64_t process_limit() {
 
 std::size_t default_budget(std::size_t ranks_on_node, const std::string& root) {
   const std::uint64_t node = std::min(cgroup_limit(root), available_on_node(root));
-  const std::uint64_t share = std::min({node / ranks_on_node, slurm_share(ranks_on_node), process_limit()});
+  const std::uint64_t share =
+      std::min({node / ranks_on_node, slurm_share(ranks_on_node), process_limit()});
   // The rest is for MPI, the program itself, child processes and the page cache.
   constexpr std::uint64_t overhead = 64 * mib;
   return (std::max(share, overhead) - overhead) / 10 * 7;

@@ -14,7 +14,7 @@ namespace rankfold {
 struct Settings;
 
 struct Option {
-  std::string names;  // "-k,--top", or a word in capitals for an argument before the inputs
+  std::string names;       // "-k,--top", or a word in capitals for an argument before the inputs
   std::string value_name;  // empty for a flag
   std::string help;
   std::function<void(const std::string&)> set;  // throws a UsageError
@@ -30,48 +30,60 @@ struct Option {
 // A job's own options. A target's first value is its default.
 class Options {
  public:
-  // For strings and numbers, and optionals of those. `names` may end in the value's name: "--top N".
+  // For strings and numbers, and optionals of those. `names` may end in the value's name: "--top
+  // N".
   template <class T>
   Option& add(const std::string& names, T& target, std::string help) {
-    return add_parsed(names, std::move(help) + default_of(target), [&target](const std::string& text) { parse(text, target); });
+    return add_parsed(names, std::move(help) + default_of(target),
+                      [&target](const std::string& text) { parse(text, target); });
   }
 
   // A number that must lie in a range.
   template <class T, class Number>
-  Option& add(const std::string& names, T& target, std::pair<Number, Number> range, std::string help) {
-    return add_parsed(names, std::move(help) + default_of(target), [&target, range](const std::string& text) {
-      parse(text, target);
-      if (!(target >= range.first && target <= range.second)) {
-        throw UsageError(excerpt(text) + " is not between " + show(range.first) + " and " + show(range.second));
-      }
-    });
+  Option& add(const std::string& names, T& target, std::pair<Number, Number> range,
+              std::string help) {
+    return add_parsed(names, std::move(help) + default_of(target),
+                      [&target, range](const std::string& text) {
+                        parse(text, target);
+                        if (!(target >= range.first && target <= range.second)) {
+                          throw UsageError(excerpt(text) + " is not between " + show(range.first) +
+                                           " and " + show(range.second));
+                        }
+                      });
   }
 
   template <class T>
   Option& flag(const std::string& names, T& target, std::string help, bool value = true) {
-    return all_.emplace_back(Option{names, "", std::move(help), [&target, value](const std::string&) { target = value; }});
+    return all_.emplace_back(Option{names, "", std::move(help),
+                                    [&target, value](const std::string&) { target = value; }});
   }
 
   template <class T>
-  Option& choice(const std::string& name, T& target, std::vector<std::pair<std::string, std::type_identity_t<T>>> choices, std::string help) {
+  Option& choice(const std::string& name, T& target,
+                 std::vector<std::pair<std::string, std::type_identity_t<T>>> choices,
+                 std::string help) {
     std::string words;
     for (const auto& [word, value] : choices) {
       words += (words.empty() ? "" : "|") + word;
       if (value == target) help += " (" + word + ")";
     }
-    return add_parsed(name + " " + words, std::move(help), [&target, choices, words](const std::string& text) {
-      for (const auto& [word, value] : choices) {
-        if (word != text) continue;
-        target = value;
-        return;
-      }
-      throw UsageError(excerpt(text) + " is not one of " + words);
-    });
+    return add_parsed(name + " " + words, std::move(help),
+                      [&target, choices, words](const std::string& text) {
+                        for (const auto& [word, value] : choices) {
+                          if (word != text) continue;
+                          target = value;
+                          return;
+                        }
+                        throw UsageError(excerpt(text) + " is not one of " + words);
+                      });
   }
 
-  Option& add_parsed(const std::string& names, std::string help, std::function<void(const std::string&)> set) {
+  Option& add_parsed(const std::string& names, std::string help,
+                     std::function<void(const std::string&)> set) {
     const std::size_t space = names.find(' ');
-    return all_.emplace_back(Option{names.substr(0, space), space == std::string::npos ? "VALUE" : names.substr(space + 1), std::move(help), std::move(set)});
+    return all_.emplace_back(Option{names.substr(0, space),
+                                    space == std::string::npos ? "VALUE" : names.substr(space + 1),
+                                    std::move(help), std::move(set)});
   }
 
   const std::vector<Option>& all() const { return all_; }
@@ -99,7 +111,8 @@ class Options {
     } else if (const auto number = parse_exactly<T>(text)) {
       target = *number;
     } else {
-      throw UsageError(excerpt(text) + (std::is_integral_v<T> ? " is not a whole number in range" : " is not a number"));
+      throw UsageError(excerpt(text) + (std::is_integral_v<T> ? " is not a whole number in range"
+                                                              : " is not a number"));
     }
   }
 

@@ -28,7 +28,8 @@ std::vector<Number> ProductSum::parts() const {
   std::vector<Number> parts;
   ExactSum rest = sum_;
   for (double part = rest.value(); parts.empty() || part != 0; part = rest.value()) {
-    Number& number = parts.emplace_back(Number{part, std::nullopt, !fractional_ && (too_long_ || std::abs(part) >= longest_integer)});
+    Number& number = parts.emplace_back(Number{
+        part, std::nullopt, !fractional_ && (too_long_ || std::abs(part) >= longest_integer)});
     if (!fractional_ && !number.too_long) number.whole = static_cast<Int128>(part);
     if (std::abs(part) < 0x1p53 && !fractional_) break;
     if (!std::isfinite(part)) break;
@@ -43,7 +44,8 @@ std::string ProductSum::across(Comm& comm) const {
   total.fractional_ = comm.any(fractional_);
   total.too_long_ = comm.any(too_long_);
   const std::vector<Number> parts = total.parts();
-  if (!std::isfinite(parts[0].real)) throw Error("overflow: the sum is beyond the range of a double");
+  if (!std::isfinite(parts[0].real))
+    throw Error("overflow: the sum is beyond the range of a double");
   if (total.fractional_) return fmt::format("{}", parts[0].real);
   if (parts[0].too_long) throw Error("overflow: an integer or the sum has more than 30 digits");
   Int128 sum = 0;

@@ -22,11 +22,13 @@ void check_launcher(const Comm& comm) {
   const int tasks = text == nullptr ? 1 : parse_exactly<int>(text).value_or(1);
   const bool under_mpirun = std::getenv("OMPI_COMM_WORLD_SIZE") != nullptr;
   if (comm.size() == 1 && tasks > 1 && !under_mpirun) {
-    throw Error(fmt::format("Slurm started {} tasks, but MPI did not join them; launch with srun --mpi=pmix", tasks));
+    throw Error(fmt::format(
+        "Slurm started {} tasks, but MPI did not join them; launch with srun --mpi=pmix", tasks));
   }
 }
 
-void dispatch(Comm& comm, const std::string& program, std::vector<std::string> arguments, const std::vector<Command>& commands) {
+void dispatch(Comm& comm, const std::string& program, std::vector<std::string> arguments,
+              const std::vector<Command>& commands) {
   const Request request = read_command_line(program, std::move(arguments), commands, comm.ranks());
   if (request.command == nullptr) {
     if (comm.is_root()) File::copy_of(STDOUT_FILENO, "standard output").write(request.reply);
@@ -40,7 +42,7 @@ void dispatch(Comm& comm, const std::string& program, std::vector<std::string> a
 
 int run(int argc, char** argv, const std::vector<Command>& commands) {
   std::setlocale(LC_CTYPE, "C.UTF-8");  // libarchive gives members' names in this encoding
-  mallopt(M_MMAP_THRESHOLD, 4 * mib);  // so that a long record's buffers really are freed
+  mallopt(M_MMAP_THRESHOLD, 4 * mib);   // so that a long record's buffers really are freed
   mallopt(M_TRIM_THRESHOLD, 8 * mib);
   const std::string program = std::filesystem::path(argv[0]).filename();
   const Environment environment;
@@ -48,7 +50,8 @@ int run(int argc, char** argv, const std::vector<Command>& commands) {
   try {
     comm.run_together([&] { dispatch(comm, program, {argv + 1, argv + argc}, commands); });
   } catch (const Error& error) {
-    if (comm.is_root() && *error.what() != '\0') std::fprintf(stderr, "rankfold: %s\n", error.what());
+    if (comm.is_root() && *error.what() != '\0')
+      std::fprintf(stderr, "rankfold: %s\n", error.what());
     MPI_Barrier(comm.native());  // the launcher kills rank 0 as soon as another exits
     if (hdf5_file_left_open()) _exit(static_cast<int>(error.status()));
     return static_cast<int>(error.status());

@@ -16,7 +16,8 @@ Terms::Result Terms::analyze(std::string_view run) {
   const std::string_view terms = std::string_view(several_).substr(start);
   Result result{};
   if (terms.size() <= result.bytes.size() + 1 && std::ranges::count(terms, ' ') <= 1) {
-    result.size = static_cast<std::uint8_t>(terms.copy(result.bytes.data(), std::max<std::size_t>(terms.size(), 1) - 1));
+    result.size = static_cast<std::uint8_t>(
+        terms.copy(result.bytes.data(), std::max<std::size_t>(terms.size(), 1) - 1));
     several_.resize(start);
   } else {
     store(result.bytes.data(), std::uint64_t{start});

@@ -23,13 +23,15 @@ class Terms : Immovable {
     if (needs_unicode_) require_utf8(text);
     const auto flush = [&] {
       runs_.look_up(known_, [&](std::size_t, const PackedKey& run, auto& slot) {
-        if (slot.key.empty()) [[unlikely]] known_.fill(slot, run, analyze(run.view()));
+        if (slot.key.empty()) [[unlikely]]
+          known_.fill(slot, run, analyze(run.view()));
         const Result& result = slot.value;
         if (result.size <= result.bytes.size()) [[likely]] {
           if (result.size > 0) visit(std::string_view(result.bytes.data(), result.size));
           return;
         }
-        for (std::string_view rest = several_in(result); !rest.empty();) visit(take_until(rest, " "));
+        for (std::string_view rest = several_in(result); !rest.empty();)
+          visit(take_until(rest, " "));
       });
       if (!known_.has_room_for(batch_size) || bytes() > memory_) make_room();
     };
@@ -50,7 +52,8 @@ class Terms : Immovable {
 
   Result analyze(std::string_view run);
   std::string_view several_in(const Result& result) const {
-    return {several_.data() + load<std::uint64_t>(result.bytes.data()), load<std::uint32_t>(result.bytes.data() + 8)};
+    return {several_.data() + load<std::uint64_t>(result.bytes.data()),
+            load<std::uint32_t>(result.bytes.data() + 8)};
   }
   std::size_t bytes() const { return known_.bytes() + 2 * several_.size(); }
   void make_room();

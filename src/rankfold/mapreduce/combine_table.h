@@ -12,8 +12,9 @@ namespace rankfold {
 
 // Either `V(V, V)`, or `void(V& total, V more)` to work in place.
 template <class C, class V>
-concept Combiner = std::is_invocable_r_v<V, C&, V, V> ||
-    requires(C& combine, V& total, V more) { { combine(total, std::move(more)) } -> std::same_as<void>; };
+concept Combiner = std::is_invocable_r_v<V, C&, V, V> || requires(C& combine, V& total, V more) {
+  { combine(total, std::move(more)) } -> std::same_as<void>;
+};
 
 // Combines the values of equal keys within a limit on memory, and hands pairs to `overflow` when
 // it is full.
@@ -30,8 +31,12 @@ class CombineTable : Immovable {
   };
 
   CombineTable(Engine& engine, Combine combine, Setup setup, Sink overflow)
-      : engine_(engine), combine_(std::move(combine)), setup_(setup), overflow_(std::move(overflow)),
-        table_(engine.pool, setup.seed, std::max<std::size_t>(8, 4 * batch_size)), heap_(engine.pool) {}
+      : engine_(engine),
+        combine_(std::move(combine)),
+        setup_(setup),
+        overflow_(std::move(overflow)),
+        table_(engine.pool, setup.seed, std::max<std::size_t>(8, 4 * batch_size)),
+        heap_(engine.pool) {}
 
   // True if the next pairs should go straight to where the overflow goes.
   bool lets_pass(std::uint64_t pairs) {
@@ -43,7 +48,8 @@ class CombineTable : Immovable {
   [[gnu::always_inline]] void add(std::string_view key, V value) {
     const std::uint32_t at = keys_.push(key, [this] { insert_batch(); });
     values_[at] = std::move(value);
-    if (at + 1 == batch_size) [[unlikely]] insert_batch();
+    if (at + 1 == batch_size) [[unlikely]]
+      insert_batch();
   }
 
   void let_all_pass() { passes_left_ = UINT64_MAX; }
@@ -61,7 +67,8 @@ class CombineTable : Immovable {
 
  private:
   static constexpr bool owns_heap = !std::is_trivially_destructible_v<V>;
-  static constexpr std::size_t batch_size = owns_heap ? 1 : std::bit_floor(std::clamp<std::size_t>(4096 / sizeof(V), 1, 512));
+  static constexpr std::size_t batch_size =
+      owns_heap ? 1 : std::bit_floor(std::clamp<std::size_t>(4096 / sizeof(V), 1, 512));
   static constexpr std::size_t cache_bytes = 16 * mib;
 
   [[gnu::noinline]] void insert_batch() {
@@ -98,7 +105,8 @@ class CombineTable : Immovable {
     if (table_.size() == 1 && !setup_.adaptive) return;  // handing it on would get nowhere
     const bool worth_growing = !setup_.adaptive || table_.slot_bytes() < cache_bytes ||
                                pays(pairs_ - pairs_at_growth_, table_.size() - keys_at_growth_);
-    if (!table_.has_room_for(batch_size) && worth_growing && bytes() + 2 * table_.slot_bytes() <= setup_.memory) {
+    if (!table_.has_room_for(batch_size) && worth_growing &&
+        bytes() + 2 * table_.slot_bytes() <= setup_.memory) {
       table_.grow();
       pairs_at_growth_ = pairs_;
       keys_at_growth_ = table_.size();

@@ -18,13 +18,18 @@ inline constexpr auto largest_value = []<class K, class V>(const K& key, const V
 };
 
 // A sequence of pairs, spread over the ranks, in an order that does not depend on their number.
-// It never changes, and copies share it. It must not outlive its job. Every operation is collective.
+// It never changes, and copies share it. It must not outlive its job. Every operation is
+// collective.
 template <Storable K, Storable V = Nothing>
 class Dataset : public Stage<Dataset<K, V>, K, V> {
  public:
-  static Dataset in_order(std::unique_ptr<Records> records) { return Dataset(std::move(records), false); }
+  static Dataset in_order(std::unique_ptr<Records> records) {
+    return Dataset(std::move(records), false);
+  }
   // For distinct keys in hash order. They are sorted when an operation first needs their order.
-  static Dataset in_key_order_later(std::unique_ptr<Records> records) { return Dataset(std::move(records), true); }
+  static Dataset in_key_order_later(std::unique_ptr<Records> records) {
+    return Dataset(std::move(records), true);
+  }
 
   Engine& engine() const { return data_->records->engine(); }
   std::uint64_t size() const { return engine().comm.sum(data_->records->count()); }
@@ -43,7 +48,8 @@ class Dataset : public Stage<Dataset<K, V>, K, V> {
   // Each value beside its pair's place in the order, from 0.
   Dataset<K, std::pair<V, std::uint64_t>> with_positions() const {
     std::vector<std::pair<std::uint32_t, std::uint64_t>> sizes;
-    for (const auto& segment : records(Order::needed).segments()) sizes.emplace_back(segment.number, segment.records);
+    for (const auto& segment : records(Order::needed).segments())
+      sizes.emplace_back(segment.number, segment.records);
     const SegmentPlaces places = place_segments(engine().comm, sizes);
     auto out = std::make_unique<Records>(engine());
     std::uint64_t position = 0;
@@ -52,7 +58,8 @@ class Dataset : public Stage<Dataset<K, V>, K, V> {
       out->start_segment(number);
     });
     scan(Order::needed, listener, [&](const Record& record, const K&, const V& value) {
-      out->template add<std::pair<V, std::uint64_t>>(record.key, std::pair<const V&, std::uint64_t>(value, position++));
+      out->template add<std::pair<V, std::uint64_t>>(
+          record.key, std::pair<const V&, std::uint64_t>(value, position++));
     });
     return Dataset<K, std::pair<V, std::uint64_t>>::in_order(std::move(out));
   }
@@ -61,9 +68,12 @@ class Dataset : public Stage<Dataset<K, V>, K, V> {
   Dataset followed_by(const Dataset& other) const {
     auto out = std::make_unique<Records>(engine());
     std::uint64_t first = 0;
-    OnSegment listener([&](std::uint32_t number) { out->start_segment(narrow<std::uint32_t>(first + number)); });
+    OnSegment listener(
+        [&](std::uint32_t number) { out->start_segment(narrow<std::uint32_t>(first + number)); });
     for (const Dataset* part : {this, &other}) {
-      part->records(Order::needed).scan(Spool::Reader::keep, listener, [&](const Record& record) { out->add_raw(record.key, record.value); });
+      part->records(Order::needed).scan(Spool::Reader::keep, listener, [&](const Record& record) {
+        out->add_raw(record.key, record.value);
+      });
       first = engine().comm.max(out->segments().empty() ? 0 : std::uint64_t{out->segment()} + 1);
     }
     return in_order(std::move(out));
@@ -103,7 +113,8 @@ class Dataset : public Stage<Dataset<K, V>, K, V> {
     return in_order(sorted_and_unwrapped(wrapped, limit));
   }
 
-  // Each pair with each of `other` that has its key: in key order, then in this order, then in that.
+  // Each pair with each of `other` that has its key: in key order, then in this order, then in
+  // that.
   template <Storable W>
   Dataset<K, std::pair<V, W>> join(const Dataset<K, W>& other) const {
     return join_as<W>(other);
@@ -117,12 +128,16 @@ class Dataset : public Stage<Dataset<K, V>, K, V> {
   // All pairs, in order, on every rank. For small datasets: the copy is outside the budget.
   std::vector<std::pair<K, V>> broadcast() const {
     const std::uint64_t limit = engine().budget / 8;
-    if (const std::uint64_t total = bytes() + size() * sizeof(std::pair<K, V>); total > std::min(limit, gib)) {
-      throw Error("a dataset of " + show_size(total) + " is too large to broadcast; the limit is an eighth of --memory");
+    if (const std::uint64_t total = bytes() + size() * sizeof(std::pair<K, V>);
+        total > std::min(limit, gib)) {
+      throw Error("a dataset of " + show_size(total) +
+                  " is too large to broadcast; the limit is an eighth of --memory");
     }
     std::map<std::uint32_t, std::vector<std::pair<K, V>>> segments;
     OnSegment listener([&](std::uint32_t number) { segments[number]; });
-    for_each(Order::needed, listener, [&](const K& key, const V& value) { segments.rbegin()->second.emplace_back(key, value); });
+    for_each(Order::needed, listener, [&](const K& key, const V& value) {
+      segments.rbegin()->second.emplace_back(key, value);
+    });
     for (auto& of_rank : engine().comm.all_gather(segments)) segments.merge(of_rank);
     std::vector<std::pair<K, V>> all;
     for (auto& segment : segments) std::ranges::move(segment.second, std::back_inserter(all));
@@ -131,7 +146,9 @@ class Dataset : public Stage<Dataset<K, V>, K, V> {
 
   // A line of tab-separated fields for each pair.
   void write(Output& output, std::string_view header = "") const {
-    write(output, header, [](const K& key, const V& value, TextWriter& out) { append_tsv_line(out.text(), key, value); });
+    write(output, header, [](const K& key, const V& value, TextWriter& out) {
+      append_tsv_line(out.text(), key, value);
+    });
   }
   // `format(key, value, out)` appends whatever it likes to out.text().
   template <std::invocable<const K&, const V&, TextWriter&> Format>
@@ -161,7 +178,8 @@ class Dataset : public Stage<Dataset<K, V>, K, V> {
 
   // This rank's encoded pairs.
   Records& records(Order order) const {
-    if (order == Order::needed && std::exchange(data_->unsorted, false)) data_->records = sorted_by_key(*data_->records);
+    if (order == Order::needed && std::exchange(data_->unsorted, false))
+      data_->records = sorted_by_key(*data_->records);
     return *data_->records;
   }
 
@@ -175,7 +193,8 @@ class Dataset : public Stage<Dataset<K, V>, K, V> {
     bool unsorted;
   };
 
-  Dataset(std::unique_ptr<Records> records, bool by_key) : data_(std::make_shared<Data>(Data{std::move(records), by_key, by_key})) {
+  Dataset(std::unique_ptr<Records> records, bool by_key)
+      : data_(std::make_shared<Data>(Data{std::move(records), by_key, by_key})) {
     data_->records->seal();
   }
 
@@ -219,9 +238,11 @@ class Dataset : public Stage<Dataset<K, V>, K, V> {
     Bytes key_buffer;
     Bytes joined;
     for (GroupCursor<K> cursor(*sorter, 0); cursor.next_group(); partners.clear()) {
-      for (; cursor.in_group() && cursor.rest_of_key()[0] == right; cursor.advance()) partners.append(cursor.record().whole);
+      for (; cursor.in_group() && cursor.rest_of_key()[0] == right; cursor.advance())
+        partners.append(cursor.record().whole);
       const std::string_view key = encode_key<K>(key_buffer, cursor.key());
-      const auto add = [&](bool found, std::string_view partner) {  // a pair is its members' encodings
+      const auto add = [&](bool found,
+                           std::string_view partner) {  // a pair is its members' encodings
         joined.clear();
         joined.append(cursor.record().value);
         if (keeps_lonely) append_value<bool>(joined, found);

@@ -17,7 +17,8 @@ concept EmittableAs = std::constructible_from<T, Given> &&
 template <class K, class V, class Sink>
 class Emit : Immovable {
  public:
-  Emit(Report& report, Sink sink) : sink_(std::move(sink)), total_(report.counter("pairs_emitted")) {}
+  Emit(Report& report, Sink sink)
+      : sink_(std::move(sink)), total_(report.counter("pairs_emitted")) {}
   ~Emit() { total_ += count_; }
 
   template <EmittableAs<K> Key, EmittableAs<V> Value>
@@ -47,6 +48,8 @@ struct IgnorePairs {
 
 // A function of `Inputs...` and then `auto& emit`.
 template <class F, class K, class V, class... Inputs>
-concept Emits = std::invocable<F&, Inputs..., Emit<K, V, IgnorePairs>&>;
+concept Emits = std::invocable < F&,
+        Inputs..., Emit<K, V, IgnorePairs>
+& > ;
 
 }  // namespace rankfold

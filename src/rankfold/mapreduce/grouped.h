@@ -25,7 +25,8 @@ struct Grouping {
 template <class K>
 class GroupCursor : Immovable {
  public:
-  GroupCursor(Sorter& sorter, std::size_t key_start) : sorter_(sorter), key_start_(key_start), more_(sorter.next(record_)) {}
+  GroupCursor(Sorter& sorter, std::size_t key_start)
+      : sorter_(sorter), key_start_(key_start), more_(sorter.next(record_)) {}
 
   bool next_group() {
     while (in_group_) advance();
@@ -100,7 +101,8 @@ class Values : Immovable {
 template <class K, class V>
 class [[nodiscard]] Grouped {
  public:
-  Grouped(Engine& engine, Grouping<K> grouping) : grouping_(std::move(grouping)), records_(std::make_unique<Records>(engine)) {}
+  Grouped(Engine& engine, Grouping<K> grouping)
+      : grouping_(std::move(grouping)), records_(std::make_unique<Records>(engine)) {}
 
   // Collective. Calls `reducer(key, values, emit)` for each key, and keeps what it emits in order.
   template <Storable K2, Storable V2 = Nothing, Emits<K2, V2, const K&, Values<K, V>&> Reducer>
@@ -136,7 +138,8 @@ class [[nodiscard]] Grouped {
   template <class Key, class Value>
   void add(const Key& key, const Value& value) {
     key_.clear();
-    if (grouping_.partition) append_big_endian(key_, grouping_.partition(static_cast<K>(key)), partition_bytes);
+    if (grouping_.partition)
+      append_big_endian(key_, grouping_.partition(static_cast<K>(key)), partition_bytes);
     append_key<K>(key_, key);
     const std::size_t group_bytes = key_.size();
     if (grouping_.sort_values) {

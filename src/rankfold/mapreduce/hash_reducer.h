@@ -14,7 +14,9 @@ namespace rankfold {
 template <class V, Combiner<V> Combine>
 class HashReducer : Immovable {
  public:
-  HashReducer(Engine& engine, Combine combine) : engine_(engine), combine_(std::move(combine)) { open_table(true); }
+  HashReducer(Engine& engine, Combine combine) : engine_(engine), combine_(std::move(combine)) {
+    open_table(true);
+  }
 
   void receive(std::string_view records) {
     for_each_record(records, [this](const Record& record) {
@@ -31,7 +33,8 @@ class HashReducer : Immovable {
     if (!waiting_.empty()) open_table(false);
     const auto first_level = static_cast<double>(waiting_.size());
     while (!waiting_.empty()) {
-      engine_.report.progress().set_fraction(1 - static_cast<double>(waiting_.size()) / first_level);
+      engine_.report.progress().set_fraction(1 -
+                                             static_cast<double>(waiting_.size()) / first_level);
       const Partition partition = std::move(waiting_.back());
       waiting_.pop_back();
       seed_ = partition.seed + seed_step;
@@ -57,7 +60,8 @@ class HashReducer : Immovable {
   };
 
   void open_table(bool first) {
-    const typename Table::Setup setup{engine_.pool.capacity() / (first ? 6 : 2), first ? 1U : 2U, first};
+    const typename Table::Setup setup{engine_.pool.capacity() / (first ? 6 : 2), first ? 1U : 2U,
+                                      first};
     table_.reset();
     table_ = std::make_unique<Table>(engine_, combine_, setup, SetAside{this});
   }
@@ -69,7 +73,8 @@ class HashReducer : Immovable {
   }
 
   Spool& partition_for(std::uint64_t hash) {
-    if (partitions_.empty()) [[unlikely]] open_partitions();
+    if (partitions_.empty()) [[unlikely]]
+      open_partitions();
     return *partitions_[scale_hash(hash, partitions_.size())];
   }
 

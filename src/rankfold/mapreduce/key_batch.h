@@ -14,10 +14,12 @@ class KeyBatch {
   std::uint32_t size() const { return size_; }
   const PackedKey& operator[](std::size_t position) const { return keys_[position]; }
 
-  // Returns the key's position. `flush` must call look_up(); it runs first if a long key needs room.
+  // Returns the key's position. `flush` must call look_up(); it runs first if a long key needs
+  // room.
   template <class Flush>
   [[gnu::always_inline]] std::uint32_t push(std::string_view key, Flush flush) {
-    const PackedKey packed = key.size() <= PackedKey::longest_inline ? PackedKey::of_short(key) : hold_long(key, flush);
+    const PackedKey packed =
+        key.size() <= PackedKey::longest_inline ? PackedKey::of_short(key) : hold_long(key, flush);
     const std::uint32_t at = size_;
     keys_[at] = packed;
     size_ = at + 1;

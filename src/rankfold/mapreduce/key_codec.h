@@ -19,7 +19,9 @@ inline char* put_big_endian(char* to, std::uint64_t bits, std::size_t count) {
   return to + count;
 }
 
-inline void append_big_endian(Bytes& out, std::uint64_t bits, std::size_t count) { out.end_at(put_big_endian(out.room(8), bits, count)); }
+inline void append_big_endian(Bytes& out, std::uint64_t bits, std::size_t count) {
+  out.end_at(put_big_endian(out.room(8), bits, count));
+}
 
 class KeyWriter : public Archive<KeyWriter, true> {
  public:
@@ -27,7 +29,8 @@ class KeyWriter : public Archive<KeyWriter, true> {
 
   // Whether a text needs no escapes. A short one is tested without a branch on its length.
   static bool is_plain(std::string_view text) {
-    if (text.size() >= 16) return std::ranges::none_of(text, [](unsigned char c) { return c <= 1; });
+    if (text.size() >= 16)
+      return std::ranges::none_of(text, [](unsigned char c) { return c <= 1; });
     std::array<char, 16> bytes;
     copy_short(bytes.data(), text);
     constexpr Uint128 ones = ~Uint128{0} / 255;
@@ -56,7 +59,8 @@ class KeyWriter : public Archive<KeyWriter, true> {
     } else if constexpr (is_instance<T, Descending>) {
       const std::size_t start = out_.size();
       visit(value.value);
-      std::for_each(out_.data() + start, out_.data() + out_.size(), [](char& c) { c = static_cast<char>(~c); });
+      std::for_each(out_.data() + start, out_.data() + out_.size(),
+                    [](char& c) { c = static_cast<char>(~c); });
     } else if constexpr (is_instance<T, std::optional>) {
       out_.push_back(value ? 1 : 0);
       if (value) visit(*value);
@@ -98,7 +102,8 @@ class KeyReader : public Archive<KeyReader, false> {
   void visit(T& value) {
     if constexpr (std::is_integral_v<T> || std::is_enum_v<T>) {
       const unsigned tag = next();
-      value = static_cast<T>(tag < 0x80 ? digits(0x7f - tag, ~std::uint64_t{0}) : digits(tag - 0x80, 0));
+      value = static_cast<T>(tag < 0x80 ? digits(0x7f - tag, ~std::uint64_t{0})
+                                        : digits(tag - 0x80, 0));
     } else if constexpr (std::is_floating_point_v<T>) {
       const std::uint64_t bits = digits(sizeof(T), 0);
       const std::uint64_t sign = std::uint64_t{1} << (8 * sizeof(T) - 1);

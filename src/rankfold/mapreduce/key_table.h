@@ -27,15 +27,18 @@ class KeyTable : Immovable {
         : slots_(slots), mask_(count - 1), shift_(std::countl_zero(count) + 1), seed_(seed) {}
 
     std::size_t home_of(const PackedKey& key) const { return key.hash(seed_) >> shift_; }
-    void prefetch(std::size_t home) const {
+    // GCC drops a call that only prefetches, unless it is inlined first.
+    [[gnu::always_inline]] void prefetch(std::size_t home) const {
       __builtin_prefetch(&slots_[home]);
-      __builtin_prefetch(reinterpret_cast<char*>(&slots_[home]) + 2 * sizeof(Slot) - 1);  // and the next
+      __builtin_prefetch(reinterpret_cast<char*>(&slots_[home]) + 2 * sizeof(Slot) -
+                         1);  // and the next
     }
     // The key's slot, or the empty one where it belongs.
     [[gnu::always_inline]] Slot& find(const PackedKey& key, std::size_t home) const {
-      if (slots_[home].key.same_words(key)) [[likely]] return slots_[home];
+      if (slots_[home].key.same_words(key)) [[likely]]
+        return slots_[home];
       std::size_t at = home;
-      while (!slots_[at].key.empty() && slots_[at].key != key) at = (at + 1) & mask_;
+      while (!slots_[at].key.empty() && !(slots_[at].key == key)) at = (at + 1) & mask_;
       return slots_[at];
     }
 
@@ -47,7 +50,8 @@ class KeyTable : Immovable {
   };
 
   // Tables that feed one another need different seeds, or keys arrive in slot order and pile up.
-  KeyTable(Pool& pool, std::uint64_t seed, std::size_t slots) : pool_(pool), seed_(seed), slots_(pool, slots) {}
+  KeyTable(Pool& pool, std::uint64_t seed, std::size_t slots)
+      : pool_(pool), seed_(seed), slots_(pool, slots) {}
   ~KeyTable() { destroy_values(); }
 
   std::size_t size() const { return size_; }
@@ -56,7 +60,7 @@ class KeyTable : Immovable {
   std::size_t bytes() const { return slot_bytes() + long_key_bytes_; }
   Probe probe() const { return {slots_.data(), slots_.size(), seed_}; }
 
-  void fill(Slot& empty, const PackedKey& key, V value) {
+  [[gnu::always_inline]] void fill(Slot& empty, const PackedKey& key, V value) {
     const PackedKey kept = key.is_long() ? keep(key) : key;
     std::construct_at(&empty.value, std::move(value));
     empty.key = kept;
@@ -82,7 +86,8 @@ class KeyTable : Immovable {
     std::array<Slot*, 256> full;
     for (std::size_t start = 0; start < slots_.size(); start += full.size()) {
       std::size_t count = 0;
-      for (Slot& slot : slots_.span().subspan(start, std::min(full.size(), slots_.size() - start))) {
+      for (Slot& slot :
+           slots_.span().subspan(start, std::min(full.size(), slots_.size() - start))) {
         full[count] = &slot;
         count += slot.key.empty() ? 0U : 1U;
       }
@@ -114,13 +119,15 @@ class KeyTable : Immovable {
   }
 
   void destroy_values() {
-    if constexpr (!std::is_trivially_destructible_v<V>) for_each([](Slot& slot) { std::destroy_at(&slot.value); });
+    if constexpr (!std::is_trivially_destructible_v<V>)
+      for_each([](Slot& slot) { std::destroy_at(&slot.value); });
   }
 
-  PackedKey keep(const PackedKey& key) {
+  [[gnu::noinline]] PackedKey keep(PackedKey key) {
     const std::size_t needed = PackedKey::copy_header + key.view().size();
     if (long_key_room_.size() < needed) {
-      const std::size_t chunk = std::max(needed, std::clamp(long_key_bytes_ / 4, smallest_chunk, 4 * mib));
+      const std::size_t chunk =
+          std::max(needed, std::clamp(long_key_bytes_ / 4, smallest_chunk, 4 * mib));
       long_key_room_ = long_keys_.emplace_back(pool_, chunk).span();
       long_key_bytes_ += chunk;
     }

@@ -24,7 +24,8 @@ char* slab_of(char* block) { return block - reinterpret_cast<std::uintptr_t>(blo
 Mapping::Mapping(std::size_t bytes) : size_(bytes) {
   if (bytes == 0) return;
   const std::size_t slack = bytes >= huge_page ? huge_page : 0;  // to align within
-  void* start = mmap(nullptr, bytes + slack, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  void* start = mmap(nullptr, bytes + slack, PROT_READ | PROT_WRITE,
+                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (start == MAP_FAILED) throw std::bad_alloc();
   data_ = static_cast<char*>(start);
   if (slack == 0) return;
@@ -107,7 +108,9 @@ void Pool::unmap_free_slabs(std::size_t bytes) {
   }
   warm_blocks_ = std::move(kept);
   used_ -= freed.size() * huge_page;
-  std::erase_if(slabs_, [&](const Mapping& slab) { return std::ranges::binary_search(freed, slab.data(), std::greater{}); });
+  std::erase_if(slabs_, [&](const Mapping& slab) {
+    return std::ranges::binary_search(freed, slab.data(), std::greater{});
+  });
 }
 
 std::uint32_t Pool::write_slot(std::string_view block) {

@@ -40,7 +40,8 @@ inline void append_raw_record(Bytes& out, std::string_view key, std::string_view
 
 // Encodes the value in place, and moves it in the rare case that its length takes over a byte.
 template <class V, class Given>
-[[gnu::always_inline]] inline void append_record(Bytes& out, std::string_view key, const Given& value) {
+[[gnu::always_inline]] inline void append_record(Bytes& out, std::string_view key,
+                                                 const Given& value) {
   char* to = put_varint(out.room(longest_varint + 1 + key.size()), key.size());
   const auto length_at = static_cast<std::size_t>(to - out.data());
   out.end_at(copy_padded(to + 1, key));

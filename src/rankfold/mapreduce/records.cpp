@@ -37,7 +37,8 @@ Spool& Records::seal() {
   return spool_;
 }
 
-SegmentPlaces place_segments(Comm& comm, const std::vector<std::pair<std::uint32_t, std::uint64_t>>& sizes) {
+SegmentPlaces place_segments(Comm& comm,
+                             const std::vector<std::pair<std::uint32_t, std::uint64_t>>& sizes) {
   std::map<std::uint32_t, std::uint64_t> all;
   for (const auto& of_rank : comm.all_gather(sizes)) all.insert(of_rank.begin(), of_rank.end());
   SegmentPlaces places;

@@ -16,7 +16,8 @@ class KeySample {
 
   void offer(std::string_view key, std::size_t record_bytes) {
     until_next_ -= static_cast<std::int64_t>(record_bytes);
-    if (until_next_ <= 0) [[unlikely]] take(key);
+    if (until_next_ <= 0) [[unlikely]]
+      take(key);
   }
   const std::vector<std::string>& keys() const { return keys_; }
 
@@ -37,7 +38,8 @@ class Records : public Listener {
     std::uint64_t records;
   };
 
-  explicit Records(Engine& engine) : engine_(engine), spool_(engine.pool), sample_(engine.comm.ranks()) {}
+  explicit Records(Engine& engine)
+      : engine_(engine), spool_(engine.pool), sample_(engine.comm.ranks()) {}
 
   Engine& engine() const { return engine_; }
   std::uint64_t bytes() const { return spool_.size() + recent_.size(); }
@@ -74,7 +76,8 @@ class Records : public Listener {
       for (std::uint64_t left = segment.records; left > 0 && reader.next(record); --left) {
         visit(record);
         if ((unreported += record.whole.size()) < report_step) continue;
-        engine_.report.progress().set_fraction(static_cast<double>(done += unreported) / static_cast<double>(bytes()));
+        engine_.report.progress().set_fraction(static_cast<double>(done += unreported) /
+                                               static_cast<double>(bytes()));
         engine_.comm.poll();
         listener.consumed(std::exchange(unreported, 0));
       }
@@ -87,7 +90,8 @@ class Records : public Listener {
   void added(std::string_view sampled_key, std::size_t before) {
     ++segments_.back().records;
     sample_.offer(sampled_key, recent_.size() - before);
-    if (recent_.size() >= 8 * kib) [[unlikely]] flush(recent_.size() - before);
+    if (recent_.size() >= 8 * kib) [[unlikely]]
+      flush(recent_.size() - before);
   }
   void flush(std::size_t last_record_bytes);
 
@@ -103,6 +107,7 @@ struct SegmentPlaces {
   std::vector<std::uint64_t> starts;
   std::uint64_t total = 0;
 };
-SegmentPlaces place_segments(Comm& comm, const std::vector<std::pair<std::uint32_t, std::uint64_t>>& sizes);
+SegmentPlaces place_segments(Comm& comm,
+                             const std::vector<std::pair<std::uint32_t, std::uint64_t>>& sizes);
 
 }  // namespace rankfold

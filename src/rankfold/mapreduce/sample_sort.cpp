@@ -13,7 +13,8 @@ std::vector<std::string> choose_splitters(const Records& records) {
   Comm& comm = records.engine().comm;
   const std::size_t wanted = comm.size() == 1 ? 0 : std::max<std::size_t>(1024, 64 * comm.ranks());
   const std::uint64_t total = std::max<std::uint64_t>(1, comm.sum(records.bytes()));
-  const auto share = static_cast<std::size_t>((Uint128{records.bytes()} * wanted + total - 1) / total);
+  const auto share =
+      static_cast<std::size_t>((Uint128{records.bytes()} * wanted + total - 1) / total);
   std::vector<std::string> keys = records.sample().keys();
   std::ranges::sort(keys);
   std::vector<std::string> offered;
@@ -22,7 +23,8 @@ std::vector<std::string> choose_splitters(const Records& records) {
   }
 
   std::vector<std::string> all;
-  for (const auto& of_rank : comm.gather(offered)) all.insert(all.end(), of_rank.begin(), of_rank.end());
+  for (const auto& of_rank : comm.gather(offered))
+    all.insert(all.end(), of_rank.begin(), of_rank.end());
   std::ranges::sort(all);
   std::vector<std::string> splitters;
   for (std::size_t rank = 1; rank < comm.ranks() && !all.empty(); ++rank) {
@@ -35,7 +37,8 @@ std::vector<std::string> choose_splitters(const Records& records) {
 std::uint64_t prefix_of(std::string_view key) {
   std::array<char, 16> bytes;
   copy_short(bytes.data(), key.substr(0, 8));
-  const std::uint64_t mask = key.size() >= 8 ? ~std::uint64_t{0} : ~(~std::uint64_t{0} >> (8 * key.size()));
+  const std::uint64_t mask =
+      key.size() >= 8 ? ~std::uint64_t{0} : ~(~std::uint64_t{0} >> (8 * key.size()));
   return __builtin_bswap64(load<std::uint64_t>(bytes.data())) & mask;
 }
 
@@ -65,13 +68,15 @@ std::unique_ptr<Sorter> sample_sort(Records& records) {
       rank += step * static_cast<std::size_t>(prefixes[rank + step - 1] < prefix);
     }
     if (prefixes[rank] != prefix) return rank;
-    return static_cast<std::size_t>(std::upper_bound(splitters.begin(), splitters.end(), key) - splitters.begin());
+    return static_cast<std::size_t>(std::upper_bound(splitters.begin(), splitters.end(), key) -
+                                    splitters.begin());
   });
 }
 
 std::unique_ptr<Sorter> sort_by_partition(Records& records) {
   const std::size_t ranks = records.engine().comm.ranks();
-  return exchange_and_sort(records, [&](std::string_view key) { return partition_of(key) % ranks; });
+  return exchange_and_sort(records,
+                           [&](std::string_view key) { return partition_of(key) % ranks; });
 }
 
 std::unique_ptr<Records> sorted_by_key(Records& records) {

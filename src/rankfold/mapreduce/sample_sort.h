@@ -16,7 +16,9 @@ std::unique_ptr<Sorter> sample_sort(Records& records);
 std::unique_ptr<Sorter> sort_by_partition(Records& records);
 
 inline constexpr std::size_t partition_bytes = 4;
-inline std::uint32_t partition_of(std::string_view key) { return __builtin_bswap32(load<std::uint32_t>(key.data())); }
+inline std::uint32_t partition_of(std::string_view key) {
+  return __builtin_bswap32(load<std::uint32_t>(key.data()));
+}
 
 // The records in the order of their keys.
 std::unique_ptr<Records> sorted_by_key(Records& records);

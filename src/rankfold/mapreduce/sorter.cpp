@@ -39,8 +39,10 @@ bool undecided(Uint128 a, Uint128 b) {
 // A tournament over sorted runs. Each inner node holds the entry that lost there.
 class Sorter::Merge {
  public:
-  explicit Merge(std::span<const std::unique_ptr<Spool>> runs) : heads_(runs.size()), losers_(runs.size()) {
-    for (const auto& run : runs) readers_.push_back(std::make_unique<Spool::Reader>(*run, Spool::Reader::drain));
+  explicit Merge(std::span<const std::unique_ptr<Spool>> runs)
+      : heads_(runs.size()), losers_(runs.size()) {
+    for (const auto& run : runs)
+      readers_.push_back(std::make_unique<Spool::Reader>(*run, Spool::Reader::drain));
     winner_ = play(1);
   }
 
@@ -102,25 +104,31 @@ std::span<Uint128> Sorter::entries() const {
 void Sorter::make_room(std::size_t bytes) {
   const auto needed = [&] { return record_bytes_ + bytes + 16 + (count_ + 1) * sizeof(Uint128); };
   if (count_ > 0 && (needed() > memory_bytes_ || count_ >= longest_run)) write_run();
-  if (needed() > memory_bytes_) throw Error("a pair of " + show_size(bytes) + " needs a larger --memory to be sorted");
+  if (needed() > memory_bytes_)
+    throw Error("a pair of " + show_size(bytes) + " needs a larger --memory to be sorted");
   if (memory_.size() == 0) memory_ = Mapping(memory_bytes_);
-  lease_.resize(std::max(lease_.bytes(), std::min(needed() + std::min(8 * mib, memory_bytes_ / 16), memory_bytes_)));
+  lease_.resize(std::max(
+      lease_.bytes(), std::min(needed() + std::min(8 * mib, memory_bytes_ / 16), memory_bytes_)));
 }
 
 // `write` puts a record of at most `most` bytes at an address, and returns its end.
 template <class Write>
 inline void Sorter::add(std::string_view key, std::size_t most, Write write) {
-  if (record_bytes_ + most + 16 + (count_ + 1) * sizeof(Uint128) > lease_.bytes() || count_ == longest_run) make_room(most);
+  if (record_bytes_ + most + 16 + (count_ + 1) * sizeof(Uint128) > lease_.bytes() ||
+      count_ == longest_run)
+    make_room(most);
   const std::size_t start = record_bytes_;
   char* const memory = memory_.data();
-  reinterpret_cast<Uint128*>(memory + memory_.size() - ++count_ * sizeof(Uint128))[0] = make_entry(key, start);
+  reinterpret_cast<Uint128*>(memory + memory_.size() - ++count_ * sizeof(Uint128))[0] =
+      make_entry(key, start);
   ++added_;
   largest_record_ = std::max(largest_record_, most);
   record_bytes_ = static_cast<std::size_t>(write(memory + start) - memory);
 }
 
 void Sorter::add(std::string_view key, std::string_view value) {
-  add(key, 2 * longest_varint + key.size() + value.size(), [&](char* to) { return put_record(to, key, value); });
+  add(key, 2 * longest_varint + key.size() + value.size(),
+      [&](char* to) { return put_record(to, key, value); });
 }
 
 void Sorter::add_all(std::string_view records) {
@@ -131,7 +139,9 @@ void Sorter::add_all(std::string_view records) {
 
 // Sorts by the entries, then gives those that are still tied the next bytes of their keys.
 void Sorter::sort_entries() {
-  const auto key_of = [this](Uint128 entry) { return record_at(memory_.data() + number_of(entry)).key; };
+  const auto key_of = [this](Uint128 entry) {
+    return record_at(memory_.data() + number_of(entry)).key;
+  };
   struct Range {
     std::span<Uint128> rest;
     std::size_t depth;
@@ -189,7 +199,8 @@ void Sorter::start_reading() {
   if (count_ > 0) write_run();
   memory_ = Mapping();
   lease_.resize(0);
-  const std::size_t fan_in = std::max<std::size_t>(2, memory_bytes_ / (2 * engine_.pool.block_bytes() + largest_record_));
+  const std::size_t fan_in =
+      std::max<std::size_t>(2, memory_bytes_ / (2 * engine_.pool.block_bytes() + largest_record_));
   while (runs_.size() > fan_in) {
     std::vector<std::unique_ptr<Spool>> longer;
     for (std::size_t first = 0; first < runs_.size(); first += fan_in) {

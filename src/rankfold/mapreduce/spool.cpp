@@ -4,7 +4,9 @@
 
 namespace rankfold {
 
-Spool::Spool(Pool& pool) : pool_(pool), place_in_pool_(pool.spools_.size()) { pool.spools_.push_back(this); }
+Spool::Spool(Pool& pool) : pool_(pool), place_in_pool_(pool.spools_.size()) {
+  pool.spools_.push_back(this);
+}
 
 Spool::~Spool() {
   clear();
@@ -63,7 +65,8 @@ void Spool::spill(std::size_t most) {
   }
 }
 
-Spool::Reader::Reader(Spool& spool, Mode mode) : spool_(spool), mode_(mode), joined_lease_(spool.pool_) {
+Spool::Reader::Reader(Spool& spool, Mode mode)
+    : spool_(spool), mode_(mode), joined_lease_(spool.pool_) {
   spool.seal();
 }
 

@@ -35,22 +35,32 @@ class Stage {
   }
 
   // One pair for each key, in key order. `combine` must be exactly associative and commutative.
-  template <Storable K, Storable V = Nothing, Emits<K, V, const Items&...> Mapper, Combiner<V> Combine>
-  Dataset<K, V> map_reduce(Mapper mapper, Combine combine, Combining combining = Combining::in_mapper) const {
-    static_assert(!std::is_floating_point_v<V> || !(is_instance<Combine, std::plus> || is_instance<Combine, std::multiplies>),
-                  "floating-point arithmetic depends on the order; use rankfold::ExactSum as the value");
+  template <Storable K, Storable V = Nothing, Emits<K, V, const Items&...> Mapper,
+            Combiner<V> Combine>
+  Dataset<K, V> map_reduce(Mapper mapper, Combine combine,
+                           Combining combining = Combining::in_mapper) const {
+    static_assert(
+        !std::is_floating_point_v<V> ||
+            !(is_instance<Combine, std::plus> || is_instance<Combine, std::multiplies>),
+        "floating-point arithmetic depends on the order; use rankfold::ExactSum as the value");
     HashReducer<V, Combine> reducer(engine(), combine);
     Shuffle shuffle(engine(), [&](std::string_view records) { reducer.receive(records); });
-    const auto send = [&shuffle, ranks = engine().comm.ranks()](const PackedKey& key, const V& value) {
-      shuffle.add(scale_hash(key.spread(0), ranks), [&](Bytes& out) { append_record<V>(out, key.view(), value); });
+    const auto send = [&shuffle, ranks = engine().comm.ranks()](const PackedKey& key,
+                                                                const V& value) {
+      shuffle.add(scale_hash(key.spread(0), ranks),
+                  [&](Bytes& out) { append_record<V>(out, key.view(), value); });
     };
     {
-      CombineTable<V, Combine, decltype(send)> table(engine(), combine, {engine().pool.capacity() / 3, 0, true}, send);
+      CombineTable<V, Combine, decltype(send)> table(engine(), combine,
+                                                     {engine().pool.capacity() / 3, 0, true}, send);
       if (combining == Combining::none) table.let_all_pass();
       Bytes key_buffer;
-      run<K, V>(mapper, Order::any, shuffle, [&](const auto& key, auto&& value) __attribute__((always_inline)) {
-        table.add(encode_key<K>(key_buffer, key), static_cast<V>(std::forward<decltype(value)>(value)));
-      });
+      run<K, V>(
+          mapper, Order::any,
+          shuffle, [&](const auto& key, auto&& value) __attribute__((always_inline)) {
+            table.add(encode_key<K>(key_buffer, key),
+                      static_cast<V>(std::forward<decltype(value)>(value)));
+          });
       table.settle();
       table.drain(send);
     }
@@ -98,7 +108,9 @@ class Source : public Stage<Source<Item>, Item> {
   using Visit = FunctionRef<void(const Item&)>;
   using Read = std::function<void(Listener&, Visit)>;
 
-  Source(Engine& engine, Read read, std::function<void()> conclude = [] {}) : engine_(&engine), read_(std::move(read)), conclude_(std::move(conclude)) {}
+  Source(
+      Engine& engine, Read read, std::function<void()> conclude = [] {})
+      : engine_(&engine), read_(std::move(read)), conclude_(std::move(conclude)) {}
 
   Engine& engine() const { return *engine_; }
   void for_each(Order /*order*/, Listener& listener, Visit visit) const { read_(listener, visit); }

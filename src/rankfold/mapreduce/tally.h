@@ -9,7 +9,9 @@ namespace rankfold {
 class Bag {
  public:
   void add(std::string_view text, std::uint64_t count) {
-    bytes_.end_at(put_varint(copy_padded(put_varint(bytes_.room(text.size() + 2 * longest_varint), text.size()), text), count));
+    bytes_.end_at(put_varint(
+        copy_padded(put_varint(bytes_.room(text.size() + 2 * longest_varint), text.size()), text),
+        count));
   }
   std::size_t bytes() const { return bytes_.size(); }
   void clear() { bytes_.clear(); }
@@ -45,15 +47,20 @@ class Bag {
   Bytes bytes_;
 };
 
-// Counts strings inside one call of a mapper or a reducer, within the budget however many there are.
+// Counts strings inside one call of a mapper or a reducer, within the budget however many there
+// are.
 class Tally {
  public:
   explicit Tally(Engine& engine);
 
   void add(std::string_view text, std::uint64_t count = 1) {
-    if (text.size() > PackedKey::longest_inline) [[unlikely]] return add_long(text, count);
+    if (text.size() > PackedKey::longest_inline) [[unlikely]]
+      return add_long(text, count);
     add(PackedKey::of_short(text), count);
   }
+
+  // For bags that drain() gave. A lone one is passed on without counting it again.
+  void add(const Bag& bag);
 
   // Gives the strings counted at least `least` times, each once, in one bag or more, and starts
   // afresh. All in one bag come before all in the next in byte order; within a bag, in no order.
@@ -61,9 +68,9 @@ class Tally {
 
  private:
   using Table = KeyTable<std::uint64_t>;
-  static constexpr std::size_t most_keys = 4096;
+  static constexpr std::size_t most_keys = 2048;
 
-  void add(const PackedKey& key, std::uint64_t count) {
+  [[gnu::always_inline]] void add(PackedKey key, std::uint64_t count) {
     const auto probe = table_.probe();
     Table::Slot& slot = probe.find(key, probe.home_of(key));
     if (!slot.key.empty()) {
@@ -72,9 +79,11 @@ class Tally {
     }
     table_.fill(slot, key, count);
     filled_[table_.size() - 1] = &slot;
-    if (table_.size() == most_keys) [[unlikely]] overflow();
+    if (table_.size() == most_keys) [[unlikely]]
+      overflow();
   }
   void add_long(std::string_view text, std::uint64_t count);
+  void count_first();
   void overflow();
 
   Table table_;
@@ -82,6 +91,7 @@ class Tally {
   Sorter sorter_;  // takes what the table cannot hold
   bool overflowed_ = false;
   Bytes buffer_;
+  Bag first_;  // not yet counted
   Bag bag_;
 };
 

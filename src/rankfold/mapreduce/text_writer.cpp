@@ -48,7 +48,9 @@ std::uint64_t TextWriter::place_segments() {
     for (const Segment& segment : of_rank) all.emplace(segment.order, segment);
   }
   const std::uint64_t bodies = std::max<std::uint64_t>(1, all.size() - 1);
-  const std::uint64_t parts = output_.kind() == Output::Kind::directory ? std::min<std::uint64_t>(bodies, engine_.comm.ranks()) : 1;
+  const std::uint64_t parts = output_.kind() == Output::Kind::directory
+                                  ? std::min<std::uint64_t>(bodies, engine_.comm.ranks())
+                                  : 1;
   Segment last{0, 0};
   std::uint64_t body = 0;
   for (auto& [order, segment] : all) {
@@ -82,7 +84,8 @@ void TextWriter::write_files() {
     if (!file || segment.part != open_part) {
       if (file) file.sync();
       open_part = segment.part;
-      file = parts ? File::open(staged + "/" + part_name(open_part, output_.codec()), O_WRONLY | O_CREAT, output_.name())
+      file = parts ? File::open(staged + "/" + part_name(open_part, output_.codec()),
+                                O_WRONLY | O_CREAT, output_.name())
                    : File::open(staged, O_WRONLY, output_.name());
     }
     for (std::uint64_t done = 0; done < segment.bytes;) {

@@ -11,7 +11,8 @@ namespace rankfold {
 // Where remembering that many would exceed `memory`, it admits all.
 class TopFilter {
  public:
-  TopFilter(std::uint64_t count, std::size_t memory) : count_(count), room_(memory), active_(count <= memory / overhead) {}
+  TopFilter(std::uint64_t count, std::size_t memory)
+      : count_(count), room_(memory), active_(count <= memory / overhead) {}
 
   template <class Key>
   bool admits(const Key& key) {

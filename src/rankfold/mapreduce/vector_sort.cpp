@@ -16,7 +16,9 @@ void sort_ascending(T* numbers, std::size_t count) {
 
 }  // namespace
 
-void vector_sort(std::span<std::uint64_t> numbers) { sort_ascending(numbers.data(), numbers.size()); }
+void vector_sort(std::span<std::uint64_t> numbers) {
+  sort_ascending(numbers.data(), numbers.size());
+}
 
 void vector_sort(std::span<Uint128> numbers) {
   sort_ascending(reinterpret_cast<hwy::uint128_t*>(numbers.data()), numbers.size());

@@ -32,9 +32,9 @@ void keep_first(Set& set, std::size_t count) {
 
 Report::Report(Comm& comm, std::string job, bool quiet)
     : comm_(comm), job_(std::move(job)), progress_(job_, comm.is_root(), quiet) {
-  for (const char* name : {"bytes_read", "records_read", "bad_records", "pairs_emitted",
-                           "pairs_shuffled", "bytes_shuffled", "bytes_sent", "bytes_spilled",
-                           "lines_written"}) {
+  for (const char* name :
+       {"bytes_read", "records_read", "bad_records", "pairs_emitted", "pairs_shuffled",
+        "bytes_shuffled", "bytes_sent", "bytes_spilled", "lines_written"}) {
     counter(name) = 0;
   }
   comm.set_heartbeat([this] { progress_.refresh(); });
@@ -74,10 +74,11 @@ void Report::gather() {
 
 std::string Report::json() const {
   nlohmann::ordered_json counters = total_.counters;
-  for (const auto& [name, count] : total_.job_counters) counters.emplace(name, static_cast<std::int64_t>(count));
-  nlohmann::ordered_json report{{"job", job_},           {"ranks", comm_.size()},
-                                {"seconds", total_.seconds}, {"counters", counters},
-                                {"formats", total_.formats}, {"notes", total_.notes}};
+  for (const auto& [name, count] : total_.job_counters)
+    counters.emplace(name, static_cast<std::int64_t>(count));
+  nlohmann::ordered_json report{
+      {"job", job_},          {"ranks", comm_.size()},     {"seconds", total_.seconds},
+      {"counters", counters}, {"formats", total_.formats}, {"notes", total_.notes}};
   for (const Figures& rank : per_rank_) {
     nlohmann::ordered_json entry{{"peak_rss_bytes", rank.peak_rss_bytes}};
     for (const char* name : {"bytes_read", "bytes_sent", "bytes_spilled", "vertices", "edges"}) {
@@ -98,8 +99,8 @@ void Report::print_summary() {
   if (counters["lines_written"] > 0) {
     line += ", wrote " + show_count(counters["lines_written"], "line");
   }
-  line += fmt::format(" in {:.2f} s on {}", total_.seconds["total"],
-                      show_count(comm_.ranks(), "rank"));
+  line +=
+      fmt::format(" in {:.2f} s on {}", total_.seconds["total"], show_count(comm_.ranks(), "rank"));
   if (counters["bytes_spilled"] > 0) line += "; spilled " + show_size(counters["bytes_spilled"]);
   if (counters["bad_records"] > 0) {
     line += "; skipped " + show_count(counters["bad_records"], "bad record");

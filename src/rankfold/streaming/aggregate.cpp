@@ -12,14 +12,26 @@
 namespace rankfold::streaming {
 namespace {
 
-enum class Type { long_sum, long_max, long_min, double_sum, string_max, string_min, unique, histogram, unknown };
+enum class Type {
+  long_sum,
+  long_max,
+  long_min,
+  double_sum,
+  string_max,
+  string_min,
+  unique,
+  histogram,
+  unknown
+};
 
 Type type_of(std::string_view key) {
-  constexpr std::array<std::string_view, 8> names{"longvaluesum", "longvaluemax", "longvaluemin", "doublevaluesum",
-                                                  "stringvaluemax", "stringvaluemin", "uniqvaluecount", "valuehistogram"};
+  constexpr std::array<std::string_view, 8> names{
+      "longvaluesum",   "longvaluemax",   "longvaluemin",   "doublevaluesum",
+      "stringvaluemax", "stringvaluemin", "uniqvaluecount", "valuehistogram"};
   const std::size_t colon = key.find(':');
   const auto matches = [&](std::string_view name) {
-    return colon == name.size() && std::ranges::equal(name, key.substr(0, colon), {}, {}, [](char c) { return ascii_lower(c); });
+    return colon == name.size() && std::ranges::equal(name, key.substr(0, colon), {}, {},
+                                                      [](char c) { return ascii_lower(c); });
   };
   return static_cast<Type>(std::ranges::find_if(names, matches) - names.begin());
 }
@@ -27,19 +39,24 @@ Type type_of(std::string_view key) {
 // Different items arrive one after another, since they are part of the sort key.
 class Aggregate final : public Step {
  public:
-  Aggregate(Task& task, bool combining, PairSink& next) : task_(task), combining_(combining), next_(next) {}
+  Aggregate(Task& task, bool combining, PairSink& next)
+      : task_(task), combining_(combining), next_(next) {}
 
   void add(std::string_view key, std::string_view value) override {
     const bool first = !open_ || key != key_;
     if (first) start_key(key);
     if (type_ == Type::long_sum) {
-      whole_ = static_cast<std::int64_t>(static_cast<std::uint64_t>(whole_) + static_cast<std::uint64_t>(as_long(value)));
+      whole_ = static_cast<std::int64_t>(static_cast<std::uint64_t>(whole_) +
+                                         static_cast<std::uint64_t>(as_long(value)));
     } else if (type_ == Type::long_max || type_ == Type::long_min) {
-      if (const std::int64_t number = as_long(value); first || (number > whole_) == (type_ == Type::long_max)) whole_ = number;
+      if (const std::int64_t number = as_long(value);
+          first || (number > whole_) == (type_ == Type::long_max))
+        whole_ = number;
     } else if (type_ == Type::double_sum) {
       real_ += as_double(value);
     } else if (type_ == Type::string_max || type_ == Type::string_min) {
-      if (first || (to_utf16(value) > to_utf16(text_)) == (type_ == Type::string_max)) text_ = value;
+      if (first || (to_utf16(value) > to_utf16(text_)) == (type_ == Type::string_max))
+        text_ = value;
     } else {
       const std::string_view item = *aggregated_item(key, value);
       if (!first && item != text_) end_item();
@@ -52,12 +69,14 @@ class Aggregate final : public Step {
     if (!std::exchange(open_, false)) return;
     const bool has_items = type_ == Type::unique || type_ == Type::histogram;
     if (has_items) end_item();
-    if (!combining_ || !has_items) next_.add(combining_ ? key_ : key_.substr(key_.find(':') + 1), result());
+    if (!combining_ || !has_items)
+      next_.add(combining_ ? key_ : key_.substr(key_.find(':') + 1), result());
   }
 
  private:
   [[noreturn]] void fail(const std::string& reason) const {
-    throw Error(fmt::format("aggregate, on {}: for the key {}, {}", task_.input, excerpt(key_), reason));
+    throw Error(
+        fmt::format("aggregate, on {}: for the key {}, {}", task_.input, excerpt(key_), reason));
   }
 
   void start_key(std::string_view key) {
@@ -65,7 +84,8 @@ class Aggregate final : public Step {
     open_ = true;
     key_ = key;
     type_ = type_of(key);
-    if (type_ == Type::unknown) fail("no aggregator is named; a mapper prints lines like LongValueSum:id, a tab and a value");
+    if (type_ == Type::unknown)
+      fail("no aggregator is named; a mapper prints lines like LongValueSum:id, a tab and a value");
     whole_ = 0;
     real_ = 0;
     items_ = 0;
@@ -73,7 +93,8 @@ class Aggregate final : public Step {
   }
 
   std::int64_t as_long(std::string_view text) const {
-    const auto number = parse_exactly<std::int64_t>(text.substr(text.starts_with('+') && !text.starts_with("+-") ? 1 : 0));
+    const auto number = parse_exactly<std::int64_t>(
+        text.substr(text.starts_with('+') && !text.starts_with("+-") ? 1 : 0));
     if (!number) fail(excerpt(text) + " is not a 64-bit integer");
     return *number;
   }
@@ -83,7 +104,8 @@ class Aggregate final : public Step {
     if (text.starts_with('+')) text.remove_prefix(1);
     double number = 0;
     const char* end = text.data() + text.size();
-    if (text.empty() || fast_float::from_chars(text.data(), end, number).ptr != end) fail(excerpt(given) + " is not a number");
+    if (text.empty() || fast_float::from_chars(text.data(), end, number).ptr != end)
+      fail(excerpt(given) + " is not a number");
     return number;
   }
 
@@ -100,7 +122,8 @@ class Aggregate final : public Step {
   std::string result() const {
     if (type_ == Type::double_sum) return java_number(real_);
     if (type_ == Type::string_max || type_ == Type::string_min) return text_;
-    if (type_ == Type::unique) return std::to_string(std::min(items_, task_.site.spec.most_unique_values));
+    if (type_ == Type::unique)
+      return std::to_string(std::min(items_, task_.site.spec.most_unique_values));
     return type_ == Type::histogram ? histogram() : std::to_string(whole_);
   }
 
@@ -119,8 +142,9 @@ class Aggregate final : public Step {
       const double distance = static_cast<double>(count) - mean;
       for (std::uint64_t i = 0; i < items; ++i) squares += distance * distance;
     }
-    return fmt::format("{}\t{}\t{}\t{}\t{}\t{}", items_, items_by_count_.begin()->first, median, items_by_count_.rbegin()->first,
-                       java_number(mean), java_number(std::sqrt(squares / static_cast<double>(items_))));
+    return fmt::format("{}\t{}\t{}\t{}\t{}\t{}", items_, items_by_count_.begin()->first, median,
+                       items_by_count_.rbegin()->first, java_number(mean),
+                       java_number(std::sqrt(squares / static_cast<double>(items_))));
   }
 
   Task& task_;

@@ -29,8 +29,10 @@ void ship(std::vector<Shipped>& shipped, std::string_view list, bool archives) {
   for (std::string_view item : split(list, ",")) {
     std::string path = local_path(std::string(take_until(item, "#")));
     while (path.size() > 1 && path.ends_with('/')) path.pop_back();
-    const std::string name = item.empty() ? std::filesystem::path(path).filename().string() : std::string(item);
-    if (name.empty() || name == "." || name == ".." || name.find('/') != npos) throw UsageError("cannot link a shipped file as " + excerpt(name));
+    const std::string name =
+        item.empty() ? std::filesystem::path(path).filename().string() : std::string(item);
+    if (name.empty() || name == "." || name == ".." || name.find('/') != npos)
+      throw UsageError("cannot link a shipped file as " + excerpt(name));
     const auto same = std::ranges::find(shipped, name, &Shipped::link_name);
     if (same == shipped.end()) {
       shipped.push_back({path, name, archives});
@@ -43,11 +45,20 @@ void ship(std::vector<Shipped>& shipped, std::string_view list, bool archives) {
 }  // namespace
 
 std::vector<std::string> Arguments::take(const std::vector<std::string>& words) {
-  const std::map<std::string, std::string*> single{{"output", &output}, {"mapper", &mapper}, {"combiner", &combiner}, {"reducer", &reducer},
-      {"inputformat", &input_format}, {"outputformat", &output_format}, {"partitioner", &partitioner}};
-  const std::set<std::string> own_with_value{"--memory", "--scratch", "--report", "--encoding", "--shard-bytes", "--buffer-bytes", "--round-bytes"};
-  const std::set<std::string> own_flags{"--overwrite", "--quiet", "-q", "--help", "-h", "--version"};
-  const std::set<std::string> idle_with_value{"libjars", "fs", "jt", "dfs", "tokenCacheFile", "mapdebug", "reducedebug"};
+  const std::map<std::string, std::string*> single{{"output", &output},
+                                                   {"mapper", &mapper},
+                                                   {"combiner", &combiner},
+                                                   {"reducer", &reducer},
+                                                   {"inputformat", &input_format},
+                                                   {"outputformat", &output_format},
+                                                   {"partitioner", &partitioner}};
+  const std::set<std::string> own_with_value{"--memory",     "--scratch",     "--report",
+                                             "--encoding",   "--shard-bytes", "--buffer-bytes",
+                                             "--round-bytes"};
+  const std::set<std::string> own_flags{"--overwrite", "--quiet", "-q",
+                                        "--help",      "-h",      "--version"};
+  const std::set<std::string> idle_with_value{"libjars",        "fs",       "jt",         "dfs",
+                                              "tokenCacheFile", "mapdebug", "reducedebug"};
   const std::set<std::string> idle_flags{"verbose", "debug", "background"};
 
   std::vector<std::string> own;
@@ -63,7 +74,9 @@ std::vector<std::string> Arguments::take(const std::vector<std::string>& words) 
       use(value());
       while (next != words.end() && !next->starts_with('-')) use(*next++);
     };
-    if (!word.starts_with('-')) throw UsageError("stray argument " + excerpt(word) + "; a command with arguments needs quotes");
+    if (!word.starts_with('-'))
+      throw UsageError("stray argument " + excerpt(word) +
+                       "; a command with arguments needs quotes");
     const std::string name = word.substr(word.starts_with("--") ? 2 : 1);
     if (own_flags.contains(word) || own_with_value.contains(word.substr(0, word.find('=')))) {
       own.push_back(word);
@@ -71,18 +84,24 @@ std::vector<std::string> Arguments::take(const std::vector<std::string>& words) 
     } else if (name == "help" || name == "info") {
       own.emplace_back("--help");
     } else if (single.contains(name)) {
-      if (!std::exchange(*single.at(name), value()).empty()) throw UsageError(word + " is given twice");
+      if (!std::exchange(*single.at(name), value()).empty())
+        throw UsageError(word + " is given twice");
     } else if (name == "input") {
-      for_each_value([&](const std::string& list) { std::ranges::move(split_paths(list), std::back_inserter(inputs)); });
-    } else if (name == "file" || name == "files" || name == "cacheFile" || name == "archives" || name == "cacheArchive") {
-      for_each_value([&](const std::string& list) { ship(shipped, list, name.find("rchive") != npos); });
+      for_each_value([&](const std::string& list) {
+        std::ranges::move(split_paths(list), std::back_inserter(inputs));
+      });
+    } else if (name == "file" || name == "files" || name == "cacheFile" || name == "archives" ||
+               name == "cacheArchive") {
+      for_each_value(
+          [&](const std::string& list) { ship(shipped, list, name.find("rchive") != npos); });
     } else if (name.starts_with('D') || name == "jobconf") {
       assignments.push_back(name == "D" || name == "jobconf" ? value() : name.substr(1));
     } else if (name == "conf" || name == "additionalconfspec") {
       properties.read_xml(local_path(value()));
     } else if (name == "cmdenv") {
       std::string_view assignment = value();
-      if (assignment.find('=') == npos) throw UsageError("-cmdenv takes name=value, not " + excerpt(assignment));
+      if (assignment.find('=') == npos)
+        throw UsageError("-cmdenv takes name=value, not " + excerpt(assignment));
       const std::string variable(take_until(assignment, "="));
       command_environment[variable] = take_until(assignment, " ");  // Hadoop stops at a space too
     } else if (name == "numReduceTasks") {
@@ -90,11 +109,13 @@ std::vector<std::string> Arguments::take(const std::vector<std::string>& words) 
     } else if (name == "lazyOutput") {
       lazy_output = true;
     } else if (name == "io" || name == "inputreader") {
-      if (const std::string& kind = value(); kind != "text") throw UsageError(word + " " + kind + " is not supported");
+      if (const std::string& kind = value(); kind != "text")
+        throw UsageError(word + " " + kind + " is not supported");
     } else if (idle_with_value.contains(name)) {
       value();
     } else if (!idle_flags.contains(name)) {
-      throw UsageError("streaming has no option " + excerpt(word) + "; see `rankfold streaming --help`");
+      throw UsageError("streaming has no option " + excerpt(word) +
+                       "; see `rankfold streaming --help`");
     }
   }
   for (const std::string& assignment : assignments) properties.set_assignment(assignment);

@@ -34,7 +34,8 @@ struct Arguments {
   std::vector<std::string> take(const std::vector<std::string>& words);
 };
 
-// As Hadoop does it, without a shell: spaces separate, and a quote groups and also ends an argument.
+// As Hadoop does it, without a shell: spaces separate, and a quote groups and also ends an
+// argument.
 std::vector<std::string> split_command(std::string_view command);
 
 }  // namespace rankfold::streaming

@@ -26,8 +26,9 @@ File our_end(File& end) {
 
 }  // namespace
 
-Child::Child(const std::vector<std::string>& argv, const Variables& variables, const std::string& directory,
-             const Workspace& workspace, std::size_t line_limit, Handlers handlers)
+Child::Child(const std::vector<std::string>& argv, const Variables& variables,
+             const std::string& directory, const Workspace& workspace, std::size_t line_limit,
+             Handlers handlers)
     : workspace_(workspace), line_limit_(line_limit), handlers_(std::move(handlers)) {
   Pipe input;
   Pipe output;
@@ -51,7 +52,8 @@ int Child::reap() {
 
 bool Child::has_exited() const {
   siginfo_t info{};
-  return waitid(P_PID, static_cast<id_t>(process_), &info, WEXITED | WNOHANG | WNOWAIT) == 0 && info.si_pid != 0;
+  return waitid(P_PID, static_cast<id_t>(process_), &info, WEXITED | WNOHANG | WNOWAIT) == 0 &&
+         info.si_pid != 0;
 }
 
 void Child::write(std::string_view bytes) {
@@ -80,7 +82,9 @@ int Child::finish() {
 // Returns whether anything happened.
 bool Child::pump(std::string_view& unwritten) {
   handlers_.waiting();
-  std::array<pollfd, 3> wanted{{{input_.descriptor(), POLLOUT, 0}, {output_.file.descriptor(), POLLIN, 0}, {errors_.file.descriptor(), POLLIN, 0}}};
+  std::array<pollfd, 3> wanted{{{input_.descriptor(), POLLOUT, 0},
+                                {output_.file.descriptor(), POLLIN, 0},
+                                {errors_.file.descriptor(), POLLIN, 0}}};
   if (poll(wanted.data(), wanted.size(), 5) <= 0) return false;
   if (wanted[0].revents != 0) {
     const ssize_t put = ::write(input_.descriptor(), unwritten.data(), unwritten.size());
@@ -106,7 +110,8 @@ void Child::read_from(Stream& stream) {
   } else if (&stream == &errors_ && stream.pending.size() > read_bytes) {
     deliver(stream, stream.pending.size());
   } else if (stream.pending.size() > line_limit_) {
-    throw Error("a command printed a line longer than the limit of " + show_size(line_limit_) + ", a sixteenth of --memory");
+    throw Error("a command printed a line longer than the limit of " + show_size(line_limit_) +
+                ", a sixteenth of --memory");
   }
 }
 

@@ -20,10 +20,15 @@ constexpr std::size_t shown_on_failure = 2 * kib;
 class CommandStep final : public Step {
  public:
   CommandStep(Task& task, const Program& program, PairSink& next)
-      : task_(task), program_(program), protocol_(program.protocol), next_(next),
+      : task_(task),
+        program_(program),
+        protocol_(program.protocol),
+        next_(next),
         ignores_key_(program.role == "mapper" && task.ignores_key),
-        child_(program.argv, task.environment(), task.directory, task.site.workspace, task.site.engine.record_limit,
-               {[this](std::string_view lines) { take_output(lines); }, [this](std::string_view lines) { take_errors(lines); },
+        child_(program.argv, task.environment(), task.directory, task.site.workspace,
+               task.site.engine.record_limit,
+               {[this](std::string_view lines) { take_output(lines); },
+                [this](std::string_view lines) { take_errors(lines); },
                 [this] {
                   task_.site.engine.comm.poll();
                   task_.listener.consumed(0);
@@ -57,15 +62,18 @@ class CommandStep final : public Step {
   void flush() {
     child_.write(lines_.view());
     lines_.clear();
-    if (!child_.is_reading() && !finished_) finish();  // a failure shows now, not after the input's end
+    if (!child_.is_reading() && !finished_)
+      finish();  // a failure shows now, not after the input's end
   }
 
   void take_output(std::string_view lines) {
     const std::string_view separator = protocol_.output_separator;
-    if (separator.size() == 1 && protocol_.key_fields == 1 && lines.find('\r') == npos) return take_simple_output(lines);
+    if (separator.size() == 1 && protocol_.key_fields == 1 && lines.find('\r') == npos)
+      return take_simple_output(lines);
     for_each_line(lines, [&](std::string_view line) {
       std::size_t at = line.find(separator);
-      for (std::size_t field = 1; field < protocol_.key_fields && at != npos; ++field) at = line.find(separator, at + separator.size());
+      for (std::size_t field = 1; field < protocol_.key_fields && at != npos; ++field)
+        at = line.find(separator, at + separator.size());
       next_.add(line.substr(0, at), at == npos ? "" : line.substr(at + separator.size()));
     });
   }
@@ -108,18 +116,27 @@ class CommandStep final : public Step {
     }
     if (!line.starts_with(counter)) return false;
     const auto fields = split(trim(line.substr(counter.size())), ",");
-    const auto amount = fields.size() == 3 ? parse_exactly<std::int64_t>(fields[2].substr(fields[2].starts_with('+') ? 1 : 0)) : std::nullopt;
-    if (amount) report.job_counter(fmt::format("{}.{}", fields[0], fields[1])) += static_cast<std::uint64_t>(*amount);
-    if (!amount) report.note("a reporter:counter line was ignored, since it is not group,name,amount");
+    const auto amount =
+        fields.size() == 3
+            ? parse_exactly<std::int64_t>(fields[2].substr(fields[2].starts_with('+') ? 1 : 0))
+            : std::nullopt;
+    if (amount)
+      report.job_counter(fmt::format("{}.{}", fields[0], fields[1])) +=
+          static_cast<std::uint64_t>(*amount);
+    if (!amount)
+      report.note("a reporter:counter line was ignored, since it is not group,name,amount");
     return amount.has_value();
   }
 
   [[noreturn]] void fail(int status) const {
-    const std::string ending = WIFSIGNALED(status) ? fmt::format("was killed by signal {} ({})", WTERMSIG(status), strsignal(WTERMSIG(status)))
-                                                   : fmt::format("exited with status {}", WEXITSTATUS(status));
-    const std::string_view log = trim(std::string_view(log_).substr(log_.size() - std::min(log_.size(), shown_on_failure)));
-    throw Error(fmt::format("the {} `{}` {} on {}{}{}", program_.role, program_.command, ending, task_.input,
-                            log.empty() ? "" : ". Its standard error ends:\n", log));
+    const std::string ending = WIFSIGNALED(status)
+                                   ? fmt::format("was killed by signal {} ({})", WTERMSIG(status),
+                                                 strsignal(WTERMSIG(status)))
+                                   : fmt::format("exited with status {}", WEXITSTATUS(status));
+    const std::string_view log =
+        trim(std::string_view(log_).substr(log_.size() - std::min(log_.size(), shown_on_failure)));
+    throw Error(fmt::format("the {} `{}` {} on {}{}{}", program_.role, program_.command, ending,
+                            task_.input, log.empty() ? "" : ". Its standard error ends:\n", log));
   }
 
   Task& task_;

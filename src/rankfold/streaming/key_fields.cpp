@@ -40,7 +40,8 @@ void append_numeric_order(Bytes& out, std::string_view text) {
 
 }  // namespace
 
-KeyFields::KeyFields(std::string_view options, std::string separator) : separator_(std::move(separator)) {
+KeyFields::KeyFields(std::string_view options, std::string separator)
+    : separator_(std::move(separator)) {
   Range global;
   bool range_follows = false;
   for_each_word(options, [&](std::string_view word) {
@@ -53,10 +54,12 @@ KeyFields::KeyFields(std::string_view options, std::string separator) : separato
     global.reverse |= word == "-r" || word == "-nr";
   });
   for (Range& range : ranges_) {
-    if (!range.numeric && !range.reverse) range = {range.begin, range.end, global.numeric, global.reverse};
+    if (!range.numeric && !range.reverse)
+      range = {range.begin, range.end, global.numeric, global.reverse};
   }
   if (ranges_.empty() && !trim(options).empty()) ranges_.push_back(global);
-  if (separator_.empty()) throw UsageError("mapreduce.map.output.key.field.separator must not be empty");
+  if (separator_.empty())
+    throw UsageError("mapreduce.map.output.key.field.separator must not be empty");
 }
 
 KeyFields::Range KeyFields::parse_range(std::string_view text) {
@@ -71,12 +74,14 @@ KeyFields::Range KeyFields::parse_range(std::string_view text) {
   const auto read_position = [&](Position& position) {
     position.field = number();
     if (take_char(text, '.')) position.byte = number();
-    for (; text.starts_with('n') || text.starts_with('r'); text.remove_prefix(1)) (text[0] == 'n' ? range.numeric : range.reverse) = true;
+    for (; text.starts_with('n') || text.starts_with('r'); text.remove_prefix(1))
+      (text[0] == 'n' ? range.numeric : range.reverse) = true;
   };
   read_position(range.begin);
   if (take_char(text, ',')) read_position(range.end);
   if (!valid || !text.empty() || range.begin.field == 0 || range.begin.byte == 0) {
-    throw UsageError("the key range " + excerpt(given) + " is not of the form f[.c][nr][,f[.c][nr]]");
+    throw UsageError("the key range " + excerpt(given) +
+                     " is not of the form f[.c][nr][,f[.c][nr]]");
   }
   return range;
 }
@@ -115,7 +120,9 @@ void KeyFields::append_order(Bytes& out, std::string_view key) const {
     const auto field = select(key, range);
     out.push_back(field ? 1 : 0);
     if (field) range.numeric ? append_numeric_order(out, *field) : KeyWriter(out).visit(*field);
-    if (range.reverse) std::for_each(out.data() + start, out.data() + out.size(), [](char& c) { c = static_cast<char>(~c); });
+    if (range.reverse)
+      std::for_each(out.data() + start, out.data() + out.size(),
+                    [](char& c) { c = static_cast<char>(~c); });
   }
 }
 

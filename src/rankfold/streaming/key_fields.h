@@ -39,7 +39,8 @@ class KeyFields {
 };
 
 inline std::uint32_t java_hash(std::string_view bytes, std::uint32_t hash) {
-  for (const char byte : bytes) hash = 31 * hash + static_cast<std::uint32_t>(static_cast<signed char>(byte));
+  for (const char byte : bytes)
+    hash = 31 * hash + static_cast<std::uint32_t>(static_cast<signed char>(byte));
   return hash;
 }
 

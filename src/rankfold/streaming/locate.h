@@ -8,7 +8,8 @@
 namespace rankfold::streaming {
 
 // Makes the program's argv ready to spawn, or says what is missing. A relative name is sought among
-// the shipped files, then on the PATH, and last in the current directory, as Hadoop's local runner would.
+// the shipped files, then on the PATH, and last in the current directory, as Hadoop's local runner
+// would.
 void locate(Program& program, const std::filesystem::path& shipped, const Variables& variables);
 
 }  // namespace rankfold::streaming

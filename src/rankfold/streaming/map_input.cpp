@@ -16,14 +16,16 @@ using Line = std::tuple<std::string_view, std::uint64_t, std::string_view>;  // 
 
 void describe_split(Task& task, std::string_view file, std::uint64_t start, std::uint64_t length) {
   task.input = start == 0 ? std::string(file) : fmt::format("{} from byte {}", file, start);
-  task.properties.set("mapreduce.map.input.file", "file:" + std::filesystem::absolute(file).lexically_normal().string());
+  task.properties.set("mapreduce.map.input.file",
+                      "file:" + std::filesystem::absolute(file).lexically_normal().string());
   task.properties.set("mapreduce.map.input.start", std::to_string(start));
   task.properties.set("mapreduce.map.input.length", std::to_string(length));
 }
 
 }  // namespace
 
-MapInput::MapInput(Site& site, Input& input) : site_(site), input_(input), tasks_(input.facts().shards) {
+MapInput::MapInput(Site& site, Input& input)
+    : site_(site), input_(input), tasks_(input.facts().shards) {
   if (site.spec.input_format == Spec::InputFormat::n_lines) deal_lines();
   site.properties.set("mapreduce.job.maps", std::to_string(tasks_));
 }
@@ -34,16 +36,20 @@ void MapInput::deal_lines() {
   Records read(engine);
   std::vector<std::pair<std::uint32_t, std::uint64_t>> tasks_by_segment;
   input_.read(read, [&](Piece& piece, const Shard&) {
-    if (tasks_by_segment.size() < read.segments().size()) tasks_by_segment.emplace_back(read.segment(), 0);
+    if (tasks_by_segment.size() < read.segments().size())
+      tasks_by_segment.emplace_back(read.segment(), 0);
     read_lines(piece, [&](std::string_view text) {
       const bool starts_task = piece.records++ % site_.spec.lines_per_map == 0;
       tasks_by_segment.back().second += starts_task ? 1 : 0;
-      read.add<Line>(starts_task ? "first" : "", Line(piece.name(), piece.offset_of(text.data()), text));
+      read.add<Line>(starts_task ? "first" : "",
+                     Line(piece.name(), piece.offset_of(text.data()), text));
     });
   });
   const SegmentPlaces places = place_segments(engine.comm, tasks_by_segment);
   tasks_ = narrow<std::uint32_t>(places.total);
-  if (tasks_ < engine.comm.ranks()) engine.report.note(fmt::format("{} of {} ranks were idle: there are too few map tasks", engine.comm.ranks() - tasks_, engine.comm.size()));
+  if (tasks_ < engine.comm.ranks())
+    engine.report.note(fmt::format("{} of {} ranks were idle: there are too few map tasks",
+                                   engine.comm.ranks() - tasks_, engine.comm.size()));
 
   Records numbered(engine);
   std::size_t segment = 0;
@@ -51,7 +57,10 @@ void MapInput::deal_lines() {
   Bytes key;
   read.scan(Spool::Reader::drain, numbered, [&](const Record& record) {
     if (std::exchange(segment, numbered.segments().size()) != numbered.segments().size()) {
-      next_task = places.starts[static_cast<std::size_t>(std::ranges::lower_bound(tasks_by_segment, std::pair(numbered.segment(), std::uint64_t{0})) - tasks_by_segment.begin())];
+      next_task = places.starts[static_cast<std::size_t>(
+          std::ranges::lower_bound(tasks_by_segment,
+                                   std::pair(numbered.segment(), std::uint64_t{0})) -
+          tasks_by_segment.begin())];
     }
     if (!record.key.empty()) {
       key.clear();
@@ -100,14 +109,17 @@ void MapInput::run(Listener& listener, RunTask run_task) {
 
 void MapInput::feed_piece(Task& task, Piece& piece, PairSink& out) const {
   const Spec& spec = site_.spec;
-  const bool binary = looks_like_sequence_file(piece) || spec.input_format == Spec::InputFormat::sequence_file;
-  task.ignores_key = task.properties.boolean("stream.map.input.ignoreKey").value_or(spec.mapper_ignores_key && !binary);
+  const bool binary =
+      looks_like_sequence_file(piece) || spec.input_format == Spec::InputFormat::sequence_file;
+  task.ignores_key = task.properties.boolean("stream.map.input.ignoreKey")
+                         .value_or(spec.mapper_ignores_key && !binary);
   const auto mapper = Step::start(task, spec.mapper, out);
   piece.format = binary ? "sequencefile" : "text";
   if (binary) {
     SequenceFile file(piece);
     file.read([&](std::string_view key, std::string_view value) {
-      mapper->add(writable_as_text(file.key_type(), key), writable_as_text(file.value_type(), value));
+      mapper->add(writable_as_text(file.key_type(), key),
+                  writable_as_text(file.value_type(), value));
     });
   } else if (spec.input_format == Spec::InputFormat::key_value) {
     read_lines(piece, [&](std::string_view line) {
@@ -116,7 +128,8 @@ void MapInput::feed_piece(Task& task, Piece& piece, PairSink& out) const {
       ++piece.records;
     });
   } else {
-    read_text_blocks(piece, Cut::lines, [&](std::string_view lines) { mapper->add_lines(lines, piece.offset()); });
+    read_text_blocks(piece, Cut::lines,
+                     [&](std::string_view lines) { mapper->add_lines(lines, piece.offset()); });
   }
   mapper->finish();
 }

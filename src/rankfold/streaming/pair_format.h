@@ -7,7 +7,8 @@
 namespace rankfold::streaming {
 
 // Map output as records to sort. The key is the partition, the key's order and the map task, in as
-// few bytes as will do, since short keys sort fastest. The sort is stable, so values keep input order.
+// few bytes as will do, since short keys sort fastest. The sort is stable, so values keep input
+// order.
 class PairFormat {
  public:
   struct Pair {
@@ -16,21 +17,27 @@ class PairFormat {
   };
 
   PairFormat(const Spec& spec, std::uint64_t map_tasks)
-      : spec_(spec), partition_bytes_(bytes_for(spec.reducers)), task_bytes_(bytes_for(map_tasks)),
+      : spec_(spec),
+        partition_bytes_(bytes_for(spec.reducers)),
+        task_bytes_(bytes_for(map_tasks)),
         sorts_items_(spec.combiner && spec.combiner->kind == Program::Kind::aggregate),
         keeps_key_(spec.comparator || spec.keys_are_offsets || sorts_items_) {}
 
   std::uint32_t partition_for(std::string_view key) const {
     if (spec_.reducers == 1) return 0;
     std::uint32_t hash = spec_.partitioner ? spec_.partitioner->hash(key) : java_hash(key, 1);
-    if (const auto offset = offset_in(key); offset && !spec_.partitioner) hash = static_cast<std::uint32_t>(*offset);
+    if (const auto offset = offset_in(key); offset && !spec_.partitioner)
+      hash = static_cast<std::uint32_t>(*offset);
     return (hash & 0x7fffffff) % spec_.reducers;
   }
 
   void append(Bytes& out, std::uint32_t partition, std::uint64_t task, Pair pair) {
-    if (!keeps_key_ && KeyWriter::is_plain(pair.key)) [[likely]] {  // the same bytes, written in place
+    if (!keeps_key_ && KeyWriter::is_plain(pair.key))
+        [[likely]] {  // the same bytes, written in place
       const std::size_t order_size = partition_bytes_ + pair.key.size() + 1 + task_bytes_;
-      char* to = put_varint(put_varint(out.room(2 * longest_varint + order_size + pair.value.size()), order_size), pair.value.size());
+      char* to = put_varint(
+          put_varint(out.room(2 * longest_varint + order_size + pair.value.size()), order_size),
+          pair.value.size());
       to = copy_padded(put_big_endian(to, partition, partition_bytes_), pair.key);
       return out.end_at(copy_padded(put_big_endian(to, task, 1 + task_bytes_), pair.value));
     }
@@ -60,7 +67,8 @@ class PairFormat {
 
   std::uint32_t partition_of(const Record& record) const {
     std::uint32_t partition = 0;
-    for (const char byte : record.key.substr(0, partition_bytes_)) partition = partition << 8 | static_cast<unsigned char>(byte);
+    for (const char byte : record.key.substr(0, partition_bytes_))
+      partition = partition << 8 | static_cast<unsigned char>(byte);
     return partition;
   }
 
@@ -70,7 +78,8 @@ class PairFormat {
       const auto both = decode_value<Both>(record.value);
       return {both.first, both.second};
     }
-    const std::string_view text = record.key.substr(partition_bytes_, record.key.size() - partition_bytes_ - task_bytes_ - 1);
+    const std::string_view text =
+        record.key.substr(partition_bytes_, record.key.size() - partition_bytes_ - task_bytes_ - 1);
     if (KeyWriter::is_plain(text)) return {text, record.value};
     KeyReader(text.data()).visit(key_);
     return {key_, record.value};
@@ -79,7 +88,9 @@ class PairFormat {
  private:
   using Both = std::pair<std::string_view, std::string_view>;
 
-  static std::size_t bytes_for(std::uint64_t count) { return count <= 1 ? 0 : static_cast<std::size_t>(std::bit_width(count - 1) + 7) / 8; }
+  static std::size_t bytes_for(std::uint64_t count) {
+    return count <= 1 ? 0 : static_cast<std::size_t>(std::bit_width(count - 1) + 7) / 8;
+  }
   std::optional<std::uint64_t> offset_in(std::string_view key) const {
     return spec_.keys_are_offsets ? parse_exactly<std::uint64_t>(key) : std::nullopt;
   }

@@ -78,12 +78,14 @@ std::string new_name(std::string_view suffix) { return "mapreduce." + std::strin
 
 std::string variable_name(std::string_view property) {
   std::string name(property);
-  std::ranges::replace_if(name, [](char c) { return !is_letter(c) && !is_digit(c); }, '_');
+  std::ranges::replace_if(
+      name, [](char c) { return !is_letter(c) && !is_digit(c); }, '_');
   return name;
 }
 
 std::string child_text(xmlNode* parent, std::string_view name) {
-  for (xmlNode* node = xmlFirstElementChild(parent); node != nullptr; node = xmlNextElementSibling(node)) {
+  for (xmlNode* node = xmlFirstElementChild(parent); node != nullptr;
+       node = xmlNextElementSibling(node)) {
     if (reinterpret_cast<const char*>(node->name) != name) continue;
     const std::unique_ptr<xmlChar, xmlFreeFunc> text(xmlNodeGetContent(node), xmlFree);
     return text ? reinterpret_cast<const char*>(text.get()) : "";
@@ -100,15 +102,18 @@ void Properties::set(const std::string& name, const std::string& value) {
 
 void Properties::set_assignment(const std::string& assignment) {
   const std::size_t equals = assignment.find('=');
-  if (equals == npos || equals == 0) throw UsageError("a property is name=value, not " + excerpt(assignment));
+  if (equals == npos || equals == 0)
+    throw UsageError("a property is name=value, not " + excerpt(assignment));
   set(assignment.substr(0, equals), assignment.substr(equals + 1));
 }
 
 void Properties::read_xml(const std::string& path) {
   const std::unique_ptr<xmlDoc, void (*)(xmlDoc*)> document(
-      xmlReadFile(path.c_str(), nullptr, XML_PARSE_NONET | XML_PARSE_NOERROR | XML_PARSE_NOWARNING), xmlFreeDoc);
+      xmlReadFile(path.c_str(), nullptr, XML_PARSE_NONET | XML_PARSE_NOERROR | XML_PARSE_NOWARNING),
+      xmlFreeDoc);
   if (!document) throw Error("cannot read " + path + " as a Hadoop configuration");
-  for (xmlNode* node = xmlFirstElementChild(xmlDocGetRootElement(document.get())); node != nullptr; node = xmlNextElementSibling(node)) {
+  for (xmlNode* node = xmlFirstElementChild(xmlDocGetRootElement(document.get())); node != nullptr;
+       node = xmlNextElementSibling(node)) {
     const std::string name(trim(child_text(node, "name")));
     if (!name.empty()) set(name, child_text(node, "value"));
   }
@@ -131,14 +136,17 @@ std::optional<bool> Properties::boolean(const std::string& name) const {
   const auto text = get(name);
   if (!text) return std::nullopt;
   const std::string word = ascii_lower(trim(*text));
-  if (word != "true" && word != "false") throw UsageError(name + " must be true or false, not " + excerpt(*text));
+  if (word != "true" && word != "false")
+    throw UsageError(name + " must be true or false, not " + excerpt(*text));
   return word == "true";
 }
 
 void Properties::refuse_unsupported() const {
   for (const auto& [name, harmless] : unsupported) {
     const auto value = get(std::string(name));
-    if (value && *value != harmless) throw UsageError("the property " + std::string(name) + " would change the result, and is not supported");
+    if (value && *value != harmless)
+      throw UsageError("the property " + std::string(name) +
+                       " would change the result, and is not supported");
   }
 }
 

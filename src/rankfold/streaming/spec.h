@@ -25,7 +25,8 @@ struct Program {
   Protocol protocol;
 };
 
-// What the arguments and properties ask for. Constructing it throws a UsageError for what is not supported.
+// What the arguments and properties ask for. Constructing it throws a UsageError for what is not
+// supported.
 struct Spec {
   enum class InputFormat { text, key_value, n_lines, sequence_file };
 

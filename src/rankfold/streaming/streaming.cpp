@@ -11,7 +11,8 @@
 namespace rankfold::streaming {
 namespace {
 
-constexpr const char* help = R"(Run a Hadoop Streaming job: put `mpirun -n N rankfold streaming` for `hadoop jar hadoop-streaming.jar`.
+constexpr const char* help =
+    R"(Run a Hadoop Streaming job: put `mpirun -n N rankfold streaming` for `hadoop jar hadoop-streaming.jar`.
 
 Hadoop's options:
   -input PATHS           Files, directories or globs, separated by commas; repeatable
@@ -40,10 +41,12 @@ Rankfold's options:
 
 class PartFile final : public PairSink {
  public:
-  PartFile(Site& site, Output& output, std::uint64_t number) : site_(site), output_(output), number_(number) {}
+  PartFile(Site& site, Output& output, std::uint64_t number)
+      : site_(site), output_(output), number_(number) {}
 
   void add(std::string_view key, std::string_view value) override {
-    for (const std::string_view part : {key, std::string_view(site_.spec.output_separator), value}) lines_.append(part);
+    for (const std::string_view part : {key, std::string_view(site_.spec.output_separator), value})
+      lines_.append(part);
     lines_.push_back('\n');
     ++count_;
     if (lines_.size() >= 256 * kib) flush();
@@ -61,8 +64,10 @@ class PartFile final : public PairSink {
   void flush() {
     if (!compressor_) {
       const Codec codec = site_.spec.output_codec;
-      file_ = File::open(output_.staged_path() + "/" + part_name(number_, codec), O_WRONLY | O_CREAT | O_EXCL, output_.name());
-      compressor_ = Compressor::create(codec, [this](std::string_view bytes) { file_.write(bytes); });
+      file_ = File::open(output_.staged_path() + "/" + part_name(number_, codec),
+                         O_WRONLY | O_CREAT | O_EXCL, output_.name());
+      compressor_ =
+          Compressor::create(codec, [this](std::string_view bytes) { file_.write(bytes); });
     }
     compressor_->write(lines_.view());
     lines_.clear();
@@ -91,9 +96,12 @@ class SinkOf final : public PairSink {
 // Hands out sorted pairs a partition at a time.
 class SortedPairs {
  public:
-  SortedPairs(Sorter& sorter, PairFormat format) : sorter_(sorter), format_(std::move(format)), more_(sorter.next(record_)) {}
+  SortedPairs(Sorter& sorter, PairFormat format)
+      : sorter_(sorter), format_(std::move(format)), more_(sorter.next(record_)) {}
 
-  std::optional<std::uint32_t> partition() const { return more_ ? std::optional(format_.partition_of(record_)) : std::nullopt; }
+  std::optional<std::uint32_t> partition() const {
+    return more_ ? std::optional(format_.partition_of(record_)) : std::nullopt;
+  }
 
   void run(std::uint32_t wanted, Task& task, const Program& program, PairSink& out) {
     const auto step = Step::start(task, program, out);
@@ -122,7 +130,8 @@ void map_into(Sorter& arrived, Site& site, MapInput& input) {
   std::uint64_t& emitted = engine.report.counter("pairs_emitted");
   input.run(shuffle, [&](Task& task, std::uint64_t number, auto feed) {
     const auto send = [&](std::uint32_t partition, PairFormat::Pair pair) {
-      shuffle.add(partition % ranks, [&](Bytes& out) { format.append(out, partition, number, pair); });
+      shuffle.add(partition % ranks,
+                  [&](Bytes& out) { format.append(out, partition, number, pair); });
     };
     SinkOf mapped([&](std::string_view key, std::string_view value) {
       ++emitted;
@@ -132,8 +141,11 @@ void map_into(Sorter& arrived, Site& site, MapInput& input) {
       uncombined.add_all(encoded.view());
     });
     feed(mapped);
-    for (SortedPairs pairs(uncombined, {site.spec, input.tasks()}); const auto partition = pairs.partition();) {
-      SinkOf combined([&](std::string_view key, std::string_view value) { send(*partition, {key, value}); });
+    for (SortedPairs pairs(uncombined, {site.spec, input.tasks()});
+         const auto partition = pairs.partition();) {
+      SinkOf combined([&](std::string_view key, std::string_view value) {
+        send(*partition, {key, value});
+      });
       pairs.run(*partition, task, *site.spec.combiner, combined);
     }
   });
@@ -146,33 +158,41 @@ void reduce_from(Sorter& arrived, Site& site, std::uint64_t map_tasks, Output& o
   Listener nobody;
   SinkOf discarded([](std::string_view, std::string_view) {});
   SortedPairs pairs(arrived, {site.spec, map_tasks});
-  for (auto partition = static_cast<std::uint32_t>(comm.rank()); partition < site.spec.reducers; partition += static_cast<std::uint32_t>(comm.size())) {
+  for (auto partition = static_cast<std::uint32_t>(comm.rank()); partition < site.spec.reducers;
+       partition += static_cast<std::uint32_t>(comm.size())) {
     Task task(site, false, partition, nobody);
     PartFile part(site, output, partition);
     // As in Hadoop, a reducer without input runs, but what it prints is dropped.
-    pairs.run(partition, task, site.spec.reducer, pairs.partition() == partition ? static_cast<PairSink&>(part) : discarded);
+    pairs.run(partition, task, site.spec.reducer,
+              pairs.partition() == partition ? static_cast<PairSink&>(part) : discarded);
     part.finish();
   }
   if (site.spec.reducers >= comm.ranks()) return;
-  site.engine.report.note(fmt::format("{} of {} ranks were idle while reducing; raise -numReduceTasks", comm.ranks() - site.spec.reducers, comm.size()));
+  site.engine.report.note(
+      fmt::format("{} of {} ranks were idle while reducing; raise -numReduceTasks",
+                  comm.ranks() - site.spec.reducers, comm.size()));
 }
 
 }  // namespace
 
 void declare(Options& options, Arguments& arguments) {
   const auto apply = [&arguments](Settings& settings) {
-    if (arguments.inputs.empty() || arguments.output.empty()) throw UsageError("streaming needs -input and -output; see `rankfold streaming --help`");
+    if (arguments.inputs.empty() || arguments.output.empty())
+      throw UsageError("streaming needs -input and -output; see `rankfold streaming --help`");
     settings.inputs = arguments.inputs;
     settings.output.path = arguments.output + (arguments.output.ends_with('/') ? "" : "/");
     settings.output.create_parents = true;
   };
-  options.syntax = {[&arguments](const std::vector<std::string>& words) { return arguments.take(words); }, apply, help};
+  options.syntax = {
+      [&arguments](const std::vector<std::string>& words) { return arguments.take(words); }, apply,
+      help};
 }
 
 void run(Job& job, const Arguments& arguments) {
   Engine& engine = job.engine();
   Spec spec(arguments);
-  Input& files = job.input(arguments.inputs, [&](std::uint64_t bytes) { return spec.split_bytes(bytes); });
+  Input& files =
+      job.input(arguments.inputs, [&](std::uint64_t bytes) { return spec.split_bytes(bytes); });
   Workspace workspace(job.settings().scratch, arguments.shipped);
   Variables variables = arguments.command_environment;
   variables.merge(child_environment());
@@ -182,7 +202,8 @@ void run(Job& job, const Arguments& arguments) {
 
   Site site{engine, spec, workspace, spec.arguments.properties, job.settings().quiet};
   site.properties.set("mapreduce.job.id", "job_local0_0001");
-  site.properties.set("mapreduce.input.fileinputformat.inputdir", fmt::format("{}", fmt::join(arguments.inputs, ",")));
+  site.properties.set("mapreduce.input.fileinputformat.inputdir",
+                      fmt::format("{}", fmt::join(arguments.inputs, ",")));
   site.properties.set("mapreduce.output.fileoutputformat.outputdir", "file:" + job.output().path());
   site.properties.set("mapreduce.task.output.dir", "file:" + job.output().stage());
   MapInput input(site, files);

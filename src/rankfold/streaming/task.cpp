@@ -19,7 +19,12 @@ class Identity : public Step {
 }  // namespace
 
 Task::Task(Site& home, bool is_map, std::uint64_t number, Listener& pacer)
-    : site(home), listener(pacer), input(fmt::format("partition {}", number)), properties(home.properties), directory(home.workspace.start_task()), ignores_key(home.spec.mapper_ignores_key) {
+    : site(home),
+      listener(pacer),
+      input(fmt::format("partition {}", number)),
+      properties(home.properties),
+      directory(home.workspace.start_task()),
+      ignores_key(home.spec.mapper_ignores_key) {
   const std::string id = fmt::format("local0_0001_{}_{:06}", is_map ? 'm' : 'r', number);
   properties.set("mapreduce.task.ismap", is_map ? "true" : "false");
   properties.set("mapreduce.task.partition", std::to_string(number));
@@ -39,12 +44,14 @@ Variables Task::environment() const {
 
 std::unique_ptr<Step> Step::start(Task& task, const Program& program, PairSink& next) {
   if (program.kind == Program::Kind::identity) return std::make_unique<Identity>(next);
-  return (program.kind == Program::Kind::command ? start_command : start_aggregate)(task, program, next);
+  return (program.kind == Program::Kind::command ? start_command : start_aggregate)(task, program,
+                                                                                    next);
 }
 
 void Step::add_lines(std::string_view lines, std::uint64_t offset) {
   for_each_line(lines, [&](std::string_view line) {
-    add(fmt::format_int(offset + static_cast<std::uint64_t>(line.data() - lines.data())).c_str(), line);
+    add(fmt::format_int(offset + static_cast<std::uint64_t>(line.data() - lines.data())).c_str(),
+        line);
   });
 }
 

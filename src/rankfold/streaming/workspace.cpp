@@ -24,7 +24,8 @@ rm -rf -- "$1" || { chmod -R u+rwX -- "$1"; rm -rf -- "$1"; }
 
 fs::path new_directory_in(const std::string& scratch) {
   std::string pattern = fs::absolute(scratch) / "rankfold-tasks-XXXXXX";
-  if (mkdtemp(pattern.data()) == nullptr) throw_errno("write", "scratch space in " + scratch + " (see --scratch)");
+  if (mkdtemp(pattern.data()) == nullptr)
+    throw_errno("write", "scratch space in " + scratch + " (see --scratch)");
   return pattern;
 }
 
@@ -34,12 +35,14 @@ void unpack_members(BufferedReader& in, const std::string& name, const fs::path&
     fs::path path = directory;
     for (const fs::path& part : member) {
       if (member.is_absolute() || part == ".." || fs::is_symlink(path)) {
-        throw Error(name + " has the member " + excerpt(member.string()) + ", which leads outside its directory");
+        throw Error(name + " has the member " + excerpt(member.string()) +
+                    ", which leads outside its directory");
       }
       path /= part;
     }
     fs::create_directories(path.parent_path());
-    if (!fs::is_directory(fs::symlink_status(path))) fs::remove(path);  // never write through a link
+    if (!fs::is_directory(fs::symlink_status(path)))
+      fs::remove(path);  // never write through a link
     return path;
   };
   ArchiveReader archive(in, name);
@@ -51,7 +54,8 @@ void unpack_members(BufferedReader& in, const std::string& name, const fs::path&
     if (member->kind == Kind::symbolic_link) fs::create_symlink(member->link_target, path);
     if (member->kind == Kind::hard_link) {
       const fs::path target = fs::weakly_canonical(directory / member->link_target);
-      if (!target.string().starts_with(fs::canonical(directory).string() + "/")) inside("../" + member->link_target);
+      if (!target.string().starts_with(fs::canonical(directory).string() + "/"))
+        inside("../" + member->link_target);
       fs::create_hard_link(target, path);
     }
     if (member->kind != Kind::file) continue;
@@ -75,7 +79,8 @@ void unpack_archive(const std::string& path, const fs::path& directory) {
 }  // namespace
 
 Workspace::Keeper::Keeper(const std::string& directory)
-    : process(spawn({"/bin/sh", "-c", keeper_script, "rankfold-keeper", directory}, {{"PATH", child_environment()["PATH"] + ":/usr/bin:/bin"}}, "/",
+    : process(spawn({"/bin/sh", "-c", keeper_script, "rankfold-keeper", directory},
+                    {{"PATH", child_environment()["PATH"] + ":/usr/bin:/bin"}}, "/",
                     {&orders.reader, nullptr, nullptr})) {}
 
 Workspace::Keeper::~Keeper() {
@@ -107,10 +112,13 @@ fs::path Workspace::start_task() {
   task_ = root_ / std::to_string(tasks_++);
   fs::create_directories(task_ / "tmp");
   fs::create_directory(task_ / "work");
-  for (const fs::directory_entry& entry : fs::directory_iterator(shipped_)) fs::create_symlink(entry.path(), task_ / "work" / entry.path().filename());
+  for (const fs::directory_entry& entry : fs::directory_iterator(shipped_))
+    fs::create_symlink(entry.path(), task_ / "work" / entry.path().filename());
   return task_ / "work";
 }
 
-void Workspace::watch(pid_t group) const noexcept { dprintf(keeper_.orders.writer.descriptor(), "%d\n", group); }
+void Workspace::watch(pid_t group) const noexcept {
+  dprintf(keeper_.orders.writer.descriptor(), "%d\n", group);
+}
 
 }  // namespace rankfold::streaming

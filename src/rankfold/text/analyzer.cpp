@@ -32,13 +32,20 @@ std::string_view without_possessive(std::string_view token) {
 }  // namespace
 
 std::vector<std::string> english_stop_words() {
-  const auto words = split("a an and are as at be but by for if in into is it no not of on or such that the their then there "
-                           "these they this to was will with", " ");
+  const auto words = split(
+      "a an and are as at be but by for if in into is it no not of on or such that the their then "
+      "there "
+      "these they this to was will with",
+      " ");
   return {words.begin(), words.end()};
 }
 
-Analyzer::Analyzer(Analysis analysis, const std::vector<std::string>& stop_words, std::size_t memory)
-    : analysis_(std::move(analysis)), tokenizer_(analysis_.tokens), stemmer_(sb_stemmer_new(analysis_.stem.c_str(), nullptr), sb_stemmer_delete), memory_(memory) {
+Analyzer::Analyzer(Analysis analysis, const std::vector<std::string>& stop_words,
+                   std::size_t memory)
+    : analysis_(std::move(analysis)),
+      tokenizer_(analysis_.tokens),
+      stemmer_(sb_stemmer_new(analysis_.stem.c_str(), nullptr), sb_stemmer_delete),
+      memory_(memory) {
   if (!stemmer_ && analysis_.stem != "none") {
     std::string known = "none";
     for (const char** name = sb_stemmer_list(); *name != nullptr; ++name) (known += ", ") += *name;
@@ -57,7 +64,10 @@ void Analyzer::analyze(std::string_view run, std::string& terms) {
     if (analysis_.drop_possessives) token = without_possessive(token);
     word_.clear();
     analysis_.lowercase ? append_lower(word_, token) : void(word_ = token);
-    if (word_.empty() || (analysis_.min_length > 1 && count_characters(word_) < analysis_.min_length) || stop_words_.contains(word_)) return;
+    if (word_.empty() ||
+        (analysis_.min_length > 1 && count_characters(word_) < analysis_.min_length) ||
+        stop_words_.contains(word_))
+      return;
     (terms += stemmer_ ? stem_of(word_) : word_) += ' ';
   });
 }
@@ -70,9 +80,11 @@ const std::string& Analyzer::stem_of(const std::string& word) {
     stems_.clear();
     stems_bytes_ = 0;
   }
-  const sb_symbol* stem = sb_stemmer_stem(stemmer_.get(), reinterpret_cast<const sb_symbol*>(word.data()), narrow<int>(word.size()));
+  const sb_symbol* stem = sb_stemmer_stem(
+      stemmer_.get(), reinterpret_cast<const sb_symbol*>(word.data()), narrow<int>(word.size()));
   if (stem == nullptr) throw std::bad_alloc();
-  const std::string_view text(reinterpret_cast<const char*>(stem), static_cast<std::size_t>(sb_stemmer_length(stemmer_.get())));
+  const std::string_view text(reinterpret_cast<const char*>(stem),
+                              static_cast<std::size_t>(sb_stemmer_length(stemmer_.get())));
   return stems_.emplace(word, text.empty() ? word : text).first->second;
 }
 

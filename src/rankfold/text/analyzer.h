@@ -21,7 +21,10 @@ struct Analysis {
   std::string stopwords = "none";  // or "english", or a file
   std::string stem = "none";       // or one of libstemmer's algorithms
 
-  bool needs_unicode() const { return tokens != Tokens::whitespace || drop_numbers || lowercase || min_length > 1 || stem != "none"; }
+  bool needs_unicode() const {
+    return tokens != Tokens::whitespace || drop_numbers || lowercase || min_length > 1 ||
+           stem != "none";
+  }
   bool changes_words() const { return needs_unicode() || drop_possessives || stopwords != "none"; }
 };
 

@@ -12,10 +12,13 @@
 namespace rankfold {
 namespace {
 
-bool is_word_character(char32_t character) { return character == '_' || is_letter_or_digit(character); }
+bool is_word_character(char32_t character) {
+  return character == '_' || is_letter_or_digit(character);
+}
 
 bool stands_alone(std::string_view before, std::string_view after) {
-  return (before.empty() || !is_word_character(take_last(before))) && (after.empty() || !is_word_character(take_first(after)));
+  return (before.empty() || !is_word_character(take_last(before))) &&
+         (after.empty() || !is_word_character(take_first(after)));
 }
 
 std::size_t edit_distance(std::string_view a, std::string_view b) {
@@ -24,7 +27,8 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
   for (const char c : a) {
     std::size_t diagonal = row[0]++;
     for (std::size_t j = 1; j < row.size(); ++j) {
-      diagonal = std::exchange(row[j], std::min({row[j] + 1, row[j - 1] + 1, diagonal + (c == b[j - 1] ? 0 : 1)}));
+      diagonal = std::exchange(
+          row[j], std::min({row[j] + 1, row[j - 1] + 1, diagonal + (c == b[j - 1] ? 0 : 1)}));
     }
   }
   return row.back();
@@ -33,7 +37,9 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 }  // namespace
 
 Matcher::Matcher(const std::string& pattern, bool any_case, bool whole_words)
-    : pattern_(any_case ? fold_case(pattern) : pattern), any_case_(any_case), whole_words_(whole_words) {
+    : pattern_(any_case ? fold_case(pattern) : pattern),
+      any_case_(any_case),
+      whole_words_(whole_words) {
   if (pattern.empty()) throw UsageError("the pattern is empty");
 }
 
@@ -45,7 +51,8 @@ std::uint64_t Matcher::count(std::string_view text) {
   }
   std::uint64_t matches = 0;
   for (std::size_t at = 0; (at += before_text(text.substr(at), pattern_)) < text.size();) {
-    const bool counts = !whole_words_ || stands_alone(text.substr(0, at), text.substr(at + pattern_.size()));
+    const bool counts =
+        !whole_words_ || stands_alone(text.substr(0, at), text.substr(at + pattern_.size()));
     matches += counts ? 1 : 0;
     at += counts ? pattern_.size() : 1;
   }
@@ -58,7 +65,8 @@ void NearNames::offer(std::string_view name) {
   constexpr std::size_t kept = 5;
   const std::string folded = fold_case(name.substr(0, 200));
   const std::size_t distance = edit_distance(wanted_, folded);
-  nearest_.emplace(folded.find(wanted_) != npos ? std::min<std::size_t>(distance, 1) : distance, name);
+  nearest_.emplace(folded.find(wanted_) != npos ? std::min<std::size_t>(distance, 1) : distance,
+                   name);
   if (nearest_.size() > kept) nearest_.erase(std::prev(nearest_.end()));
 }
 

@@ -130,7 +130,8 @@ std::size_t before_match(std::string_view text, std::string_view wanted) {
   if (text.size() < wanted.size()) return text.size();
   const std::string_view lasts = text.substr(wanted.size() - 1);
   for (std::size_t at = 0; at < lasts.size(); at += 64) {
-    std::uint64_t fits = mask_at(text, at, IsByte{wanted.front()}) & mask_at(lasts, at, IsByte{wanted.back()});
+    std::uint64_t fits =
+        mask_at(text, at, IsByte{wanted.front()}) & mask_at(lasts, at, IsByte{wanted.back()});
     for (; fits != 0; fits &= fits - 1) {
       const std::size_t start = at + hwy::Num0BitsBelowLS1Bit_Nonzero64(fits);
       if (std::memcmp(text.data() + start, wanted.data(), wanted.size()) == 0) return start;

@@ -12,7 +12,8 @@ namespace {
 
 void split_punctuation(std::string_view run, Tokenizer::Visit visit) {
   std::string_view core = run;
-  for (std::string_view rest = core; !rest.empty() && is_punctuation(take_first(rest));) core = rest;
+  for (std::string_view rest = core; !rest.empty() && is_punctuation(take_first(rest));)
+    core = rest;
   if (core.empty()) return visit(run);
   for (std::string_view rest = core; is_punctuation(take_last(rest));) core = rest;
   const auto each_character = [&](std::string_view marks) {
@@ -66,8 +67,10 @@ void Tokenizer::ascii_words(std::string_view text, Visit visit) {
   const auto joins = [&](std::size_t at) {
     if (at + 1 == text.size()) return false;
     const char mark = text[at];
-    if (is_letter(text[at - 1]) && is_letter(text[at + 1])) return mark == '.' || mark == '\'' || mark == ':';
-    return is_digit(text[at - 1]) && is_digit(text[at + 1]) && (mark == '.' || mark == '\'' || mark == ',' || mark == ';');
+    if (is_letter(text[at - 1]) && is_letter(text[at + 1]))
+      return mark == '.' || mark == '\'' || mark == ':';
+    return is_digit(text[at - 1]) && is_digit(text[at + 1]) &&
+           (mark == '.' || mark == '\'' || mark == ',' || mark == ';');
   };
   for (std::size_t at = 0; at < text.size(); ++at) {
     if (!in_word(text[at])) continue;
@@ -83,17 +86,22 @@ void Tokenizer::unicode_words(std::string_view text, Visit visit) {
     UErrorCode status = U_ZERO_ERROR;
     icu_ = std::make_unique<Icu>();
     icu_->breaks.reset(icu::BreakIterator::createWordInstance(icu::Locale::getRoot(), status));
-    if (U_FAILURE(status) != 0) throw Error(std::string("ICU has no word rules: ") + u_errorName(status));
+    if (U_FAILURE(status) != 0)
+      throw Error(std::string("ICU has no word rules: ") + u_errorName(status));
   }
-  icu::UnicodeString& units = icu_->text = icu::UnicodeString::fromUTF8({text.data(), narrow<std::int32_t>(text.size())});
-  // ICU's releases depart from UAX #29 at colons and @, each in its own way. These stand-ins do not.
+  icu::UnicodeString& units = icu_->text =
+      icu::UnicodeString::fromUTF8({text.data(), narrow<std::int32_t>(text.size())});
+  // ICU's releases depart from UAX #29 at colons and @, each in its own way. These stand-ins do
+  // not.
   for (std::int32_t i = 0; i < units.length(); ++i) {
-    if (units[i] == u':' || units[i] == u'\ufe55' || units[i] == u'\uff1a') units.setCharAt(i, u'\u00b7');
+    if (units[i] == u':' || units[i] == u'\ufe55' || units[i] == u'\uff1a')
+      units.setCharAt(i, u'\u00b7');
     if (units[i] == u'@') units.setCharAt(i, u'!');
   }
   icu_->breaks->setText(units);
   std::int32_t at = 0;
-  for (std::int32_t end = icu_->breaks->next(); end != icu::BreakIterator::DONE; end = icu_->breaks->next()) {
+  for (std::int32_t end = icu_->breaks->next(); end != icu::BreakIterator::DONE;
+       end = icu_->breaks->next()) {
     const char* start = text.data();
     bool is_word = false;
     while (at < end) {

@@ -22,7 +22,8 @@ namespace {
 
 char32_t entity_named(std::string_view name) {
   if (!name.starts_with('#')) {
-    const htmlEntityDesc* entity = htmlEntityLookup(reinterpret_cast<const xmlChar*>(std::string(name).c_str()));
+    const htmlEntityDesc* entity =
+        htmlEntityLookup(reinterpret_cast<const xmlChar*>(std::string(name).c_str()));
     return entity == nullptr ? 0 : entity->value;
   }
   const bool hex = name.starts_with("#x") || name.starts_with("#X");
@@ -38,7 +39,8 @@ char32_t entity_named(std::string_view name) {
 bool is_utf8(std::string_view text) { return simdjson::validate_utf8(text.data(), text.size()); }
 
 void require_utf8(std::string_view text) {
-  if (!is_utf8(text)) throw BadRecord("not valid UTF-8; name the file's encoding with --encoding, such as latin1");
+  if (!is_utf8(text))
+    throw BadRecord("not valid UTF-8; name the file's encoding with --encoding, such as latin1");
 }
 
 char32_t take_first(std::string_view& text) {
@@ -68,12 +70,14 @@ void append_utf8(std::string& out, char32_t character) {
 }
 
 bool is_letter_or_digit(char32_t character) {
-  if (character < 0x80) return is_letter(static_cast<char>(character)) || is_digit(static_cast<char>(character));
+  if (character < 0x80)
+    return is_letter(static_cast<char>(character)) || is_digit(static_cast<char>(character));
   return (U_GET_GC_MASK(character) & (U_GC_L_MASK | U_GC_M_MASK | U_GC_N_MASK)) != 0;
 }
 
 bool is_punctuation(char32_t character) {
-  if (character < 0x80) return character > ' ' && character < 0x7f && !is_letter_or_digit(character);
+  if (character < 0x80)
+    return character > ' ' && character < 0x7f && !is_letter_or_digit(character);
   return (U_GET_GC_MASK(character) & U_GC_P_MASK) != 0;
 }
 
@@ -111,8 +115,10 @@ void fold_case(std::string_view text, std::string& folded) {
   folded.clear();
   icu::StringByteSink<std::string> sink(&folded);
   UErrorCode status = U_ZERO_ERROR;
-  icu::CaseMap::utf8Fold(0, {text.data(), narrow<std::int32_t>(text.size())}, sink, nullptr, status);
-  if (U_FAILURE(status) != 0) throw Error(std::string("folding case failed: ") + u_errorName(status));
+  icu::CaseMap::utf8Fold(0, {text.data(), narrow<std::int32_t>(text.size())}, sink, nullptr,
+                         status);
+  if (U_FAILURE(status) != 0)
+    throw Error(std::string("folding case failed: ") + u_errorName(status));
 }
 
 std::string fold_case(std::string_view text) {
