@@ -36,7 +36,7 @@ struct Dot {
   }
 
   Number value_in(const Row& row, std::size_t field) const {
-    if (names.empty() && without_empty_tail(row.all()) > 2)
+    if (names.empty() && !row.found_by_name() && without_empty_tail(row.all()) > 2)
       throw Error("the table has more than two fields; choose two with --fields");
     return row.number(field);
   }
@@ -60,8 +60,8 @@ struct Dot {
       const auto multiply = [&](const Row& row, auto& /*emit*/) {
         sum.add(value_in(row, 0), value_in(row, 1));
       };
-      rows_of(job, job.input(), {"1", Field::Use::number, "--fields"},
-              {"2", Field::Use::number, "--fields"})
+      rows_of(job, job.input(), {"1", Field::Use::number, "--fields", "x"},
+              {"2", Field::Use::number, "--fields", "y"})
           .map<Nothing>(multiply);
     } else {
       const auto a = vector_in(job, left);

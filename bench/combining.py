@@ -63,6 +63,7 @@ def records(options: argparse.Namespace) -> Iterator[bytes]:
     """The corpus in pieces that each end with a whole record."""
     if options.corpus is None:
         yield from cycle(line.decode(errors="ignore").encode() for line in corpus_lines(DICTIONARY))
+        return
     lines = corpus_lines(options.corpus)
     if options.format == "csv":
         pending: list[bytes] = []

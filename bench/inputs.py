@@ -60,7 +60,7 @@ def rmat() -> Path:
 def conda(name: str, *packages: str) -> Optional[Path]:
     """The bin directory of an environment, or None if it cannot be installed."""
     prefix = CACHE / name
-    installer = next(filter(None, map(shutil.which, ("micromamba", "mamba", "conda"))), None)
+    installer = shutil.which("micromamba") or shutil.which("mamba") or shutil.which("conda")
     if not (prefix / "bin").exists() and installer:
         print(f"installing {' '.join(packages)} in {prefix}", file=sys.stderr)
         subprocess.run([installer, "create", "-q", "-y", "-p", prefix, "--override-channels",

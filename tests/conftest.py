@@ -4,5 +4,7 @@ pytest.register_assert_rewrite("launch")
 
 
 @pytest.fixture(autouse=True)
-def in_empty_directory(tmp_path, monkeypatch):
+def in_empty_directory(tmp_path, tmp_path_factory, monkeypatch):
+    # Open MPI's runs trip over each other in a shared session directory.
+    monkeypatch.setenv("OMPI_MCA_orte_tmpdir_base", str(tmp_path_factory.mktemp("mpi")))
     monkeypatch.chdir(tmp_path)

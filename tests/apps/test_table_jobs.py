@@ -40,6 +40,7 @@ def test_each_file_has_its_own_header():
 @pytest.mark.parametrize("text", [
     "k,price\na,1234.5\nb,7\n", "k;Price\r\na;1.234,5\r\nb;7\r\n", "sep=|\nk|price\na|1234,5\nb|7",
     'Price,\n,\n"k" , "PRICE"\n a , "1,234.50"\n\nb,7.0\n', "k\tprice\tx\na\t1234.5\nb\t7\ty\n",
+    '"k"\t"price"\n"a"\t1234.5\n"b"\t"7"\n', "# By us\n#\n# a,b\nk,price\na,1234.5\nb,7\n",
     'Report of May\nby us\nk,price,\na,$1234.5,\nb,+7,\n',
     '{"k":"a","Price":1234.5}\n\n{"k":"b","price":{"$numberInt":"7"}}\n'])
 def test_tables_as_people_save_them(text, field):
@@ -125,6 +126,9 @@ def test_dot_of_sparse_vectors_is_rounded_once():
     assert float(same_output("dot", "--left", "a", "--right", "b")) == float(exact)
     assert "overflow" in failure("dot", write("in", f"{10**20},{10**20}\n"), ranks=2)
     assert "--fields" in failure("dot", write("in", "1,2,3\n"))
+    assert output("dot", write("in", "id,Y,X\n9,2,3\n")) == "6\n"
+    for first_row in ("NaN,inf", "about 1,2"):
+        assert "in:1: " in failure("dot", write("in", f"{first_row}\n3,4\n"))
 
 
 def test_extract():

@@ -75,8 +75,8 @@ def slurm():
             return subprocess.run(list(map(str, command)), env={**variables, **more}, text=True,
                                   capture_output=True, timeout=300)
 
-        start("munged", "--foreground", "--force", *(f"--{name}={home}/munge.{file}" for name, file in (
-            ("socket", "socket"), ("key-file", "key"), ("pid-file", "pid"), ("seed-file", "seed"))))
+        start("munged", "--foreground", "--force", f"--socket={home}/munge.socket",
+              *(f"--{name}-file={home}/munge.{name}" for name in ("key", "pid", "seed")))
         wait_for((home / "munge.socket").exists)
         start("slurmctld", "-D")
         for node in "ab":

@@ -30,7 +30,8 @@ def ending(slurm, job):
 
 
 def complete(slurm, *arguments, **options):
-    assert ending(slurm, submit(slurm, *arguments, **options)) == "COMPLETED", Path("log").read_text()
+    job = submit(slurm, *arguments, **options)
+    assert ending(slurm, job) == "COMPLETED", Path("log").read_text()
 
 
 def test_word_count_takes_its_budget_from_the_allocation(slurm):
@@ -39,7 +40,8 @@ def test_word_count_takes_its_budget_from_the_allocation(slurm):
              settings=["--mem=600M"])
     assert Path("my counts").read_text() == output("wordcount", "my text")
     figures = json.loads(Path("report").read_text())
-    assert figures["ranks"] == 4 and 100 * MIB < figures["counters"]["memory_budget_bytes"] < 236 * MIB
+    assert figures["ranks"] == 4
+    assert 100 * MIB < figures["counters"]["memory_budget_bytes"] < 236 * MIB
 
 
 def test_streaming(slurm):
@@ -90,7 +92,8 @@ def test_pagerank_is_signalled_requeued_and_carries_on(slurm):
 
 def test_the_scaling_sweep_and_its_plot(slurm):
     complete(slurm, "scaling.sbatch", "sweep", "wordcount", INPUTS / "harbour.txt")
-    shown = subprocess.run([sys.executable, ROOT / "bench/scaling.py", *Path("sweep").glob("*.json")],
+    reports = Path("sweep").glob("*.json")
+    shown = subprocess.run([sys.executable, ROOT / "bench/scaling.py", *reports],
                            capture_output=True, text=True, check=True).stdout
     assert [line.split("\t")[0] for line in shown.splitlines()] == ["Ranks", "2", "4"]
     assert Path("scaling.png").exists()

@@ -10,7 +10,7 @@ def test_the_template_builds_through_fetchcontent():
     shutil.copytree(ROOT / "apps" / "template", "mine")
     # Unoptimized, since this compiles the whole library again.
     for command in (["cmake", "-S", "mine", "-B", "build", "-G", "Ninja", "-DCMAKE_BUILD_TYPE=None",
-                     f"-DRANKFOLD_URL=file://{ROOT}", "-DCMAKE_UNITY_BUILD=ON"],
+                     f"-DRANKFOLD_URL=file://{ROOT}"],
                     ["cmake", "--build", "build", "--parallel", "1"]):
         subprocess.run(command, check=True)
     result = subprocess.run(["ctest", "--test-dir", "build"], capture_output=True, text=True)

@@ -39,8 +39,9 @@ def test_the_command_and_its_completion(prefix):
               'echo "${COMPREPLY[@]}"')
     for words, expected in ((["pa"], "pagerank"), (["wordcount", "--ov"], "--overwrite"),
                             (["traffic", "--per", "h"], "hour")):
-        assert call("bash", "-c", script, "-", prefix / "share/bash-completion/completions/rankfold",
-                    prefix / "bin/rankfold", *words).strip() == expected
+        completion = prefix / "share/bash-completion/completions/rankfold"
+        offered = call("bash", "-c", script, "-", completion, prefix / "bin/rankfold", *words)
+        assert offered.strip() == expected
     assert not any(str(ROOT) in path.read_text() for path in prefix.rglob("*.cmake"))
 
 
@@ -92,8 +93,8 @@ def test_the_debian_package():
 def test_the_manuals_sessions_show_what_happens(prefix):
     """In a `console` block, each command after $ must print what follows it."""
     os.symlink(prefix / "share/rankfold/inputs", "inputs")
-    steps = [step for block in manual_blocks("console")
-             for step in re.findall(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", block, re.MULTILINE)]
+    step = re.compile(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
+    steps = step.findall("".join(manual_blocks("console")))
     assert len(steps) > 20
     for command, expected in steps:
         shown = call("bash", "-eo", "pipefail", "-c", command, stdin=subprocess.DEVNULL,

@@ -4,7 +4,8 @@ from launch import ROOT
 
 
 def test_a_folder_includes_only_those_above_it():
-    layers = re.findall(r"^\| `(\w+)` \|", (ROOT / "docs/architecture.md").read_text(), re.MULTILINE)
+    page = (ROOT / "docs/architecture.md").read_text()
+    layers = re.findall(r"^\| `(\w+)` \|", page, re.MULTILINE)
     sources = list(ROOT.glob("src/rankfold/*/*"))
     assert {path.parent.name for path in sources} == set(layers)
     for path in sources:

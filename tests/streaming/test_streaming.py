@@ -140,7 +140,9 @@ def test_the_environment_and_the_reporter():
 
 def test_children_that_misbehave():
     many = "line\n" * 200000
-    assert stream(many, "-mapper", "head -n 1") == ["line\t\n"]
+    for text in (many, many * 10):  # the second is more than a pipe holds
+        assert stream(text, "-mapper", "head -n 1") == ["line\t\n"]
+        assert stream(text, "-mapper", "cat", "-reducer", "head -n 1") == ["line\t\n"]
     noisy = "sh -c 'head -c 1048576 /dev/zero >&2; cat'"
     assert stream(many, "-mapper", noisy, "--quiet") == ["line\t\n" * 200000]
     assert stream("a\n", "-mapper", "false", "-D", "stream.non.zero.exit.is.failure=false") == [""]

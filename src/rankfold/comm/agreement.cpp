@@ -29,6 +29,15 @@ void Comm::State::receive_alarms() {
   }
 }
 
+void Comm::State::clean_up() {
+  for (const auto& clean : std::exchange(cleaning, {})) clean();
+}
+
+void Comm::clean_up_later(std::function<void()> clean) {
+  state_->cleaning.push_back(std::move(clean));
+  if (interrupted()) state_->clean_up();  // SIGKILL may follow at any moment
+}
+
 void Comm::State::rest(Clock::duration waited) {
   if (waited > 2ms) {
     std::this_thread::sleep_for(std::min<Clock::duration>(waited / 32, 1ms));
@@ -118,6 +127,7 @@ Error Comm::agree_on_failure(const std::optional<Error>& own) {
       });
       if (waited > (speaks ? patience : patience + 3s)) {
         if (own && *own->what() != '\0') std::fprintf(stderr, "rankfold: %s\n", own->what());
+        state.clean_up();
         MPI_Abort(native(), static_cast<int>(own ? own->status() : Status::failed));
       }
       State::rest(waited);
@@ -132,6 +142,7 @@ Error Comm::agree_on_failure(const std::optional<Error>& own) {
   state.post({}, true);  // an open vote counts ranks that are still at work; this one does not
   await_or_abort();
 
+  state.clean_up();
   state.failing = true;
   const std::uint64_t callers = sum(alarms.empty() ? 0 : 1);
   while (state.alarms_from.size() < callers) state.receive_alarms();

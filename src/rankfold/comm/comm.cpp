@@ -35,9 +35,11 @@ Comm::Comm(MPI_Comm parent)
       rank_(state_->ranks.rank()),
       size_(state_->ranks.size()) {}
 
-Comm::~Comm() = default;
+Comm::~Comm() { state_->clean_up(); }
 
 MPI_Comm Comm::native() const { return state_->ranks; }
+
+void Comm::last_barrier() { state_->ranks.barrier(); }
 
 std::uint64_t Comm::max(std::uint64_t mine) {
   open_vote({mine, 0});

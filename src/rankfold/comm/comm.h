@@ -40,6 +40,10 @@ class Comm : Immovable {
   // Called many times a second from poll() and from waits.
   void set_heartbeat(std::function<void()> heartbeat);
 
+  // Puts off a failed rank's cleaning until the others have stopped, or the job aborts. Otherwise
+  // they would fail on what it removed, and hide the cause.
+  void clean_up_later(std::function<void()> clean);
+
   // A vote that does not block. One may be open at a time, and no other collective meanwhile.
   void open_vote(Ballot ballot);
   std::optional<Ballot> poll_vote();
@@ -52,6 +56,7 @@ class Comm : Immovable {
   void run_together(FunctionRef<void()> work);
 
   void barrier() { max(0); }
+  void last_barrier();  // deaf to signals, for after a failure
   bool any(bool mine) { return max(mine ? 1 : 0) != 0; }
   std::uint64_t max(std::uint64_t mine);
   std::uint64_t min(std::uint64_t mine) { return ~max(~mine); }

@@ -21,6 +21,7 @@ struct Comm::State {
   void post(Ballot ballot, bool failed);
   bool counted();  // whether the open vote has ended
   void receive_alarms();
+  void clean_up();
   // Spins briefly, then sleeps: an idle rank must leave its core to others.
   static void rest(Clock::duration waited);
 
@@ -29,6 +30,7 @@ struct Comm::State {
   std::array<std::uint64_t, 3> tally{};  // the ballot, then whether a rank has failed
   bool failing = false;                  // signals no longer interrupt
   std::vector<int> alarms_from;
+  std::vector<std::function<void()>> cleaning;
   Clock::time_point next_poll;
   std::function<void()> heartbeat = [] {};
 };

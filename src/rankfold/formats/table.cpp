@@ -111,6 +111,7 @@ void TableReader::read_cells(Piece& piece, RowState state, Visit visit) {
   Row row;
   row.columns_ = layout.columns.data();
   row.delimited_ = true;
+  row.by_name_ = layout.by_name;
   row.reader_ = &reader;
   read_delimited(
       piece, layout.dialect, layout.data_start, state, [&](Cells cells, std::string_view raw) {

@@ -22,6 +22,7 @@ class Row {
   // All cells of a delimited row; else the line.
   Cells all() const { return delimited_ ? cells_ : Cells(&raw_, 1); }
   std::string_view raw() const { return raw_; }
+  bool found_by_name() const { return by_name_; }  // the fields, in a header
 
  private:
   friend class TableReader;
@@ -29,6 +30,7 @@ class Row {
   const std::size_t* columns_ = nullptr;
   std::string_view raw_;
   bool delimited_ = false;
+  bool by_name_ = false;
   CellReader* reader_ = nullptr;
 };
 

@@ -27,6 +27,12 @@ std::optional<std::size_t> column_named(const HeadRow& row, const std::string& n
              : std::optional(static_cast<std::size_t>(found - row.cells.begin()));
 }
 
+bool marks_missing(const std::string& cell) {
+  constexpr std::array marks{"na", "n/a", "nan",  "null",    "inf",     "-inf", "infinity",
+                             "-",  "\\n", "#n/a", "#div/0!", "#value!", "#ref!"};
+  return std::ranges::count(marks, ascii_lower(cell)) > 0;
+}
+
 // The head, read in one dialect.
 struct Reading {
   Reading(const Piece& piece, Dialect tried, std::uint64_t start)
@@ -84,9 +90,12 @@ class Inspector {
     const char given = format_.separator != 0
                            ? format_.separator
                            : (format_.kind == TableFormat::Kind::tsv ? '\t' : declared);
+    const std::size_t comments = named_ ? 0 : skip_comments();
     const Reading reading = given != 0 ? read_at(given) : choose_reading();
     TableLayout layout{
         .dialect = reading.dialect, .data_start = start_, .columns = {}, .notes = {}};
+    if (comments > 0)
+      layout.notes.push_back(show_count(comments, "leading comment line") + " skipped");
     const std::vector<HeadRow>& rows = reading.rows;
     if (rows.empty() && (piece_.head_is_all() || !named_)) {
       for (const Field& field : fields_)
@@ -112,6 +121,7 @@ class Inspector {
     for (const Field& field : fields_)
       layout.columns.push_back(
           column_of(field, usual_names, top, is_header ? top.cells.size() : reading.width));
+    layout.by_name = named_ || usual_names;
     layout.fewest_cells = std::ranges::max(layout.columns) + 1;
     if (reading.dialect.separator != '\t') {
       layout.most_cells = top.cells.size();
@@ -126,8 +136,39 @@ class Inspector {
   Reading read_at(char separator) const {
     const bool quoting = separator != Dialect::blanks &&
                          (separator != '\t' || format_.kind == TableFormat::Kind::csv);
-    return {piece_, {separator, quoting}, start_};
+    Reading reading(piece_, {separator, quoting}, start_);
+    const bool unquote = separator == '\t' && format_.kind == TableFormat::Kind::recognized &&
+                         quotes_all_text(reading);
+    return unquote ? Reading(piece_, {separator, true}, start_) : reading;
   }
+
+  // As R and spreadsheets may write a tab-separated file, from its first row on.
+  static bool quotes_all_text(const Reading& reading) {
+    const auto is_quoted = [](const std::string& cell) {
+      return cell.size() > 1 && cell.front() == '"' && cell.back() == '"';
+    };
+    return reading.width > 1 && std::ranges::all_of(reading.rows[0].cells, is_quoted) &&
+           std::ranges::all_of(reading.rows, [&](const HeadRow& row) {
+             return std::ranges::all_of(row.cells, [&](const std::string& cell) {
+               return cell.empty() || is_quoted(cell) || is_number(cell);
+             });
+           });
+  }
+
+  std::size_t skip_comments() {
+    if (format_.header == false) return 0;
+    std::size_t count = 0;
+    for (const HeadRow& row : head_rows(piece_, {Dialect::none, false}, start_, rows_inspected)) {
+      // "# of items,price" is a header, and "#" before a tab is a value.
+      const bool comment =
+          row.raw == "#" || (row.raw.starts_with("# ") && !row.raw.starts_with("# of "));
+      if (!comment) break;
+      start_ = row.end;
+      ++count;
+    }
+    return count;
+  }
+
   Reading read_as_one_column() const { return {piece_, {Dialect::none, true}, start_}; }
 
   Reading choose_reading() const {
@@ -241,8 +282,18 @@ class Inspector {
 
   bool is_header(const Reading& reading, std::size_t at) const {
     const std::vector<std::string>& cells = reading.rows[at].cells;
+    const auto needs_type = [&](std::size_t column) {
+      return std::ranges::any_of(fields_, [&](const Field& field) {
+        return field.use != Field::Use::text && field.name == std::to_string(column + 1);
+      });
+    };
+    std::size_t wanted_and_typed = 0;
+    for (std::size_t column = 0; column < cells.size(); ++column)
+      wanted_and_typed += needs_type(column) && is_typed(cells[column]) ? 1U : 0U;
     for (std::size_t column = 0; column < cells.size(); ++column) {
-      if (cells[column].empty() || is_typed(cells[column])) continue;
+      if (cells[column].empty() || is_typed(cells[column]) || marks_missing(cells[column]))
+        continue;
+      if (needs_type(column) && wanted_and_typed > 0) continue;  // a bad cell beside a good one
       std::size_t filled = 0;
       std::size_t typed = 0;
       for (const HeadRow& below : std::span(reading.rows).subspan(at + 1)) {
@@ -251,10 +302,8 @@ class Inspector {
         typed += is_typed(below.cells[column]) ? 1U : 0U;
       }
       // Where the job needs numbers, a few bad cells below must not turn the header into one more.
-      const bool needs_type = std::ranges::any_of(fields_, [&](const Field& field) {
-        return field.use != Field::Use::text && field.name == std::to_string(column + 1);
-      });
-      if (needs_type ? 2 * typed >= filled : typed > 0 && 20 * typed >= 19 * filled) return true;
+      if (needs_type(column) ? 2 * typed >= filled : typed > 0 && 20 * typed >= 19 * filled)
+        return true;
     }
     return false;
   }

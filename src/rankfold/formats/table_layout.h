@@ -34,6 +34,7 @@ struct TableLayout {
   Dialect dialect;
   std::uint64_t data_start = 0;
   std::vector<std::size_t> columns;  // one for each field
+  bool by_name = false;
   std::size_t fewest_cells = 0;
   std::size_t most_cells = SIZE_MAX;  // not counting empty ones at the end
   std::vector<std::string> notes;     // for the summary

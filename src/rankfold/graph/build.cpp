@@ -19,9 +19,13 @@ SortedNames number_vertices(Engine& engine, EdgeCollector& collected) {
   const auto sorter = sample_sort(collected.uses());
   SortedNames sorted{std::make_unique<Records>(engine)};
   sorted.names->start_own_segment();
+  // With many epochs, a spool that is open for each would fill the pool.
+  auto& epochs = collected.epochs();
+  Sorter by_epoch(engine, engine.pool.capacity() / 8);
   Shuffle shuffle(engine, [&](std::string_view arrived) {
+    if (epochs.size() == 1) return epochs[0].answers.append(arrived);
     for_each_item<Answer>(arrived, [&](const Answer& answer) {
-      collected.epochs()[answer.epoch].answers.append(bytes_of(&answer));
+      by_epoch.add(bytes_of(&answer.epoch), bytes_of(&answer));
     });
   });
   const auto rank = static_cast<std::uint32_t>(engine.comm.rank());
@@ -42,6 +46,11 @@ SortedNames number_vertices(Engine& engine, EdgeCollector& collected) {
     if (position % 1024 == 0) shuffle.consumed(32 * kib);
   }
   shuffle.finish();
+  for (Spool* open = &epochs[0].answers; by_epoch.next(record); open->append(record.value)) {
+    Spool* const wanted = &epochs[load<std::uint32_t>(record.key.data())].answers;
+    if (wanted != open && open->size() > 0) open->seal();
+    open = wanted;
+  }
   return sorted;
 }
 
@@ -86,6 +95,15 @@ Adjacency build_adjacency(Engine& engine, EdgeCollector& collected, std::size_t 
   Adjacency graph;
   std::optional<Phase> phase(std::in_place, engine.report, "number vertices");
   collected.finish();
+  // A graph that is far too large is refused before any sorting, on an estimate.
+  const std::uint64_t names_each = collected.estimate_names() / engine.comm.ranks();
+  const std::uint64_t edges_each = engine.comm.sum(collected.edges()) / engine.comm.ranks();
+  const Ownership generous(
+      std::vector<std::uint64_t>(engine.comm.ranks(), names_each + names_each / 2),
+      engine.comm.rank());
+  require_fit(engine, bytes_per_vertex, {names_each - names_each / 5, 0, 0},
+              largest_footprint(generous, edges_each + edges_each / 4, engine.comm.ranks()));
+
   SortedNames sorted = number_vertices(engine, collected);
   const Ownership sorters(engine.comm.all_gather(sorted.names->count()), engine.comm.rank());
   const std::uint64_t most_edges = balance(engine, std::move(sorted), graph);

@@ -97,18 +97,39 @@ void EdgeCollector::make_room() {
   }
 }
 
+void EdgeCollector::add_use(std::string_view name, std::uint32_t number, std::uint64_t edges) {
+  uses_.add<NameUse>(name, NameUse{static_cast<std::uint32_t>(engine_.comm.rank()),
+                                   narrow<std::uint32_t>(epochs_.size() - 1), number, edges});
+  const std::uint64_t hash = hash_bytes(name);
+  if (least_hashes_.size() == hashes_kept && hash >= *least_hashes_.rbegin()) return;
+  least_hashes_.insert(hash);
+  if (least_hashes_.size() > hashes_kept) least_hashes_.erase(*least_hashes_.rbegin());
+}
+
+// The more names there are, the lower lie their least hashes.
+std::uint64_t EdgeCollector::estimate_names() const {
+  std::set<std::uint64_t> all;
+  for (auto& of_rank : engine_.comm.gather(least_hashes_)) all.merge(of_rank);
+  const bool exact = all.size() < hashes_kept;
+  return engine_.comm.broadcast<std::uint64_t>(
+      exact ? all.size()
+            : UINT64_MAX / (*std::next(all.begin(), hashes_kept - 1) / hashes_kept + 1));
+}
+
+std::uint64_t EdgeCollector::edges() const {
+  std::uint64_t count = 0;
+  for (const Epoch& epoch : epochs_) count += epoch.edges.size() / 8;
+  return undirected_ ? 2 * count : count;
+}
+
 void EdgeCollector::end_epoch() {
-  const auto rank = static_cast<std::uint32_t>(engine_.comm.rank());
-  const auto epoch = narrow<std::uint32_t>(epochs_.size() - 1);
-  table_->for_each([&](const auto& slot) {
-    uses_.add<NameUse>(slot.key.view(), NameUse{rank, epoch, slot.value.number, slot.value.edges});
-  });
+  table_->for_each(
+      [&](const auto& slot) { add_use(slot.key.view(), slot.value.number, slot.value.edges); });
   for (std::uint32_t value = 0; value < uses_by_value_.size(); ++value) {
     const unsigned uses = std::exchange(uses_by_value_[value], 0);
-    if (uses == 0) continue;
-    uses_.add<NameUse>(std::to_string(value),
-                       NameUse{rank, epoch, first_value_number + value,
-                               std::exchange(carried_by_value_[value], 0) + uses - 1});
+    if (uses > 0)
+      add_use(std::to_string(value), first_value_number + value,
+              std::exchange(carried_by_value_[value], 0) + uses - 1);
   }
   names_by_value_ = 0;
   epochs_.back().table_names = table_->size();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <set>
 
 #include "rankfold/formats/edge_list.h"
 #include "rankfold/mapreduce/key_batch.h"
@@ -46,12 +47,17 @@ class EdgeCollector final : public EdgeSink {
   void add_vertex(std::string_view name) override;
   void finish();
 
+  // After finish(). Collective: the different names of all ranks, within a few per cent.
+  std::uint64_t estimate_names() const;
+  std::uint64_t edges() const;  // this rank's, with repeats
+
   bool undirected() const { return undirected_; }
   std::deque<Epoch>& epochs() { return epochs_; }
   Records& uses() { return uses_; }  // a NameUse under each name
 
  private:
   static constexpr std::size_t batch_size = 512;
+  static constexpr std::size_t hashes_kept = 512;
   enum class Role : std::uint8_t { alone, source, target };
   struct Name {
     std::uint32_t number;
@@ -63,6 +69,7 @@ class EdgeCollector final : public EdgeSink {
   void make_room();
   void widen_values();
   void end_epoch();
+  void add_use(std::string_view name, std::uint32_t number, std::uint64_t edges);
 
   Engine& engine_;
   bool undirected_;
@@ -78,6 +85,7 @@ class EdgeCollector final : public EdgeSink {
   std::uint32_t largest_value_ = 0;
   std::deque<Epoch> epochs_;
   Records uses_;
+  std::set<std::uint64_t> least_hashes_;  // of the names, for the estimate
 };
 
 }  // namespace rankfold

@@ -81,8 +81,12 @@ Output::Output(Output& directory, const std::string& name)
       parent_(&directory) {}
 
 Output::~Output() {
-  std::error_code ignored;
-  if (!staged_.empty() && parent_ == nullptr) fs::remove_all(staged_, ignored);
+  if (staged_.empty() || parent_ != nullptr) return;
+  const auto remove = [path = staged_] {
+    std::error_code ignored;
+    fs::remove_all(path, ignored);
+  };
+  std::uncaught_exceptions() > 0 ? comm_.clean_up_later(remove) : remove();
 }
 
 void Output::inspect() {

@@ -52,7 +52,7 @@ int run(int argc, char** argv, const std::vector<Command>& commands) {
   } catch (const Error& error) {
     if (comm.is_root() && *error.what() != '\0')
       std::fprintf(stderr, "rankfold: %s\n", error.what());
-    MPI_Barrier(comm.native());  // the launcher kills rank 0 as soon as another exits
+    comm.last_barrier();  // the launcher kills rank 0 as soon as another exits
     if (hdf5_file_left_open()) _exit(static_cast<int>(error.status()));
     return static_cast<int>(error.status());
   }

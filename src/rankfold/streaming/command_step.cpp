@@ -51,8 +51,8 @@ class CommandStep final : public Step {
   }
 
   void finish() override {
-    flush();
     if (std::exchange(finished_, true)) return;
+    child_.write(lines_.view());
     const int status = child_.finish();
     if (status != 0 && task_.site.spec.status_matters) fail(status);
     if (!task_.site.quiet) std::fwrite(log_.data(), 1, log_.size(), stderr);
@@ -62,7 +62,7 @@ class CommandStep final : public Step {
   void flush() {
     child_.write(lines_.view());
     lines_.clear();
-    if (!child_.is_reading() && !finished_)
+    if (!child_.is_reading())
       finish();  // a failure shows now, not after the input's end
   }
 
