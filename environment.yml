@@ -28,10 +28,11 @@ dependencies:
   - snappy
   - libarchive
   - icu
-  - libstemmer
+  - xapian-core  # for its Snowball stemmers; conda-forge has no libstemmer
   - simdjson
   - nlohmann_json
-  - cctz
+  - libabseil
+  - tzdata
   - libxml2-devel
   - gnuplot
   - catch2

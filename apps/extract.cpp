@@ -24,6 +24,7 @@ struct Extract {
   void run(Job& job) const {
     std::vector<std::string_view> cells = split(list, ",");
     std::vector<Field> fields;
+    fields.reserve(cells.size());
     for (std::string_view& name : cells)
       fields.push_back({std::string(name = trim(name)), Field::Use::text, "--fields"});
     if (cells.empty() || std::ranges::count(cells, "") > 0)

@@ -11,8 +11,8 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(rankfold_libraries REQUIRED IMPORTED_TARGET
                   libarchive libhwy libhwy-contrib libisal liblz4 liblzma libzstd)
 find_library(RANKFOLD_SNAPPY snappy REQUIRED)
-find_library(RANKFOLD_STEMMER stemmer REQUIRED)
-find_library(RANKFOLD_CCTZ cctz REQUIRED)
+find_library(RANKFOLD_STEMMER NAMES stemmer xapian NAMES_PER_DIR REQUIRED)
+find_package(absl REQUIRED)
 find_package(simdjson REQUIRED)
 find_package(LibXml2 REQUIRED)
 

@@ -11,6 +11,10 @@ target_include_directories(rankfold_library PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_features(rankfold_library PUBLIC cxx_std_20)
 target_compile_definitions(rankfold_library PRIVATE RANKFOLD_VERSION="${PROJECT_VERSION}")
+if(RANKFOLD_STEMMER MATCHES "xapian[^/]*$")
+  set_source_files_properties(rankfold/text/stemmer.cpp PROPERTIES
+                              COMPILE_DEFINITIONS RANKFOLD_XAPIAN_STEMMERS)
+endif()
 # A fused multiply-add rounds differently, so results would depend on the processor.
 target_compile_options(rankfold_library
   PUBLIC -ffp-contract=off
@@ -18,6 +22,6 @@ target_compile_options(rankfold_library
 target_link_libraries(rankfold_library
   PUBLIC MPI::MPI_CXX Boost::serialization fmt::fmt
   PRIVATE Boost::mpi ICU::uc BZip2::BZip2 ZLIB::ZLIB PkgConfig::rankfold_libraries
-          ${RANKFOLD_SNAPPY} ${RANKFOLD_STEMMER} ${RANKFOLD_CCTZ}
+          ${RANKFOLD_SNAPPY} ${RANKFOLD_STEMMER} absl::time
           HDF5::HDF5 simdjson::simdjson LibXml2::LibXml2
           $<BUILD_INTERFACE:CLI11::CLI11> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)

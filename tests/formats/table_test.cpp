@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "support/random.h"
 #include "support/ranks.h"
 
@@ -40,8 +42,8 @@ TEST_CASE("random tables read back at random shard sizes", "[ranks]") {
       Random random(seed);
       const char separator = ",;|"[random.below(3)];
       const std::string line_end = std::array{"\n", "\r\n", "\r"}[random.below(3)];
-      std::string text = (seed % 4 == 0 ? "A 5\" title" + line_end : "") + "K" + separator +
-                         "Note" + separator + "\"z\"" + line_end;
+      std::string text = seed % 4 == 0 ? "A 5\" title" + line_end : "";
+      text += fmt::format("K{0}Note{0}\"z\"{1}", separator, line_end);
       Table table(random.below(12));
       for (auto& row : table) {
         row = {"k" + random.text(2, "a\""), random.text(6, "a\"\",;| \n\r"),

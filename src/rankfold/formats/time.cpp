@@ -1,6 +1,6 @@
 #include "rankfold/formats/time.h"
 
-#include <cctz/time_zone.h>
+#include <absl/time/time.h>
 #include <fmt/format.h>
 
 #include <array>
@@ -270,10 +270,10 @@ std::optional<Time> parse_time(std::string_view text, bool month_first) {
 }
 
 std::optional<Time> parse_time(std::string_view text, const std::string& pattern) {
-  cctz::time_point<cctz::seconds> point;
-  if (!cctz::parse(pattern, std::string(text), cctz::utc_time_zone(), &point)) return std::nullopt;
+  absl::Time point;
+  if (!absl::ParseTime(pattern, std::string(text), &point, nullptr)) return std::nullopt;
   const auto has = [&](const char* part) { return pattern.find(part) != npos; };
-  const std::int64_t seconds = point.time_since_epoch().count();
+  const std::int64_t seconds = absl::ToUnixSeconds(point);
   if (std::abs(seconds / 86400) > 3'000'000) return std::nullopt;
   return Time{seconds,
               has("%z") || has("%Ez") || has("%E*z") || has("%s") || pattern.ends_with("SZ")};
@@ -289,7 +289,7 @@ Convention date_order_in(std::string_view text) {
 }
 
 std::string show_time(std::int64_t seconds) {
-  const cctz::civil_second time = cctz::civil_second(1970) + seconds;
+  const absl::CivilSecond time = absl::CivilSecond(1970) + seconds;
   return fmt::format("{:04}-{:02}-{:02} {:02}:{:02}:{:02}", time.year(), time.month(), time.day(),
                      time.hour(), time.minute(), time.second());
 }
@@ -302,12 +302,12 @@ Zone::Zone(const std::string& name) {
     offset_at_ = [offset = *fixed](std::int64_t) { return offset; };
     return;
   }
-  cctz::time_zone zone;
-  if (!cctz::load_time_zone(name, &zone))
+  absl::TimeZone zone;
+  if (!absl::LoadTimeZone(name, &zone))
     throw UsageError("--zone: " + excerpt(name) +
                      " is not known; try UTC, +02:00 or Europe/Berlin");
   offset_at_ = [zone](std::int64_t seconds) {
-    return zone.lookup(cctz::time_point<cctz::seconds>(cctz::seconds(seconds))).offset;
+    return zone.At(absl::FromUnixSeconds(seconds)).offset;
   };
 }
 

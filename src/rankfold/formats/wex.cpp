@@ -57,7 +57,7 @@ std::string namespace_named(std::string_view prefix) {
   constexpr std::array names{"Category", "Image", "File", "Template",  "Wikipedia", "Help",
                              "Portal",   "User",  "Talk", "MediaWiki", "Media",     "Special"};
   const std::string lower = ascii_lower(trim(prefix));
-  for (const std::string name : names) {
+  for (std::string name : names) {
     if (lower == ascii_lower(name)) return name;
     if (lower == ascii_lower(name) + " talk") return name + " talk";
   }

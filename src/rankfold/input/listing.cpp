@@ -1,5 +1,6 @@
 #include "rankfold/input/listing.h"
 
+#include <fmt/format.h>
 #include <glob.h>
 #include <sys/stat.h>
 
@@ -95,7 +96,7 @@ void check_not_input(const std::string& output, const std::vector<InputFile>& fi
     std::error_code ignored;
     if (directory ? fs::canonical(path, ignored).string().starts_with(output + "/")
                   : fs::equivalent(path, output, ignored)) {
-      throw Error("the output " + output + " would replace the input " + path);
+      throw Error(fmt::format("the output {} would replace the input {}", output, path));
     }
   }
 }

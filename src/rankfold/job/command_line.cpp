@@ -123,7 +123,7 @@ Request read_command_line(const std::string& program, std::vector<std::string> a
     return {nullptr, {}, overview(program, commands)};
   for (const Command& command : commands) {
     if (command.about.name == name)
-      return read_job(program + " " + name, std::move(arguments), command, ranks);
+      return read_job(fmt::format("{} {}", program, name), std::move(arguments), command, ranks);
   }
   throw UsageError(
       fmt::format("there is no job {}; `{} --help` lists them", excerpt(name), program));

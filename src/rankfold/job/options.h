@@ -33,23 +33,22 @@ class Options {
   // For strings and numbers, and optionals of those. `names` may end in the value's name: "--top
   // N".
   template <class T>
-  Option& add(const std::string& names, T& target, std::string help) {
-    return add_parsed(names, std::move(help) + default_of(target),
+  Option& add(const std::string& names, T& target, const std::string& help) {
+    return add_parsed(names, help + default_of(target),
                       [&target](const std::string& text) { parse(text, target); });
   }
 
   // A number that must lie in a range.
   template <class T, class Number>
   Option& add(const std::string& names, T& target, std::pair<Number, Number> range,
-              std::string help) {
-    return add_parsed(names, std::move(help) + default_of(target),
-                      [&target, range](const std::string& text) {
-                        parse(text, target);
-                        if (!(target >= range.first && target <= range.second)) {
-                          throw UsageError(excerpt(text) + " is not between " + show(range.first) +
-                                           " and " + show(range.second));
-                        }
-                      });
+              const std::string& help) {
+    return add_parsed(names, help + default_of(target), [&target, range](const std::string& text) {
+      parse(text, target);
+      if (!(target >= range.first && target <= range.second)) {
+        throw UsageError(excerpt(text) + " is not between " + show(range.first) + " and " +
+                         show(range.second));
+      }
+    });
   }
 
   template <class T>

@@ -1,5 +1,7 @@
 #include "rankfold/streaming/arguments.h"
 
+#include <fmt/format.h>
+
 #include <filesystem>
 #include <set>
 
@@ -37,7 +39,8 @@ void ship(std::vector<Shipped>& shipped, std::string_view list, bool archives) {
     if (same == shipped.end()) {
       shipped.push_back({path, name, archives});
     } else if (same->path != path) {
-      throw UsageError(same->path + " and " + path + " would both be shipped as " + name);
+      throw UsageError(
+          fmt::format("{} and {} would both be shipped as {}", same->path, path, name));
     }
   }
 }
@@ -110,7 +113,7 @@ std::vector<std::string> Arguments::take(const std::vector<std::string>& words) 
       lazy_output = true;
     } else if (name == "io" || name == "inputreader") {
       if (const std::string& kind = value(); kind != "text")
-        throw UsageError(word + " " + kind + " is not supported");
+        throw UsageError(fmt::format("{} {} is not supported", word, kind));
     } else if (idle_with_value.contains(name)) {
       value();
     } else if (!idle_flags.contains(name)) {

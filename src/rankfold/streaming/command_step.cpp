@@ -62,8 +62,7 @@ class CommandStep final : public Step {
   void flush() {
     child_.write(lines_.view());
     lines_.clear();
-    if (!child_.is_reading())
-      finish();  // a failure shows now, not after the input's end
+    if (!child_.is_reading()) finish();  // a failure shows now, not after the input's end
   }
 
   void take_output(std::string_view lines) {

@@ -1,7 +1,5 @@
 #include "rankfold/text/analyzer.h"
 
-#include <libstemmer.h>
-
 #include "rankfold/base/numbers.h"
 #include "rankfold/base/strings.h"
 #include "rankfold/text/unicode.h"
@@ -44,13 +42,8 @@ Analyzer::Analyzer(Analysis analysis, const std::vector<std::string>& stop_words
                    std::size_t memory)
     : analysis_(std::move(analysis)),
       tokenizer_(analysis_.tokens),
-      stemmer_(sb_stemmer_new(analysis_.stem.c_str(), nullptr), sb_stemmer_delete),
+      stemmer_(analysis_.stem == "none" ? nullptr : make_stemmer(analysis_.stem)),
       memory_(memory) {
-  if (!stemmer_ && analysis_.stem != "none") {
-    std::string known = "none";
-    for (const char** name = sb_stemmer_list(); *name != nullptr; ++name) (known += ", ") += *name;
-    throw UsageError("--stem: " + excerpt(analysis_.stem) + " is not one of " + known);
-  }
   for (const std::string& word : stop_words) {
     word_.clear();
     append_lower(word_, word);
@@ -80,11 +73,7 @@ const std::string& Analyzer::stem_of(const std::string& word) {
     stems_.clear();
     stems_bytes_ = 0;
   }
-  const sb_symbol* stem = sb_stemmer_stem(
-      stemmer_.get(), reinterpret_cast<const sb_symbol*>(word.data()), narrow<int>(word.size()));
-  if (stem == nullptr) throw std::bad_alloc();
-  const std::string_view text(reinterpret_cast<const char*>(stem),
-                              static_cast<std::size_t>(sb_stemmer_length(stemmer_.get())));
+  const std::string text = stemmer_(word);
   return stems_.emplace(word, text.empty() ? word : text).first->second;
 }
 

@@ -5,9 +5,8 @@
 #include <unordered_set>
 #include <vector>
 
+#include "rankfold/text/stemmer.h"
 #include "rankfold/text/tokenizer.h"
-
-struct sb_stemmer;
 
 namespace rankfold {
 
@@ -19,7 +18,7 @@ struct Analysis {
   bool lowercase = false;
   std::size_t min_length = 1;      // in characters
   std::string stopwords = "none";  // or "english", or a file
-  std::string stem = "none";       // or one of libstemmer's algorithms
+  std::string stem = "none";       // or one of Snowball's algorithms
 
   bool needs_unicode() const {
     return tokens != Tokens::whitespace || drop_numbers || lowercase || min_length > 1 ||
@@ -45,7 +44,7 @@ class Analyzer {
   Analysis analysis_;
   Tokenizer tokenizer_;
   std::unordered_set<std::string> stop_words_;
-  std::unique_ptr<sb_stemmer, void (*)(sb_stemmer*)> stemmer_;
+  Stemmer stemmer_;
   std::unordered_map<std::string, std::string> stems_;
   std::size_t memory_;
   std::size_t stems_bytes_ = 0;

@@ -44,7 +44,7 @@ void require_utf8(std::string_view text) {
 }
 
 char32_t take_first(std::string_view& text) {
-  const int length = std::min<std::size_t>(text.size(), U8_MAX_LENGTH);
+  const auto length = static_cast<int>(std::min<std::size_t>(text.size(), U8_MAX_LENGTH));
   int at = 0;
   UChar32 character = 0;
   U8_NEXT_OR_FFFD(text.data(), at, length, character);
@@ -53,7 +53,7 @@ char32_t take_first(std::string_view& text) {
 }
 
 char32_t take_last(std::string_view& text) {
-  const int length = std::min<std::size_t>(text.size(), U8_MAX_LENGTH);
+  const auto length = static_cast<int>(std::min<std::size_t>(text.size(), U8_MAX_LENGTH));
   const char* tail = text.data() + text.size() - length;
   int at = length;
   UChar32 character = 0;
