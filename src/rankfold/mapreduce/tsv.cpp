@@ -5,15 +5,15 @@
 namespace rankfold {
 namespace {
 
-constexpr std::size_t longest = 32;
+template <class Float>
+void append_shortest(Bytes& out, Float number) {
+  std::array<char, 32> text;
+  out.append({text.data(), fmt::format_to(text.data(), FMT_COMPILE("{}"), number)});
+}
 
 }  // namespace
 
-void append_number(Bytes& out, double number) {
-  out.end_at(fmt::format_to(out.room(longest), FMT_COMPILE("{}"), number));
-}
-void append_number(Bytes& out, float number) {
-  out.end_at(fmt::format_to(out.room(longest), FMT_COMPILE("{}"), number));
-}
+void append_number(Bytes& out, double number) { append_shortest(out, number); }
+void append_number(Bytes& out, float number) { append_shortest(out, number); }
 
 }  // namespace rankfold

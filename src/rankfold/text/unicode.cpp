@@ -16,6 +16,8 @@
 // ICU's UTF-8 macros convert freely between integer types.
 #pragma GCC diagnostic ignored "-Wconversion"
 #pragma GCC diagnostic ignored "-Wsign-conversion"
+// Newer libxml2 deprecates its table of entities, and offers no other.
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 
 namespace rankfold {
 namespace {
