@@ -89,6 +89,8 @@ def wordcount(bench: Bench) -> None:
     if bench.slow:
         others += [Contender("MR-MPI", bench.mpi("mrmpi_wordcount", text, "out", ".")),
                    *java_peers(bench, text)]
+        for slow in others[1:]:
+            slow.once = True
     else:
         print("  MR-MPI, Spark and Hadoop are skipped without --slow")
     ours = race_word_counts(bench, text, 4, *others)
@@ -106,6 +108,7 @@ def memory(bench: Bench) -> None:
     tight = bench.rankfold("64M", "wordcount", inputs.many_keys(), "--memory", "64M")
     large = bench.rankfold("64M, ten times the words", "wordcount", inputs.many_keys(10),
                            "--memory", "64M", group="large")
+    large.once = True
     bench.race(ample, tight, large)
     bench.target("time at 64M over time without a limit", tight.median() / ample.median(), most=2)
     bench.target("time for ten times the words", large.median() / tight.median(), most=12)
@@ -132,7 +135,8 @@ def pagerank(bench: Bench) -> None:
     everyone = [ours, ready, saving, baseline]
     if bench.slow:
         everyone.append(Contender(
-            "NetworKit", [fast_peers() / "python", PEERS / "networkit_pagerank.py", edges, 20]))
+            "NetworKit", [fast_peers() / "python", PEERS / "networkit_pagerank.py", edges, 20],
+            once=True))
     else:
         print("  NetworKit is skipped without --slow")
     for one in everyone:

@@ -33,6 +33,7 @@ class Contender:
     command: Sequence[object]
     result: Callable[[Path], object] = digest
     group: str = "all"
+    once: bool = False  # for the slow
     environment: dict[str, str] = field(default_factory=dict)
     figures: dict[str, list[float]] = field(default_factory=dict)
 
@@ -91,8 +92,10 @@ def race(contenders: Sequence[Contender], repeats: int) -> list[Contender]:
         if one not in present:
             print(f"  {one.name:<34} skipped: not installed")
     results: dict[str, tuple[str, object]] = {}
-    for _ in range(repeats):
+    for repeat in range(repeats):
         for one in present:
+            if one.once and repeat > 0:
+                continue
             result = one.run()
             first, expected = results.setdefault(one.group, (one.name, result))
             if result != expected:

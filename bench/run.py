@@ -60,7 +60,8 @@ def main() -> int:
     parser.add_argument("names", nargs="*", metavar="NAME", help="default: all")
     parser.add_argument("--ranks", type=int, default=2)
     parser.add_argument("--repeats", type=int, default=3)
-    parser.add_argument("--slow", action="store_true", help="add MR-MPI, Spark, Hadoop, NetworKit")
+    parser.add_argument("--slow", action="store_true",
+                        help="add one run each of MR-MPI, Spark, Hadoop and NetworKit")
     parser.add_argument("--json", default=inputs.CACHE / "results.json", help="every figure")
     parser.add_argument("--plot", help="draw the word count race to this file")
     options = parser.parse_args()

@@ -14,4 +14,4 @@ def test_the_template_builds_through_fetchcontent():
                     ["cmake", "--build", "build", "--parallel", "1"]):
         subprocess.run(command, check=True)
     result = subprocess.run(["ctest", "--test-dir", "build"], capture_output=True, text=True)
-    assert "0 tests failed out of 2" in result.stdout
+    assert result.stdout.count("Passed") == 2

@@ -63,7 +63,7 @@ def test_the_template_and_the_manuals_examples_build(prefix):
     call("cmake", "-S", "mine", "-B", "build", f"-DCMAKE_PREFIX_PATH={prefix}",
          "-DCMAKE_BUILD_TYPE=None")
     call("cmake", "--build", "build")
-    assert "0 tests failed out of 2" in call("ctest", "--test-dir", "build")
+    assert call("ctest", "--test-dir", "build").count("Passed") == 2
     assert output(INPUTS / "harbour.txt", program="build/manual0", ranks=2) == output(
         "wordcount", INPUTS / "harbour.txt")
 

@@ -94,4 +94,5 @@ def test_a_full_disk(where, named):
 
 def test_slurm_tasks_that_mpi_did_not_join():
     assert "srun --mpi=pmix" in failure("wordcount", "in", env={"SLURM_STEP_NUM_TASKS": "4"})
+    assert "mpirun of the MPI" in failure("wordcount", "in", env={"PMI_SIZE": "4"})
     assert output("wordcount", "in", env={"SLURM_NTASKS": "4"}) != ""

@@ -18,12 +18,21 @@ namespace {
 
 // Otherwise each task would run the whole job on its own.
 void check_launcher(const Comm& comm) {
-  const char* text = std::getenv("SLURM_STEP_NUM_TASKS");
-  const int tasks = text == nullptr ? 1 : parse_exactly<int>(text).value_or(1);
-  const bool under_mpirun = std::getenv("OMPI_COMM_WORLD_SIZE") != nullptr;
-  if (comm.size() == 1 && tasks > 1 && !under_mpirun) {
+  const auto count_in = [](const char* variable) {
+    const char* text = std::getenv(variable);
+    return text == nullptr ? 0 : parse_exactly<int>(text).value_or(0);
+  };
+  if (comm.size() > 1) return;
+  const int launched = std::max(count_in("OMPI_COMM_WORLD_SIZE"), count_in("PMI_SIZE"));
+  if (const int tasks = count_in("SLURM_STEP_NUM_TASKS"); tasks > 1 && launched != 1) {
     throw Error(fmt::format(
         "Slurm started {} tasks, but MPI did not join them; launch with srun --mpi=pmix", tasks));
+  }
+  if (launched > 1) {
+    throw Error(
+        fmt::format("{} ranks were started, but MPI did not join them; use the mpirun of the MPI "
+                    "that this program was built with",
+                    launched));
   }
 }
 
