@@ -57,12 +57,10 @@ struct Dot {
       throw UsageError("dot takes inputs of x,y rows, or --left and --right");
     ProductSum sum;
     if (left.empty()) {
-      const auto multiply = [&](const Row& row, auto& /*emit*/) {
-        sum.add(value_in(row, 0), value_in(row, 1));
-      };
+      const auto multiply = [&](const Row& row) { sum.add(value_in(row, 0), value_in(row, 1)); };
       rows_of(job, job.input(), {"1", Field::Use::number, "--fields", "x"},
               {"2", Field::Use::number, "--fields", "y"})
-          .map<Nothing>(multiply);
+          .for_each(multiply);
     } else {
       const auto a = vector_in(job, left);
       const auto b = vector_in(job, right);

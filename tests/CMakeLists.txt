@@ -29,7 +29,8 @@ function(rankfold_test name)
 endfunction()
 
 rankfold_test(unit unit_tests "~[ranks]")
-rankfold_test(ranks ${MPIEXEC_EXECUTABLE} -n 7 $<TARGET_FILE:unit_tests> "[ranks]")
+# All ranks must take the cases in one order.
+rankfold_test(ranks ${MPIEXEC_EXECUTABLE} -n 7 $<TARGET_FILE:unit_tests> --order decl "[ranks]")
 
 file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.py)
 list(FILTER scripts EXCLUDE REGEX "^cluster/")

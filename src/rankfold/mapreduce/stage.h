@@ -116,6 +116,13 @@ class Source : public Stage<Source<Item>, Item> {
   void for_each(Order /*order*/, Listener& listener, Visit visit) const { read_(listener, visit); }
   void conclude() const { conclude_(); }
 
+  // Collective. Visits this rank's items.
+  void for_each(Visit visit) const {
+    Listener nobody;
+    read_(nobody, visit);
+    conclude_();
+  }
+
  private:
   Engine* engine_;
   Read read_;
