@@ -16,7 +16,7 @@ struct Cooccur {
   static constexpr About about{"cooccur", "Count which words stand near each other",
                                "corpus/ --window 3 --lowercase -o pairs.tsv"};
   std::size_t window = 2;
-  bool stripes = true;
+  bool stripes = false;
   TextFormat format;
   Analysis analysis;
 

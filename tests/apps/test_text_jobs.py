@@ -79,19 +79,20 @@ def test_russian_and_porters_vocabulary():
     assert sum((published - found).values()) < 50  # the few rules in which Snowball differs
 
 
-@pytest.mark.parametrize("options", [["--method", "pairs"], [], ["--memory", "32M"]])
+@pytest.mark.parametrize("options", [["pairs"], ["stripes"], ["stripes", "--memory", "32M"]])
 def test_cooccur(options):
     lines = [line.split() for line in random_words(3000, 40).splitlines()]
     expected = Counter((line[i], line[j]) for line in lines for i in range(10) for j in range(10)
                        if 0 < abs(i - j) <= 3)
     write("in", random_words(3000, 40))
-    assert same_output("cooccur", "in", "--window", 3, *options) == table(
+    assert same_output("cooccur", "in", "--window", 3, "--method", *options) == table(
         (*pair, count) for pair, count in sorted(expected.items()))
 
 
 def test_a_stripe_larger_than_the_budget():
     write("in", "".join(f"hub w{n}\n" for n in range(600000)))
-    assert_within(report("cooccur", "in", "--memory", "32M", "-o", "stripes", ranks=2), 32)
+    job = ["cooccur", "in", "--method", "stripes", "--memory", "32M", "-o", "stripes"]
+    assert_within(report(*job, ranks=2), 32)
     assert Path("stripes").read_text() == output("cooccur", "in", "--method", "pairs")
 
 
