@@ -122,10 +122,11 @@ void TableReader::read_cells(Piece& piece, RowState state, Visit visit) {
         }
         if (cells.size() < layout.fewest_cells || filled > layout.most_cells) [[unlikely]] {
           const bool is_short = cells.size() < layout.fewest_cells;
-          throw BadRecord(
-              fmt::format("a {} row, with {} instead of {}: {}", is_short ? "short" : "long",
-                          show_count(cells.size(), "field"),
-                          is_short ? layout.fewest_cells : layout.most_cells, excerpt(raw)));
+          const bool maybe_quoted = !layout.dialect.quoting && raw.find('"') != npos;
+          throw BadRecord(fmt::format(
+              "a {} row, with {} instead of {}: {}{}", is_short ? "short" : "long",
+              show_count(cells.size(), "field"), is_short ? layout.fewest_cells : layout.most_cells,
+              excerpt(raw), maybe_quoted ? "; if its cells are quoted, give --format csv" : ""));
         }
         row.cells_ = cells;
         row.raw_ = raw;
