@@ -52,9 +52,11 @@ std::uint64_t Comm::sum(std::uint64_t mine) {
 }
 
 void Comm::sum(std::span<std::uint64_t> values) {
+  const std::vector<std::uint64_t> mine(
+      values.begin(), values.end());  // Boost's in-place form is undefined behaviour
   barrier();
-  boost::mpi::all_reduce(state_->ranks, boost::mpi::inplace(values.data()),
-                         narrow<int>(values.size()), std::plus<std::uint64_t>());
+  boost::mpi::all_reduce(state_->ranks, mine.data(), narrow<int>(mine.size()), values.data(),
+                         std::plus<std::uint64_t>());
 }
 
 std::uint64_t Comm::sum_before(std::uint64_t mine) {
