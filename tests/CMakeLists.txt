@@ -38,3 +38,6 @@ foreach(script ${scripts})
   string(REGEX REPLACE "test_(.*)\\.py" "\\1" name ${script})
   rankfold_test(${name} ${Python3_EXECUTABLE} -m pytest tests/${script})
 endforeach()
+
+# Ranks that wait for each other crawl beside a compiler.
+set_tests_properties(ranks install/fetch PROPERTIES PROCESSORS 2)

@@ -11,7 +11,7 @@ def test_the_template_builds_through_fetchcontent():
     # Unoptimized, since this compiles the whole library again.
     for command in (["cmake", "-S", "mine", "-B", "build", "-G", "Ninja", "-DCMAKE_BUILD_TYPE=None",
                      f"-DRANKFOLD_URL=file://{ROOT}"],
-                    ["cmake", "--build", "build", "--parallel", "1"]):
+                    ["cmake", "--build", "build", "--parallel", "2"]):
         subprocess.run(command, check=True)
     result = subprocess.run(["ctest", "--test-dir", "build"], capture_output=True, text=True)
     assert result.stdout.count("Passed") == 2
