@@ -84,7 +84,9 @@ def test_pagerank_is_signalled_requeued_and_carries_on(slurm):
     signal_once_it_saves(job)
     wait_for(lambda: field(slurm, job, "Restarts") == "1"
              and field(slurm, job, "JobState") == "PENDING")
-    slurm("scontrol", "update", f"job={job}", "StartTime=now")
+    # Cuts Slurm's two-minute wait, but not to nothing: a node refuses to start a job in the second
+    # in which it revoked that job's credential.
+    slurm("scontrol", "update", f"job={job}", "StartTime=now+3")
     assert ending(slurm, job) == "COMPLETED", Path("log").read_text()
     assert "resumed from iteration" in Path("log").read_text()
     assert Path("my scores").read_text() == output("pagerank", *options)
