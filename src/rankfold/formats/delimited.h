@@ -53,6 +53,9 @@ RowSummary summarize_rows(Piece& piece, Dialect dialect, std::uint64_t data_star
 void read_delimited(Piece& piece, Dialect dialect, std::uint64_t data_start, RowState state,
                     VisitRow visit);
 
+// How many rows at the top of a file decide its layout.
+inline constexpr std::size_t rows_inspected = 200;
+
 struct HeadRow {
   std::vector<std::string> cells;
   std::string_view raw;

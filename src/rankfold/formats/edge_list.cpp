@@ -11,8 +11,7 @@
 namespace rankfold {
 namespace {
 
-constexpr std::size_t rows_inspected = 200;
-constexpr std::size_t most_titles = 10;
+constexpr std::size_t most_list_titles = 10;
 
 // A name may start with %, as in percent-encoded titles.
 bool is_comment(std::string_view line) {
@@ -99,7 +98,7 @@ std::optional<std::size_t> find_header(const std::vector<HeadRow>& rows, ListLay
         row.cells.begin() + static_cast<std::ptrdiff_t>(std::min(names, row.cells.size())),
         is_number));
   };
-  for (std::size_t at = 0; at < std::min(rows.size(), most_titles); ++at) {
+  for (std::size_t at = 0; at < std::min(rows.size(), most_list_titles); ++at) {
     const HeadRow& row = rows[at];
     if (numbers_in(row) == names || printable_prefix(row.raw) < row.raw.size()) break;
     if (names_columns(row, layout)) return at;

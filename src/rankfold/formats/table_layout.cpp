@@ -13,7 +13,6 @@
 namespace rankfold {
 namespace {
 
-constexpr std::size_t rows_inspected = 200;
 constexpr std::size_t most_titles = 30;
 
 std::optional<std::size_t> column_named(const HeadRow& row, const std::string& name) {

@@ -76,14 +76,14 @@ class Chunked : public Compressor {
   std::vector<char> buffer_ = std::vector<char>(2 * chunk_bytes);
 };
 
-class Deflate : public Chunked {
+class DeflateEncoder : public Chunked {
  public:
-  Deflate(Sink sink, bool gzip) : Chunked(std::move(sink)) {
+  DeflateEncoder(Sink sink, bool gzip) : Chunked(std::move(sink)) {
     constexpr int level = 4;  // several times faster than 6 on sorted text, and little larger
     require(deflateInit2(&stream_, level, Z_DEFLATED, gzip ? 31 : 15, 8, Z_DEFAULT_STRATEGY) ==
             Z_OK);
   }
-  ~Deflate() override { deflateEnd(&stream_); }
+  ~DeflateEncoder() override { deflateEnd(&stream_); }
 
  private:
   bool encode(std::string_view& from, std::span<char>& to, bool last) override {
@@ -95,12 +95,12 @@ class Deflate : public Chunked {
   z_stream stream_{};
 };
 
-class Bzip2 : public Chunked {
+class Bzip2Encoder : public Chunked {
  public:
-  explicit Bzip2(Sink sink) : Chunked(std::move(sink)) {
+  explicit Bzip2Encoder(Sink sink) : Chunked(std::move(sink)) {
     require(BZ2_bzCompressInit(&stream_, 9, 0, 0) == BZ_OK);
   }
-  ~Bzip2() override { BZ2_bzCompressEnd(&stream_); }
+  ~Bzip2Encoder() override { BZ2_bzCompressEnd(&stream_); }
 
  private:
   bool encode(std::string_view& from, std::span<char>& to, bool last) override {
@@ -112,12 +112,12 @@ class Bzip2 : public Chunked {
   bz_stream stream_{};
 };
 
-class Xz : public Chunked {
+class XzEncoder : public Chunked {
  public:
-  explicit Xz(Sink sink) : Chunked(std::move(sink)) {
+  explicit XzEncoder(Sink sink) : Chunked(std::move(sink)) {
     require(lzma_easy_encoder(&stream_, 1, LZMA_CHECK_CRC64) == LZMA_OK);
   }
-  ~Xz() override { lzma_end(&stream_); }
+  ~XzEncoder() override { lzma_end(&stream_); }
 
  private:
   bool encode(std::string_view& from, std::span<char>& to, bool last) override {
@@ -129,9 +129,9 @@ class Xz : public Chunked {
   lzma_stream stream_{};
 };
 
-class Zstd : public Chunked {
+class ZstdEncoder : public Chunked {
  public:
-  explicit Zstd(Sink sink) : Chunked(std::move(sink)) {
+  explicit ZstdEncoder(Sink sink) : Chunked(std::move(sink)) {
     require(context_ != nullptr);
     ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_checksumFlag, 1);
   }
@@ -151,9 +151,9 @@ class Zstd : public Chunked {
                                                                    ZSTD_freeCCtx};
 };
 
-class HadoopBlocks : public Chunked {
+class HadoopBlocksEncoder : public Chunked {
  public:
-  HadoopBlocks(Sink sink, Codec codec) : Chunked(std::move(sink)), codec_(codec) {}
+  HadoopBlocksEncoder(Sink sink, Codec codec) : Chunked(std::move(sink)), codec_(codec) {}
 
  private:
   bool encode(std::string_view& from, std::span<char>& to, bool last) override {
@@ -182,16 +182,16 @@ std::unique_ptr<Compressor> Compressor::create(Codec codec, Sink sink) {
   switch (codec) {
     case Codec::gzip:
     case Codec::zlib:
-      return std::make_unique<Deflate>(std::move(sink), codec == Codec::gzip);
+      return std::make_unique<DeflateEncoder>(std::move(sink), codec == Codec::gzip);
     case Codec::bzip2:
-      return std::make_unique<Bzip2>(std::move(sink));
+      return std::make_unique<Bzip2Encoder>(std::move(sink));
     case Codec::xz:
-      return std::make_unique<Xz>(std::move(sink));
+      return std::make_unique<XzEncoder>(std::move(sink));
     case Codec::zstd:
-      return std::make_unique<Zstd>(std::move(sink));
+      return std::make_unique<ZstdEncoder>(std::move(sink));
     case Codec::hadoop_snappy:
     case Codec::hadoop_lz4:
-      return std::make_unique<HadoopBlocks>(std::move(sink), codec);
+      return std::make_unique<HadoopBlocksEncoder>(std::move(sink), codec);
     case Codec::none:
       break;
   }

@@ -80,7 +80,7 @@ void aim(Stream& stream, std::string_view from, std::span<char> to) {
 }
 
 // ISA-L inflates about three times as fast as zlib.
-class Gzip : public Members {
+class GzipDecoder : public Members {
  public:
   using Members::Members;
 
@@ -99,10 +99,10 @@ class Gzip : public Members {
   inflate_state state_;
 };
 
-class Zlib : public Members {
+class ZlibDecoder : public Members {
  public:
   using Members::Members;
-  ~Zlib() override { inflateEnd(&stream_); }
+  ~ZlibDecoder() override { inflateEnd(&stream_); }
 
  private:
   void restart() override {
@@ -118,10 +118,10 @@ class Zlib : public Members {
   z_stream stream_{};
 };
 
-class Bzip2 : public Members {
+class Bzip2Decoder : public Members {
  public:
   using Members::Members;
-  ~Bzip2() override { BZ2_bzDecompressEnd(&stream_); }
+  ~Bzip2Decoder() override { BZ2_bzDecompressEnd(&stream_); }
 
  private:
   void restart() override {
@@ -137,11 +137,11 @@ class Bzip2 : public Members {
   bz_stream stream_{};
 };
 
-class Xz : public Members {
+class XzDecoder : public Members {
  public:
-  Xz(BufferedReader& in, const std::string& name, std::size_t limit)
+  XzDecoder(BufferedReader& in, const std::string& name, std::size_t limit)
       : Members(in, name), limit_(limit) {}
-  ~Xz() override { lzma_end(&stream_); }
+  ~XzDecoder() override { lzma_end(&stream_); }
 
  private:
   void restart() override {
@@ -160,9 +160,9 @@ class Xz : public Members {
   lzma_stream stream_{};
 };
 
-class Zstd : public Members {
+class ZstdDecoder : public Members {
  public:
-  Zstd(BufferedReader& in, const std::string& name, std::size_t limit) : Members(in, name) {
+  ZstdDecoder(BufferedReader& in, const std::string& name, std::size_t limit) : Members(in, name) {
     if (!context_) throw std::bad_alloc();
     const int window_bits = std::clamp(static_cast<int>(std::bit_width(limit)) - 1, 23, 31);
     ZSTD_DCtx_setParameter(context_.get(), ZSTD_d_windowLogMax, window_bits);
@@ -183,9 +183,9 @@ class Zstd : public Members {
 };
 
 // A block is its plain length, then chunks (length, compressed bytes) until that much is made.
-class HadoopBlocks : public ByteSource {
+class HadoopBlocksDecoder : public ByteSource {
  public:
-  HadoopBlocks(Codec codec, BufferedReader& in, std::string name, std::size_t limit)
+  HadoopBlocksDecoder(Codec codec, BufferedReader& in, std::string name, std::size_t limit)
       : codec_(codec), in_(in), name_(std::move(name)), limit_(std::min(limit / 2, most_at_once)) {}
 
   std::size_t read(std::span<char> to) override {
@@ -246,18 +246,18 @@ std::unique_ptr<ByteSource> decompress(Codec codec, BufferedReader& in, const st
                                        std::size_t memory_limit) {
   switch (codec) {
     case Codec::gzip:
-      return std::make_unique<Gzip>(in, name);
+      return std::make_unique<GzipDecoder>(in, name);
     case Codec::zlib:
-      return std::make_unique<Zlib>(in, name);
+      return std::make_unique<ZlibDecoder>(in, name);
     case Codec::bzip2:
-      return std::make_unique<Bzip2>(in, name);
+      return std::make_unique<Bzip2Decoder>(in, name);
     case Codec::xz:
-      return std::make_unique<Xz>(in, name, memory_limit);
+      return std::make_unique<XzDecoder>(in, name, memory_limit);
     case Codec::zstd:
-      return std::make_unique<Zstd>(in, name, memory_limit);
+      return std::make_unique<ZstdDecoder>(in, name, memory_limit);
     case Codec::hadoop_snappy:
     case Codec::hadoop_lz4:
-      return std::make_unique<HadoopBlocks>(codec, in, name, memory_limit);
+      return std::make_unique<HadoopBlocksDecoder>(codec, in, name, memory_limit);
     case Codec::none:
       break;
   }

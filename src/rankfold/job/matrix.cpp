@@ -7,8 +7,7 @@ namespace {
 
 using Bags = Dataset<std::string, Bag>;
 using Names = SparseMatrix::Names;
-using Cells = SparseMatrix::Cells;
-using Rows = Dataset<std::uint64_t, Cells>;
+using Rows = Dataset<std::uint64_t, SparseMatrix::Cells>;
 
 // Numbers the runs of equal names. A reduce leaves each run on one rank, and the ranks in order.
 struct RowCounter {
@@ -58,8 +57,8 @@ Rows by_table(const Bags& bags, RowCounter rows, const Names& columns, std::uint
 
   std::vector<std::uint64_t> order;  // a column, and below it the place of its count
   std::vector<std::uint64_t> counts;
-  Cells cells;
-  return bags.map<std::uint64_t, Cells>([&](const std::string& name, const Bag& bag, auto& emit) {
+  SparseMatrix::Cells cells;
+  return bags.map<std::uint64_t, SparseMatrix::Cells>([&](const std::string& name, const Bag& bag, auto& emit) {
     order.clear();
     counts.clear();
     look_up([&](auto add) { bag.for_each(add); },
@@ -90,9 +89,9 @@ Rows by_join(const Bags& bags, RowCounter rows, const Names& columns, std::uint6
       .sort_by([](const std::string&, const Joined& joined) {
         return std::pair(joined.first.first, joined.second);
       })
-      .map<std::uint64_t, Cells>([&](const std::string&, const Joined& joined, auto& emit) {
+      .map<std::uint64_t, SparseMatrix::Cells>([&](const std::string&, const Joined& joined, auto& emit) {
         ++own_cells;
-        emit(joined.first.first, Cells{{joined.second, joined.first.second}});
+        emit(joined.first.first, SparseMatrix::Cells{{joined.second, joined.first.second}});
       });
 }
 

@@ -10,7 +10,6 @@ namespace {
 constexpr const char* matrix_format = "rankfold matrix";
 constexpr std::uint64_t matrix_format_version = 1;
 
-using Cells = SparseMatrix::Cells;
 
 // Writes four digits at a time from a table, without a branch on their number.
 char* put_decimal(char* to, std::uint64_t number) {
@@ -35,7 +34,7 @@ void write_matrix_market(const SparseMatrix& matrix, Output& output) {
   const std::uint64_t count = matrix.cells.engine().comm.sum(matrix.own_cells);
   const std::string header = fmt::format(
       "%%MatrixMarket matrix coordinate integer general\n{} {} {}\n", rows, columns, count);
-  matrix.cells.write(output, header, [](std::uint64_t row, const Cells& cells, TextWriter& out) {
+  matrix.cells.write(output, header, [](std::uint64_t row, const SparseMatrix::Cells& cells, TextWriter& out) {
     char* to = out.text().room(64 * cells.size());
     for (const auto& [column, value] : cells) {
       *(to = put_decimal(to, row + 1)) = ' ';
@@ -56,7 +55,7 @@ void write_dense_csv(const SparseMatrix& matrix, Output& output, bool raw) {
   const auto names = matrix.rows.map<std::uint64_t, Cell>(
       [](const std::string& name, std::uint64_t row, auto& emit) { emit(row + 1, Cell(0, name)); });
   const auto counts =
-      matrix.cells.map<std::uint64_t, Cell>([](std::uint64_t row, const Cells& cells, auto& emit) {
+      matrix.cells.map<std::uint64_t, Cell>([](std::uint64_t row, const SparseMatrix::Cells& cells, auto& emit) {
         for (const auto& [column, count] : cells)
           emit(row + 1, Cell(column + 1, std::to_string(count)));
       });
@@ -97,7 +96,7 @@ void write_csr(const SparseMatrix& matrix, Output& output) {
     if (comm.is_root()) std::ranges::for_each(std::array{rows, columns}, add);
   });
   const auto for_each_cell = [&](auto visit) {
-    matrix.cells.for_each([&](std::uint64_t row, const Cells& cells) {
+    matrix.cells.for_each([&](std::uint64_t row, const SparseMatrix::Cells& cells) {
       for (const auto& cell : cells) visit(row, cell);
     });
   };
