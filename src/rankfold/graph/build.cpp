@@ -54,7 +54,7 @@ SortedNames number_vertices(Engine& engine, EdgeCollector& collected) {
   return sorted;
 }
 
-// Moves the names to the ranks that will own them. Returns how many edges, with repeats, follow.
+// Moves the names to the ranks that will own them. Returns about how many edges, with repeats, follow.
 std::uint64_t balance(Engine& engine, SortedNames sorted, Adjacency& graph) {
   Comm& comm = engine.comm;
   const std::uint64_t own_cost = sorted.edges + edges_per_vertex_cost * sorted.names->count();
@@ -106,8 +106,8 @@ Adjacency build_adjacency(Engine& engine, EdgeCollector& collected, std::size_t 
 
   SortedNames sorted = number_vertices(engine, collected);
   const Ownership sorters(engine.comm.all_gather(sorted.names->count()), engine.comm.rank());
-  const std::uint64_t most_edges = balance(engine, std::move(sorted), graph);
-  const Footprint most = largest_footprint(graph.vertices, most_edges, engine.comm.ranks());
+  const std::uint64_t edges = balance(engine, std::move(sorted), graph);
+  const Footprint most = largest_footprint(graph.vertices, edges + edges / 32, engine.comm.ranks());
   require_fit(engine, bytes_per_vertex, {graph.vertices.count(), 0, 0}, most);
 
   phase.emplace(engine.report, "sort edges");

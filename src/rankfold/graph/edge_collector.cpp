@@ -1,5 +1,7 @@
 #include "rankfold/graph/edge_collector.h"
 
+#include <fmt/format.h>
+
 namespace rankfold {
 
 EdgeCollector::EdgeCollector(Engine& engine, bool undirected)
@@ -28,8 +30,11 @@ void EdgeCollector::number_batch() {
   const std::size_t count = batch_.size();
   std::array<std::uint32_t, batch_size> values;
   std::uint32_t largest = 0;
-  for (std::size_t i = 0; i < count; ++i)
+  const std::size_t last_value = std::max<std::size_t>(edges_by_value_.size(), 1) - 1;
+  for (std::size_t i = 0; i < count; ++i) {
     largest = std::max(largest, values[i] = batch_[i].as_number());
+    __builtin_prefetch(used_values_.data() + (values[i] & last_value) / 64);
+  }
   if (largest != UINT32_MAX) largest_value_ = std::max(largest_value_, largest);
 
   std::array<std::uint32_t, batch_size> numbers;
@@ -39,20 +44,22 @@ void EdgeCollector::number_batch() {
     numbers[kept] = number;
     kept += roles_[i] != Role::alone ? 1U : 0U;
   };
-  if (largest < uses_by_value_.size()) {
-    std::uint8_t* const uses = uses_by_value_.data();
+  if (largest < edges_by_value_.size()) {
+    std::uint64_t* const used = used_values_.data();
     std::size_t fresh = 0;
-    for (std::size_t i = 0; i < count; ++i) __builtin_prefetch(uses + values[i]);
     batch_.pass_on([&](std::size_t i, const PackedKey&) {
-      const unsigned before = uses[values[i]];
-      fresh += before == 0 ? 1U : 0U;
-      unsigned after = before + (before == 0 ? 1U : 0U) + (roles_[i] >= least_counted ? 1U : 0U);
-      if (after == UINT8_MAX) [[unlikely]]
-        carried_by_value_[values[i]] += std::exchange(after, 1) - 1;
-      uses[values[i]] = static_cast<std::uint8_t>(after);
+      std::uint64_t& bits = used[values[i] / 64];
+      fresh += ~bits >> values[i] % 64 & 1;
+      bits |= std::uint64_t{1} << values[i] % 64;
       keep(i, first_value_number + values[i]);
     });
     names_by_value_ += fresh;
+    // The counts only balance the ranks, and each costs a cache miss, so a sample will do.
+    const std::uint64_t so_far = epochs_.back().edges.size();
+    const auto step = static_cast<std::uint32_t>(std::min<std::uint64_t>(so_far / mib + 1, 32));
+    for (std::size_t i = scale_hash(hash_bytes(bytes_of(&so_far)), step); i < count; i += step) {
+      if (roles_[i] >= least_counted) edges_by_value_[values[i]] += step;
+    }
   } else {
     batch_.look_up(*table_, [&](std::size_t i, const PackedKey& key, auto& slot) {
       if (slot.key.empty()) [[unlikely]]
@@ -67,16 +74,16 @@ void EdgeCollector::number_batch() {
 
 void EdgeCollector::widen_values() {
   const std::size_t values = std::bit_ceil(std::size_t{largest_value_} + 1);
-  if (values <= uses_by_value_.size() || values > 32 * (table_->size() + names_by_value_) ||
+  if (values <= edges_by_value_.size() || values > 32 * (table_->size() + names_by_value_) ||
       8 * values > engine_.pool.capacity() / 8)
     return;
-  const auto widen = [&]<class T>(Array<T>& array) {
-    Array<T> wider(engine_.pool, values);
+  const auto widen = [&]<class T>(Array<T>& array, std::size_t size) {
+    Array<T> wider(engine_.pool, size);
     std::ranges::copy(array, wider.begin());
     array = std::move(wider);
   };
-  widen(uses_by_value_);
-  widen(carried_by_value_);
+  widen(used_values_, (values + 63) / 64);
+  widen(edges_by_value_, values);
 }
 
 // Only between edges, since both names of one must be in the same epoch.
@@ -125,15 +132,16 @@ std::uint64_t EdgeCollector::edges() const {
 void EdgeCollector::end_epoch() {
   table_->for_each(
       [&](const auto& slot) { add_use(slot.key.view(), slot.value.number, slot.value.edges); });
-  for (std::uint32_t value = 0; value < uses_by_value_.size(); ++value) {
-    const unsigned uses = std::exchange(uses_by_value_[value], 0);
-    if (uses > 0)
-      add_use(std::to_string(value), first_value_number + value,
-              std::exchange(carried_by_value_[value], 0) + uses - 1);
+  for (std::uint32_t first = 0; first < edges_by_value_.size(); first += 64) {
+    for (std::uint64_t& bits = used_values_[first / 64]; bits != 0; bits &= bits - 1) {
+      const std::uint32_t value = first + static_cast<std::uint32_t>(std::countr_zero(bits));
+      add_use(fmt::format_int(value).c_str(), first_value_number + value,
+              std::exchange(edges_by_value_[value], 0));
+    }
   }
   names_by_value_ = 0;
   epochs_.back().table_names = table_->size();
-  epochs_.back().values = uses_by_value_.size();
+  epochs_.back().values = edges_by_value_.size();
   epochs_.back().edges.seal();
 }
 
@@ -141,8 +149,8 @@ void EdgeCollector::finish() {
   number_batch();
   end_epoch();
   table_.reset();
-  uses_by_value_ = {};
-  carried_by_value_ = {};
+  used_values_ = {};
+  edges_by_value_ = {};
 }
 
 }  // namespace rankfold

@@ -10,7 +10,7 @@
 
 namespace rankfold {
 
-// Says who used a name, and how often as an edge's target.
+// Says who used a name, and about how often as an edge's target.
 struct NameUse {
   std::uint32_t rank;
   std::uint32_t epoch;
@@ -77,10 +77,10 @@ class EdgeCollector final : public EdgeSink {
   KeyBatch<batch_size> batch_;
   std::array<Role, batch_size> roles_{};
   std::optional<KeyTable<Name>> table_;
-  // Where names are small numbers and dense, they stand for themselves, and a byte for each is all
+  // Where names are small numbers and dense, they stand for themselves, and a bit for each is all
   // that must be touched. A name that is also in the table has two numbers, which does no harm.
-  Array<std::uint8_t> uses_by_value_;  // 0 for none, else one more than the edges not yet carried
-  Array<std::uint32_t> carried_by_value_;
+  Array<std::uint64_t> used_values_;
+  Array<std::uint32_t> edges_by_value_;
   std::size_t names_by_value_ = 0;
   std::uint32_t largest_value_ = 0;
   std::deque<Epoch> epochs_;

@@ -116,19 +116,22 @@ class EdgeSorter {
       const std::uint64_t edge = (to - vertices_.first_of(owner)) << source_bits_ | from;
       shuffle.add(owner, [edge](Bytes& out) { out.append_fixed(edge); });
     };
-    std::array<Id, 1024> ends;
     for (Spool::Reader reader(epoch.edges, Spool::Reader::drain); !reader.done();) {
-      const std::string_view numbers = reader.take_some(4 * ends.size());
-      std::size_t count = 0;  // loops of their own let the cache misses overlap
-      for_each_item<std::uint32_t>(numbers, [&](std::uint32_t number) {
-        __builtin_prefetch(&ids[ends[count++] = static_cast<Id>(epoch.index_of(number))]);
-      });
-      for (std::size_t i = 0; i < count; ++i) ends[i] = ids[ends[i]];
+      const std::string_view numbers = reader.take_some();
+      const std::size_t count = numbers.size() / 4;
+      const auto id_at = [&](std::size_t i) -> const Id& {
+        return ids[epoch.index_of(load<std::uint32_t>(numbers.data() + 4 * i))];
+      };
+      constexpr std::size_t ahead = 64;
       for (std::size_t i = 0; i < count; i += 2) {
-        send_edge(ends[i], ends[i + 1]);
-        if (undirected) send_edge(ends[i + 1], ends[i]);
+        if (i + ahead < count) {
+          __builtin_prefetch(&id_at(i + ahead));
+          __builtin_prefetch(&id_at(i + ahead + 1));
+        }
+        send_edge(id_at(i), id_at(i + 1));
+        if (undirected) send_edge(id_at(i + 1), id_at(i));
       }
-      if (++steps_ % 8 == 0) shuffle.consumed(32 * kib);
+      shuffle.consumed(numbers.size());
     }
   }
 
@@ -136,7 +139,6 @@ class EdgeSorter {
   const Ownership& vertices_;
   int source_bits_;
   int bucket_shift_;
-  std::size_t steps_ = 0;
   std::vector<std::unique_ptr<Spool>> buckets_;
 };
 

@@ -103,7 +103,7 @@ Array<VertexId> Tiles::keep_used_ids(Engine& engine, std::size_t ids, Check chec
 // A stable counting sort of each block of edges by the high bits of their neighbours. Buckets of
 // two cache lines are as good as a full sort: the processor's prefetcher can follow them.
 void Tiles::arrange(Engine& engine, const Adjacency& graph, std::size_t neighbours) {
-  constexpr std::size_t tile_vertices = 1 << 15;
+  constexpr std::size_t tile_vertices = 1 << 16;
   const Array<std::uint32_t> block(
       engine.pool, std::min<std::uint64_t>({graph.edges(), engine.pool.capacity() / 64, 16 * mib}));
   const std::uint64_t* const ends = graph.edge_ends.data();

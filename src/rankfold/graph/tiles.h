@@ -40,6 +40,7 @@ class Tiles {
       __builtin_prefetch(edge + look_ahead);
       __builtin_prefetch(from + (edge[look_ahead / 2] >> 16));
       __builtin_prefetch(from + (edge[look_ahead / 2] >> 16) + 8);
+      for (std::size_t i = 48; i < 52; ++i) __builtin_prefetch(to + (edge[i] & 0xffff));
       for (const std::uint32_t pair : {edge[0], edge[1], edge[2], edge[3]})
         visit(from[pair >> 16], to[pair & 0xffff]);
     }

@@ -69,17 +69,40 @@ HWY_INLINE std::uint64_t mask_at(std::string_view text, std::size_t at, Test tes
   return test_64(tail.data(), test) & inside(text, at);
 }
 
-// Writes eight at a time, perhaps too many: that costs less than a branch for each bit.
-HWY_INLINE std::uint32_t* write_positions(std::uint64_t mask, std::size_t at, std::uint32_t* out) {
-  std::uint32_t* const end = out + hwy::PopCount(mask);
-  for (; out < end; out += 8) {
-#pragma GCC unroll 8
-    for (int i = 0; i < 8; ++i) {
-      const std::size_t bit = hwy::Num0BitsBelowLS1Bit_Nonzero64(mask | std::uint64_t{1} << 63);
-      volatile std::uint32_t& slot = out[i];  // scalar stores beat building a vector
-      slot = static_cast<std::uint32_t>(at + bit);
-      mask &= mask - 1;
+// For each byte, the places of its set bits.
+constexpr auto places_of_bits = [] {
+  std::array<std::array<std::uint8_t, 8>, 256> all{};
+  for (std::size_t bits = 0; bits < all.size(); ++bits) {
+    for (std::uint8_t place = 0, count = 0; place < 8; ++place) {
+      if ((bits >> place & 1) != 0) all[bits][count++] = place;
     }
+  }
+  return all;
+}();
+
+// Writes several at a time, perhaps too many: that costs less than a branch for each bit.
+HWY_INLINE std::uint32_t* write_positions(std::uint64_t mask, std::size_t at, std::uint32_t* out) {
+  constexpr std::size_t few = 4;
+  std::uint32_t* const end = out + hwy::PopCount(mask);
+  if (end <= out + few) {
+    for (std::size_t i = 0; i < few; ++i, mask &= mask - 1) {
+      volatile std::uint32_t& slot = out[i];  // scalar stores beat building a vector
+      slot = static_cast<std::uint32_t>(
+          at + hwy::Num0BitsBelowLS1Bit_Nonzero64(mask | std::uint64_t{1} << 63));
+    }
+    return end;
+  }
+  const hn::CappedTag<std::uint32_t, 8> wide;
+  const hn::Rebind<std::uint8_t, decltype(wide)> narrow;
+  auto base = hn::Set(wide, static_cast<std::uint32_t>(at));
+#pragma GCC unroll 8
+  for (int byte = 0; byte < 8; ++byte, mask >>= 8) {
+    for (std::size_t lane = 0; lane < 8; lane += hn::Lanes(wide)) {
+      const auto places = hn::LoadU(narrow, &places_of_bits[mask & 0xff][lane]);
+      hn::StoreU(hn::Add(base, hn::PromoteTo(wide, places)), wide, out + lane);
+    }
+    out += hwy::PopCount(mask & 0xff);
+    base = hn::Add(base, hn::Set(wide, 8));
   }
   return end;
 }
