@@ -9,18 +9,41 @@ using namespace rankfold;
 
 namespace {
 
-using Standing = std::pair<std::uint64_t, std::uint64_t>;  // a count, and a place from 0
+// A word's places from 0, and its counts per million, on the two sides.
+using Standing = std::pair<std::array<std::uint64_t, 2>, std::array<double, 2>>;
+constexpr std::uint64_t absent = UINT64_MAX;
 
-Dataset<std::string, Standing> ranked(Job& job, const std::string& path) {
-  const auto parse = [](const Row& row, auto& emit) {
+Dataset<std::string, Standing> standings(Job& job, std::size_t side) {
+  std::uint64_t own_total = 0;
+  const auto parse = [&](const Row& row, auto& emit) {
     const auto count = parse_exactly<std::uint64_t>(row.text(1));
     if (!count) throw BadRecord("not a word and its count: " + excerpt(row.raw()));
+    own_total += *count;
     emit(row.text(0), *count);
   };
-  return job.rows(job.input({path}), {.header = false}, {{"1"}, {"2"}})
-      .map_reduce<std::string, std::uint64_t>(parse, std::plus{})
-      .sort_by(largest_value)
-      .with_positions();
+  Input& input = job.input({job.settings().inputs[side]});
+  const auto counts = job.rows(input, {.header = false}, {{"1"}, {"2"}})
+                          .map_reduce<std::string, std::uint64_t>(parse, std::plus{});
+  const double total = std::max(1.0, static_cast<double>(job.comm().sum(own_total)));
+  const auto stand = [&](const std::string& word, const auto& placed, auto& emit) {
+    Standing at{{absent, absent}, {}};
+    at.first[side] = placed.second;
+    at.second[side] = static_cast<double>(placed.first) * 1e6 / total;
+    emit(word, at);
+  };
+  return counts.sort_by(largest_value).with_positions().map<std::string, Standing>(stand);
+}
+
+Standing unite(const Standing& a, const Standing& b) {
+  return {{std::min(a.first[0], b.first[0]), std::min(a.first[1], b.first[1])},
+          {a.second[0] + b.second[0], a.second[1] + b.second[1]}};
+}
+
+void write_line(const std::string& word, const Standing& at, TextWriter& out) {
+  const auto rank = [](std::uint64_t place) {
+    return place == absent ? "" : fmt::to_string(place + 1);
+  };
+  append_tsv_line(out.text(), word, rank(at.first[0]), rank(at.first[1]), at.second);
 }
 
 struct Compare {
@@ -31,46 +54,18 @@ struct Compare {
   void declare(Options& options) { options.add("--top N", top, "Words from each side"); }
 
   void run(Job& job) const {
-    const auto& paths = job.settings().inputs;
-    if (paths.size() != 2)
+    if (job.settings().inputs.size() != 2)
       throw UsageError("compare takes two word counts, as files or directories");
-    const std::array sides{ranked(job, paths[0]), ranked(job, paths[1])};
-
-    std::map<std::string,
-             std::pair<std::array<std::optional<std::uint64_t>, 2>, std::array<double, 2>>>
-        words;
-    std::size_t in_tops = 0;
-    for (const auto& side : sides) {
-      for (const auto& entry :
-           side.filter([&](const auto&, Standing at) { return at.second < top; }).broadcast()) {
-        words[entry.first];
-        ++in_tops;
-      }
-    }
-    for (std::size_t side = 0; side < 2; ++side) {
-      std::uint64_t total = 0;
-      sides[side].for_each([&](const auto&, Standing at) { total += at.first; });
-      total = std::max<std::uint64_t>(1, job.comm().sum(total));
-      for (const auto& [word, at] :
-           sides[side]
-               .filter([&](const auto&any, Standing) { return words.contains(any); })
-               .broadcast()) {
-        words[word].first[side] = at.second + 1;
-        words[word].second[side] = static_cast<double>(at.first) * 1e6 / static_cast<double>(total);
-      }
-    }
-
-    std::vector<std::pair<std::string, decltype(words)::mapped_type>> lines(words.begin(),
-                                                                            words.end());
-    std::ranges::sort(lines, {}, [](const auto& line) {
-      return std::pair(line.second.first[0].value_or(UINT64_MAX), line.second.first[1]);
-    });
-    Bytes text;
-    text.append("word\trank_a\trank_b\tper_million_a\tper_million_b\n");
-    for (const auto& line : lines) append_tsv_line(text, line);
-    job.write(text.view());
-    job.note(
-        fmt::format("overlap: {} in both top {}", show_count(in_tops - words.size(), "word"), top));
+    const auto in_one = [&](auto&, Standing at) { return std::ranges::min(at.first) < top; };
+    const auto in_both = [&](auto&, Standing at) { return std::ranges::max(at.first) < top; };
+    const auto a = standings(job, 0);
+    const auto words = a.followed_by(standings(job, 1))
+                           .map_reduce<std::string, Standing>(each_pair, &unite)
+                           .filter(in_one);
+    const std::uint64_t shared = words.filter(in_both).size();
+    job.note(fmt::format("overlap: {} in both top {}", show_count(shared, "word"), top));
+    words.sort_by([](auto&, const Standing& at) { return at.first; })
+        .write(job.output(), "word\trank_a\trank_b\tper_million_a\tper_million_b\n", write_line);
   }
 };
 

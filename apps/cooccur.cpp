@@ -10,7 +10,6 @@ using namespace rankfold;
 namespace {
 
 using WordPair = std::pair<std::string, std::string>;
-using Stripe = std::map<std::string, std::uint64_t>;
 
 struct Cooccur {
   static constexpr About about{"cooccur", "Count which words stand near each other",
@@ -39,29 +38,30 @@ struct Cooccur {
   }
 
   Dataset<WordPair, std::uint64_t> by_stripes(Job& job, Terms& terms) const {
-    // Under a small budget, a frequent word's stripe would not fit in one piece.
+    // A frequent word's stripe must fit the budget, so it goes in slices.
     const std::size_t slices = std::max<std::size_t>(1, 2 * gib / job.settings().memory);
     const auto emit_stripes = [&](const TextRecord& record, auto& emit) {
       for_each_window(terms, record.text, window, [&](const Window& at) {
-        std::map<std::size_t, Stripe> parts;
-        at.for_each_neighbour([&](std::string_view other) {
-          ++parts[hash_bytes(other) % slices][std::string(other)];
-        });
+        std::map<std::size_t, Bag> parts;
+        at.for_each_neighbour(
+            [&](std::string_view other) { parts[hash_bytes(other) % slices].add(other, 1); });
         for (auto& [slice, stripe] : parts) emit(std::pair(at.word(), slice), std::move(stripe));
       });
     };
-    const auto add = [](Stripe& total, const Stripe& more) {
-      for (const auto& [other, count] : more) total[other] += count;
+    Tally tally(job.engine());
+    const auto add = [&](Bag& total, const Bag& more) { tally.merge(total, more); };
+    const auto flatten = [&](const auto& key, const Bag& stripe, auto& emit) {
+      tally.add(stripe);
+      tally.drain(1, [&](const Bag& counted) {
+        counted.for_each([&](std::string_view other, std::uint64_t count) {
+          emit(std::pair(std::string_view(key.first), other), count);
+        });
+      });
     };
-    const auto flatten = [](const auto& key, const Stripe& stripe, auto& emit) {
-      for (const auto& [other, count] : stripe)
-        emit(std::pair<std::string_view, std::string_view>(key.first, other), count);
-    };
-    const auto pairs =
-        job.records(format)
-            .map_reduce<std::pair<std::string, std::size_t>, Stripe>(emit_stripes, add)
-            .map<WordPair, std::uint64_t>(flatten);
-    return slices == 1 ? pairs : pairs.sort_by_key();
+    return job.records(format)
+        .map_reduce<std::pair<std::string, std::size_t>, Bag>(emit_stripes, add)
+        .map<WordPair, std::uint64_t>(flatten)
+        .sort_by_key();
   }
 
   void run(Job& job) const {

@@ -25,14 +25,14 @@ struct Dot {
     declare_options(options, format, Field::Use::number);
   }
 
-  Source<Row> rows_of(Job& job, Input& input, Field first, Field second) const {
-    if (!names.empty()) {
-      const auto given = split(names, ",");
-      if (given.size() != 2) throw UsageError("--fields takes two, such as 2,3");
-      first = {std::string(given[0]), first.use, "--fields"};
-      second = {std::string(given[1]), second.use, "--fields"};
-    }
-    return job.rows(input, format, {first, second});
+  Source<Row> rows_of(Job& job, Input& input, Field::Use first,
+                      std::array<std::string, 2> usual) const {
+    const auto given = split(names.empty() ? std::string_view("1,2") : names, ",");
+    if (given.size() != 2) throw UsageError("--fields takes two, such as 2,3");
+    if (!names.empty()) usual = {};
+    return job.rows(input, format,
+                    {{std::string(given[0]), first, "--fields", usual[0]},
+                     {std::string(given[1]), Field::Use::number, "--fields", usual[1]}});
   }
 
   Number value_in(const Row& row, std::size_t field) const {
@@ -47,9 +47,14 @@ struct Dot {
       emit(number && !number->too_long ? Number::text_of(number->key()) : std::string(row.text(0)),
            value_in(row, 1));
     };
-    return rows_of(job, job.input({path}), {"1", Field::Use::text, "--fields", "index"},
-                   {"2", Field::Use::number, "--fields", "value"})
-        .map<std::string, Number>(by_index);
+    const auto add_up = [](const std::string& index, auto& values, auto& emit) {
+      ProductSum total;
+      for (const Number& value : values) total.add(value, {1, 1});
+      for (const Number& part : total.parts()) emit(index, part);
+    };
+    return rows_of(job, job.input({path}), Field::Use::text, {"index", "value"})
+        .group<std::string, Number>(by_index)
+        .reduce<std::string, Number>(add_up);
   }
 
   void run(Job& job) const {
@@ -58,28 +63,14 @@ struct Dot {
     ProductSum sum;
     if (left.empty()) {
       const auto multiply = [&](const Row& row) { sum.add(value_in(row, 0), value_in(row, 1)); };
-      rows_of(job, job.input(), {"1", Field::Use::number, "--fields", "x"},
-              {"2", Field::Use::number, "--fields", "y"})
-          .for_each(multiply);
+      rows_of(job, job.input(), Field::Use::number, {"x", "y"}).for_each(multiply);
     } else {
       const auto a = vector_in(job, left);
-      const auto b = vector_in(job, right);
-      add_up(a).join(add_up(b)).for_each(
-          [&](const std::string&, const auto& both) { sum.add(both.first, both.second); });
+      a.join(vector_in(job, right)).for_each([&](const std::string&, const auto& both) {
+        sum.add(both.first, both.second);
+      });
     }
     job.write(sum.across(job.comm()) + "\n");
-  }
-
-  // One value for each index: as a few numbers that add up to it exactly.
-  static Dataset<std::string, Number> add_up(const Dataset<std::string, Number>& entries) {
-    return entries
-        .group<std::string, Number>(
-            [](const auto& index, const Number& value, auto& emit) { emit(index, value); })
-        .reduce<std::string, Number>([](const std::string& index, auto& values, auto& emit) {
-          ProductSum total;
-          for (const Number& value : values) total.add(value, {1, 1});
-          for (const Number& part : total.parts()) emit(index, part);
-        });
   }
 };
 

@@ -1,6 +1,8 @@
 import csv
 import gzip
 import io
+import json
+import math
 import os
 import random
 import re
@@ -41,6 +43,7 @@ def test_each_file_has_its_own_header():
     "k,price\na,1234.5\nb,7\n", "k;Price\r\na;1.234,5\r\nb;7\r\n", "sep=|\nk|price\na|1234,5\nb|7",
     'Price,\n,\n"k" , "PRICE"\n a , "1,234.50"\n\nb,7.0\n', "k\tprice\tx\na\t1234.5\nb\t7\ty\n",
     '"k"\t"price"\n"a"\t1234.5\n"b"\t"7"\n', "# By us\n#\n# a,b\nk,price\na,1234.5\nb,7\n",
+    '"k"\t"price"\nNA\t1234.5\n"b"\t7\n', '{"k":-Infinity,"price":1234.5}\n{"k":NaN,"price":7}\n',
     'Report of May\nby us\nk,price,\na,$1234.5,\nb,+7,\n',
     '{"k":"a","Price":1234.5}\n\n{"k":"b","price":{"$numberInt":"7"}}\n'])
 def test_tables_as_people_save_them(text, field):
@@ -64,6 +67,7 @@ def test_the_header_rule_for_numbered_fields():
     ("count", 'v,b\n1,"2\n3,"4"\n', "in:2: a quote"), ("count", "v,v\n1,2\n", "several"),
     ("topk", 'v,b\n1,"x\ny"\nten,2\n', "in:4"), ("topk", 'v,b\n"1,234",2\n', "--decimal"),
     ("topk", "v;b\n1.234;2\n", "--decimal"), ("topk", "v;b\n1,5;2\n2.5;3\n", "--decimal"),
+    ("traffic", "v\n142\n217\n", 'in:2: "142" is not a time'),
     ("traffic", "v\n03/04/2006\n", "--time-format"), ("traffic", "v\n2006-01-01\nsoon\n", "in:3")])
 def test_bad_and_doubtful_tables(job, text, named):
     assert named in failure(job, write("in", text), "--field", "v", "--shard-bytes", 4, ranks=2)
@@ -143,6 +147,14 @@ def test_extract():
     assert "user.name" in failure(*job, "_id,user.nmae", ranks=2)
 
 
+def test_json_numbers_as_python_writes_them():
+    records = [{"s": 'NaN \\" NaN', "n": n} for n in (math.nan, -math.inf, 2**70, -2**70, 5)]
+    write("in", "".join(json.dumps(record) + "\n" for record in records))
+    found = csv.reader(io.StringIO(output("extract", "in", "--fields", "s,n", "--raw")))
+    assert list(found)[1:] == [
+        ['NaN \\" NaN', text] for text in ("", "-Infinity", str(2**70), str(-2**70), "5")]
+
+
 def test_plots_take_names_as_text():
     name = "a'\"; system 'touch x'; `touch x` <b>&_1 é@x"
     write("in", f"{name}\tz\na\t1\na\t1\nb\t1\n")
@@ -164,6 +176,7 @@ def test_a_missing_gnuplot_is_reported_first():
 def test_the_plot_shows_empty_hours_as_zero():
     write("bin/gnuplot", "#!/bin/sh\ncat\n")
     os.chmod("bin/gnuplot", 0o755)
-    succeed("traffic", write("in", "3600\n14400\n"), "--field", 1, "--plot", "t.svg",
+    write("in", "3600\n14400\n")
+    succeed("traffic", "in", "--field", 1, "--time-format", "%s", "--plot", "t.svg",
             env={"PATH": f"{os.getcwd()}/bin:{os.environ['PATH']}"})
     assert "7200 1\n7200 0\n14400 0\n14400 1\n" in Path("t.svg").read_text()

@@ -37,7 +37,7 @@ TEST_CASE("times in their usual spellings") {
           "2006-05-29 14:05:00");
   }
   for (const char* text : {"2006-02-30 10:00:00", "2006-05-29 25:00:00", "14:05", "yesterday",
-                           "38866.5", "2006-05", "2006-05-29 14:05 XYZ"}) {
+                           "38866.5", "2006", "1234567", "2006-05", "2006-05-29 14:05 XYZ"}) {
     CAPTURE(text);
     CHECK(!parse_time(text, false));
   }

@@ -1,9 +1,11 @@
 import gzip
+import resource
 from collections import Counter
 from pathlib import Path
 
 import pytest
-from launch import (MIB, PROBE, assert_within, failure, output, random_words, report, table, write)
+from launch import (MIB, PROBE, assert_within, failure, output, random_words, report, start,
+                    table, write)
 
 
 def test_many_keys_spill_to_the_same_bytes():
@@ -15,6 +17,17 @@ def test_many_keys_spill_to_the_same_bytes():
         assert Path(str(ranks)).read_text() == expected
         assert figures["counters"]["bytes_spilled"] > 0
         assert_within(figures, 32)
+
+
+def test_scratch_space_follows_the_different_keys_and_not_the_input():
+    def limit_files():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (100 * MIB, 100 * MIB))
+
+    words = sorted(f"w{n}" for n in range(300000))
+    write("in", (" ".join(words) + "\n") * 80)
+    job = start("wordcount", "in", "-o", "out", "--memory", "32M", preexec_fn=limit_files)
+    assert job.wait() == 0, job.stderr.read()
+    assert Path("out").read_text() == table((word, 80) for word in words)
 
 
 def test_the_smallest_budget():

@@ -2,6 +2,7 @@
 #include <vector>
 
 #include "rankfold/base/packed_key.h"
+#include "rankfold/base/packed_numbers.h"
 #include "rankfold/mapreduce/key_codec.h"
 #include "rankfold/mapreduce/record.h"
 #include "rankfold/mapreduce/tsv.h"
@@ -9,6 +10,18 @@
 #include "support/random.h"
 
 using namespace rankfold;
+
+TEST_CASE("packed numbers of every width") {
+  for (int bits = 0; bits < 64; ++bits) {
+    const std::vector<std::uint64_t> numbers{1, std::uint64_t{1} << bits, 0,
+                                             UINT64_MAX >> (63 - bits)};
+    PackedNumbers packed;
+    packed.assign(numbers);
+    const auto copy = decode_value<PackedNumbers>(encode_value(packed));
+    REQUIRE(copy.size() == numbers.size());
+    for (std::size_t i = 0; i < numbers.size(); ++i) CHECK(copy[i] == numbers[i]);
+  }
+}
 using namespace std::string_view_literals;
 
 namespace {

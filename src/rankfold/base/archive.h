@@ -14,6 +14,8 @@
 #include <tuple>
 #include <type_traits>
 
+#include "rankfold/base/bytes.h"
+
 namespace rankfold {
 
 // The key or the value of a pair that needs only the other.
@@ -55,7 +57,19 @@ concept Storable = std::is_arithmetic_v<T> || std::is_enum_v<T> ||
     (std::is_class_v<T>&& std::default_initializable<T> && !std::same_as<T, std::string_view> &&
      !requires { typename T::hasher; });
 
+// What a container's element is read into: a map's key must not be const.
+template <class T>
+struct ElementOf {
+  using Type = typename T::value_type;
+};
+template <class T>
+requires requires { typename T::mapped_type; }
+struct ElementOf<T> {
+  using Type = std::pair<typename T::key_type, typename T::mapped_type>;
+};
+
 // `Self::visit` handles the kinds of value that it knows, and leaves the rest to visit_members.
+// One that loads also has text().
 template <class Self, bool Saving>
 class Archive {
  public:
@@ -90,9 +104,29 @@ class Archive {
       std::apply([this](auto&... members) { (self().visit(members), ...); }, value);
     } else if constexpr (is_instance<Plain, Descending>) {
       self().visit(value.value);
+    } else if constexpr (std::same_as<Plain, Bytes> && Saving) {
+      self().visit(value.view());
+    } else if constexpr (std::same_as<Plain, Bytes>) {
+      value.clear();
+      value.append(self().text());
     } else {
       boost::serialization::serialize_adl(self(), const_cast<Plain&>(value),
                                           boost::serialization::version<Plain>::value);
+    }
+  }
+
+  template <class T>
+  void read_optional(std::optional<T>& value, bool present) {
+    if (!present) return value.reset();
+    self().visit(value ? *value : value.emplace());
+  }
+
+  template <Container T, class More>
+  void read_elements(T& all, More more) {
+    for (all.clear(); more();) {
+      typename ElementOf<T>::Type element{};
+      self().visit(element);
+      all.insert(all.end(), std::move(element));
     }
   }
 

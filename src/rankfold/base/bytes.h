@@ -35,29 +35,31 @@ std::string_view bytes_of(const T* values, std::size_t count = 1) {
   return {reinterpret_cast<const char*>(values), count * sizeof(T)};
 }
 
-[[gnu::noinline]] inline void copy_short_exactly(char* to, std::string_view text) {
-  std::memset(to, 0, 16);
-  text.copy(to, text.size());
+// Sixteen bytes that stay in one register.
+using TwoWords [[gnu::vector_size(16)]] = std::uint64_t;
+
+[[gnu::noinline]] inline TwoWords load_short_exactly(std::string_view text) {
+  std::array<char, 16> bytes{};
+  text.copy(bytes.data(), bytes.size());
+  return load<TwoWords>(bytes.data());
 }
 
-// Copies text of at most 16 bytes, and may fill the rest of 16 with anything. One wide load
-// avoids a mispredicted branch on the length, and cannot fault while it stays in one page.
-[[gnu::always_inline]] inline void copy_short(char* to, std::string_view text) {
+// Text of at most 16 bytes, followed by anything. One wide load avoids a mispredicted branch on
+// the length, and cannot fault while it stays in one page.
+[[gnu::always_inline]] inline TwoWords load_short(std::string_view text) {
 #if !defined(__SANITIZE_ADDRESS__)
   const char* from = text.data();
   asm("" : "+r"(from));  // hides the object's bounds from the optimizer
-  if (!text.empty() && (reinterpret_cast<std::uintptr_t>(from) & 4095) <= 4096 - 16) [[likely]] {
-    std::memcpy(to, from, 16);
-    return;
-  }
+  if (!text.empty() && (reinterpret_cast<std::uintptr_t>(from) & 4095) <= 4096 - 16) [[likely]]
+    return load<TwoWords>(from);
 #endif
-  copy_short_exactly(to, text);
+  return load_short_exactly(text);
 }
 
 // `to` needs room for the text and for 16 bytes.
 [[gnu::always_inline]] inline char* copy_padded(char* to, std::string_view text) {
   if (text.size() <= 16) {
-    copy_short(to, text);
+    store(to, load_short(text));
   } else {
     std::memcpy(to, text.data(), text.size());
   }

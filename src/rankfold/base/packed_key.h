@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <string_view>
@@ -31,11 +32,8 @@ class PackedKey {
   static constexpr std::size_t copy_header = sizeof(std::uint32_t);
 
   [[gnu::always_inline]] static PackedKey of_short(std::string_view text) {
-    std::array<char, 16> bytes;
-    copy_short(bytes.data(), text);
     const Shape& shape = shapes[text.size()];
-    return {load<std::uint64_t>(bytes.data()) & shape.low_mask,
-            (load<std::uint64_t>(bytes.data() + 8) & shape.high_mask) | shape.tag};
+    return std::bit_cast<PackedKey>((load_short(text) & shape.mask) | shape.tag);
   }
 
   // Writes the copy to `home`, which needs copy_header bytes more than the text.
@@ -68,6 +66,10 @@ class PackedKey {
   bool same_words(const PackedKey& other) const {
     return ((low_ ^ other.low_) | (high_ ^ other.high_)) == 0;
   }
+  // Neither empty nor the same as a short key, found without a branch.
+  bool is_other_than(const PackedKey& other) const {
+    return std::min(high_, (low_ ^ other.low_) | (high_ ^ other.high_)) != 0;
+  }
   [[gnu::always_inline]] bool operator==(const PackedKey& other) const {
     return high_ == other.high_ &&
            (low_ == other.low_ || (is_long() && same_copies(copy(), other.copy())));
@@ -98,16 +100,18 @@ class PackedKey {
   }
 
  private:
-  struct alignas(32) Shape {
-    std::uint64_t low_mask, high_mask, tag;
+  struct Shape {
+    TwoWords mask;
+    TwoWords tag;
   };
   static constexpr std::uint64_t long_tag = std::uint64_t{0xff} << 56;
   static constexpr std::array<Shape, 16> shapes = [] {
     std::array<Shape, 16> all{};
     for (std::uint64_t size = 0; size < all.size(); ++size) {
       const Uint128 mask = (Uint128{1} << (8 * size)) - 1;
-      all[size] = {static_cast<std::uint64_t>(mask), static_cast<std::uint64_t>(mask >> 64),
-                   (size + 1) << 56};
+      all[size] = {
+          TwoWords{static_cast<std::uint64_t>(mask), static_cast<std::uint64_t>(mask >> 64)},
+          TwoWords{0, (size + 1) << 56}};
     }
     return all;
   }();

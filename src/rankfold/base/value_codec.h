@@ -38,17 +38,6 @@ class ValueWriter : public Archive<ValueWriter, true> {
   Bytes& out_;
 };
 
-// What a container's element is read into: a map's key must not be const.
-template <class T>
-struct ElementOf {
-  using Type = typename T::value_type;
-};
-template <class T>
-requires requires { typename T::mapped_type; }
-struct ElementOf<T> {
-  using Type = std::pair<typename T::key_type, typename T::mapped_type>;
-};
-
 class ValueReader : public Archive<ValueReader, false> {
  public:
   explicit ValueReader(const char* in) : in_(in) {}
@@ -63,21 +52,19 @@ class ValueReader : public Archive<ValueReader, false> {
       const std::uint64_t bits = get_varint(in_);
       value = static_cast<T>((bits & 1) != 0 ? ~(bits >> 1) : bits >> 1);
     } else if constexpr (Text<T>) {
-      const std::size_t size = get_varint(in_);
-      value = std::string_view(std::exchange(in_, in_ + size), size);
+      value = text();
     } else if constexpr (is_instance<T, std::optional>) {
-      value.reset();
-      if (get_varint(in_) != 0) visit(value.emplace());
+      read_optional(value, get_varint(in_) != 0);
     } else if constexpr (Container<T>) {
-      value.clear();
-      for (std::size_t left = get_varint(in_); left > 0; --left) {
-        typename ElementOf<T>::Type element{};
-        visit(element);
-        value.insert(value.end(), std::move(element));
-      }
+      read_elements(value, [left = get_varint(in_)]() mutable { return left-- > 0; });
     } else {
       visit_members(value);
     }
+  }
+
+  std::string_view text() {
+    const std::size_t size = get_varint(in_);
+    return {std::exchange(in_, in_ + size), size};
   }
 
  private:

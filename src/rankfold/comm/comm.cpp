@@ -52,8 +52,8 @@ std::uint64_t Comm::sum(std::uint64_t mine) {
 }
 
 void Comm::sum(std::span<std::uint64_t> values) {
-  const std::vector<std::uint64_t> mine(
-      values.begin(), values.end());  // Boost's in-place form is undefined behaviour
+  // Boost's in-place form is undefined behaviour.
+  const std::vector<std::uint64_t> mine(values.begin(), values.end());
   barrier();
   boost::mpi::all_reduce(state_->ranks, mine.data(), narrow<int>(mine.size()), values.data(),
                          std::plus<std::uint64_t>());

@@ -8,8 +8,7 @@ namespace rankfold {
 
 inline constexpr std::string_view csv_line_end = "\r\n";
 
-// As RFC 4180 has it. Unless `raw`, text that a spreadsheet would run as a formula gets a leading
-// '.
+// As RFC 4180 has it. Unless `raw`, a ' goes before text that a spreadsheet would run.
 void append_csv_cell(Bytes& out, std::string_view text, bool raw);
 
 template <class Cells>

@@ -5,6 +5,7 @@
 
 #include "rankfold/base/strings.h"
 #include "rankfold/formats/lines.h"
+#include "rankfold/text/unicode.h"
 
 namespace rankfold {
 namespace {
@@ -209,6 +210,16 @@ std::size_t HeadRow::filled() const {
   return cells.size() - static_cast<std::size_t>(std::ranges::count(cells, ""));
 }
 
+std::optional<std::size_t> HeadRow::column_named(const std::string& name) const {
+  auto found = std::ranges::find(cells, name);
+  if (found == cells.end()) {
+    found = std::ranges::find(cells, fold_case(trim(name)),
+                              [](const std::string& cell) { return fold_case(trim(cell)); });
+  }
+  if (found == cells.end()) return std::nullopt;
+  return found - cells.begin();
+}
+
 std::vector<HeadRow> head_rows(const Piece& piece, Dialect dialect, std::uint64_t start,
                                std::size_t most) {
   std::vector<HeadRow> rows;
@@ -227,6 +238,18 @@ std::vector<HeadRow> head_rows(const Piece& piece, Dialect dialect, std::uint64_
     rows.push_back(std::move(*row));
   }
   return rows;
+}
+
+bool quotes_its_text(const std::vector<HeadRow>& rows) {
+  const auto is_quoted = [](const std::string& cell) {
+    return cell.size() > 1 && cell.front() == '"' && cell.back() == '"';
+  };
+  const auto is_open = [&](const std::string& cell) {
+    return cell.starts_with('"') && !is_quoted(cell);
+  };
+  return !rows.empty() && std::ranges::all_of(rows[0].cells, is_quoted) &&
+         std::ranges::none_of(
+             rows, [&](const HeadRow& row) { return std::ranges::any_of(row.cells, is_open); });
 }
 
 char declared_separator(const Piece& piece, std::uint64_t& start) {

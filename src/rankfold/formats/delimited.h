@@ -62,11 +62,17 @@ struct HeadRow {
   std::uint64_t end;  // the offset after it
 
   std::size_t filled() const;  // cells that are not empty
+  // An exact name wins over one in another letter case.
+  std::optional<std::size_t> column_named(const std::string& name) const;
 };
 
 // Up to `most` rows with some content, from the offset `start` in the piece's head.
 std::vector<HeadRow> head_rows(const Piece& piece, Dialect dialect, std::uint64_t start,
                                std::size_t most);
+
+// Whether tab-separated rows quote their text, as R and spreadsheets may: the first row's cells are
+// all in quotes, and no cell below opens a quote without closing it.
+bool quotes_its_text(const std::vector<HeadRow>& rows);
 
 // Reads Excel's `sep=;` line, and moves `start` past it. 0 if there is none.
 char declared_separator(const Piece& piece, std::uint64_t& start);

@@ -74,16 +74,12 @@ Dialect choose_dialect(const Piece& piece, ListKind kind) {
 }
 
 bool names_columns(const HeadRow& row, ListLayout& layout) {
-  const auto column_of = [&](std::string_view name) {
-    return static_cast<std::size_t>(
-        std::ranges::find(row.cells, name,
-                          [](const std::string& cell) { return ascii_lower(cell); }) -
-        row.cells.begin());
-  };
   for (const auto& [from, to] : {std::pair{"source", "target"}, {"from", "to"}, {"src", "dst"}}) {
-    if (std::max(column_of(from), column_of(to)) == row.cells.size()) continue;
+    const auto from_column = row.column_named(from);
+    const auto to_column = row.column_named(to);
+    if (!from_column || !to_column) continue;
     if (layout.kind == ListKind::edges)
-      std::tie(layout.from_column, layout.to_column) = std::pair(column_of(from), column_of(to));
+      std::tie(layout.from_column, layout.to_column) = std::pair(*from_column, *to_column);
     return true;
   }
   return false;
@@ -187,11 +183,7 @@ ListLayout inspect_list(const Piece& piece, ListKind kind, std::optional<bool> h
   std::vector<HeadRow> rows = head_rows(piece, layout.dialect, layout.data_start, rows_inspected);
   std::erase_if(rows, [](const HeadRow& row) { return is_comment(row.raw); });
   if (rows.empty()) return layout;
-  // Spreadsheets quote the text in tab-separated files too.
-  if (layout.dialect.separator == '\t' && !layout.dialect.quoting &&
-      std::ranges::all_of(rows[0].cells, [](const std::string& cell) {
-        return cell.size() > 1 && cell.front() == '"' && cell.back() == '"';
-      })) {
+  if (layout.dialect.separator == '\t' && !layout.dialect.quoting && quotes_its_text(rows)) {
     layout.dialect.quoting = true;
     rows = head_rows(piece, layout.dialect, layout.data_start, rows_inspected);
     if (rows.empty()) return layout;

@@ -115,6 +115,30 @@ void list_names(element value, const std::string& prefix, std::vector<std::strin
   }
 }
 
+// Python writes NaN for a missing number, Infinity, and integers of any length. The parser takes
+// none of them, so NaN becomes null and the others strings.
+std::string with_plain_numbers(std::string_view text) {
+  std::string plain;
+  while (!text.empty()) {
+    std::size_t length = 1;
+    if (text[0] == '"') {
+      while (length < text.size() && text[length] != '"') length += text[length] == '\\' ? 2U : 1U;
+      ++length;
+    } else {
+      length = std::max<std::size_t>(1, text.find_first_of("\"{}[]:, \t"));
+    }
+    const std::string_view token = text.substr(0, length);
+    const std::string_view magnitude = token.substr(token.starts_with('-') ? 1 : 0);
+    if (magnitude == "Infinity" || (magnitude.size() > 18 && all_digits(magnitude))) {
+      plain += fmt::format("\"{}\"", token);
+    } else {
+      plain += token == "NaN" ? "null" : token;
+    }
+    text.remove_prefix(token.size());
+  }
+  return plain;
+}
+
 }  // namespace
 
 struct JsonRecord::Parsed {
@@ -127,10 +151,12 @@ JsonRecord::JsonRecord() : parsed_(std::make_unique<Parsed>()) {}
 JsonRecord::~JsonRecord() = default;
 
 void JsonRecord::parse(std::string_view text) {
-  parsed_->padded.assign(text).append(simdjson::SIMDJSON_PADDING, ' ');
-  const auto error =
-      parsed_->parser.parse(parsed_->padded.data(), text.size(), false).get(parsed_->root);
-  if (error == simdjson::SUCCESS) return;
+  const auto parses = [this](std::string_view json) {
+    parsed_->padded.assign(json).append(simdjson::SIMDJSON_PADDING, ' ');
+    return parsed_->parser.parse(parsed_->padded.data(), json.size(), false).get(parsed_->root) ==
+           simdjson::SUCCESS;
+  };
+  if (parses(text) || parses(with_plain_numbers(text))) return;
   require_utf8(text);
   throw BadRecord("not one whole JSON value: " + excerpt(text));
 }

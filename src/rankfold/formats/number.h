@@ -32,11 +32,11 @@ struct Number {
 
   template <class Archive>
   void serialize(Archive& archive, unsigned /*version*/) {
-    std::optional<std::int64_t> rest;
-    if (whole) rest = key().second;
-    archive& real& rest& too_long;
+    bool is_whole = whole.has_value();
+    std::int64_t rest = key().second;
+    archive& real& is_whole& rest& too_long;
     if constexpr (Archive::is_loading::value)
-      whole = rest ? std::optional(static_cast<Int128>(real) + *rest) : std::nullopt;
+      whole = is_whole ? std::optional(static_cast<Int128>(real) + rest) : std::nullopt;
   }
 };
 

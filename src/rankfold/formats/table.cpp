@@ -134,38 +134,45 @@ void TableReader::read_cells(Piece& piece, RowState state, Visit visit) {
       });
 }
 
+template <class Parse>
+void TableReader::read_line_rows(Piece& piece, RowState state, const TableFormat& format,
+                                 Cells cells, const std::vector<std::size_t>& columns, Parse parse,
+                                 Visit visit) {
+  CellReader reader = cell_reader_for(piece, format, fields_);
+  Row row;
+  row.cells_ = cells;
+  row.columns_ = columns.data();
+  row.reader_ = &reader;
+  const auto read_line = [&](std::string_view line) {
+    if (trim(line).empty()) return void(++found.empty_rows);
+    parse(row.raw_ = line);
+    give(piece, row, visit);
+  };
+  read_lines(piece, read_line, state.line);
+}
+
 void TableReader::read_json(Piece& piece, RowState state, Visit visit) {
   piece.format = "jsonl";
   TableFormat format = format_;
   if (format.decimal == Convention::any) format.decimal = Convention::first;
-  CellReader reader = cell_reader_for(piece, format, fields_);
   JsonRecord record;
   std::vector<std::string> texts(fields_.size());
   std::vector<std::string_view> cells(fields_.size());
   std::vector<std::size_t> columns(fields_.size());
   std::iota(columns.begin(), columns.end(), 0);
-  Row row;
-  row.cells_ = cells;
-  row.columns_ = columns.data();
-  row.reader_ = &reader;
-  read_lines(
-      piece,
-      [&](std::string_view line) {
-        if (trim(line).empty()) return void(++found.empty_rows);
-        record.parse(line);
-        if (++found.json_records <= 20)
-          std::ranges::move(record.field_names(),
-                            std::inserter(found.json_names, found.json_names.end()));
-        for (std::size_t i = 0; i < fields_.size(); ++i) {
-          const bool has_usual =
-              !fields_[i].usual_name.empty() && record.field(fields_[i].usual_name, texts[i]);
-          found.records_with[i] += has_usual || record.field(fields_[i].name, texts[i]) ? 1U : 0U;
-          cells[i] = texts[i];
-        }
-        row.raw_ = line;
-        give(piece, row, visit);
-      },
-      state.line);
+  const auto parse = [&](std::string_view line) {
+    record.parse(line);
+    if (++found.json_records <= 20)
+      std::ranges::move(record.field_names(),
+                        std::inserter(found.json_names, found.json_names.end()));
+    for (std::size_t i = 0; i < fields_.size(); ++i) {
+      const bool has_usual =
+          !fields_[i].usual_name.empty() && record.field(fields_[i].usual_name, texts[i]);
+      found.records_with[i] += has_usual || record.field(fields_[i].name, texts[i]) ? 1U : 0U;
+      cells[i] = texts[i];
+    }
+  };
+  read_line_rows(piece, state, format, cells, columns, parse, visit);
 }
 
 void TableReader::read_access_log(Piece& piece, RowState state, Visit visit) {
@@ -181,22 +188,12 @@ void TableReader::read_access_log(Piece& piece, RowState state, Visit visit) {
                               excerpt(field.name), fmt::join(access_log_fields, ", ")));
     }
   }
-  CellReader reader = cell_reader_for(piece, format_, fields_);
   AccessLogEntry entry;
-  Row row;
-  row.cells_ = entry;
-  row.columns_ = columns.data();
-  row.reader_ = &reader;
-  read_lines(
-      piece,
-      [&](std::string_view line) {
-        if (trim(line).empty()) return void(++found.empty_rows);
-        if (!parse_access_log(line, entry))
-          throw BadRecord("not a line of an access log: " + excerpt(line));
-        row.raw_ = line;
-        give(piece, row, visit);
-      },
-      state.line);
+  const auto parse = [&](std::string_view line) {
+    if (!parse_access_log(line, entry))
+      throw BadRecord("not a line of an access log: " + excerpt(line));
+  };
+  read_line_rows(piece, state, format_, entry, columns, parse, visit);
 }
 
 }  // namespace rankfold

@@ -62,6 +62,10 @@ class TableReader {
   void read_cells(Piece& piece, RowState state, Visit visit);
   void read_json(Piece& piece, RowState state, Visit visit);
   void read_access_log(Piece& piece, RowState state, Visit visit);
+  // `parse` fills the cells from a line.
+  template <class Parse>
+  void read_line_rows(Piece& piece, RowState state, const TableFormat& format, Cells cells,
+                      const std::vector<std::size_t>& columns, Parse parse, Visit visit);
   void give(Piece& piece, const Row& row, Visit visit);
 
   TableFormat format_;

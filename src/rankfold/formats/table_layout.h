@@ -1,34 +1,14 @@
 #pragma once
 
-// Works out from a table's first rows how it is separated, where its header is, and which columns
-// hold the wanted fields.
+// Finds a table's header below any titles, and the columns that hold the wanted fields.
 
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "rankfold/formats/delimited.h"
-#include "rankfold/formats/number.h"
+#include "rankfold/formats/table_format.h"
 
 namespace rankfold {
-
-struct TableFormat {
-  enum class Kind { recognized, csv, tsv, jsonl, access };
-  Kind kind = Kind::recognized;
-  char separator = 0;
-  std::optional<bool> header = std::nullopt;
-  Convention decimal = Convention::any;
-  std::string time_format = {};
-  bool numbers_lines = false;  // the line of every row will be asked for
-};
-
-struct Field {
-  enum class Use { text, number, time };
-  std::string name;  // or a number, from 1
-  Use use = Use::text;
-  std::string option = "--field";  // for messages
-  std::string usual_name = {};     // beside a number: a column of this name is taken instead
-};
 
 struct TableLayout {
   Dialect dialect;

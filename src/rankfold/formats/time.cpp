@@ -246,11 +246,11 @@ std::optional<Time> parse_common(std::string_view text) {
       .time();
 }
 
-// The unit follows from the number of digits.
+// The unit follows from the number of digits. With few, it is more likely an id, a year or a
+// spreadsheet's count of days than a time before March 1973.
 std::optional<Time> parse_epoch(std::string_view whole) {
   auto count = parse_exactly<std::int64_t>(whole);
-  const bool spreadsheet_days = count && *count >= 20'000 && *count < 80'000;
-  if (!count || spreadsheet_days) return std::nullopt;
+  if (!count || *count < 100'000'000) return std::nullopt;
   for (std::size_t digits = whole.size(); digits > 11; digits -= 3) *count /= 1000;
   return Time{*count, true};
 }

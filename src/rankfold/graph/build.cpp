@@ -54,7 +54,8 @@ SortedNames number_vertices(Engine& engine, EdgeCollector& collected) {
   return sorted;
 }
 
-// Moves the names to the ranks that will own them. Returns about how many edges, with repeats, follow.
+// Moves the names to the ranks that will own them. Returns about how many edges, with repeats,
+// follow.
 std::uint64_t balance(Engine& engine, SortedNames sorted, Adjacency& graph) {
   Comm& comm = engine.comm;
   const std::uint64_t own_cost = sorted.edges + edges_per_vertex_cost * sorted.names->count();

@@ -13,8 +13,8 @@ namespace rankfold {
 struct Progression {
   std::uint64_t iteration = 0;
   double change = HUGE_VAL;  // in that iteration
-  double least_earlier_change =
-      HUGE_VAL;  // tells whether a looser tolerance would have stopped sooner
+  // Tells whether a looser tolerance would have stopped sooner.
+  double least_earlier_change = HUGE_VAL;
 };
 
 // One value for each of this rank's vertices.

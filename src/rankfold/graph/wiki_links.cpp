@@ -86,9 +86,6 @@ void WikiLinks::resolve(Input* redirects, bool keep_missing, EdgeSink& sink) {
 
   std::array<std::uint64_t, 2> counts{};
   auto& [links, missing] = counts;
-  const auto copy = [](const std::string& title, const std::string& source, auto& emit) {
-    emit(title, source);
-  };
   const auto sift = [&counts, keep_missing](const std::string& title, auto& sources, auto& emit) {
     bool exists = false;
     for (const std::string& source : sources) {
@@ -98,7 +95,7 @@ void WikiLinks::resolve(Input* redirects, bool keep_missing, EdgeSink& sink) {
       if (exists || keep_missing) emit(title, source);
     }
   };
-  mentions = mentions.group<std::string, std::string>(copy, {.sort_values = true})
+  mentions = mentions.group<std::string, std::string>(each_pair, {.sort_values = true})
                  .reduce<std::string, std::string>(sift);
   mentions.for_each([&](const std::string& title, const std::string& source) {
     source.empty() ? sink.add_vertex(title) : sink.add_edge(source, title);

@@ -27,8 +27,8 @@ void write_adjacency_text(Engine& engine, Adjacency graph, Output& output) {
       ++vertex;
     });
   });
-  const auto in_line = [](VertexId, auto& names,
-                          auto& emit) {  // a field at a time, as lines have no limit
+  // A field at a time, as lines have no limit.
+  const auto in_line = [](VertexId, auto& names, auto& emit) {
     std::optional<std::string> waiting;
     for (const Entry& entry : names) {
       if (waiting) emit(*waiting, '\t');

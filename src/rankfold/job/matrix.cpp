@@ -7,7 +7,7 @@ namespace {
 
 using Bags = Dataset<std::string, Bag>;
 using Names = SparseMatrix::Names;
-using Rows = Dataset<std::uint64_t, SparseMatrix::Cells>;
+using Rows = Dataset<std::uint64_t, RowPiece>;
 
 // Numbers the runs of equal names. A reduce leaves each run on one rank, and the ranks in order.
 struct RowCounter {
@@ -57,23 +57,28 @@ Rows by_table(const Bags& bags, RowCounter rows, const Names& columns, std::uint
 
   std::vector<std::uint64_t> order;  // a column, and below it the place of its count
   std::vector<std::uint64_t> counts;
-  SparseMatrix::Cells cells;
-  return bags.map<std::uint64_t, SparseMatrix::Cells>([&](const std::string& name, const Bag& bag, auto& emit) {
-    order.clear();
-    counts.clear();
-    look_up([&](auto add) { bag.for_each(add); },
-            [&](const PackedKey&, std::uint64_t count, auto& slot) {
-              order.push_back(slot.value << 32 | counts.size());
-              counts.push_back(count);
-            });
-    vector_sort(order);
-    cells.resize(order.size());
-    std::ranges::transform(order, cells.begin(), [&](std::uint64_t entry) {
-      return std::pair(entry >> 32, counts[entry & UINT32_MAX]);
-    });
-    own_cells += cells.size();
-    emit(rows.row_of(name), cells);
-  });
+  std::vector<std::uint64_t> counts_in_order;
+  RowPiece cells;
+  return bags.map<std::uint64_t, RowPiece>(
+      [&](const std::string& name, const Bag& bag, auto& emit) {
+        order.clear();
+        counts.clear();
+        look_up([&](auto add) { bag.for_each(add); },
+                [&](const PackedKey&, std::uint64_t count, auto& slot) {
+                  order.push_back(slot.value << 32 | counts.size());
+                  counts.push_back(count);
+                });
+        vector_sort(order);
+        counts_in_order.resize(order.size());
+        for (std::size_t i = 0; i < order.size(); ++i) {
+          counts_in_order[i] = counts[order[i] & UINT32_MAX];
+          order[i] >>= 32;
+        }
+        cells.columns.assign(order);
+        cells.counts.assign(counts_in_order);
+        own_cells += order.size();
+        emit(rows.row_of(name), cells);
+      });
 }
 
 Rows by_join(const Bags& bags, RowCounter rows, const Names& columns, std::uint64_t& own_cells) {
@@ -89,9 +94,12 @@ Rows by_join(const Bags& bags, RowCounter rows, const Names& columns, std::uint6
       .sort_by([](const std::string&, const Joined& joined) {
         return std::pair(joined.first.first, joined.second);
       })
-      .map<std::uint64_t, SparseMatrix::Cells>([&](const std::string&, const Joined& joined, auto& emit) {
+      .map<std::uint64_t, RowPiece>([&](const std::string&, const Joined& joined, auto& emit) {
         ++own_cells;
-        emit(joined.first.first, SparseMatrix::Cells{{joined.second, joined.first.second}});
+        RowPiece cell;
+        cell.columns.assign({&joined.second, 1});
+        cell.counts.assign({&joined.first.second, 1});
+        emit(joined.first.first, cell);
       });
 }
 

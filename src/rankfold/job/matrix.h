@@ -2,14 +2,30 @@
 
 // A sparse matrix of counts, with named rows and columns. Everything is collective.
 
+#include "rankfold/base/packed_numbers.h"
 #include "rankfold/mapreduce/dataset.h"
 #include "rankfold/mapreduce/tally.h"
 
 namespace rankfold {
 
+// Some of a row's cells, in order.
+struct RowPiece {
+  PackedNumbers columns;
+  PackedNumbers counts;
+
+  template <class Visit>
+  void for_each(Visit visit) const {
+    for (std::size_t i = 0, size = columns.size(); i < size; ++i) visit(columns[i], counts[i]);
+  }
+
+  template <class Archive>
+  void serialize(Archive& archive, unsigned /*version*/) {
+    archive& columns& counts;
+  }
+};
+
 struct SparseMatrix {
   using Names = Dataset<std::string, std::uint64_t>;  // in byte order, each with its number from 0
-  using Cells = std::vector<std::pair<std::uint64_t, std::uint64_t>>;  // columns and counts
 
   // `bags` is the result of a reduce that gave, under each row's name, what Tally::drain did.
   // The keys of `columns` are all the strings in them.
@@ -18,8 +34,8 @@ struct SparseMatrix {
 
   Names rows;
   Names columns;
-  Dataset<std::uint64_t, Cells> cells;  // by row and column; a row may come in several pieces
-  std::uint64_t own_cells;              // on this rank
+  Dataset<std::uint64_t, RowPiece> cells;  // by row and column
+  std::uint64_t own_cells;                 // on this rank
 };
 
 void write_matrix_market(const SparseMatrix& matrix, Output& output);

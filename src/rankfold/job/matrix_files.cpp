@@ -10,7 +10,6 @@ namespace {
 constexpr const char* matrix_format = "rankfold matrix";
 constexpr std::uint64_t matrix_format_version = 1;
 
-
 // Writes four digits at a time from a table, without a branch on their number.
 char* put_decimal(char* to, std::uint64_t number) {
   static constexpr auto digits = [] {
@@ -34,35 +33,35 @@ void write_matrix_market(const SparseMatrix& matrix, Output& output) {
   const std::uint64_t count = matrix.cells.engine().comm.sum(matrix.own_cells);
   const std::string header = fmt::format(
       "%%MatrixMarket matrix coordinate integer general\n{} {} {}\n", rows, columns, count);
-  matrix.cells.write(output, header, [](std::uint64_t row, const SparseMatrix::Cells& cells, TextWriter& out) {
-    char* to = out.text().room(64 * cells.size());
-    for (const auto& [column, value] : cells) {
+  matrix.cells.write(output, header, [](std::uint64_t row, const RowPiece& cells, TextWriter& out) {
+    char* to = out.text().room(64 * cells.columns.size());
+    cells.for_each([&](std::uint64_t column, std::uint64_t value) {
       *(to = put_decimal(to, row + 1)) = ' ';
       *(to = put_decimal(to + 1, column + 1)) = ' ';
       *(to = put_decimal(to + 1, value)) = '\n';
       ++to;
-    }
+    });
     out.text().end_at(to);
   });
 }
 
 void write_dense_csv(const SparseMatrix& matrix, Output& output, bool raw) {
-  using Cell =
-      std::pair<std::uint64_t, std::string>;  // the header is line 0, and the names column 0
+  // The header is line 0, and the names are column 0.
+  using Cell = std::pair<std::uint64_t, std::string>;
   const auto header =
       matrix.columns.map<std::uint64_t, Cell>([](const std::string& name, std::uint64_t column,
                                                  auto& emit) { emit(0, Cell(column + 1, name)); });
   const auto names = matrix.rows.map<std::uint64_t, Cell>(
       [](const std::string& name, std::uint64_t row, auto& emit) { emit(row + 1, Cell(0, name)); });
-  const auto counts =
-      matrix.cells.map<std::uint64_t, Cell>([](std::uint64_t row, const SparseMatrix::Cells& cells, auto& emit) {
-        for (const auto& [column, count] : cells)
+  const auto counts = matrix.cells.map<std::uint64_t, Cell>(
+      [](std::uint64_t row, const RowPiece& cells, auto& emit) {
+        cells.for_each([&](std::uint64_t column, std::uint64_t count) {
           emit(row + 1, Cell(column + 1, std::to_string(count)));
+        });
       });
   const std::uint64_t last_column = matrix.columns.size();
-  using Stretch =
-      std::tuple<std::uint64_t, bool, bool>;  // zeros before a cell; whether it is a line's first;
-                                              // whether the line ends instead
+  // The zeros before a cell; whether it is a line's first; whether the line ends instead.
+  using Stretch = std::tuple<std::uint64_t, bool, bool>;
   const auto fill_gaps = [&](std::uint64_t, auto& cells, auto& emit) {
     std::uint64_t done = 0;
     for (const auto& [column, text] : cells)
@@ -72,9 +71,7 @@ void write_dense_csv(const SparseMatrix& matrix, Output& output, bool raw) {
   };
   header.followed_by(names)
       .followed_by(counts)
-      .group<std::uint64_t, Cell>(
-          [](std::uint64_t line, const Cell& cell, auto& emit) { emit(line, cell); },
-          {.sort_values = true})
+      .group<std::uint64_t, Cell>(each_pair, {.sort_values = true})
       .reduce<std::string, Stretch>(fill_gaps)
       .write(output, last_column == 0 ? "document\r\n" : "document",
              [raw](const std::string& text, const Stretch& stretch, TextWriter& out) {
@@ -95,24 +92,22 @@ void write_csr(const SparseMatrix& matrix, Output& output) {
   file.write<std::uint64_t>("shape", comm.is_root() ? 2 : 0, [&](auto add) {
     if (comm.is_root()) std::ranges::for_each(std::array{rows, columns}, add);
   });
-  const auto for_each_cell = [&](auto visit) {
-    matrix.cells.for_each([&](std::uint64_t row, const SparseMatrix::Cells& cells) {
-      for (const auto& cell : cells) visit(row, cell);
-    });
-  };
   std::uint64_t rows_seen = 0;
   std::uint64_t largest = columns;
-  for_each_cell([&](std::uint64_t row, const auto& cell) {
+  matrix.cells.for_each([&](std::uint64_t row, const RowPiece& cells) {
     rows_seen = row + 1;
-    largest = std::max(largest, cell.second);
+    cells.for_each([&](std::uint64_t, std::uint64_t count) { largest = std::max(largest, count); });
   });
   const auto write_cells = [&]<class T>(T /*width*/) {
-    file.write<T>("indices", matrix.own_cells, [&](auto add) {
-      for_each_cell([&](std::uint64_t, const auto& cell) { add(static_cast<T>(cell.first)); });
-    });
-    file.write<T>("data", matrix.own_cells, [&](auto add) {
-      for_each_cell([&](std::uint64_t, const auto& cell) { add(static_cast<T>(cell.second)); });
-    });
+    for (const bool counts : {false, true}) {
+      file.write<T>(counts ? "data" : "indices", matrix.own_cells, [&](auto add) {
+        matrix.cells.for_each([&](std::uint64_t, const RowPiece& cells) {
+          cells.for_each([&](std::uint64_t column, std::uint64_t count) {
+            add(static_cast<T>(counts ? count : column));
+          });
+        });
+      });
+    }
   };
   comm.any(largest > INT32_MAX) ? write_cells(std::uint64_t{}) : write_cells(std::uint32_t{});
 
@@ -123,9 +118,9 @@ void write_csr(const SparseMatrix& matrix, Output& output) {
   const std::uint64_t end = comm.rank() + 1 == comm.size() ? rows + 1 : std::max(row, rows_seen);
   std::uint64_t position = comm.sum_before(matrix.own_cells);
   file.write<std::uint64_t>("indptr", end - row, [&](auto add) {
-    for_each_cell([&](std::uint64_t cell_row, const auto&) {
-      for (; row <= cell_row; ++row) add(position);
-      ++position;
+    matrix.cells.for_each([&](std::uint64_t cells_row, const RowPiece& cells) {
+      for (; row <= cells_row; ++row) add(position);
+      position += cells.columns.size();
     });
     for (; row < end; ++row) add(position);
   });

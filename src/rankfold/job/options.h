@@ -30,8 +30,7 @@ struct Option {
 // A job's own options. A target's first value is its default.
 class Options {
  public:
-  // For strings and numbers, and optionals of those. `names` may end in the value's name: "--top
-  // N".
+  // For strings, numbers and optionals of those. `names` may end in the value's name: "--top N".
   template <class T>
   Option& add(const std::string& names, T& target, const std::string& help) {
     return add_parsed(names, help + default_of(target),

@@ -59,11 +59,10 @@ Terms Job::terms(const Analysis& analysis) {
     const auto words_of = [&](std::string_view line, auto& emit) {
       if (analysis.needs_unicode()) require_utf8(line);
       if (line.starts_with('#')) return;
-      for_each_word(take_until(line, "|"),
-                    [&](std::string_view word) {  // Snowball's lists have | comments
-                      for (const std::string_view part : split(word, ","))
-                        emit(part.empty() ? word : part);
-                    });
+      // Snowball's lists have | comments.
+      for_each_word(take_until(line, "|"), [&](std::string_view word) {
+        for (const std::string_view part : split(word, ",")) emit(part.empty() ? word : part);
+      });
     };
     for (auto& entry :
          lines(input({analysis.stopwords})).distinct<std::string>(words_of).broadcast())

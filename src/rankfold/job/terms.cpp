@@ -10,15 +10,38 @@ Terms::Terms(Engine& engine, const Analysis& analysis, const std::vector<std::st
       analyzer_(analysis, stop_words, stems_.bytes()),
       known_(engine.pool, 3, 4 * batch_size) {}
 
+std::string_view Terms::look_up_runs() {
+  if (terms_.capacity() > mib) terms_ = Bytes();
+  terms_.clear();
+  constexpr std::size_t room_for_short = batch_size * sizeof(Result);
+  char* to = terms_.room(room_for_short);
+  runs_.look_up(known_, [&](std::size_t, const PackedKey& run, auto& slot) {
+    if (slot.key.empty()) [[unlikely]]
+      known_.fill(slot, run, analyze(run.view()));
+    const Result& result = slot.value;
+    if (result.size <= result.bytes.size()) [[likely]] {
+      store(to, result);
+      to += result.size;
+      return;
+    }
+    terms_.end_at(to);
+    terms_.append({long_results_.data() + load<std::uint64_t>(result.bytes.data()),
+                   load<std::uint32_t>(result.bytes.data() + 8)});
+    to = terms_.room(room_for_short);
+  });
+  terms_.end_at(to);
+  if (!known_.has_room_for(batch_size) || bytes() > memory_) make_room();
+  return terms_.view();
+}
+
 Terms::Result Terms::analyze(std::string_view run) {
-  const std::size_t start = several_.size();
-  analyzer_.analyze(run, several_);
-  const std::string_view terms = std::string_view(several_).substr(start);
+  const std::size_t start = long_results_.size();
+  analyzer_.analyze(run, long_results_);
+  const std::string_view terms = std::string_view(long_results_).substr(start);
   Result result{};
-  if (terms.size() <= result.bytes.size() + 1 && std::ranges::count(terms, ' ') <= 1) {
-    result.size = static_cast<std::uint8_t>(
-        terms.copy(result.bytes.data(), std::max<std::size_t>(terms.size(), 1) - 1));
-    several_.resize(start);
+  if (terms.size() <= result.bytes.size()) {
+    result.size = static_cast<std::uint8_t>(terms.copy(result.bytes.data(), terms.size()));
+    long_results_.resize(start);
   } else {
     store(result.bytes.data(), std::uint64_t{start});
     store(result.bytes.data() + 8, narrow<std::uint32_t>(terms.size()));
@@ -30,7 +53,7 @@ Terms::Result Terms::analyze(std::string_view run) {
 void Terms::make_room() {
   if (bytes() + 2 * known_.slot_bytes() <= memory_) return known_.grow();
   known_.clear();
-  std::string().swap(several_);
+  std::string().swap(long_results_);
 }
 
 }  // namespace rankfold

@@ -21,20 +21,7 @@ class Terms : Immovable {
   void for_each(std::string_view text, Visit&& visit) {
     if (!changes_words_) return for_each_word(text, visit);
     if (needs_unicode_) require_utf8(text);
-    const auto flush = [&] {
-      runs_.look_up(known_, [&](std::size_t, const PackedKey& run, auto& slot) {
-        if (slot.key.empty()) [[unlikely]]
-          known_.fill(slot, run, analyze(run.view()));
-        const Result& result = slot.value;
-        if (result.size <= result.bytes.size()) [[likely]] {
-          if (result.size > 0) visit(std::string_view(result.bytes.data(), result.size));
-          return;
-        }
-        for (std::string_view rest = several_in(result); !rest.empty();)
-          visit(take_until(rest, " "));
-      });
-      if (!known_.has_room_for(batch_size) || bytes() > memory_) make_room();
-    };
+    const auto flush = [&] { for_each_word(look_up_runs(), visit); };
     for_each_word(text, [&](std::string_view run) {
       if (runs_.push(run, flush) + 1 == batch_size) flush();
     });
@@ -42,20 +29,20 @@ class Terms : Immovable {
   }
 
  private:
-  static constexpr std::size_t batch_size = 256;
+  static constexpr std::size_t batch_size = 512;
 
-  // One short term, or none. A larger size means that `bytes` holds a place in several_.
+  // A run's terms, each followed by a space. A larger size means that `bytes` holds a place in
+  // long_results_.
   struct Result {
     std::array<char, 15> bytes;
     std::uint8_t size;
   };
 
+  // The terms of the waiting runs, as text: joining and splitting again needs no branch on how
+  // many each run has.
+  std::string_view look_up_runs();
   Result analyze(std::string_view run);
-  std::string_view several_in(const Result& result) const {
-    return {several_.data() + load<std::uint64_t>(result.bytes.data()),
-            load<std::uint32_t>(result.bytes.data() + 8)};
-  }
-  std::size_t bytes() const { return known_.bytes() + 2 * several_.size(); }
+  std::size_t bytes() const { return known_.bytes() + 2 * long_results_.size(); }
   void make_room();
 
   bool changes_words_;
@@ -65,7 +52,8 @@ class Terms : Immovable {
   Analyzer analyzer_;
   KeyBatch<batch_size> runs_;
   KeyTable<Result> known_;
-  std::string several_;
+  std::string long_results_;
+  Bytes terms_;
 };
 
 }  // namespace rankfold

@@ -38,13 +38,6 @@ class CombineTable : Immovable {
         table_(engine.pool, setup.seed, std::max<std::size_t>(8, 4 * batch_size)),
         heap_(engine.pool) {}
 
-  // True if the next pairs should go straight to where the overflow goes.
-  bool lets_pass(std::uint64_t pairs) {
-    if (passes_left_ == 0) return false;
-    passes_left_ -= std::min(pairs, passes_left_);
-    return true;
-  }
-
   [[gnu::always_inline]] void add(std::string_view key, V value) {
     const std::uint32_t at = keys_.push(key, [this] { insert_batch(); });
     values_[at] = std::move(value);
@@ -72,7 +65,8 @@ class CombineTable : Immovable {
   static constexpr std::size_t cache_bytes = 16 * mib;
 
   [[gnu::noinline]] void insert_batch() {
-    if (lets_pass(keys_.size())) {
+    if (passes_left_ > 0) {
+      passes_left_ -= std::min<std::uint64_t>(keys_.size(), passes_left_);
       keys_.pass_on([this](std::size_t i, const PackedKey& key) { overflow_(key, values_[i]); });
       return;
     }

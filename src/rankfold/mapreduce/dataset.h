@@ -17,6 +17,11 @@ inline constexpr auto largest_value = []<class K, class V>(const K& key, const V
   return std::pair<Descending<const V&>, const K&>({value}, key);
 };
 
+// A mapper that emits a dataset's pairs as they are.
+inline constexpr auto each_pair = [](const auto& key, const auto& value, auto& emit) {
+  emit(key, value);
+};
+
 // A sequence of pairs, spread over the ranks, in an order that does not depend on their number.
 // It never changes, and copies share it. It must not outlive its job. Every operation is
 // collective.
@@ -241,8 +246,8 @@ class Dataset : public Stage<Dataset<K, V>, K, V> {
       for (; cursor.in_group() && cursor.rest_of_key()[0] == right; cursor.advance())
         partners.append(cursor.record().whole);
       const std::string_view key = encode_key<K>(key_buffer, cursor.key());
-      const auto add = [&](bool found,
-                           std::string_view partner) {  // a pair is its members' encodings
+      // A pair is its members' encodings.
+      const auto add = [&](bool found, std::string_view partner) {
         joined.clear();
         joined.append(cursor.record().value);
         if (keeps_lonely) append_value<bool>(joined, found);

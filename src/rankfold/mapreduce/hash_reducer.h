@@ -9,28 +9,34 @@
 
 namespace rankfold {
 
-// Combines all the pairs that reach one rank. What its table cannot hold is split by hash into
-// partitions, which may spill and are then reduced one at a time, in the same way.
+// Combines all the pairs that reach one rank. Once they overflow its table, they are split by hash
+// into partitions, which may spill and are then reduced one at a time, in the same way.
 template <class V, Combiner<V> Combine>
 class HashReducer : Immovable {
  public:
-  HashReducer(Engine& engine, Combine combine) : engine_(engine), combine_(std::move(combine)) {
-    open_table(true);
+  HashReducer(Engine& engine, Combine combine)
+      : engine_(engine),
+        combine_(std::move(combine)),
+        shrink_at_(std::min(engine.pool.capacity() / 4, 64 * mib)) {
+    open_table({engine.pool.capacity() / 6, 1, true});
   }
 
   void receive(std::string_view records) {
-    for_each_record(records, [this](const Record& record) {
-      if (table_->lets_pass(1)) {
+    if (!partitions_.empty()) {
+      for_each_record(records, [this](const Record& record) {
         partition_for(PackedKey::spread_of(record.key, seed_)).append(record.whole);
-      } else {
-        table_->add(record.key, decode_value<V>(record.value));
-      }
-    });
+      });
+      return shrink_partitions();
+    }
+    for_each_record(records, [this](const Record& record) { add(record); });
+    if (partitions_.empty()) return;
+    set_table_aside();
+    open_table({engine_.pool.capacity() / 6, 5, false});
   }
 
   void finish(Records& out) {
     finish_table(out);
-    if (!waiting_.empty()) open_table(false);
+    if (!waiting_.empty()) open_table({engine_.pool.capacity() / 2, 2, false});
     const auto first_level = static_cast<double>(waiting_.size());
     while (!waiting_.empty()) {
       engine_.report.progress().set_fraction(1 -
@@ -38,12 +44,7 @@ class HashReducer : Immovable {
       const Partition partition = std::move(waiting_.back());
       waiting_.pop_back();
       seed_ = partition.seed + seed_step;
-      Spool::Reader reader(*partition.pairs, Spool::Reader::drain);
-      std::size_t count = 0;
-      for (Record record; reader.next(record);) {
-        table_->add(record.key, decode_value<V>(record.value));
-        if (++count % 65536 == 0) engine_.comm.poll();
-      }
+      add_all(*partition.pairs);
       finish_table(out);
     }
   }
@@ -59,11 +60,37 @@ class HashReducer : Immovable {
     std::uint64_t seed;  // that chose it
   };
 
-  void open_table(bool first) {
-    const typename Table::Setup setup{engine_.pool.capacity() / (first ? 6 : 2), first ? 1U : 2U,
-                                      first};
+  void open_table(typename Table::Setup setup) {
     table_.reset();
     table_ = std::make_unique<Table>(engine_, combine_, setup, SetAside{this});
+  }
+
+  [[gnu::always_inline]] void add(const Record& record) {
+    table_->add(record.key, decode_value<V>(record.value));
+  }
+
+  void add_all(Spool& pairs) {
+    Spool::Reader reader(pairs, Spool::Reader::drain);
+    std::size_t count = 0;
+    for (Record record; reader.next(record); add(record)) {
+      if (++count % 65536 == 0) engine_.comm.poll();
+    }
+  }
+
+  // Combines the largest partition in place while that pays, so that memory and scratch space
+  // follow the different keys and not the input.
+  void shrink_partitions() {
+    constexpr std::uint64_t least_gain = 6;
+    std::uint64_t held = 0;
+    for (const auto& partition : partitions_) held += partition->size();
+    while (held >= shrink_at_) {
+      auto& largest = *std::ranges::max_element(partitions_, {}, &Spool::size);
+      const std::uint64_t before = largest->size();
+      add_all(*std::exchange(largest, std::make_unique<Spool>(engine_.pool)));
+      set_table_aside();
+      held += largest->size() - before;
+      if (least_gain * largest->size() >= before) shrink_at_ = held + held / 2;
+    }
   }
 
   [[gnu::noinline]] void open_partitions() {
@@ -84,13 +111,18 @@ class HashReducer : Immovable {
     partition_for(key.spread(seed_)).append(encoded_.view());
   }
 
+  void set_table_aside() {
+    table_->settle();
+    table_->drain(SetAside{this});
+  }
+
   void finish_table(Records& out) {
     table_->settle();
     if (partitions_.empty()) {
       table_->drain([&](const PackedKey& key, const V& value) { out.add<V>(key.view(), value); });
       return;
     }
-    table_->drain(SetAside{this});
+    set_table_aside();
     for (auto& pairs : partitions_) {
       pairs->seal();
       if (pairs->size() > 0) waiting_.push_back({std::move(pairs), seed_});
@@ -100,6 +132,7 @@ class HashReducer : Immovable {
 
   Engine& engine_;
   Combine combine_;
+  std::uint64_t shrink_at_;
   std::unique_ptr<Table> table_;
   static constexpr std::uint64_t seed_step = 0x2545f4914f6cdd1d;
   std::uint64_t seed_ = seed_step;  // 0 chose the rank

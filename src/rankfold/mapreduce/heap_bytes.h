@@ -15,6 +15,8 @@ class HeapMeter : public Archive<HeapMeter, true> {
     constexpr std::size_t node_links = 32;
     if constexpr (std::is_trivially_copyable_v<T>) {
       return;
+    } else if constexpr (std::same_as<T, Bytes>) {
+      bytes += value.capacity() + allocation_overhead;
     } else if constexpr (Text<T>) {
       if (value.capacity() > 15) bytes += value.capacity() + allocation_overhead;
     } else if constexpr (is_instance<T, std::optional>) {

@@ -31,10 +31,8 @@ class KeyWriter : public Archive<KeyWriter, true> {
   static bool is_plain(std::string_view text) {
     if (text.size() >= 16)
       return std::ranges::none_of(text, [](unsigned char c) { return c <= 1; });
-    std::array<char, 16> bytes;
-    copy_short(bytes.data(), text);
     constexpr Uint128 ones = ~Uint128{0} / 255;
-    const auto word = load<Uint128>(bytes.data());
+    const auto word = std::bit_cast<Uint128>(load_short(text));
     const Uint128 below_two = (word - 2 * ones) & ~word & ones << 7;
     return (below_two & ((Uint128{1} << (8 * text.size())) - 1)) == 0;
   }
@@ -115,18 +113,18 @@ class KeyReader : public Archive<KeyReader, false> {
       visit(value.value);
       flip_ ^= 0xff;
     } else if constexpr (is_instance<T, std::optional>) {
-      value.reset();
-      if (next() != 0) visit(value.emplace());
+      read_optional(value, next() != 0);
     } else if constexpr (Container<T>) {
-      value.clear();
-      while (next() != 0) {
-        typename ElementOf<T>::Type element{};
-        visit(element);
-        value.insert(value.end(), std::move(element));
-      }
+      read_elements(value, [this] { return next() != 0; });
     } else {
       visit_members(value);
     }
+  }
+
+  std::string text() {
+    std::string value;
+    read_text(value);
+    return value;
   }
 
  private:

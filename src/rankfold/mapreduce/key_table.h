@@ -30,8 +30,7 @@ class KeyTable : Immovable {
     // GCC drops a call that only prefetches, unless it is inlined first.
     [[gnu::always_inline]] void prefetch(std::size_t home) const {
       __builtin_prefetch(&slots_[home]);
-      __builtin_prefetch(reinterpret_cast<char*>(&slots_[home]) + 2 * sizeof(Slot) -
-                         1);  // and the next
+      __builtin_prefetch(reinterpret_cast<char*>(&slots_[home] + 1) - 1);
     }
     // The key's slot, or the empty one where it belongs.
     [[gnu::always_inline]] Slot& find(const PackedKey& key, std::size_t home) const {
@@ -67,6 +66,14 @@ class KeyTable : Immovable {
     ++size_;
   }
 
+  // A short key's slot, without a branch on whether it is new. A new one's value is zero.
+  [[gnu::always_inline]] Slot& find_or_fill(const PackedKey& key) requires std::integral<V> {
+    std::size_t at = probe().home_of(key);
+    while (slots_[at].key.is_other_than(key)) [[unlikely]] at = (at + 1) & (slots_.size() - 1);
+    size_ += std::exchange(slots_[at].key, key).empty() ? 1U : 0U;
+    return slots_[at];
+  }
+
   // Doubles the slots. Meanwhile it holds the old ones too.
   void grow() {
     Array<Slot> larger(pool_, 2 * slots_.size());
@@ -100,10 +107,11 @@ class KeyTable : Immovable {
     destroy_values();
     std::memset(static_cast<void*>(slots_.data()), 0, slot_bytes());
     forget_keys();
+    seed_ += 8;  // what left in slot order may come back
   }
   // Quicker, for a user who knows the full slots.
   void clear(std::span<Slot* const> full) requires std::is_trivially_destructible_v<V> {
-    for (Slot* slot : full) slot->key = {};
+    for (Slot* slot : full) *slot = {};
     forget_keys();
   }
 

@@ -35,11 +35,9 @@ std::vector<std::string> choose_splitters(const Records& records) {
 
 // The first bytes of a key as a number, which decides most comparisons without a branch.
 std::uint64_t prefix_of(std::string_view key) {
-  std::array<char, 16> bytes;
-  copy_short(bytes.data(), key.substr(0, 8));
   const std::uint64_t mask =
       key.size() >= 8 ? ~std::uint64_t{0} : ~(~std::uint64_t{0} >> (8 * key.size()));
-  return __builtin_bswap64(load<std::uint64_t>(bytes.data())) & mask;
+  return __builtin_bswap64(load_short(key.substr(0, 8))[0]) & mask;
 }
 
 template <class RankOf>

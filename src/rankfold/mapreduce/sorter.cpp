@@ -16,15 +16,13 @@ constexpr std::size_t entry_key_bytes = 11;
 
 [[gnu::always_inline]] inline Uint128 make_entry(std::string_view key, std::size_t number) {
   const std::size_t length = std::min(key.size(), entry_key_bytes);
-  std::array<char, 16> bytes;
-  copy_short(bytes.data(), key.substr(0, length));
+  const TwoWords words = load_short(key.substr(0, length));
   static constexpr auto masks = [] {
     std::array<Uint128, entry_key_bytes + 1> all{};
     for (std::size_t i = 0; i < all.size(); ++i) all[i] = ~(~Uint128{0} >> (8 * i));
     return all;
   }();
-  const Uint128 ordered = Uint128{__builtin_bswap64(load<std::uint64_t>(bytes.data()))} << 64 |
-                          __builtin_bswap64(load<std::uint64_t>(bytes.data() + 8));
+  const Uint128 ordered = Uint128{__builtin_bswap64(words[0])} << 64 | __builtin_bswap64(words[1]);
   return (ordered & masks[length]) | std::min(key.size(), entry_key_bytes + 1) << 32 | number;
 }
 

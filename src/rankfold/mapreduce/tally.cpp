@@ -11,13 +11,28 @@ Tally::Tally(Engine& engine)
     : table_(engine.pool, 4, 2 * most_keys), sorter_(engine, engine.pool.capacity() / 5) {}
 
 void Tally::add_long(std::string_view text, std::uint64_t count) {
-  add(PackedKey::of_long(text, buffer_.room(PackedKey::copy_header + text.size())), count);
-  if (table_.bytes() > table_.slot_bytes() + bag_bytes) overflow();
+  const auto key = PackedKey::of_long(text, buffer_.room(PackedKey::copy_header + text.size()));
+  const auto probe = table_.probe();
+  Table::Slot& slot = probe.find(key, probe.home_of(key));
+  filled_[table_.size()] = &slot;
+  if (slot.key.empty()) table_.fill(slot, key, 0);
+  slot.value += count;
+  if (table_.size() == most_keys || table_.bytes() > table_.slot_bytes() + bag_bytes) overflow();
 }
 
 void Tally::add(const Bag& bag) {
   count_first();
-  first_ = bag;
+  first_.add(bag);
+  first_.counted_bytes_ = bag.counted_bytes_;
+}
+
+void Tally::merge(Bag& total, const Bag& more) {
+  total.add(more);
+  if (total.bytes() < 2 * total.counted_bytes_ + 512) return;
+  add(total);
+  total.clear();
+  drain(1, [&](const Bag& part) { total.add(part); });
+  total.counted_bytes_ = total.bytes();
 }
 
 void Tally::count_first() {
@@ -35,12 +50,16 @@ void Tally::overflow() {
 }
 
 void Tally::drain(std::uint64_t least, FunctionRef<void(const Bag&)> visit) {
-  if (least <= 1 && table_.size() == 0 && !overflowed_) {
+  if (least <= 1 && table_.size() == 0 && !overflowed_ && first_.counted_bytes_ == first_.bytes()) {
     visit(first_);
     return first_.clear();
   }
   count_first();
-  bag_.clear();
+  const auto give = [&] {
+    bag_.counted_bytes_ = bag_.bytes();
+    visit(bag_);
+    bag_.clear();
+  };
   if (overflowed_) {
     overflow();
     overflowed_ = false;
@@ -50,7 +69,7 @@ void Tally::drain(std::uint64_t least, FunctionRef<void(const Bag&)> visit) {
       std::uint64_t count = 0;
       for (; more && record.key == text; more = sorter_.next(record))
         count += decode_value<std::uint64_t>(record.value);
-      if (bag_.bytes() >= bag_bytes) visit(std::exchange(bag_, {}));
+      if (bag_.bytes() >= bag_bytes) give();
       if (count >= least) bag_.add(text, count);
     }
   } else {
@@ -60,7 +79,7 @@ void Tally::drain(std::uint64_t least, FunctionRef<void(const Bag&)> visit) {
     }
     table_.clear(filled);
   }
-  visit(bag_);
+  give();
 }
 
 }  // namespace rankfold

@@ -32,8 +32,7 @@ std::string_view without_possessive(std::string_view token) {
 std::vector<std::string> english_stop_words() {
   const auto words = split(
       "a an and are as at be but by for if in into is it no not of on or such that the their then "
-      "there "
-      "these they this to was will with",
+      "there these they this to was will with",
       " ");
   return {words.begin(), words.end()};
 }

@@ -32,6 +32,10 @@ void split_alphanumeric(std::string_view run, Tokenizer::Visit visit) {
   const char* start = run.data();
   while (!run.empty()) {
     const char* at = run.data();
+    if (is_letter(*at)) {
+      run.remove_prefix(1);
+      continue;
+    }
     if (is_letter_or_digit(take_first(run))) continue;
     if (at > start) visit({start, at});
     start = run.data();
