@@ -14,8 +14,9 @@ namespace rankfold {
 std::uint64_t hash_bytes(std::string_view bytes);
 
 inline std::uint64_t fold_multiply(std::uint64_t a, std::uint64_t b) {
-  const Uint128 product = Uint128{a} * b;
-  return static_cast<std::uint64_t>(product) ^ static_cast<std::uint64_t>(product >> 64);
+  std::uint64_t low = a;
+  asm("" : "+r"(low));  // given one product for both halves, GCC passes it through the stack
+  return low * b ^ static_cast<std::uint64_t>(Uint128{a} * b >> 64);
 }
 
 // Maps a hash evenly onto 0..count-1.

@@ -99,6 +99,7 @@ class Hdf5Writer : Immovable {
 
   Comm& comm_;
   Output& output_;
+  File plain_;  // the same file, for syncing
   std::optional<Hdf5Handle> file_;
   std::optional<Hdf5Handle> array_;
   std::vector<Written> written_;

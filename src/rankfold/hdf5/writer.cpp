@@ -28,6 +28,7 @@ Hdf5Writer::Hdf5Writer(Comm& comm, Output& output, const std::string& format, st
   const std::string& path = output.stage();
   comm.barrier();
   file_.emplace(checked(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access)), H5Fclose);
+  plain_ = File::open(path, O_WRONLY, output.name());
   set("format", format);
   set("format_version", version);
 }
@@ -85,6 +86,8 @@ void Hdf5Writer::append(const void* values, std::size_t count) {
   const std::uint64_t first = array.first + array.count;
   checked(H5Dwrite(*array_, type_of(array.element), flat_space(count),
                    range_of(*array_, first, count), H5P_DEFAULT, values));
+  const std::size_t element_bytes = H5Tget_size(type_of(array.element));
+  plain_.start_sync(H5Dget_offset(*array_) + first * element_bytes, count * element_bytes);
   array.checksum += checksum_of(array.element, first, values, count);
   array.count += count;
   comm_.poll();
@@ -109,7 +112,7 @@ void Hdf5Writer::write(const std::string& name, Element element, const void* val
 void Hdf5Writer::finish() {
   comm_.barrier();
   if (!file_->close()) checked(-1);
-  File::open(output_.staged_path(), O_WRONLY, output_.name()).sync();
+  plain_.sync();
   comm_.barrier();
   try {
     const Hdf5Reader reader(output_.staged_path());

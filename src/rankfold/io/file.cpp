@@ -76,8 +76,11 @@ void File::write_shared(std::uint64_t offset, std::string_view bytes) const {
   set_lock(F_WRLCK);
   write_at(offset, bytes);
   set_lock(F_UNLCK);
-  // A head start for sync().
-  sync_file_range(descriptor_, static_cast<off_t>(offset), static_cast<off_t>(bytes.size()),
+  start_sync(offset, bytes.size());
+}
+
+void File::start_sync(std::uint64_t offset, std::size_t count) const {
+  sync_file_range(descriptor_, static_cast<off_t>(offset), static_cast<off_t>(count),
                   SYNC_FILE_RANGE_WRITE);
 }
 

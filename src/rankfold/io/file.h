@@ -29,6 +29,7 @@ class File {
   void write_shared(std::uint64_t offset, std::string_view bytes) const;
   // A reader that has gone, as after `| head`, ends the job quietly.
   void write(std::string_view bytes) const;
+  void start_sync(std::uint64_t offset, std::size_t count) const;  // a head start for sync()
   void sync() const;
 
  private:

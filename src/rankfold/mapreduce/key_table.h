@@ -20,17 +20,17 @@ class KeyTable : Immovable {
     [[no_unique_address]] V value;  // alive only where there is a key
   };
 
-  // A snapshot that a loop can keep in registers. Valid until the table grows.
+  // A snapshot that a loop can keep in registers. Valid until the table grows or is cleared.
   class Probe {
    public:
     Probe(Slot* slots, std::size_t count, std::uint64_t seed)
         : slots_(slots), mask_(count - 1), shift_(std::countl_zero(count) + 1), seed_(seed) {}
 
     std::size_t home_of(const PackedKey& key) const { return key.hash(seed_) >> shift_; }
-    // GCC drops a call that only prefetches, unless it is inlined first.
+    // A slot and the next. GCC drops a call that only prefetches, unless it is inlined first.
     [[gnu::always_inline]] void prefetch(std::size_t home) const {
       __builtin_prefetch(&slots_[home]);
-      __builtin_prefetch(reinterpret_cast<char*>(&slots_[home] + 1) - 1);
+      __builtin_prefetch(reinterpret_cast<char*>(&slots_[home]) + 2 * sizeof(Slot) - 1);
     }
     // The key's slot, or the empty one where it belongs.
     [[gnu::always_inline]] Slot& find(const PackedKey& key, std::size_t home) const {
@@ -57,7 +57,7 @@ class KeyTable : Immovable {
   bool has_room_for(std::size_t keys) const { return 2 * (size_ + keys) <= slots_.size(); }
   std::size_t slot_bytes() const { return slots_.size() * sizeof(Slot); }
   std::size_t bytes() const { return slot_bytes() + long_key_bytes_; }
-  Probe probe() const { return {slots_.data(), slots_.size(), seed_}; }
+  Probe probe() const { return probe_; }
 
   [[gnu::always_inline]] void fill(Slot& empty, const PackedKey& key, V value) {
     const PackedKey kept = key.is_long() ? keep(key) : key;
@@ -68,7 +68,7 @@ class KeyTable : Immovable {
 
   // A short key's slot, without a branch on whether it is new. A new one's value is zero.
   [[gnu::always_inline]] Slot& find_or_fill(const PackedKey& key) requires std::integral<V> {
-    std::size_t at = probe().home_of(key);
+    std::size_t at = probe_.home_of(key);
     while (slots_[at].key.is_other_than(key)) [[unlikely]] at = (at + 1) & (slots_.size() - 1);
     size_ += std::exchange(slots_[at].key, key).empty() ? 1U : 0U;
     return slots_[at];
@@ -85,6 +85,7 @@ class KeyTable : Immovable {
     });
     destroy_values();
     slots_ = std::move(larger);
+    probe_ = target;
   }
 
   template <class Visit>
@@ -108,6 +109,7 @@ class KeyTable : Immovable {
     std::memset(static_cast<void*>(slots_.data()), 0, slot_bytes());
     forget_keys();
     seed_ += 8;  // what left in slot order may come back
+    probe_ = {slots_.data(), slots_.size(), seed_};
   }
   // Quicker, for a user who knows the full slots.
   void clear(std::span<Slot* const> full) requires std::is_trivially_destructible_v<V> {
@@ -147,6 +149,7 @@ class KeyTable : Immovable {
   Pool& pool_;
   std::uint64_t seed_;
   Array<Slot> slots_;
+  Probe probe_{slots_.data(), slots_.size(), seed_};
   std::size_t size_ = 0;
   std::vector<Array<char>> long_keys_;
   std::span<char> long_key_room_;

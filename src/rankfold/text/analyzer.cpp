@@ -44,8 +44,7 @@ Analyzer::Analyzer(Analysis analysis, const std::vector<std::string>& stop_words
       stemmer_(analysis_.stem == "none" ? nullptr : make_stemmer(analysis_.stem)),
       memory_(memory) {
   for (const std::string& word : stop_words) {
-    word_.clear();
-    append_lower(word_, word);
+    lower_case(word, word_);
     stop_words_.insert(analysis_.lowercase ? word_ : word);
   }
 }
@@ -54,8 +53,7 @@ void Analyzer::analyze(std::string_view run, std::string& terms) {
   tokenizer_.split(run, [&](std::string_view token) {
     if (analysis_.drop_numbers && is_number(token)) return;
     if (analysis_.drop_possessives) token = without_possessive(token);
-    word_.clear();
-    analysis_.lowercase ? append_lower(word_, token) : void(word_ = token);
+    analysis_.lowercase ? lower_case(token, word_) : void(word_ = token);
     if (word_.empty() ||
         (analysis_.min_length > 1 && count_characters(word_) < analysis_.min_length) ||
         stop_words_.contains(word_))

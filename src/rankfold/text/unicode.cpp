@@ -36,6 +36,19 @@ char32_t entity_named(std::string_view name) {
   return whole && code <= UCHAR_MAX_VALUE && !U_IS_SURROGATE(code) ? code : 0;
 }
 
+// Leaves `lower` empty for other text.
+bool lower_if_ascii(std::string_view text, std::string& lower) {
+  lower.resize(text.size());
+  char* const to = lower.data();
+  unsigned char seen = 0;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    seen |= text[i];
+    to[i] = ascii_lower(text[i]);
+  }
+  if (seen >= 0x80) lower.clear();
+  return seen < 0x80;
+}
+
 }  // namespace
 
 bool is_utf8(std::string_view text) { return simdjson::validate_utf8(text.data(), text.size()); }
@@ -94,27 +107,13 @@ char shape_of(std::string_view token) {
   return (category & U_GC_ND_MASK) != 0 ? 'N' : 'P';
 }
 
-void append_lower(std::string& out, std::string_view text) {
-  while (!text.empty()) {
-    if (is_ascii(text.front())) {
-      out += ascii_lower(text.front());
-      text.remove_prefix(1);
-    } else {
-      append_utf8(out, u_tolower(static_cast<UChar32>(take_first(text))));
-    }
-  }
+void lower_case(std::string_view text, std::string& lower) {
+  if (lower_if_ascii(text, lower)) return;
+  while (!text.empty()) append_utf8(lower, u_tolower(static_cast<UChar32>(take_first(text))));
 }
 
 void fold_case(std::string_view text, std::string& folded) {
-  folded.resize(text.size());
-  char* const to = folded.data();
-  unsigned char seen = 0;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    seen |= text[i];
-    to[i] = ascii_lower(text[i]);
-  }
-  if (seen < 0x80) return;
-  folded.clear();
+  if (lower_if_ascii(text, folded)) return;
   icu::StringByteSink<std::string> sink(&folded);
   UErrorCode status = U_ZERO_ERROR;
   icu::CaseMap::utf8Fold(0, {text.data(), narrow<std::int32_t>(text.size())}, sink, nullptr,

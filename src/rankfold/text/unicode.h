@@ -24,7 +24,7 @@ std::size_t count_characters(std::string_view text);
 char shape_of(std::string_view token);
 
 // Character by character, as Lucene does.
-void append_lower(std::string& out, std::string_view text);
+void lower_case(std::string_view text, std::string& lower);
 // Full case folding, for comparing: ß and SS both become ss.
 void fold_case(std::string_view text, std::string& folded);
 std::string fold_case(std::string_view text);
