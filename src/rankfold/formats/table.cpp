@@ -129,7 +129,7 @@ void TableReader::read_cells(Piece& piece, RowState state, Visit visit) {
               excerpt(raw), maybe_quoted ? "; if its cells are quoted, give --format csv" : ""));
         }
         row.cells_ = cells;
-        row.raw_ = raw;
+        row.raw_ = {raw.data(), raw.size()};  // a plain copy goes through the stack, and stalls
         give(piece, row, visit);
       });
 }

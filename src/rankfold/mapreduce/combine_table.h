@@ -16,12 +16,19 @@ concept Combiner = std::is_invocable_r_v<V, C&, V, V> || requires(C& combine, V&
   { combine(total, std::move(more)) } -> std::same_as<void>;
 };
 
-// Combines the values of equal keys within a limit on memory, and hands pairs to `overflow` when
+// Where pairs go that a table does not keep. Choosing is apart from sending, so that the choices
+// for a batch can overlap.
+template <class S, class V>
+concept Outlet = requires(const S& outlet, const PackedKey& key, const V& value) {
+  outlet.send(outlet.choose(key), key, value);
+};
+
+// Combines the values of equal keys within a limit on memory, and hands pairs to `outlet` when
 // it is full.
 //
 // An adaptive table also gives up where keys seldom repeat: it stays within the cache, and then
 // lets pairs pass for a while before it tries again.
-template <class V, Combiner<V> Combine, std::invocable<const PackedKey&, const V&> Sink>
+template <class V, Combiner<V> Combine, Outlet<V> Sink>
 class CombineTable : Immovable {
  public:
   struct Setup {
@@ -30,11 +37,11 @@ class CombineTable : Immovable {
     bool adaptive;
   };
 
-  CombineTable(Engine& engine, Combine combine, Setup setup, Sink overflow)
+  CombineTable(Engine& engine, Combine combine, Setup setup, Sink outlet)
       : engine_(engine),
         combine_(std::move(combine)),
         setup_(setup),
-        overflow_(std::move(overflow)),
+        outlet_(std::move(outlet)),
         table_(engine.pool, setup.seed, std::max<std::size_t>(8, 4 * batch_size)),
         heap_(engine.pool) {}
 
@@ -46,6 +53,11 @@ class CombineTable : Immovable {
   }
 
   void let_all_pass() { passes_left_ = UINT64_MAX; }
+  // Hands everything to the outlet.
+  void flush() {
+    insert_batch();
+    overflow();
+  }
   void settle() { insert_batch(); }
 
   // Empties the table into `sink`. Call settle() first.
@@ -67,7 +79,10 @@ class CombineTable : Immovable {
   [[gnu::noinline]] void insert_batch() {
     if (passes_left_ > 0) {
       passes_left_ -= std::min<std::uint64_t>(keys_.size(), passes_left_);
-      keys_.pass_on([this](std::size_t i, const PackedKey& key) { overflow_(key, values_[i]); });
+      std::array<std::size_t, batch_size> places{};
+      for (std::size_t i = 0; i < keys_.size(); ++i) places[i] = outlet_.choose(keys_[i]);
+      keys_.pass_on(
+          [&](std::size_t i, const PackedKey& key) { outlet_.send(places[i], key, values_[i]); });
       return;
     }
     pairs_ += keys_.size();
@@ -84,6 +99,12 @@ class CombineTable : Immovable {
     });
     if (!table_.has_room_for(batch_size) || bytes() > setup_.memory) make_room();
     if (heap_bytes_ > heap_.bytes()) heap_.resize(heap_bytes_ + setup_.memory / 32);
+  }
+
+  void overflow() {
+    drain([this](const PackedKey& key, const V& value) {
+      outlet_.send(outlet_.choose(key), key, value);
+    });
   }
 
   std::size_t bytes() const { return table_.bytes() + heap_bytes_; }
@@ -108,7 +129,7 @@ class CombineTable : Immovable {
     }
     const bool paid = !setup_.adaptive || pays(pairs_, table_.size());
     if (!paid) passes_left_ = 32 * pairs_;
-    drain(overflow_);
+    overflow();
   }
 
   std::uint64_t passes_left_ = 0;
@@ -118,7 +139,7 @@ class CombineTable : Immovable {
   Engine& engine_;
   Combine combine_;
   Setup setup_;
-  Sink overflow_;
+  Sink outlet_;
   KeyTable<V> table_;
   Lease heap_;
   std::size_t heap_bytes_ = 0;

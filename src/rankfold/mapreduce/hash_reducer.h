@@ -23,14 +23,12 @@ class HashReducer : Immovable {
 
   void receive(std::string_view records) {
     if (!partitions_.empty()) {
-      for_each_record(records, [this](const Record& record) {
-        partition_for(PackedKey::spread_of(record.key, seed_)).append(record.whole);
-      });
+      split(records);
       return shrink_partitions();
     }
     for_each_record(records, [this](const Record& record) { add(record); });
     if (partitions_.empty()) return;
-    set_table_aside();
+    table_->flush();
     open_table({engine_.pool.capacity() / 6, 5, false});
   }
 
@@ -52,7 +50,12 @@ class HashReducer : Immovable {
  private:
   struct SetAside {
     HashReducer* reducer;
-    void operator()(const PackedKey& key, const V& value) const { reducer->set_aside(key, value); }
+    std::size_t choose(const PackedKey& key) const {
+      return scale_hash(key.spread(reducer->seed_), reducer->fan_out_);
+    }
+    void send(std::size_t partition, const PackedKey& key, const V& value) const {
+      reducer->set_aside(partition, key, value);
+    }
   };
   using Table = CombineTable<V, Combine, SetAside>;
   struct Partition {
@@ -87,33 +90,35 @@ class HashReducer : Immovable {
       auto& largest = *std::ranges::max_element(partitions_, {}, &Spool::size);
       const std::uint64_t before = largest->size();
       add_all(*std::exchange(largest, std::make_unique<Spool>(engine_.pool)));
-      set_table_aside();
+      table_->flush();
       held += largest->size() - before;
       if (least_gain * largest->size() >= before) shrink_at_ = held + held / 2;
     }
   }
 
-  [[gnu::noinline]] void open_partitions() {
-    Pool& pool = engine_.pool;
-    partitions_.resize(std::clamp<std::size_t>(pool.capacity() / 6 / pool.block_bytes(), 2, 128));
-    for (auto& partition : partitions_) partition = std::make_unique<Spool>(pool);
+  // In batches, so that no append waits for its key's hash.
+  void split(std::string_view records) {
+    std::array<std::pair<Spool*, std::size_t>, 128> batch;
+    while (!records.empty()) {
+      const char* at = records.data();
+      std::size_t count = 0;
+      for (; count < batch.size() && !records.empty(); ++count) {
+        const Record record = record_at(records.data());
+        const std::size_t partition = scale_hash(PackedKey::spread_of(record.key, seed_), fan_out_);
+        batch[count] = {partitions_[partition].get(), record.whole.size()};
+        records.remove_prefix(record.whole.size());
+      }
+      for (const auto& [partition, size] : std::span(batch).first(count))
+        partition->append({std::exchange(at, at + size), size});
+    }
   }
 
-  Spool& partition_for(std::uint64_t hash) {
-    if (partitions_.empty()) [[unlikely]]
-      open_partitions();
-    return *partitions_[scale_hash(hash, partitions_.size())];
-  }
-
-  void set_aside(const PackedKey& key, const V& value) {
+  void set_aside(std::size_t partition, const PackedKey& key, const V& value) {
+    while (partitions_.size() < fan_out_)
+      [[unlikely]] partitions_.push_back(std::make_unique<Spool>(engine_.pool));
     encoded_.clear();
     append_record<V>(encoded_, key.view(), value);
-    partition_for(key.spread(seed_)).append(encoded_.view());
-  }
-
-  void set_table_aside() {
-    table_->settle();
-    table_->drain(SetAside{this});
+    partitions_[partition]->append(encoded_.view());
   }
 
   void finish_table(Records& out) {
@@ -122,7 +127,7 @@ class HashReducer : Immovable {
       table_->drain([&](const PackedKey& key, const V& value) { out.add<V>(key.view(), value); });
       return;
     }
-    set_table_aside();
+    table_->flush();
     for (auto& pairs : partitions_) {
       pairs->seal();
       if (pairs->size() > 0) waiting_.push_back({std::move(pairs), seed_});
@@ -132,6 +137,8 @@ class HashReducer : Immovable {
 
   Engine& engine_;
   Combine combine_;
+  std::size_t fan_out_ =
+      std::clamp<std::size_t>(engine_.pool.capacity() / 6 / engine_.pool.block_bytes(), 2, 128);
   std::uint64_t shrink_at_;
   std::unique_ptr<Table> table_;
   static constexpr std::uint64_t seed_step = 0x2545f4914f6cdd1d;

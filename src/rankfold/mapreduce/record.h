@@ -42,7 +42,13 @@ inline void append_raw_record(Bytes& out, std::string_view key, std::string_view
 template <class V, class Given>
 [[gnu::always_inline]] inline void append_record(Bytes& out, std::string_view key,
                                                  const Given& value) {
-  char* to = put_varint(out.room(longest_varint + 1 + key.size()), key.size());
+  char* to = put_varint(out.room(2 * longest_varint + 1 + key.size()), key.size());
+  if constexpr (std::same_as<V, std::uint64_t>) {  // counts, in one go
+    char* const start = copy_padded(to + 1, key);
+    char* const end = put_varint(start, static_cast<V>(value));
+    *to = static_cast<char>(end - start);
+    return out.end_at(end);
+  }
   const auto length_at = static_cast<std::size_t>(to - out.data());
   out.end_at(copy_padded(to + 1, key));
   append_value<V>(out, value);

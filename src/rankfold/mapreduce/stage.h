@@ -16,6 +16,18 @@ enum class Combining { in_mapper, none };
 // Whether a pass must see the items in their order.
 enum class Order { needed, any };
 
+// Sends each pair to the rank that its key's hash chooses.
+template <class V>
+struct ToRanks {
+  Shuffle* shuffle;
+  std::size_t ranks;
+
+  std::size_t choose(const PackedKey& key) const { return scale_hash(key.spread(0), ranks); }
+  void send(std::size_t rank, const PackedKey& key, const V& value) const {
+    shuffle->add(rank, [&](Bytes& out) { append_record<V>(out, key.view(), value); });
+  }
+};
+
 // What can be done with a source or a dataset, whose items are passed to a mapper as `Items...`.
 // Every operation is collective and runs at once. `Self` has engine(),
 // for_each(Order, Listener&, visit), and conclude(), which follows a pass and may be collective.
@@ -45,14 +57,10 @@ class Stage {
         "floating-point arithmetic depends on the order; use rankfold::ExactSum as the value");
     HashReducer<V, Combine> reducer(engine(), combine);
     Shuffle shuffle(engine(), [&](std::string_view records) { reducer.receive(records); });
-    const auto send = [&shuffle, ranks = engine().comm.ranks()](const PackedKey& key,
-                                                                const V& value) {
-      shuffle.add(scale_hash(key.spread(0), ranks),
-                  [&](Bytes& out) { append_record<V>(out, key.view(), value); });
-    };
     {
-      CombineTable<V, Combine, decltype(send)> table(engine(), combine,
-                                                     {engine().pool.capacity() / 3, 0, true}, send);
+      CombineTable<V, Combine, ToRanks<V>> table(engine(), combine,
+                                                 {engine().pool.capacity() / 3, 0, true},
+                                                 {&shuffle, engine().comm.ranks()});
       if (combining == Combining::none) table.let_all_pass();
       Bytes key_buffer;
       run<K, V>(
@@ -61,8 +69,7 @@ class Stage {
             table.add(encode_key<K>(key_buffer, key),
                       static_cast<V>(std::forward<decltype(value)>(value)));
           });
-      table.settle();
-      table.drain(send);
+      table.flush();
     }
     const Phase phase(engine().report, "reduce");
     shuffle.finish();
