@@ -38,7 +38,8 @@ struct Cooccur {
   }
 
   Dataset<WordPair, std::uint64_t> by_stripes(Job& job, Terms& terms) const {
-    // A frequent word's stripe must fit the budget, so it goes in slices.
+    // Under a small budget, a frequent word's stripe would not fit in one piece.
+    using Slice = std::pair<std::string, std::size_t>;
     const std::size_t slices = std::max<std::size_t>(1, 2 * gib / job.settings().memory);
     const auto emit_stripes = [&](const TextRecord& record, auto& emit) {
       for_each_window(terms, record.text, window, [&](const Window& at) {
@@ -53,15 +54,14 @@ struct Cooccur {
     const auto flatten = [&](const auto& key, const Bag& stripe, auto& emit) {
       tally.add(stripe);
       tally.drain(1, [&](const Bag& counted) {
-        counted.for_each([&](std::string_view other, std::uint64_t count) {
+        for (const auto& [other, count] : counted.sorted())
           emit(std::pair(std::string_view(key.first), other), count);
-        });
       });
     };
-    return job.records(format)
-        .map_reduce<std::pair<std::string, std::size_t>, Bag>(emit_stripes, add)
-        .map<WordPair, std::uint64_t>(flatten)
-        .sort_by_key();
+    const auto pairs = job.records(format)
+                           .map_reduce<Slice, Bag>(emit_stripes, add)
+                           .map<WordPair, std::uint64_t>(flatten);
+    return slices == 1 ? pairs : pairs.sort_by_key();
   }
 
   void run(Job& job) const {

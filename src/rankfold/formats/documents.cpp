@@ -14,9 +14,11 @@
 namespace rankfold {
 namespace {
 
-using Kind = TextFormat::Kind;
+using TextKind = TextFormat::Kind;
 
-bool is_table(Kind kind) { return kind == Kind::csv || kind == Kind::tsv || kind == Kind::jsonl; }
+bool is_table(TextKind kind) {
+  return kind == TextKind::csv || kind == TextKind::tsv || kind == TextKind::jsonl;
+}
 
 bool looks_like_medline(std::string_view line) {
   return all_digits(trim(take_until(line, "\t"))) && trim(line).starts_with('{');
@@ -24,9 +26,9 @@ bool looks_like_medline(std::string_view line) {
 
 TableReader table_reader_for(const TextFormat& format) {
   TableFormat table = format.table;
-  if (format.kind == Kind::csv) table.kind = TableFormat::Kind::csv;
-  if (format.kind == Kind::tsv) table.kind = TableFormat::Kind::tsv;
-  if (format.kind == Kind::jsonl) table.kind = TableFormat::Kind::jsonl;
+  if (format.kind == TextKind::csv) table.kind = TableFormat::Kind::csv;
+  if (format.kind == TextKind::tsv) table.kind = TableFormat::Kind::tsv;
+  if (format.kind == TextKind::jsonl) table.kind = TableFormat::Kind::jsonl;
   table.numbers_lines = format.id_field.empty();
   std::vector<Field> fields{
       {format.text_field.empty() ? "text" : format.text_field, Field::Use::text, "--text-field"}};
@@ -52,26 +54,27 @@ DocumentReader::DocumentReader(TextFormat format, Grain grain)
       grain_(format_.document_per_line ? Grain::record : grain),
       table_(table_reader_for(format_)) {}
 
-Kind DocumentReader::kind_of(const Piece& piece) const {
-  if (format_.kind != Kind::recognized) return format_.kind;
-  if (looks_like_sequence_file(piece)) return Kind::sequencefile;
+TextKind DocumentReader::kind_of(const Piece& piece) const {
+  if (format_.kind != TextKind::recognized) return format_.kind;
+  if (looks_like_sequence_file(piece)) return TextKind::sequencefile;
   if (!format_.text_field.empty() || !format_.id_field.empty())
-    return Kind::csv;  // or another table
-  if (looks_like_gigaword(piece)) return Kind::gigaword;
-  if (most_lines(piece, looks_like_medline)) return Kind::medline;
-  if (looks_like_wex(piece)) return Kind::wex;
-  return most_lines(piece, looks_like_dblp) ? Kind::dblp : Kind::text;
+    return TextKind::csv;  // or another table
+  if (looks_like_gigaword(piece)) return TextKind::gigaword;
+  if (most_lines(piece, looks_like_medline)) return TextKind::medline;
+  if (looks_like_wex(piece)) return TextKind::wex;
+  return most_lines(piece, looks_like_dblp) ? TextKind::dblp : TextKind::text;
 }
 
 RowSummary DocumentReader::summarize(Piece& piece) const {
-  const Kind kind = kind_of(piece);
+  const TextKind kind = kind_of(piece);
   if (is_table(kind)) return table_.summarize(piece);
-  return kind == Kind::text && format_.document_per_line ? summarize_rows(piece, {'\t', false}, 0)
-                                                         : RowSummary{};
+  return kind == TextKind::text && format_.document_per_line
+             ? summarize_rows(piece, {'\t', false}, 0)
+             : RowSummary{};
 }
 
 void DocumentReader::read(Piece& piece, RowState state, Visit visit) {
-  const Kind kind = kind_of(piece);
+  const TextKind kind = kind_of(piece);
   DblpEntry entry;
   const auto give = [&](std::string_view id, std::string_view text) {
     visit({id, text, kind, entry.authors});
@@ -88,14 +91,14 @@ void DocumentReader::read(Piece& piece, RowState state, Visit visit) {
   };
   std::string id;
   std::string text;
-  if (kind == Kind::text) {
+  if (kind == TextKind::text) {
     read_plain(piece, state, visit);
-  } else if (kind == Kind::gigaword) {
+  } else if (kind == TextKind::gigaword) {
     piece.format = "gigaword";
     read_gigaword(piece, give);
-  } else if (kind == Kind::sequencefile) {
+  } else if (kind == TextKind::sequencefile) {
     read_sequence_file(piece, give);
-  } else if (kind == Kind::medline) {
+  } else if (kind == TextKind::medline) {
     JsonRecord article;
     for_each_row("medline", [&](std::string_view line) {
       if (!looks_like_medline(line))
@@ -105,12 +108,12 @@ void DocumentReader::read(Piece& piece, RowState state, Visit visit) {
       article.abstract(text);
       give(number, text);
     });
-  } else if (kind == Kind::wex) {
+  } else if (kind == TextKind::wex) {
     for_each_row("wex", [&](std::string_view line) {
       const WexRow row = parse_wex_row(line);
       give(unescape_wex(row.title, id), unescape_wex(row.text, text));
     });
-  } else if (kind == Kind::dblp) {
+  } else if (kind == TextKind::dblp) {
     for_each_row("dblp", [&](std::string_view line) {
       entry.parse(line);
       give(entry.id, entry.title);
@@ -126,7 +129,7 @@ void DocumentReader::read(Piece& piece, RowState state, Visit visit) {
 
 void DocumentReader::read_plain(Piece& piece, RowState state, Visit visit) const {
   piece.format = "text";
-  TextRecord record{piece.name(), "", Kind::text};
+  TextRecord record{piece.name(), "", TextKind::text};
   if (piece.head().empty() && piece.is_first() && !format_.document_per_line)
     visit(record);  // still a document
   if (grain_ == Grain::record) {

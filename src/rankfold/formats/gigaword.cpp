@@ -6,12 +6,12 @@
 namespace rankfold {
 namespace {
 
-constexpr std::string_view marker = "<DOCID=";
+constexpr std::string_view doc_marker = "<DOCID=";
 
 // The length of the view up to the next marker at or after `from`, or up to the end.
 std::size_t up_to_marker(Piece& piece, std::size_t from) {
   while (true) {
-    if (const std::size_t at = piece.view().find(marker, from); at != npos) return at;
+    if (const std::size_t at = piece.view().find(doc_marker, from); at != npos) return at;
     if (!piece.fill()) return piece.view().size();
   }
 }
@@ -19,8 +19,9 @@ std::size_t up_to_marker(Piece& piece, std::size_t from) {
 }  // namespace
 
 bool looks_like_gigaword(const Piece& piece) {
-  return std::ranges::any_of(first_lines(piece, 5),
-                             [](std::string_view line) { return trim(line).starts_with(marker); });
+  return std::ranges::any_of(first_lines(piece, 5), [](std::string_view line) {
+    return trim(line).starts_with(doc_marker);
+  });
 }
 
 void read_gigaword(Piece& piece, FunctionRef<void(std::string_view, std::string_view)> visit) {
@@ -32,7 +33,7 @@ void read_gigaword(Piece& piece, FunctionRef<void(std::string_view, std::string_
     piece.consume(length);
   } else {
     piece.skip_to(piece.begin());
-    if (!piece.find(marker)) return;
+    if (!piece.find(doc_marker)) return;
   }
   while (piece.offset() < piece.end() && !piece.peek(1).empty()) {
     const std::size_t length = up_to_marker(piece, 1);
@@ -41,7 +42,7 @@ void read_gigaword(Piece& piece, FunctionRef<void(std::string_view, std::string_
       const std::size_t close = document.find_first_of(">\r\n");
       if (close == npos || document[close] != '>')
         throw BadRecord("a <DOCID= marker is not closed on its line");
-      visit(trim(document.substr(marker.size(), close - marker.size())),
+      visit(trim(document.substr(doc_marker.size(), close - doc_marker.size())),
             document.substr(close + 1));
       ++piece.records;
     });

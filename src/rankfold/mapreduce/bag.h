@@ -1,5 +1,8 @@
 #pragma once
 
+#include <algorithm>
+#include <vector>
+
 #include "rankfold/base/value_codec.h"
 
 namespace rankfold {
@@ -37,6 +40,15 @@ class Bag {
       const std::string_view text(std::exchange(at, at + size), size);
       visit(text, get_varint(at));
     }
+  }
+
+  // In byte order. The views point into the bag.
+  std::vector<std::pair<std::string_view, std::uint64_t>> sorted() const {
+    std::vector<std::pair<std::string_view, std::uint64_t>> entries;
+    for_each(
+        [&](std::string_view text, std::uint64_t count) { entries.emplace_back(text, count); });
+    std::ranges::sort(entries);
+    return entries;
   }
 
   template <class Archive>
