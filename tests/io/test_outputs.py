@@ -1,5 +1,6 @@
 import gzip
 import os
+import select
 import subprocess
 from pathlib import Path
 
@@ -67,6 +68,24 @@ def test_a_closed_pipe_ends_the_job_quietly():
     job.stdout.readline()
     job.stdout.close()
     assert (job.stderr.read(), job.wait(30)) == (b"", 0)
+
+
+def test_the_summary_takes_nothing_from_standard_output():
+    expected = output("wordcount", write("in", random_words(100000, 10**6)))
+    for _ in range(5):  # it is a race in the launcher
+        result = succeed("wordcount", "in", ranks=2)
+        assert result.stdout.decode() == expected
+
+
+def test_the_bar_on_a_terminal_stays_out_of_standard_output():
+    screen, terminal = os.openpty()
+    job = start("wordcount", "-", ranks=2, stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+                stderr=terminal)
+    shown = b""
+    while b"\033[K" not in shown:
+        assert select.select([screen], [], [], 60)[0], shown
+        shown += os.read(screen, 4096)
+    assert job.communicate(b"fig plum fig")[0] == b"fig\t2\nplum\t1\n"
 
 
 def test_a_full_standard_output_fails():

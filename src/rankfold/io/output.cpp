@@ -9,6 +9,7 @@
 #include <cstdio>
 #include <filesystem>
 #include <random>
+#include <thread>
 #include <tuple>
 
 #include "rankfold/base/strings.h"
@@ -165,6 +166,13 @@ File Output::open_stream() const {
                        : File::open(path_, O_WRONLY | O_APPEND, name_);
 }
 
+// Open MPI 5's launcher (PMIx 5.0.8) moves a half-forwarded line of standard output to standard
+// error, if a message overtakes the line's rest. Its terminal cannot tell when all has been read.
+void Output::end_stream() const {
+  if (path_.empty() && std::getenv("PRTE_LAUNCHED") != nullptr)
+    std::this_thread::sleep_for(std::chrono::milliseconds(200));
+}
+
 void Output::write_small(std::string_view content) {
   if (kind_ != Kind::stream) stage();
   if (!comm_.is_root()) return;
@@ -173,7 +181,7 @@ void Output::write_small(std::string_view content) {
       Compressor::create(codec(), [&](std::string_view bytes) { file.write(bytes); });
   compressor->write(content);
   compressor->finish();
-  if (kind_ != Kind::stream) file.sync();
+  kind_ == Kind::stream ? end_stream() : file.sync();
 }
 
 void Output::publish() {

@@ -39,6 +39,7 @@ class Output : Immovable {
   const std::string& stage();
   const std::string& staged_path() const { return staged_; }
   File open_stream() const;
+  void end_stream() const;  // between its last bytes and any message
   // Collective. Makes `content`, as rank 0 gives it, the whole of a file or stream.
   void write_small(std::string_view content);
   void publish();  // collective

@@ -110,6 +110,7 @@ void TextWriter::write_stream(std::uint64_t total) {
   std::vector<char> window(comm.is_root() ? window_bytes : 0);
   std::vector<std::uint64_t> sizes(comm.ranks());
   Bytes stretches;
+  engine_.report.progress().set_paused(true);
   auto next = segments_.begin();
   for (std::uint64_t low = 0; low < total; low += window_bytes) {
     const std::uint64_t high = std::min(total, low + window_bytes);
@@ -132,10 +133,10 @@ void TextWriter::write_stream(std::uint64_t total) {
         std::copy_n(std::exchange(at, at + count), count, window.data() + offset);
       }
     });
-    if (!comm.is_root()) continue;
-    engine_.report.progress().erase();
-    stream.write({window.data(), high - low});
+    if (comm.is_root()) stream.write({window.data(), high - low});
   }
+  if (comm.is_root()) output_.end_stream();
+  engine_.report.progress().set_paused(false);
 }
 
 }  // namespace rankfold

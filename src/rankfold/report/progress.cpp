@@ -22,6 +22,12 @@ bool errors_reach_terminal() {
          target(std::to_string(getppid())).starts_with("/dev/pts/");
 }
 
+// Goes up and then down again, to end in a line feed: Open MPI 5 holds back an unfinished line, and
+// may hand it to standard output.
+void redraw_line(const std::string& text) {
+  std::fprintf(stderr, "\r%s\033[K\033[A\n", text.c_str());
+}
+
 }  // namespace
 
 Progress::Progress(std::string job, bool speaks, bool quiet)
@@ -38,7 +44,7 @@ void Progress::set_activity(std::string activity) {
 
 void Progress::refresh() {
   const double elapsed = seconds_since(start_);
-  if (!shown_ || elapsed < next_second_) return;
+  if (!shown_ || paused_ || elapsed < next_second_) return;
   const double done = std::clamp(fraction_.value_or(0), 0.0, 1.0);
   const std::string percent = fraction_ ? fmt::format(" {:.0f}%", 100 * done) : "";
   if (!terminal_) {
@@ -50,13 +56,17 @@ void Progress::refresh() {
   constexpr std::size_t width = 24;
   const std::string filled(static_cast<std::size_t>(done * width), '#');
   const std::string bar = fraction_ ? fmt::format("[{:.<{}}] ", filled, width) : "";
-  std::fputs(fmt::format("\r{}{:.40}{}, {:.0f} s\033[K", bar, activity_, percent, elapsed).c_str(),
-             stderr);
+  redraw_line(fmt::format("{}{:.40}{}, {:.0f} s", bar, activity_, percent, elapsed));
   drawn_ = true;
 }
 
 void Progress::erase() {
-  if (std::exchange(drawn_, false)) std::fputs("\r\033[K", stderr);
+  if (std::exchange(drawn_, false)) redraw_line("");
+}
+
+void Progress::set_paused(bool paused) {
+  paused_ = paused;
+  erase();
 }
 
 void Progress::say(const std::string& line) {

@@ -23,17 +23,20 @@ class Progress : Immovable {
   void set_activity(std::string activity);
   const std::string& activity() const { return activity_; }
   void set_fraction(double done) { fraction_ = done; }
-  void refresh();  // draws if it is time to
-  void erase();    // call before writing anything else to the terminal
+  void refresh();                // draws if it is time to
+  void set_paused(bool paused);  // while results go to standard output
   void say(const std::string& line);
   void warn(const std::string& line);  // even when quiet
 
  private:
+  void erase();
+
   std::string job_;
   bool speaks_;
   bool shown_;
   bool terminal_;
   bool drawn_ = false;
+  bool paused_ = false;
   std::string activity_ = "working";
   std::optional<double> fraction_;
   Clock::time_point start_ = Clock::now();
