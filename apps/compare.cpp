@@ -16,13 +16,13 @@ constexpr std::uint64_t absent = UINT64_MAX;
 Dataset<std::string, Standing> standings(Job& job, std::size_t side) {
   std::uint64_t own_total = 0;
   const auto parse = [&](const Row& row, auto& emit) {
-    const auto count = parse_exactly<std::uint64_t>(row.text(1));
+    const auto count = parse_exactly<std::uint64_t>(Number::text_of(row.number(1).key()));
     if (!count) throw BadRecord("not a word and its count: " + excerpt(row.raw()));
     own_total += *count;
     emit(row.text(0), *count);
   };
   Input& input = job.input({job.settings().inputs[side]});
-  const auto counts = job.rows(input, {.header = false}, {{"1"}, {"2"}})
+  const auto counts = job.rows(input, {.header = false}, {{"1"}, {"2", Field::Use::number}})
                           .map_reduce<std::string, std::uint64_t>(parse, std::plus{});
   const double total = std::max(1.0, static_cast<double>(job.comm().sum(own_total)));
   const auto stand = [&](const std::string& word, const auto& placed, auto& emit) {

@@ -99,12 +99,13 @@ def test_a_stripe_larger_than_the_budget():
 def test_compare():
     write("a/part-00001", "x\t1\nthe\t5\n")
     write("a/part-00000", 'sea\t3\n"\t1\n')
-    write("b", "cell\t2\nx\t1\nthe\t1\n")
+    write("b", "cell\t2.0\nx\t1\nthe\t1\n")
     assert same_output("compare", "a", "b", "--top", 2) == table([
         ("word", "rank_a", "rank_b", "per_million_a", "per_million_b"),
         ("the", 1, 2, 500000, 250000), ("sea", 2, "", 300000, 0), ("cell", "", 1, 0, 500000)])
     assert "overlap: 1 word" in summary("compare", "a", "b", "--top", 2)
-    assert "b:2" in failure("compare", "a", write("b", "x\t1\ny\tmany\n"))
+    for count in ("many", "1.5", "-1"):
+        assert "b:2" in failure("compare", "a", write("b", f"x\t1\ny\t{count}\n"))
 
 
 def test_contexts():
