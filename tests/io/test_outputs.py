@@ -71,10 +71,9 @@ def test_a_closed_pipe_ends_the_job_quietly():
 
 
 def test_the_summary_takes_nothing_from_standard_output():
-    expected = output("wordcount", write("in", random_words(100000, 10**6)))
-    for _ in range(5):  # it is a race in the launcher
-        result = succeed("wordcount", "in", ranks=2)
-        assert result.stdout.decode() == expected
+    expected = output("wordcount", write("in", random_words(3000, 10**6)))
+    for _ in range(20):  # Open MPI 5's launcher lost the race one time in eight
+        assert output("wordcount", "in", "--round-bytes", 500, ranks=2) == expected
 
 
 def test_the_bar_on_a_terminal_stays_out_of_standard_output():

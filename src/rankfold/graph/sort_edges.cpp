@@ -29,9 +29,8 @@ class EdgeSorter {
 
   void exchange(EdgeCollector& collected, const Ownership& sorters) {
     Shuffle shuffle(engine_, [this](std::string_view arrived) {
-      for_each_item<std::uint64_t>(arrived, [this](std::uint64_t edge) {
-        buckets_[edge >> bucket_shift_]->append(bytes_of(&edge));
-      });
+      for (const char* edge = arrived.data(); edge != arrived.data() + arrived.size(); edge += 8)
+        buckets_[load<std::uint64_t>(edge) >> bucket_shift_]->append({edge, 8});
     });
     for (EdgeCollector::Epoch& epoch : collected.epochs()) epoch.answers.seal();
     for (EdgeCollector::Epoch& epoch : collected.epochs()) {

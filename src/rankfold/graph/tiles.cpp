@@ -117,7 +117,7 @@ void Tiles::arrange(Engine& engine, const Adjacency& graph, std::size_t neighbou
     std::uint32_t* const edges = &edges_[begin];
     const std::size_t count = end - begin;
     const int shift =
-        std::clamp(static_cast<int>(std::bit_width(neighbours / (count / 4 + 1))), 4, 16);
+        std::clamp(static_cast<int>(std::bit_width(neighbours / (count / 16 + 1))), 4, 16);
 
     starts.assign((neighbours >> shift) + 2, 0);
     std::copy_n(edges, count, block.begin());
@@ -127,8 +127,11 @@ void Tiles::arrange(Engine& engine, const Adjacency& graph, std::size_t neighbou
     std::inclusive_scan(starts.begin(), starts.end(), starts.begin());
     for (std::size_t i = 0;; ++vertex) {
       const auto offset = static_cast<std::uint32_t>(vertex - first_vertex);
-      for (const std::size_t stop = std::min(ends[vertex], end) - begin; i < stop; ++i)
+      for (const std::size_t stop = std::min(ends[vertex], end) - begin; i < stop; ++i) {
+        __builtin_prefetch(&next[from[std::min(i + 64, count - 1)] >> shift], 1);
+        __builtin_prefetch(&edges[next[from[std::min(i + 32, count - 1)] >> shift]], 1);
         edges[next[from[i] >> shift]++] = from[i] << 16 | offset;
+      }
       if (i == count) break;
     }
     for (std::size_t first = 0; first < neighbours; first += 1 << 16) {

@@ -67,7 +67,9 @@ class BufferedReader : Immovable {
       : source_(source), step_(step) {}
 
   // Stays valid, consumed or not, until the next fill, peek or seek.
-  std::string_view view() const { return buffer_.view().substr(consumed_); }
+  std::string_view view() const {
+    return {buffer_.view().data() + consumed_, buffer_.size() - consumed_};
+  }
   std::uint64_t offset() const { return offset_; }  // of view() in the source
   std::size_t step() const { return step_; }
   void consume(std::size_t count) {
