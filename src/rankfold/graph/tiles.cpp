@@ -101,7 +101,7 @@ Array<VertexId> Tiles::keep_used_ids(Engine& engine, std::size_t ids, Check chec
 }
 
 // A stable counting sort of each block of edges by the high bits of their neighbours. Buckets of
-// two cache lines are as good as a full sort: the processor's prefetcher can follow them.
+// a few cache lines are as good as a full sort: the processor's prefetcher can follow them.
 void Tiles::arrange(Engine& engine, const Adjacency& graph, std::size_t neighbours) {
   constexpr std::size_t tile_vertices = 1 << 16;
   const Array<std::uint32_t> block(

@@ -48,6 +48,11 @@ std::vector<char*> null_terminated(const std::vector<std::string>& strings) {
 
 }  // namespace
 
+std::uint64_t number_in_environment(const char* name) {
+  const char* text = std::getenv(name);
+  return text == nullptr ? 0 : parse_exactly<std::uint64_t>(text).value_or(0);
+}
+
 Variables child_environment() {
   Variables variables;
   for (char** entry = environ; *entry != nullptr; ++entry) {

@@ -3,6 +3,7 @@
 #include <sys/types.h>
 
 #include <array>
+#include <cstdint>
 #include <map>
 #include <string>
 #include <vector>
@@ -12,6 +13,9 @@
 namespace rankfold {
 
 using Variables = std::map<std::string, std::string>;
+
+// 0 if the variable is unset, or not a whole number.
+std::uint64_t number_in_environment(const char* name);
 
 // This process's environment, less what an MPI launcher put there.
 Variables child_environment();

@@ -7,16 +7,12 @@
 #include <fstream>
 
 #include "rankfold/base/strings.h"
+#include "rankfold/io/process.h"
 
 namespace rankfold {
 namespace {
 
 constexpr std::uint64_t unlimited = UINT64_MAX;
-
-std::uint64_t number_in_environment(const char* name) {
-  const char* text = std::getenv(name);
-  return text == nullptr ? 0 : parse_exactly<std::uint64_t>(text).value_or(0);
-}
 
 // Slurm counts in mebibytes, and 0 means all of the node.
 std::uint64_t slurm_share(std::size_t ranks_on_node) {

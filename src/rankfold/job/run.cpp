@@ -10,6 +10,7 @@
 
 #include "rankfold/comm/environment.h"
 #include "rankfold/hdf5/hdf5_file.h"
+#include "rankfold/io/process.h"
 #include "rankfold/job/command_line.h"
 #include "rankfold/job/job.h"
 
@@ -18,13 +19,11 @@ namespace {
 
 // Otherwise each task would run the whole job on its own.
 void check_launcher(const Comm& comm) {
-  const auto count_in = [](const char* variable) {
-    const char* text = std::getenv(variable);
-    return text == nullptr ? 0 : parse_exactly<int>(text).value_or(0);
-  };
   if (comm.size() > 1) return;
-  const int launched = std::max(count_in("OMPI_COMM_WORLD_SIZE"), count_in("PMI_SIZE"));
-  if (const int tasks = count_in("SLURM_STEP_NUM_TASKS"); tasks > 1 && launched != 1) {
+  const std::uint64_t launched =
+      std::max(number_in_environment("OMPI_COMM_WORLD_SIZE"), number_in_environment("PMI_SIZE"));
+  if (const std::uint64_t tasks = number_in_environment("SLURM_STEP_NUM_TASKS");
+      tasks > 1 && launched != 1) {
     throw Error(fmt::format(
         "Slurm started {} tasks, but MPI did not join them; launch with srun --mpi=pmix", tasks));
   }
