@@ -92,7 +92,7 @@ std::optional<Adjacency> Checkpoints::load_graph(std::size_t bytes_per_vertex) {
 void Checkpoints::save_graph(const Adjacency& graph) {
   Output output(engine_.comm, {.path = graph_path(), .overwrite = has_graph_});
   write_graph_file(engine_, graph, output, run_);
-  output.publish();
+  Output::publish({&output});
 }
 
 std::optional<Progression> Checkpoints::load_state(const Ownership& vertices, VertexState state) {
@@ -135,12 +135,10 @@ void Checkpoints::save_state(const Ownership& vertices, VertexState state,
   file.set("least_earlier_change", progression.least_earlier_change);
   file.write("state", state.element, state.words, vertices.count());
   file.finish();
-  output.publish();
+  Output::publish({&output});
 
   std::erase(iterations_, progression.iteration);
   iterations_.insert(iterations_.begin(), progression.iteration);
-  if (engine_.comm.is_root())
-    File::open(directory_, O_RDONLY).sync();  // the new name, before an old one goes
   for (std::error_code ignored; iterations_.size() > 2; iterations_.pop_back()) {
     if (engine_.comm.is_root()) fs::remove(state_path(iterations_.back()), ignored);
   }

@@ -6,29 +6,19 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cstdio>
+#include <deque>
 #include <filesystem>
-#include <random>
 #include <thread>
 #include <tuple>
 
 #include "rankfold/base/strings.h"
+#include "rankfold/io/file_status.h"
+#include "rankfold/io/replacement.h"
 
 namespace rankfold {
 namespace {
 
 namespace fs = std::filesystem;
-
-std::string hidden_name_beside(const fs::path& path) {
-  std::random_device random;
-  return path.parent_path() / fmt::format(".{}.{:08x}{:08x}.tmp",
-                                          path.filename().string().substr(0, 100), random(),
-                                          random());
-}
-
-[[noreturn]] void refuse_existing(const std::string& name) {
-  throw Error(name + " already exists; add --overwrite to replace it");
-}
 
 // Where a chain of links ends, whether or not anything is there yet.
 fs::path resolve(fs::path path) {
@@ -94,6 +84,7 @@ void Output::inspect() {
   std::string bare = name_;
   while (bare.size() > 1 && bare.ends_with('/')) bare.pop_back();
   kind_ = name_.ends_with('/') ? Kind::directory : Kind::file;
+  refresh_names(bare);
   std::error_code ignored;
   const fs::file_status status = fs::status(bare, ignored);
   if (kind_ == Kind::file &&
@@ -114,7 +105,7 @@ void Output::check_replaceable() const {
   if (directory && kind_ == Kind::file) {
     throw Error(name_ + " is a directory; name a file, or end the path with / to write parts");
   }
-  if (!options_.overwrite) refuse_existing(name_);
+  if (!options_.overwrite) throw Error(name_ + " already exists; add --overwrite to replace it");
   if (!directory && kind_ == Kind::directory)
     throw Error(name_ + " is a file, not a job's directory");
   if (!directory || fs::is_empty(path_)) return;
@@ -152,9 +143,8 @@ const std::string& Output::stage() {
     }
   }
   comm_.barrier();
-  // Listing a directory makes an NFS client forget that it once found nothing there.
-  const fs::directory_iterator refresh(fs::path(staged_).parent_path());
-  if (!fs::exists(staged_)) {
+  if (!fresh_status(staged_)) refresh_names(staged_);
+  if (!fresh_status(staged_)) {
     throw Error(fmt::format("rank {} cannot see the directory of {}; write to a shared file system",
                             comm_.rank(), name_));
   }
@@ -184,34 +174,25 @@ void Output::write_small(std::string_view content) {
   kind_ == Kind::stream ? end_stream() : file.sync();
 }
 
-void Output::publish() {
-  if (staged_.empty() || parent_ != nullptr) return;
-  comm_.barrier();
-  if (comm_.is_root()) {
-    if (kind_ == Kind::directory) File::open(staged_ + "/_SUCCESS", O_WRONLY | O_CREAT, name_);
-    rename_into_place();
+void Output::publish(const std::vector<Output*>& outputs) {
+  Comm& comm = outputs.front()->comm_;
+  // On another NFS client the hidden name still leads to the result after it has been renamed, so
+  // from here on only rank 0 may remove it.
+  for (Output* output : outputs) {
+    if (!comm.is_root()) output->staged_.clear();
   }
-  comm_.barrier();
-}
-
-// Another run may have got there first. link() for a file, and rename() for a directory that is
-// not empty, refuse to replace it even on NFS.
-void Output::rename_into_place() {
-  const char* from = staged_.c_str();
-  const char* to = path_.c_str();
-  if (kind_ == Kind::file && !options_.overwrite) {
-    if (link(from, to) == 0) return;
-    if (fs::exists(path_)) refuse_existing(name_);  // else this file system has no links
+  comm.barrier();
+  std::deque<Replacement> replacements;
+  for (const Output* output : outputs) {
+    if (output->staged_.empty() || output->parent_ != nullptr) continue;
+    if (output->kind_ == Kind::directory)
+      File::open(output->staged_ + "/_SUCCESS", O_WRONLY | O_CREAT, output->name_);
+    replacements.emplace_back(output->staged_, output->path_, output->name_,
+                              [&] { output->check_replaceable(); });
   }
-  if (rename(from, to) == 0) return;
-  if (errno != ENOTEMPTY && errno != EEXIST) throw_errno("write", name_);
-  check_replaceable();
-  if (renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_EXCHANGE) == 0) return;
-  const std::string old = hidden_name_beside(path_);  // network file systems cannot exchange
-  if (rename(to, old.c_str()) != 0) throw_errno("replace", name_);
-  if (rename(from, to) != 0)
-    throw_errno("replace", name_ + " (the earlier one is now " + old + ")");
-  staged_ = old;
+  for (const Replacement& replacement : replacements) replacement.sync();
+  for (Replacement& replacement : replacements) replacement.keep();
+  comm.barrier();
 }
 
 }  // namespace rankfold

@@ -42,12 +42,12 @@ class Output : Immovable {
   void end_stream() const;  // between its last bytes and any message
   // Collective. Makes `content`, as rank 0 gives it, the whole of a file or stream.
   void write_small(std::string_view content);
-  void publish();  // collective
+  // Collective. Gives all of them their names, or none.
+  static void publish(const std::vector<Output*>& outputs);
 
  private:
   void inspect();
   void check_replaceable() const;
-  void rename_into_place();
 
   Comm& comm_;
   OutputOptions options_;

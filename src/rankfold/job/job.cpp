@@ -81,12 +81,14 @@ void Job::run(FunctionRef<void(Job&)> body) {
     if (error.status() == Status::checkpointed &&
         report_output_ != nullptr) {  // thrown on all ranks
       write_report();
-      report_output_->publish();
+      Output::publish({report_output_});
     }
     throw;
   }
   write_report();
-  for (Output& output : outputs_) output.publish();
+  std::vector<Output*> all;
+  for (Output& output : outputs_) all.push_back(&output);
+  Output::publish(all);
   if (comm().is_root()) report_.print_summary();
 }
 
