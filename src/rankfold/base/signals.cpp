@@ -1,11 +1,9 @@
 #include "rankfold/base/signals.h"
 
-#include <poll.h>
 #include <unistd.h>
 
 #include <atomic>
-#include <csignal>
-#include <cstdlib>
+#include <chrono>
 #include <thread>
 
 #include "rankfold/base/error.h"
@@ -13,23 +11,65 @@
 namespace rankfold {
 namespace {
 
-std::atomic<unsigned> signals_seen{0};  // a bit for each signal
+using SignalClock = std::chrono::steady_clock;
 
-void note_signal(int number) { signals_seen |= 1U << number; }
-bool seen(int number) { return (signals_seen & (1U << number)) != 0; }
+struct {
+  std::atomic<unsigned> seen{0};  // a bit for each signal
+  std::atomic<SignalClock::time_point> continued{};
+  std::atomic<bool> exit_when_stuck{false};
+} signals;
+
+bool seen(int number) { return (signals.seen & (1U << number)) != 0; }
+
+std::string_view interruption() {
+  if (seen(SIGINT)) return "interrupted by SIGINT";
+  if (seen(SIGHUP)) return "interrupted by SIGHUP";
+  return seen(SIGTERM) ? "stopped by SIGTERM: the job was cancelled, or another rank died" : "";
+}
+
+void handle(int number, void (*handler)(int), int flags) {
+  struct sigaction action {};
+  action.sa_handler = handler;
+  action.sa_flags = flags;
+  sigaction(number, &action, nullptr);
+}
+
+void exit_as_stuck(int /*number*/) {
+  if (!signals.exit_when_stuck) return;
+  std::array<char, 128> line{};
+  char* end = line.data();
+  for (const auto part : std::array<std::string_view, 3>{"rankfold: ", interruption(), "\n"})
+    end += part.copy(end, part.size());
+  const ssize_t shown [[maybe_unused]] =
+      write(STDERR_FILENO, line.data(), static_cast<std::size_t>(end - line.data()));
+  _exit(static_cast<int>(Status::failed));
+}
+
+// A long fsync holds signals back. It must not use up the time to notice them.
+void give_last_second(int /*number*/) {
+  handle(SIGALRM, exit_as_stuck, SA_RESTART);
+  alarm(1);
+}
+
+void note_signal(int number) {
+  const bool was_interrupted = interrupted();
+  signals.seen |= 1U << number;
+  if (number == SIGCONT) signals.continued = SignalClock::now();
+  if (was_interrupted || !interrupted() || !signals.exit_when_stuck) return;
+  handle(SIGALRM, give_last_second, SA_RESTART);
+  alarm(2);
+}
 
 }  // namespace
 
 void catch_signals(FunctionRef<void()> start_threads) {
   sigset_t caught;
   sigemptyset(&caught);
-  for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGUSR1, SIGCONT}) {
-    struct sigaction action {};
-    sigaction(number, nullptr, &action);
-    if (number == SIGHUP && action.sa_handler == SIG_IGN) continue;  // under nohup
-    action.sa_handler = note_signal;
-    action.sa_flags = number == SIGUSR1 || number == SIGCONT ? SA_RESTART : 0;
-    sigaction(number, &action, nullptr);
+  for (const int number : caught_signals) {
+    struct sigaction before {};
+    sigaction(number, nullptr, &before);
+    if (number == SIGHUP && before.sa_handler == SIG_IGN) continue;  // under nohup
+    handle(number, note_signal, number == SIGUSR1 || number == SIGCONT ? SA_RESTART : 0);
     sigaddset(&caught, number);
   }
   std::signal(SIGPIPE, SIG_IGN);
@@ -39,24 +79,19 @@ void catch_signals(FunctionRef<void()> start_threads) {
   pthread_sigmask(SIG_UNBLOCK, &caught, nullptr);
 }
 
-bool interrupted() { return seen(SIGINT) || seen(SIGTERM) || seen(SIGHUP); }
+void set_exit_when_stuck(bool on) { signals.exit_when_stuck = on; }
+
+bool interrupted() { return !interruption().empty(); }
 
 void throw_if_interrupted() {
-  if (seen(SIGINT)) throw Error("interrupted by SIGINT");
-  if (seen(SIGHUP)) throw Error("interrupted by SIGHUP");
-  if (seen(SIGTERM)) throw Error("stopped by SIGTERM: the job was cancelled, or another rank died");
+  if (interrupted()) throw Error(std::string(interruption()));
 }
 
-void throw_if_launcher_is_stopping() {
+void throw_if_about_to_be_interrupted() {
   using namespace std::chrono_literals;
-  if (std::getenv("OMPI_COMM_WORLD_SIZE") == nullptr) return;
-  // Its first step is a SIGCONT. If it was killed outright, its end of standard error is closed.
-  for (auto waited = 0ms; waited < (seen(SIGCONT) ? 3000ms : 50ms); waited += 10ms) {
+  while (seen(SIGCONT) && !interrupted() && SignalClock::now() < signals.continued.load() + 3s)
     std::this_thread::sleep_for(10ms);
-    throw_if_interrupted();
-  }
-  pollfd errors{STDERR_FILENO, 0, 0};
-  if (poll(&errors, 1, 0) > 0) throw Error("the launcher has gone");
+  throw_if_interrupted();
 }
 
 bool checkpoint_requested() { return seen(SIGUSR1); }

@@ -1,19 +1,28 @@
 #pragma once
 
+#include <array>
+#include <csignal>
+
 #include "rankfold/base/function_ref.h"
 
 namespace rankfold {
 
-// Turns SIGINT, SIGTERM, SIGHUP and SIGUSR1 into flags, and SIGPIPE and SIGXFSZ into failed writes.
-// Threads started by `start_threads` never take them, so they always wake a blocked read.
+inline constexpr std::array caught_signals{SIGINT, SIGTERM, SIGHUP, SIGUSR1, SIGCONT};
+
+// Turns those signals into flags, and SIGPIPE and SIGXFSZ into failed writes. Threads started by
+// `start_threads` never take them, so they always wake a blocked read.
 void catch_signals(FunctionRef<void()> start_threads);
+
+// While set, a process that is stuck ends a few seconds after an interruption, whatever it is
+// doing. Otherwise other ranks might wait for it for ever.
+void set_exit_when_stuck(bool on);
 
 bool interrupted();
 void throw_if_interrupted();
 
-// Call when a pipe has ended. An mpirun that is stopping closes standard input a second before it
-// sends SIGTERM, and the input must not pass for whole meanwhile.
-void throw_if_launcher_is_stopping();
+// Open MPI's mpirun stops a job with SIGCONT, and sends SIGTERM only a second later. After a recent
+// SIGCONT, this waits to see whether that follows.
+void throw_if_about_to_be_interrupted();
 
 // Whether SIGUSR1 has arrived.
 bool checkpoint_requested();

@@ -6,6 +6,7 @@
 
 #include "rankfold/base/signals.h"
 #include "rankfold/comm/comm_state.h"
+#include "rankfold/comm/launcher.h"
 
 namespace rankfold {
 
@@ -60,8 +61,20 @@ void Comm::poll() {
   state_->heartbeat();
 }
 
+void Comm::State::abort(const char* message, Status status) {
+  if (*message != '\0') std::fprintf(stderr, "rankfold: %s\n", message);
+  clean_up();
+  // MPICH's launcher drops what it has not forwarded yet.
+  std::this_thread::sleep_for(100ms);
+  MPI_Abort(ranks, static_cast<int>(status));
+  std::abort();
+}
+
 void Comm::open_vote(Ballot ballot) {
-  if (!state_->failing) throw_if_interrupted();
+  // The other ranks may never come, and a destructor cannot throw.
+  if (std::uncaught_exceptions() > state_->exceptions_at_start)
+    state_->abort("a rank failed, and then a destructor called a collective", Status::failed);
+  if (!state_->deaf) throw_if_interrupted();
   state_->post(ballot, false);
 }
 
@@ -77,7 +90,7 @@ Comm::Ballot Comm::await_vote() {
     if (const auto result = poll_vote()) return *result;
     const auto waited = State::Clock::now() - start;
     // Leaving a vote that is about to pass would strand the others in the collective after it.
-    if (waited > 200ms && !state_->failing) {
+    if (waited > 200ms && !state_->deaf) {
       throw_if_interrupted();
       state_->heartbeat();
     }
@@ -85,11 +98,23 @@ Comm::Ballot Comm::await_vote() {
   }
 }
 
+void Comm::commit() {
+  barrier();
+  set_exit_when_stuck(false);
+  if (streams_pass_through_open_mpi()) throw_if_about_to_be_interrupted();
+  throw_if_interrupted();
+  state_->deaf = true;
+  barrier();
+}
+
 void Comm::run_together(FunctionRef<void()> work) {
   std::optional<Error> own;
+  set_exit_when_stuck(size_ > 1);
   try {
     work();
     barrier();
+    set_exit_when_stuck(false);
+    state_->deaf = false;
     return;
   } catch (const PeerFailed&) {
     own.reset();
@@ -107,6 +132,7 @@ void Comm::run_together(FunctionRef<void()> work) {
 
 Error Comm::agree_on_failure(const std::optional<Error>& own) {
   State& state = *state_;
+  set_exit_when_stuck(false);  // the waits below have their own limit
   const auto start = State::Clock::now();
   // mpirun follows SIGTERM with SIGKILL after one second.
   const auto patience = interrupted() ? 500ms : 2000ms;
@@ -125,11 +151,8 @@ Error Comm::agree_on_failure(const std::optional<Error>& own) {
       const bool speaks = !alarms.empty() && std::ranges::all_of(state.alarms_from, [&](int peer) {
         return peer >= rank_;
       });
-      if (waited > (speaks ? patience : patience + 3s)) {
-        if (own && *own->what() != '\0') std::fprintf(stderr, "rankfold: %s\n", own->what());
-        state.clean_up();
-        MPI_Abort(native(), static_cast<int>(own ? own->status() : Status::failed));
-      }
+      if (waited > (speaks ? patience : patience + 3s))
+        state.abort(own ? own->what() : "", own ? own->status() : Status::failed);
       State::rest(waited);
     }
   };
@@ -143,17 +166,19 @@ Error Comm::agree_on_failure(const std::optional<Error>& own) {
   await_or_abort();
 
   state.clean_up();
-  state.failing = true;
+  state.deaf = true;
   const std::uint64_t callers = sum(alarms.empty() ? 0 : 1);
   while (state.alarms_from.size() < callers) state.receive_alarms();
   check_mpi(MPI_Waitall(static_cast<int>(alarms.size()), alarms.data(), MPI_STATUSES_IGNORE));
   state.alarms_from.clear();
 
-  const bool first = min(static_cast<std::uint64_t>(own ? rank_ : size_)) == std::uint64_t(rank_);
+  // An interrupted rank cleans up at once, and what others then miss is not the cause.
+  const auto precedence = static_cast<std::uint64_t>(rank_ + (interrupted() ? 0 : size_));
+  const bool first = min(own ? precedence : UINT64_MAX) == precedence;
   using Outcome = std::optional<std::pair<std::string, Status>>;
   const auto outcomes = all_gather(first ? Outcome({own->what(), own->status()}) : std::nullopt);
   barrier();
-  state.failing = false;
+  state.deaf = false;
   for (const Outcome& outcome : outcomes) {
     if (outcome) return Error(outcome->first, outcome->second);
   }

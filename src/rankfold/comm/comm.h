@@ -55,6 +55,9 @@ class Comm : Immovable {
   // agree within seconds, one prints its message and aborts the job.
   void run_together(FunctionRef<void()> work);
 
+  // The last chance for a signal to fail the work of run_together(). Later ones are ignored.
+  void commit();
+
   void barrier() { max(0); }
   void last_barrier();  // deaf to signals, for after a failure
   bool any(bool mine) { return max(mine ? 1 : 0) != 0; }

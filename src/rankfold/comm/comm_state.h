@@ -22,13 +22,15 @@ struct Comm::State {
   bool counted();  // whether the open vote has ended
   void receive_alarms();
   void clean_up();
+  [[noreturn]] void abort(const char* message, Status status);
   // Spins briefly, then sleeps: an idle rank must leave its core to others.
   static void rest(Clock::duration waited);
 
   boost::mpi::communicator ranks;
   MPI_Request vote = MPI_REQUEST_NULL;
   std::array<std::uint64_t, 3> tally{};  // the ballot, then whether a rank has failed
-  bool failing = false;                  // signals no longer interrupt
+  bool deaf = false;                     // signals no longer interrupt
+  int exceptions_at_start = std::uncaught_exceptions();
   std::vector<int> alarms_from;
   std::vector<std::function<void()>> cleaning;
   Clock::time_point next_poll;

@@ -85,13 +85,17 @@ void File::start_sync(std::uint64_t offset, std::size_t count) const {
 }
 
 void File::write(std::string_view bytes) const {
+  if (!write_while_read(bytes)) throw_errno("write", name_);
+}
+
+bool File::write_while_read(std::string_view bytes) const {
   while (!bytes.empty()) {
     throw_if_interrupted();
     const ssize_t put = ::write(descriptor_, bytes.data(), bytes.size());
     if (put >= 0) {
       bytes.remove_prefix(static_cast<std::size_t>(put));
     } else if (errno == EPIPE) {
-      throw Error("", Status::done);
+      return false;
     } else if (errno == EAGAIN) {
       pollfd wanted{descriptor_, POLLOUT, 0};
       poll(&wanted, 1, 100);
@@ -99,6 +103,7 @@ void File::write(std::string_view bytes) const {
       throw_errno("write", name_);
     }
   }
+  return true;
 }
 
 void File::sync() const {

@@ -27,8 +27,8 @@ class File {
   void write_at(std::uint64_t offset, std::string_view bytes) const;
   // As write_at, while other hosts write other parts of the file.
   void write_shared(std::uint64_t offset, std::string_view bytes) const;
-  // A reader that has gone, as after `| head`, ends the job quietly.
   void write(std::string_view bytes) const;
+  bool write_while_read(std::string_view bytes) const;  // false if a pipe's reader has gone
   void start_sync(std::uint64_t offset, std::size_t count) const;  // a head start for sync()
   void sync() const;
 

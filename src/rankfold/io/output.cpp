@@ -12,6 +12,7 @@
 #include <tuple>
 
 #include "rankfold/base/strings.h"
+#include "rankfold/comm/launcher.h"
 #include "rankfold/io/file_status.h"
 #include "rankfold/io/replacement.h"
 
@@ -151,24 +152,28 @@ const std::string& Output::stage() {
   return staged_;
 }
 
-File Output::open_stream() const {
-  return path_.empty() ? File::copy_of(STDOUT_FILENO, name_)
-                       : File::open(path_, O_WRONLY | O_APPEND, name_);
+void Output::write_stream(std::string_view bytes) {
+  if (!stream_) {
+    stream_ = path_.empty() ? File::copy_of(STDOUT_FILENO, name_)
+                            : File::open(path_, O_WRONLY | O_APPEND, name_);
+  }
+  if (!path_.empty()) return stream_.write(bytes);
+  if (!reader_has_gone_) reader_has_gone_ = !stream_.write_while_read(bytes);
 }
 
 // Open MPI 5's launcher (PMIx 5.0.8) moves a half-forwarded line of standard output to standard
 // error, if a message overtakes the line's rest. Its terminal cannot tell when all has been read.
 void Output::end_stream() const {
-  if (path_.empty() && std::getenv("PRTE_LAUNCHED") != nullptr)
+  if (path_.empty() && streams_pass_through_open_mpi() && std::getenv("PRTE_LAUNCHED") != nullptr)
     std::this_thread::sleep_for(std::chrono::milliseconds(200));
 }
 
 void Output::write_small(std::string_view content) {
   if (kind_ != Kind::stream) stage();
   if (!comm_.is_root()) return;
-  const File file = kind_ == Kind::stream ? open_stream() : File::open(staged_, O_WRONLY, name_);
-  const auto compressor =
-      Compressor::create(codec(), [&](std::string_view bytes) { file.write(bytes); });
+  const File file = kind_ == Kind::stream ? File() : File::open(staged_, O_WRONLY, name_);
+  const auto compressor = Compressor::create(
+      codec(), [&](std::string_view bytes) { file ? file.write(bytes) : write_stream(bytes); });
   compressor->write(content);
   compressor->finish();
   kind_ == Kind::stream ? end_stream() : file.sync();

@@ -38,7 +38,9 @@ class Output : Immovable {
   // Collective. Creates the hidden file or directory, once, and returns its path.
   const std::string& stage();
   const std::string& staged_path() const { return staged_; }
-  File open_stream() const;
+  // On rank 0. Once the reader of standard output has gone, as after `| head`, bytes are dropped.
+  void write_stream(std::string_view bytes);
+  bool reader_has_gone() const { return reader_has_gone_; }
   void end_stream() const;  // between its last bytes and any message
   // Collective. Makes `content`, as rank 0 gives it, the whole of a file or stream.
   void write_small(std::string_view content);
@@ -56,6 +58,8 @@ class Output : Immovable {
   Kind kind_ = Kind::stream;
   bool exists_ = false;
   std::string staged_;
+  File stream_;
+  bool reader_has_gone_ = false;
   Output* parent_ = nullptr;
 };
 

@@ -81,6 +81,7 @@ void Job::run(FunctionRef<void(Job&)> body) {
     if (error.status() == Status::checkpointed &&
         report_output_ != nullptr) {  // thrown on all ranks
       write_report();
+      comm().commit();
       Output::publish({report_output_});
     }
     throw;
@@ -88,8 +89,10 @@ void Job::run(FunctionRef<void(Job&)> body) {
   write_report();
   std::vector<Output*> all;
   for (Output& output : outputs_) all.push_back(&output);
+  comm().commit();
   Output::publish(all);
-  if (comm().is_root()) report_.print_summary();
+  if (comm().is_root() && std::ranges::none_of(outputs_, &Output::reader_has_gone))
+    report_.print_summary();
 }
 
 void run_job(Comm& comm, const Settings& settings, FunctionRef<void(Job&)> body) {

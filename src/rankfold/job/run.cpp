@@ -39,7 +39,8 @@ void dispatch(Comm& comm, const std::string& program, std::vector<std::string> a
               const std::vector<Command>& commands) {
   const Request request = read_command_line(program, std::move(arguments), commands, comm.ranks());
   if (request.command == nullptr) {
-    if (comm.is_root()) File::copy_of(STDOUT_FILENO, "standard output").write(request.reply);
+    if (comm.is_root())
+      File::copy_of(STDOUT_FILENO, "standard output").write_while_read(request.reply);
     return;
   }
   check_launcher(comm);
@@ -58,8 +59,7 @@ int run(int argc, char** argv, const std::vector<Command>& commands) {
   try {
     comm.run_together([&] { dispatch(comm, program, {argv + 1, argv + argc}, commands); });
   } catch (const Error& error) {
-    if (comm.is_root() && *error.what() != '\0')
-      std::fprintf(stderr, "rankfold: %s\n", error.what());
+    if (comm.is_root()) std::fprintf(stderr, "rankfold: %s\n", error.what());
     comm.last_barrier();  // the launcher kills rank 0 as soon as another exits
     if (hdf5_file_left_open()) _exit(static_cast<int>(error.status()));
     return static_cast<int>(error.status());

@@ -103,7 +103,7 @@ void TextWriter::write_files() {
 // a time. Each stretch travels behind its offset and its length.
 void TextWriter::write_stream(std::uint64_t total) {
   Comm& comm = engine_.comm;
-  const File stream = comm.is_root() ? output_.open_stream() : File();
+  if (comm.is_root()) output_.write_stream("");  // a named pipe's reader waits to be opened
   const std::size_t window_bytes = engine_.round_bytes;
   ChunkExchange exchange(comm, window_bytes);
   Spool::Reader reader(spool_, Spool::Reader::drain);
@@ -133,7 +133,8 @@ void TextWriter::write_stream(std::uint64_t total) {
         std::copy_n(std::exchange(at, at + count), count, window.data() + offset);
       }
     });
-    if (comm.is_root()) stream.write({window.data(), high - low});
+    if (comm.is_root()) output_.write_stream({window.data(), high - low});
+    if (comm.any(output_.reader_has_gone())) break;
   }
   if (comm.is_root()) output_.end_stream();
   engine_.report.progress().set_paused(false);
