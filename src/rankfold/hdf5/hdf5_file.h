@@ -26,14 +26,16 @@ constexpr Element element_of() {
   return sizeof(T) == 4 ? Element::u32 : Element::u64;
 }
 
+constexpr std::size_t bytes_in(Element element) {
+  if (element == Element::u8) return 1;
+  return element == Element::u32 ? 4 : 8;
+}
+
 // An array's checksum is the sum of one term for each element, so any ranks can share the work.
 std::uint64_t checksum_of(Element element, std::uint64_t first_index, const void* values,
                           std::size_t count);
 
 bool is_hdf5(std::string_view head);
-
-// Whether a failure left a file open. Ending MPI would then try to close it, and might hang.
-bool hdf5_file_left_open();
 
 // An identifier that closes itself.
 class Hdf5Handle {
@@ -45,14 +47,16 @@ class Hdf5Handle {
   ~Hdf5Handle() { close(); }
   operator std::int64_t() const { return id_; }
   bool close() { return id_ < 0 || close_(std::exchange(id_, -1)) >= 0; }
-  void abandon() { id_ = -1; }
 
  private:
   std::int64_t id_ = -1;
   int (*close_)(std::int64_t) = nullptr;
 };
 
-// Writes with parallel HDF5. Everything is collective, with equal attributes on all ranks.
+class Hdf5Header;
+
+// All ranks write their parts of the arrays at once, and rank 0 the rest. Everything but destroying
+// is collective.
 class Hdf5Writer : Immovable {
  public:
   using Attribute = std::variant<std::uint64_t, double, std::string>;
@@ -79,8 +83,7 @@ class Hdf5Writer : Immovable {
 
   void write(const std::string& name, Element element, const void* values, std::size_t count);
 
-  // Closes the file and reads it back, since MPI-IO can hide a short write. Then the output can be
-  // published.
+  // Closes the file and reads it back. Then the output can be published.
   void finish();
 
  private:
@@ -94,14 +97,13 @@ class Hdf5Writer : Immovable {
   void begin_array(const std::string& name, Element element, std::uint64_t count);
   void append(const void* values, std::size_t count);
   void end_array();
-  void set_on(std::int64_t object, const std::string& name, const Attribute& value);
-  std::int64_t checked(std::int64_t result) const;
+  void read_back() const;
 
   Comm& comm_;
   Output& output_;
-  File plain_;  // the same file, for syncing
-  std::optional<Hdf5Handle> file_;
-  std::optional<Hdf5Handle> array_;
+  File file_;
+  std::unique_ptr<Hdf5Header> header_;  // on rank 0
+  std::uint64_t array_offset_ = 0;
   std::vector<Written> written_;
 };
 

@@ -11,6 +11,17 @@ namespace rankfold {
 // Errors become one message of ours, not a printed stack.
 inline void silence_hdf5() { H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr); }
 
+// The innermost reason for the last call's failure.
+inline std::string hdf5_failure() {
+  std::string reason;
+  const auto keep_first = [](unsigned depth, const H5E_error2_t* error, void* text) -> herr_t {
+    if (depth == 0 && error->desc != nullptr) *static_cast<std::string*>(text) = error->desc;
+    return 0;
+  };
+  H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, keep_first, &reason);
+  return reason;
+}
+
 inline hid_t type_of(Element element) {
   if (element == Element::f64) return H5T_IEEE_F64LE;
   if (element == Element::u8) return H5T_STD_U8LE;

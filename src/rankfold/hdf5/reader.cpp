@@ -1,6 +1,7 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 
+#include "rankfold/base/strings.h"
 #include "rankfold/hdf5/library.h"
 
 namespace rankfold {
@@ -16,8 +17,13 @@ Hdf5Reader::Hdf5Reader(const std::string& path) : path_(path) {
 }
 
 std::int64_t Hdf5Reader::checked(std::int64_t result) const {
-  if (result < 0) damaged("HDF5 cannot read it");
-  return result;
+  if (result >= 0) return result;
+  // A read that the system refused says nothing about the file, and must not get it replaced.
+  const std::string reason = hdf5_failure();
+  std::string_view cause = reason;
+  take_until(cause, "error message = '");
+  if (!cause.empty()) throw Error(fmt::format("cannot read {}: {}", path_, take_until(cause, "'")));
+  damaged("HDF5 cannot read it");
 }
 
 void Hdf5Reader::require_format(const std::string& format, std::uint64_t newest_version) const {

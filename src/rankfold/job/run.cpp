@@ -9,7 +9,6 @@
 #include <filesystem>
 
 #include "rankfold/comm/environment.h"
-#include "rankfold/hdf5/hdf5_file.h"
 #include "rankfold/io/process.h"
 #include "rankfold/job/command_line.h"
 #include "rankfold/job/job.h"
@@ -61,7 +60,6 @@ int run(int argc, char** argv, const std::vector<Command>& commands) {
   } catch (const Error& error) {
     if (comm.is_root()) std::fprintf(stderr, "rankfold: %s\n", error.what());
     comm.last_barrier();  // the launcher kills rank 0 as soon as another exits
-    if (hdf5_file_left_open()) _exit(static_cast<int>(error.status()));
     return static_cast<int>(error.status());
   }
   return static_cast<int>(Status::done);
