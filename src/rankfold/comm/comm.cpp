@@ -1,11 +1,8 @@
 #include "rankfold/comm/comm.h"
 
-#include <boost/mpi/collectives/all_gather.hpp>
-#include <boost/mpi/collectives/all_reduce.hpp>
-#include <boost/mpi/collectives/all_to_all.hpp>
-#include <boost/mpi/collectives/broadcast.hpp>
-#include <boost/mpi/collectives/scan.hpp>
-#include <numeric>
+#include <sched.h>
+
+#include <algorithm>
 
 #include "rankfold/base/numbers.h"
 #include "rankfold/comm/comm_state.h"
@@ -30,6 +27,16 @@ void check_mpi(int code) {
   throw Error(std::string("MPI failed: ") + text.data());
 }
 
+void complete(FunctionRef<int(MPI_Request*)> start) {
+  MPI_Request request = MPI_REQUEST_NULL;
+  check_mpi(start(&request));
+  constexpr int spins = 64;
+  for (int done = 0, tries = 0; done == 0; tries = std::min(tries + 1, spins)) {
+    if (tries == spins) sched_yield();
+    check_mpi(MPI_Test(&request, &done, MPI_STATUS_IGNORE));
+  }
+}
+
 Comm::Comm(MPI_Comm parent)
     : state_(std::make_unique<State>(parent)),
       rank_(state_->ranks.rank()),
@@ -39,7 +46,9 @@ Comm::~Comm() { state_->clean_up(); }
 
 MPI_Comm Comm::native() const { return state_->ranks; }
 
-void Comm::last_barrier() { state_->ranks.barrier(); }
+void Comm::last_barrier() {
+  complete([&](MPI_Request* request) { return MPI_Ibarrier(native(), request); });
+}
 
 std::uint64_t Comm::max(std::uint64_t mine) {
   open_vote({mine, 0});
@@ -52,35 +61,51 @@ std::uint64_t Comm::sum(std::uint64_t mine) {
 }
 
 void Comm::sum(std::span<std::uint64_t> values) {
-  // Boost's in-place form is undefined behaviour.
-  const std::vector<std::uint64_t> mine(values.begin(), values.end());
   barrier();
-  boost::mpi::all_reduce(state_->ranks, mine.data(), narrow<int>(mine.size()), values.data(),
-                         std::plus<std::uint64_t>());
+  complete([&](MPI_Request* request) {
+    return MPI_Iallreduce(MPI_IN_PLACE, values.data(), narrow<int>(values.size()), MPI_UINT64_T,
+                          MPI_SUM, native(), request);
+  });
 }
 
 std::uint64_t Comm::sum_before(std::uint64_t mine) {
+  std::uint64_t through_mine = 0;
   barrier();
-  return boost::mpi::scan(state_->ranks, mine, std::plus<std::uint64_t>()) - mine;
+  complete([&](MPI_Request* request) {
+    return MPI_Iscan(&mine, &through_mine, 1, MPI_UINT64_T, MPI_SUM, native(), request);
+  });
+  return through_mine - mine;
 }
 
 std::vector<std::uint64_t> Comm::all_to_all(const std::vector<std::uint64_t>& one_for_each) {
   std::vector<std::uint64_t> received(ranks());
   barrier();
-  boost::mpi::all_to_all(state_->ranks, one_for_each.data(), received.data());
+  complete([&](MPI_Request* request) {
+    return MPI_Ialltoall(one_for_each.data(), 1, MPI_UINT64_T, received.data(), 1, MPI_UINT64_T,
+                         native(), request);
+  });
   return received;
 }
 
-int Comm::ranks_on_this_node() {
+Comm::Node Comm::node() {
   barrier();
-  MPI_Comm node = MPI_COMM_NULL;
-  check_mpi(MPI_Comm_split_type(native(), MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node));
-  return boost::mpi::communicator(node, boost::mpi::comm_take_ownership).size();
+  MPI_Comm split = MPI_COMM_NULL;
+  check_mpi(MPI_Comm_split_type(native(), MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &split));
+  const boost::mpi::communicator neighbours(split, boost::mpi::comm_take_ownership);
+  Node node{static_cast<std::size_t>(neighbours.size()), {}};
+  sched_getaffinity(0, sizeof node.cores, &node.cores);
+  complete([&](MPI_Request* request) {
+    return MPI_Iallreduce(MPI_IN_PLACE, &node.cores, sizeof node.cores, MPI_BYTE, MPI_BOR, split,
+                          request);
+  });
+  return node;
 }
 
 std::string Comm::broadcast_bytes(std::string bytes) {
   bytes.resize(max(bytes.size()));
-  boost::mpi::broadcast(state_->ranks, bytes.data(), narrow<int>(bytes.size()), 0);
+  complete([&](MPI_Request* request) {
+    return MPI_Ibcast(bytes.data(), narrow<int>(bytes.size()), MPI_BYTE, 0, native(), request);
+  });
   return bytes;
 }
 
@@ -94,10 +119,14 @@ std::string Comm::scatter_bytes(const std::vector<std::string>& parts) {
   const std::vector<int> offsets = offsets_of(sizes);
   barrier();
   int size = 0;
-  check_mpi(MPI_Scatter(sizes.data(), 1, MPI_INT, &size, 1, MPI_INT, 0, native()));
+  complete([&](MPI_Request* request) {
+    return MPI_Iscatter(sizes.data(), 1, MPI_INT, &size, 1, MPI_INT, 0, native(), request);
+  });
   std::string mine(static_cast<std::size_t>(size), '\0');
-  check_mpi(MPI_Scatterv(joined.data(), sizes.data(), offsets.data(), MPI_BYTE, mine.data(), size,
-                         MPI_BYTE, 0, native()));
+  complete([&](MPI_Request* request) {
+    return MPI_Iscatterv(joined.data(), sizes.data(), offsets.data(), MPI_BYTE, mine.data(), size,
+                         MPI_BYTE, 0, native(), request);
+  });
   return mine;
 }
 
@@ -105,14 +134,18 @@ std::vector<std::string> Comm::gather_bytes(const std::string& mine, bool to_all
   const int size = narrow<int>(mine.size());
   std::vector<int> sizes(ranks());
   barrier();
-  boost::mpi::all_gather(state_->ranks, size, sizes.data());
+  complete([&](MPI_Request* request) {
+    return MPI_Iallgather(&size, 1, MPI_INT, sizes.data(), 1, MPI_INT, native(), request);
+  });
   const std::vector<int> offsets = offsets_of(sizes);
   const bool receives = to_all || is_root();
   std::string joined(receives ? static_cast<std::size_t>(offsets.back()) : 0, '\0');
-  check_mpi(to_all ? MPI_Allgatherv(mine.data(), size, MPI_BYTE, joined.data(), sizes.data(),
-                                    offsets.data(), MPI_BYTE, native())
-                   : MPI_Gatherv(mine.data(), size, MPI_BYTE, joined.data(), sizes.data(),
-                                 offsets.data(), MPI_BYTE, 0, native()));
+  complete([&](MPI_Request* request) {
+    return to_all ? MPI_Iallgatherv(mine.data(), size, MPI_BYTE, joined.data(), sizes.data(),
+                                    offsets.data(), MPI_BYTE, native(), request)
+                  : MPI_Igatherv(mine.data(), size, MPI_BYTE, joined.data(), sizes.data(),
+                                 offsets.data(), MPI_BYTE, 0, native(), request);
+  });
   std::vector<std::string> parts;
   for (std::size_t from = 0; receives && from < ranks(); ++from) {
     parts.emplace_back(joined.begin() + offsets[from], joined.begin() + offsets[from + 1]);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <mpi.h>
+#include <sched.h>
 
 #include <array>
 #include <cstdint>
@@ -19,6 +20,10 @@ namespace rankfold {
 
 // Throws unless an MPI call succeeded.
 void check_mpi(int code);
+
+// Starts a non-blocking MPI call and waits for it. MPICH's blocking calls never give up the core,
+// and crawl where ranks share one.
+void complete(FunctionRef<int(MPI_Request*)> start);
 
 // A private copy of a communicator. Each collective starts with a vote in which a failed rank
 // takes part too, so no rank waits for one that will never come.
@@ -67,7 +72,12 @@ class Comm : Immovable {
   void sum(std::span<std::uint64_t> values);
   std::uint64_t sum_before(std::uint64_t mine);  // over the lower ranks
   std::vector<std::uint64_t> all_to_all(const std::vector<std::uint64_t>& one_for_each);
-  int ranks_on_this_node();
+
+  struct Node {
+    std::size_t ranks;  // of this communicator
+    cpu_set_t cores;    // those that any of them may use
+  };
+  Node node();  // this rank's
 
   // For small control data. Rank 0 is the root.
   template <class T>

@@ -64,9 +64,11 @@ void ChunkExchange::run(std::string_view chunks, const std::vector<std::uint64_t
     }
     char* window = received_.room(arriving);
     comm_.barrier();
-    check_mpi(MPI_Alltoallv(chunks.data(), send_counts.data(), send_offsets.data(), MPI_BYTE,
+    complete([&](MPI_Request* request) {
+      return MPI_Ialltoallv(chunks.data(), send_counts.data(), send_offsets.data(), MPI_BYTE,
                             window, receive_counts.data(), receive_offsets.data(), MPI_BYTE,
-                            comm_.native()));
+                            comm_.native(), request);
+    });
     received_.end_at(window + arriving);
 
     std::string_view rest = received_.view();
@@ -94,9 +96,11 @@ std::uint64_t Route::move(const void* from, const Side& sent, void* to, const Si
                           std::size_t element_bytes) const {
   const ElementType type(element_bytes);
   comm_->barrier();
-  check_mpi(MPI_Alltoallv(from, sent.counts.data(), sent.offsets.data(), type.get(), to,
+  complete([&](MPI_Request* request) {
+    return MPI_Ialltoallv(from, sent.counts.data(), sent.offsets.data(), type.get(), to,
                           received.counts.data(), received.offsets.data(), type.get(),
-                          comm_->native()));
+                          comm_->native(), request);
+  });
   const int own = sent.counts[static_cast<std::size_t>(comm_->rank())];
   return static_cast<std::uint64_t>(sent.offsets.back() - own) * element_bytes;
 }

@@ -8,7 +8,7 @@ namespace {
 
 Settings with_defaults(Comm& comm, Settings settings) {
   if (settings.memory == 0) {
-    const std::size_t own = default_budget(static_cast<std::size_t>(comm.ranks_on_this_node()));
+    const std::size_t own = default_budget(comm.node().ranks);
     settings.memory = std::max<std::size_t>(comm.min(own), smallest_budget(comm.ranks()));
   }
   if (settings.scratch.empty()) {
