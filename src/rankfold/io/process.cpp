@@ -2,42 +2,18 @@
 
 #include <fcntl.h>
 #include <sched.h>
-#include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <array>
 #include <csignal>
 #include <filesystem>
-#include <memory>
 
-#include "rankfold/base/function_ref.h"
 #include "rankfold/base/numbers.h"
 #include "rankfold/base/strings.h"
 
 namespace rankfold {
 namespace {
-
-// A child inherits the cores of the thread that starts it, so for a moment this thread takes on
-// those of the launcher as well.
-class LaunchersCores : Immovable {
- public:
-  LaunchersCores() {
-    cpu_set_t wider;
-    const bool launched = std::getenv("PMIX_RANK") != nullptr || std::getenv("PMI_RANK") != nullptr;
-    changed_ = launched && sched_getaffinity(0, sizeof own_, &own_) == 0 &&
-               sched_getaffinity(getppid(), sizeof wider, &wider) == 0;
-    if (!changed_) return;
-    CPU_OR(&wider, &wider, &own_);
-    sched_setaffinity(0, sizeof wider, &wider);
-  }
-  ~LaunchersCores() {
-    if (changed_) sched_setaffinity(0, sizeof own_, &own_);
-  }
-
- private:
-  cpu_set_t own_{};
-  bool changed_;
-};
 
 std::vector<char*> null_terminated(const std::vector<std::string>& strings) {
   std::vector<char*> pointers(strings.size() + 1);
@@ -45,6 +21,49 @@ std::vector<char*> null_terminated(const std::vector<std::string>& strings) {
                          [](const std::string& text) { return const_cast<char*>(text.c_str()); });
   return pointers;
 }
+
+std::vector<int> descriptors_past_standard() {
+  std::vector<int> descriptors;
+  for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd")) {
+    const int descriptor = std::stoi(entry.path().filename());
+    if (descriptor > STDERR_FILENO) descriptors.push_back(descriptor);
+  }
+  return descriptors;
+}
+
+// Everything that a child needs, made beforehand: it shares the parent's memory, and must not
+// allocate.
+struct ChildPlan {
+  const SpawnOptions& options;
+  std::vector<char*> argv;
+  std::vector<char*> environment;
+  std::array<File, 3> streams;
+  std::vector<int> to_close;
+  volatile int failure = 0;
+
+  [[noreturn]] void carry_out() {
+    for (int number = 1; number < NSIG; ++number) std::signal(number, SIG_DFL);
+    for (int target = 0; const File& stream : streams) dup2(stream.descriptor(), target++);
+    for (const int descriptor : to_close) close(descriptor);
+    if (options.cores) sched_setaffinity(0, sizeof *options.cores, &*options.cores);
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, nullptr);
+    if (setsid() >= 0 && chdir(options.directory.c_str()) == 0)
+      execve(argv[0], argv.data(), environment.data());
+    failure = errno;
+    _exit(127);
+  }
+
+  // fork() can corrupt memory that a network has registered, and before glibc 2.34 posix_spawn()
+  // cannot do all of the above.
+  [[gnu::noinline]] pid_t start() {
+    const pid_t process = vfork();
+    if (process == 0) carry_out();
+    if (process < 0) failure = errno;
+    return process;
+  }
+};
 
 }  // namespace
 
@@ -85,42 +104,30 @@ Pipe::Pipe() {
   writer = File(ends[1], "a pipe");
 }
 
-pid_t spawn(const std::vector<std::string>& argv, const Variables& variables,
-            const std::string& directory, const std::array<const File*, 3>& streams) {
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  const std::unique_ptr<posix_spawn_file_actions_t, int (*)(posix_spawn_file_actions_t*)>
-      actions_owner(&actions, posix_spawn_file_actions_destroy);
-  for (int target = 0; const File* stream : streams) {
-    if (stream != nullptr)
-      posix_spawn_file_actions_adddup2(&actions, stream->descriptor(), target++);
-    if (stream == nullptr)
-      posix_spawn_file_actions_addopen(&actions, target++, "/dev/null", O_RDWR, 0);
-  }
-  posix_spawn_file_actions_addclosefrom_np(&actions, 3);
-  posix_spawn_file_actions_addchdir_np(&actions, directory.c_str());
-
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  const std::unique_ptr<posix_spawnattr_t, int (*)(posix_spawnattr_t*)> attributes_owner(
-      &attributes, posix_spawnattr_destroy);
-  sigset_t signals;
-  sigemptyset(&signals);
-  posix_spawnattr_setsigmask(&attributes, &signals);
-  sigaddset(&signals, SIGPIPE);
-  sigaddset(&signals, SIGXFSZ);
-  posix_spawnattr_setsigdefault(&attributes, &signals);
-  posix_spawnattr_setflags(&attributes,
-                           POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
-
+pid_t spawn(const std::vector<std::string>& argv, const SpawnOptions& options) {
   std::vector<std::string> assignments;
-  for (const auto& [name, value] : variables) assignments.push_back((name + "=").append(value));
-  pid_t process = 0;
-  const LaunchersCores cores;
-  errno = posix_spawn(&process, argv[0].c_str(), &actions, &attributes,
-                      null_terminated(argv).data(), null_terminated(assignments).data());
-  if (errno != 0) throw_errno("run", argv[0]);
-  return process;
+  for (const auto& [name, value] : options.variables)
+    assignments.push_back((name + "=").append(value));
+  const File nothing = File::open("/dev/null", O_RDWR);
+  const auto stream = [&](const File* given) {
+    return File::copy_of((given != nullptr ? *given : nothing).descriptor(), argv[0]);
+  };
+  ChildPlan plan{options,
+                 null_terminated(argv),
+                 null_terminated(assignments),
+                 {stream(options.input), stream(options.output), stream(options.errors)},
+                 descriptors_past_standard()};
+
+  sigset_t all;
+  sigset_t before;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &before);  // no handler of ours may run in the child
+  const pid_t process = plan.start();
+  pthread_sigmask(SIG_SETMASK, &before, nullptr);
+  if (plan.failure == 0) return process;
+  if (process > 0) wait_for_exit(process);
+  errno = plan.failure;
+  throw_errno("run", argv[0]);
 }
 
 int wait_for_exit(pid_t process) {

@@ -1,10 +1,11 @@
 #pragma once
 
+#include <sched.h>
 #include <sys/types.h>
 
-#include <array>
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -29,10 +30,17 @@ struct Pipe {
   File writer;
 };
 
-// Starts `argv[0]`, a path, in a process group of its own, with default signals, no binding to this
-// rank's core, and no open files but `streams`. A null stream is /dev/null.
-pid_t spawn(const std::vector<std::string>& argv, const Variables& variables,
-            const std::string& directory, const std::array<const File*, 3>& streams);
+struct SpawnOptions {
+  Variables variables;
+  std::string directory = "/";
+  const File* input = nullptr;  // a null stream is /dev/null
+  const File* output = nullptr;
+  const File* errors = nullptr;
+  std::optional<cpu_set_t> cores = std::nullopt;  // else this process's
+};
+
+// Starts `argv[0]`, a path, in a session of its own, with default signals and no other open files.
+pid_t spawn(const std::vector<std::string>& argv, const SpawnOptions& options);
 
 // Returns the status as waitpid() gives it.
 int wait_for_exit(pid_t process);

@@ -114,8 +114,8 @@ void Plot::draw(const Chart& chart) {
     const File drawn = temporary();
     const File errors = temporary();
     script.write_at(0, script_for(chart, png_));
-    const int status = wait_for_exit(spawn({gnuplot_, "--default-settings"}, child_environment(),
-                                           "/", {&script, &drawn, &errors}));
+    const int status = wait_for_exit(spawn({gnuplot_, "--default-settings"},
+                                           {child_environment(), "/", &script, &drawn, &errors}));
     picture = content_of(drawn);
     if (status != 0 || picture.empty())
       throw Error(

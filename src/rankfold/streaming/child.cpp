@@ -26,9 +26,8 @@ File our_end(File& end) {
 
 }  // namespace
 
-Child::Child(const std::vector<std::string>& argv, const Variables& variables,
-             const std::string& directory, const Workspace& workspace, std::size_t line_limit,
-             Handlers handlers)
+Child::Child(const std::vector<std::string>& argv, SpawnOptions options, const Workspace& workspace,
+             std::size_t line_limit, Handlers handlers)
     : workspace_(workspace), line_limit_(line_limit), handlers_(std::move(handlers)) {
   Pipe input;
   Pipe output;
@@ -36,7 +35,10 @@ Child::Child(const std::vector<std::string>& argv, const Variables& variables,
   input_ = our_end(input.writer);
   output_.file = our_end(output.reader);
   errors_.file = our_end(errors.reader);
-  process_ = spawn(argv, variables, directory, {&input.reader, &output.writer, &errors.writer});
+  options.input = &input.reader;
+  options.output = &output.writer;
+  options.errors = &errors.writer;
+  process_ = spawn(argv, options);
   workspace.watch(process_);
 }
 

@@ -16,9 +16,8 @@ class Child : Immovable {
     std::function<void()> waiting;  // called many times a second
   };
 
-  Child(const std::vector<std::string>& argv, const Variables& variables,
-        const std::string& directory, const Workspace& workspace, std::size_t line_limit,
-        Handlers handlers);
+  Child(const std::vector<std::string>& argv, SpawnOptions options, const Workspace& workspace,
+        std::size_t line_limit, Handlers handlers);
   ~Child();
 
   // What it does not read before closing its input is dropped.

@@ -25,8 +25,11 @@ class CommandStep final : public Step {
         protocol_(program.protocol),
         next_(next),
         ignores_key_(program.role == "mapper" && task.ignores_key),
-        child_(program.argv, task.environment(), task.directory, task.site.workspace,
-               task.site.engine.record_limit,
+        child_(program.argv,
+               {.variables = task.environment(),
+                .directory = task.directory,
+                .cores = task.site.cores},
+               task.site.workspace, task.site.engine.record_limit,
                {[this](std::string_view lines) { take_output(lines); },
                 [this](std::string_view lines) { take_errors(lines); },
                 [this] {

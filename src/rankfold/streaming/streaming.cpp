@@ -200,7 +200,12 @@ void run(Job& job, const Arguments& arguments) {
   locate(spec.reducer, workspace.shipped_directory(), variables);
   if (spec.combiner) locate(*spec.combiner, workspace.shipped_directory(), variables);
 
-  Site site{engine, spec, workspace, spec.arguments.properties, job.settings().quiet};
+  Site site{engine,
+            spec,
+            workspace,
+            spec.arguments.properties,
+            job.settings().quiet,
+            job.comm().node().cores};
   site.properties.set("mapreduce.job.id", "job_local0_0001");
   site.properties.set("mapreduce.input.fileinputformat.inputdir",
                       fmt::format("{}", fmt::join(arguments.inputs, ",")));

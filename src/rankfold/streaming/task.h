@@ -25,6 +25,7 @@ struct Site {
   Workspace& workspace;
   Properties properties;  // the job's
   bool quiet;
+  cpu_set_t cores;          // of all the job's ranks on this node, since children work beside them
   std::string status = {};  // the last that a child reported
 };
 

@@ -80,8 +80,8 @@ void unpack_archive(const std::string& path, const fs::path& directory) {
 
 Workspace::Keeper::Keeper(const std::string& directory)
     : process(spawn({"/bin/sh", "-c", keeper_script, "rankfold-keeper", directory},
-                    {{"PATH", child_environment()["PATH"] + ":/usr/bin:/bin"}}, "/",
-                    {&orders.reader, nullptr, nullptr})) {}
+                    {.variables = {{"PATH", child_environment()["PATH"] + ":/usr/bin:/bin"}},
+                     .input = &orders.reader})) {}
 
 Workspace::Keeper::~Keeper() {
   orders.writer = File();
