@@ -27,8 +27,11 @@ File our_end(File& end) {
 }  // namespace
 
 Child::Child(const std::vector<std::string>& argv, SpawnOptions options, const Workspace& workspace,
-             std::size_t line_limit, Handlers handlers)
-    : workspace_(workspace), line_limit_(line_limit), handlers_(std::move(handlers)) {
+             std::size_t line_limit, bool status_matters, Handlers handlers)
+    : workspace_(workspace),
+      line_limit_(line_limit),
+      status_matters_(status_matters),
+      handlers_(std::move(handlers)) {
   Pipe input;
   Pipe output;
   Pipe errors;
@@ -52,27 +55,39 @@ int Child::reap() {
   return wait_for_exit(std::exchange(process_, 0));
 }
 
-bool Child::has_exited() const {
+std::optional<bool> Child::succeeded() const {
   siginfo_t info{};
-  return waitid(P_PID, static_cast<id_t>(process_), &info, WEXITED | WNOHANG | WNOWAIT) == 0 &&
-         info.si_pid != 0;
+  if (waitid(P_PID, static_cast<id_t>(process_), &info, WEXITED | WNOHANG | WNOWAIT) != 0 ||
+      info.si_pid == 0)
+    return std::nullopt;
+  return info.si_code == CLD_EXITED && info.si_status == 0;
+}
+
+// A process that it started may still be at work on its output, as in `exec > >(sort)`.
+bool Child::is_over() const {
+  const std::optional<bool> success = succeeded();
+  return success && (!output_.file || (!*success && status_matters_));
 }
 
 void Child::write(std::string_view bytes) {
   while (!bytes.empty() && input_) {
-    if (!pump(bytes) && has_exited()) input_ = File();
+    if (!pump(bytes) && is_over()) input_ = File();
   }
 }
 
 int Child::finish() {
   input_ = File();
   std::string_view nothing;
-  auto last_sign_of_life = Clock::now();
-  // A process that it left behind may hold the pipes open for ever.
-  while ((output_.file || errors_.file) && seconds_since(last_sign_of_life) < 1) {
-    if (pump(nothing) || !has_exited()) last_sign_of_life = Clock::now();
+  // A daemon that it left behind may hold its standard error, and write to it, for ever.
+  constexpr double seconds_for_last_messages = 1;
+  auto last_at_work = Clock::now();
+  while (output_.file || errors_.file) {
+    const bool at_work = !is_over();
+    pump(nothing);
+    if (at_work) last_at_work = Clock::now();
+    if (seconds_since(last_at_work) > seconds_for_last_messages) break;
   }
-  for (unsigned pause = 50; !has_exited(); pause = std::min(2 * pause, 20'000U)) {
+  for (unsigned pause = 50; !succeeded(); pause = std::min(2 * pause, 20'000U)) {
     handlers_.waiting();
     usleep(pause);
   }

@@ -17,13 +17,14 @@ class Child : Immovable {
   };
 
   Child(const std::vector<std::string>& argv, SpawnOptions options, const Workspace& workspace,
-        std::size_t line_limit, Handlers handlers);
+        std::size_t line_limit, bool status_matters, Handlers handlers);
   ~Child();
 
   // What it does not read before closing its input is dropped.
   void write(std::string_view bytes);
   bool is_reading() const { return static_cast<bool>(input_); }
-  // Returns its status as waitpid() gives it. Processes that it left running are killed.
+  // Reads its output to the end, as a shell does, and then kills the processes that it left
+  // running. Returns its status as waitpid() gives it.
   int finish();
 
  private:
@@ -34,11 +35,13 @@ class Child : Immovable {
   bool pump(std::string_view& unwritten);
   void read_from(Stream& stream);
   void deliver(Stream& stream, std::size_t length);
-  bool has_exited() const;
+  std::optional<bool> succeeded() const;  // nothing while it runs
+  bool is_over() const;
   int reap();
 
   const Workspace& workspace_;
   std::size_t line_limit_;
+  bool status_matters_;
   Handlers handlers_;
   File input_;
   Stream output_;

@@ -29,7 +29,7 @@ class CommandStep final : public Step {
                {.variables = task.environment(),
                 .directory = task.directory,
                 .cores = task.site.cores},
-               task.site.workspace, task.site.engine.record_limit,
+               task.site.workspace, task.site.engine.record_limit, task.site.spec.status_matters,
                {[this](std::string_view lines) { take_output(lines); },
                 [this](std::string_view lines) { take_errors(lines); },
                 [this] {
