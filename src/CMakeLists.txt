@@ -22,7 +22,8 @@ set_source_files_properties(rankfold/text/scan.cpp rankfold/text/unicode.cpp
 target_include_directories(rankfold_library PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_features(rankfold_library PUBLIC cxx_std_20)
-target_compile_definitions(rankfold_library PRIVATE RANKFOLD_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(rankfold_library PRIVATE RANKFOLD_VERSION="${PROJECT_VERSION}"
+                                                    RANKFOLD_MPIEXEC="${MPIEXEC_EXECUTABLE}")
 if(RANKFOLD_STEMMER MATCHES "xapian[^/]*$")
   set_source_files_properties(rankfold/text/stemmer.cpp PROPERTIES
                               COMPILE_DEFINITIONS RANKFOLD_XAPIAN_STEMMERS)

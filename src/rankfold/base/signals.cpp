@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <array>
 #include <atomic>
 #include <chrono>
 #include <thread>
@@ -62,15 +63,22 @@ void note_signal(int number) {
 
 }  // namespace
 
-void catch_signals(FunctionRef<void()> start_threads) {
+sigset_t signals_to_catch() {
   sigset_t caught;
   sigemptyset(&caught);
-  for (const int number : caught_signals) {
+  for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGUSR1, SIGCONT}) {
     struct sigaction before {};
     sigaction(number, nullptr, &before);
-    if (number == SIGHUP && before.sa_handler == SIG_IGN) continue;  // under nohup
-    handle(number, note_signal, number == SIGUSR1 || number == SIGCONT ? SA_RESTART : 0);
-    sigaddset(&caught, number);
+    if (number != SIGHUP || before.sa_handler != SIG_IGN) sigaddset(&caught, number);
+  }
+  return caught;
+}
+
+void catch_signals(FunctionRef<void()> start_threads) {
+  const sigset_t caught = signals_to_catch();
+  for (int number = 1; number < SIGRTMIN; ++number) {
+    if (sigismember(&caught, number) == 1)
+      handle(number, note_signal, number == SIGUSR1 || number == SIGCONT ? SA_RESTART : 0);
   }
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);

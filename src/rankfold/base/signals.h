@@ -1,13 +1,13 @@
 #pragma once
 
-#include <array>
 #include <csignal>
 
 #include "rankfold/base/function_ref.h"
 
 namespace rankfold {
 
-inline constexpr std::array caught_signals{SIGINT, SIGTERM, SIGHUP, SIGUSR1, SIGCONT};
+// SIGINT, SIGTERM, SIGUSR1, SIGCONT and, except under nohup, SIGHUP.
+sigset_t signals_to_catch();
 
 // Turns those signals into flags, and SIGPIPE and SIGXFSZ into failed writes. Threads started by
 // `start_threads` never take them, so they always wake a blocked read.

@@ -51,6 +51,10 @@ void Comm::set_heartbeat(std::function<void()> heartbeat) {
   state_->heartbeat = std::move(heartbeat);
 }
 
+void Comm::before_abort(std::function<void(Status)> call) {
+  state_->before_abort = std::move(call);
+}
+
 void Comm::poll() {
   const auto now = State::Clock::now();
   if (now < state_->next_poll) return;
@@ -64,6 +68,7 @@ void Comm::poll() {
 void Comm::State::abort(const char* message, Status status) {
   if (*message != '\0') std::fprintf(stderr, "rankfold: %s\n", message);
   clean_up();
+  before_abort(status);
   // MPICH's launcher drops what it has not forwarded yet.
   std::this_thread::sleep_for(100ms);
   MPI_Abort(ranks, static_cast<int>(status));
@@ -101,7 +106,7 @@ Comm::Ballot Comm::await_vote() {
 void Comm::commit() {
   barrier();
   set_exit_when_stuck(false);
-  if (streams_pass_through_open_mpi()) throw_if_about_to_be_interrupted();
+  throw_if_launcher_is_stopping();
   throw_if_interrupted();
   state_->deaf = true;
   barrier();

@@ -45,6 +45,8 @@ class Comm : Immovable {
   // Called many times a second from poll() and from waits.
   void set_heartbeat(std::function<void()> heartbeat);
 
+  void before_abort(std::function<void(Status)> call);
+
   // Puts off a failed rank's cleaning until the others have stopped, or the job aborts. Otherwise
   // they would fail on what it removed, and hide the cause.
   void clean_up_later(std::function<void()> clean);

@@ -35,6 +35,7 @@ struct Comm::State {
   std::vector<std::function<void()>> cleaning;
   Clock::time_point next_poll;
   std::function<void()> heartbeat = [] {};
+  std::function<void(Status)> before_abort = [](Status) {};
 };
 
 }  // namespace rankfold

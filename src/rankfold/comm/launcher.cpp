@@ -1,9 +1,94 @@
 #include "rankfold/comm/launcher.h"
 
+#include <fmt/format.h>
+#include <mpi.h>
+#include <poll.h>
+#include <unistd.h>
+
+#include <algorithm>
 #include <cstdlib>
 
-namespace rankfold {
+#include "rankfold/base/numbers.h"
+#include "rankfold/base/signals.h"
+#include "rankfold/base/strings.h"
 
-bool streams_pass_through_open_mpi() { return std::getenv("OMPI_COMM_WORLD_SIZE") != nullptr; }
+namespace rankfold {
+namespace {
+
+bool is_set(const char* name) { return std::getenv(name) != nullptr; }
+
+// As Open MPI's mpirun, MPICH's and Intel's, or Slurm's pmi2 plugin tell it.
+std::uint64_t ranks_launched() {
+  return std::max(number_in_environment("OMPI_COMM_WORLD_SIZE"), number_in_environment("PMI_SIZE"));
+}
+
+std::uint64_t slurm_tasks() { return number_in_environment("SLURM_STEP_NUM_TASKS"); }
+
+std::string mpi_version() {
+  std::string text(MPI_MAX_LIBRARY_VERSION_STRING, '\0');
+  int length = 0;
+  MPI_Get_library_version(text.data(), &length);  // needs no MPI_Init
+  return text.substr(0, static_cast<std::size_t>(length));
+}
+
+[[noreturn]] void refuse_slurm_step() {
+  throw Error(fmt::format(
+      "Slurm started {}, but this program's MPI cannot join them; launch with srun --mpi={}, or "
+      "with mpirun if `srun --mpi=list` lacks that",
+      show_count(slurm_tasks(), "task"), slurm_plugin()));
+}
+
+}  // namespace
+
+std::uint64_t number_in_environment(const char* name) {
+  const char* text = std::getenv(name);
+  return text == nullptr ? 0 : parse_exactly<std::uint64_t>(text).value_or(0);
+}
+
+bool started_by_launcher() {
+  // A command typed into the shell of `srun --pty` is not itself a task.
+  const bool is_task = std::cmp_equal(number_in_environment("SLURM_TASK_PID"), getpid());
+  return ranks_launched() > 0 || is_set("PMIX_RANK") || is_set("PMI_RANK") || slurm_tasks() > 1 ||
+         (slurm_tasks() == 1 && is_task);
+}
+
+bool behind_mpirun() {
+  return (is_set("OMPI_COMM_WORLD_SIZE") || is_set("MPI_LOCALNRANKS")) && !is_set(starter_variable);
+}
+
+void throw_if_launcher_is_stopping() {
+  if (!behind_mpirun()) return;
+  if (is_set("OMPI_COMM_WORLD_SIZE")) throw_if_about_to_be_interrupted();
+  pollfd errors{STDERR_FILENO, 0, 0};
+  if (poll(&errors, 1, 0) > 0) throw Error("the launcher has gone");
+}
+
+std::string slurm_plugin() {
+  const std::string version = mpi_version();
+  const auto says = [&](const char* text) { return version.find(text) != npos; };
+  if (says("CRAY")) return "cray_shasta";
+  // MPICH's text holds the options that it was configured with.
+  const bool with_pmix =
+      (says("--with-pmix") && !says("--with-pmix=no")) || says("--with-pmi=pmix");
+  return says("Open MPI") || with_pmix ? "pmix" : "pmi2";
+}
+
+// Open MPI aborts in a step that gives it nothing to join, with a page of advice from each task.
+void check_launcher_before_mpi() {
+  const bool has_server = is_set("PMIX_RANK") || is_set("PMI_FD") || is_set("OMPI_COMM_WORLD_SIZE");
+  if (slurm_tasks() > 1 && !has_server && mpi_version().starts_with("Open MPI"))
+    refuse_slurm_step();
+}
+
+void check_launcher_joined(int ranks) {
+  if (ranks > 1) return;
+  if (slurm_tasks() > 1 && ranks_launched() != 1) refuse_slurm_step();
+  if (ranks_launched() > 1) {
+    throw Error(
+        fmt::format("{} ranks were started, but MPI did not join them; use the mpirun of the MPI "
+                    "that this program was built with",
+                    ranks_launched()));
+  }
+}
 
 }  // namespace rankfold

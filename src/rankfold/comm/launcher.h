@@ -2,9 +2,31 @@
 
 // What the environment tells of the program that started this process.
 
+#include <cstdint>
+#include <string>
+
 namespace rankfold {
 
-// Whether Open MPI's mpirun forwards this rank's standard streams and signals.
-bool streams_pass_through_open_mpi();
+// Set for the ranks that `-n` starts: where they find the process that started them.
+inline constexpr const char* starter_variable = "RANKFOLD_STARTER";
+
+// 0 if the variable is unset, or not a whole number.
+std::uint64_t number_in_environment(const char* name);
+
+bool started_by_launcher();  // such as mpirun or srun
+// Whether an mpirun forwards this rank's standard streams and signals.
+bool behind_mpirun();
+
+// An mpirun that is stopping, or has died, first cuts off standard input and lets the ranks go on.
+// They must neither take the input for whole nor publish a result.
+void throw_if_launcher_is_stopping();
+
+// The value of `srun --mpi` through which this program's MPI finds its other ranks.
+std::string slurm_plugin();
+
+// Both throw if each of several processes would run the whole job on its own. MPI may not survive
+// its own start then, hence the first.
+void check_launcher_before_mpi();
+void check_launcher_joined(int ranks);
 
 }  // namespace rankfold

@@ -7,22 +7,9 @@
 #include <cerrno>
 #include <thread>
 
-#include "rankfold/base/signals.h"
 #include "rankfold/comm/launcher.h"
 
 namespace rankfold {
-namespace {
-
-// An mpirun that is stopping closes standard input first, and the input must not pass for whole.
-void throw_if_launcher_is_stopping() {
-  if (!streams_pass_through_open_mpi()) return;
-  std::this_thread::sleep_for(std::chrono::milliseconds(50));
-  throw_if_about_to_be_interrupted();
-  pollfd errors{STDERR_FILENO, 0, 0};  // closed if it was killed outright
-  if (poll(&errors, 1, 0) > 0) throw Error("the launcher has gone");
-}
-
-}  // namespace
 
 std::size_t FileSource::read(std::span<char> to) {
   const std::size_t count = std::min<std::uint64_t>(to.size(), size_ - position_);
@@ -37,7 +24,10 @@ std::size_t PipeSource::read(std::span<char> to) {
     pollfd wanted{file_.descriptor(), POLLIN, 0};
     if (poll(&wanted, 1, 20) <= 0) continue;
     const ssize_t got = ::read(file_.descriptor(), to.data(), to.size());
-    if (got == 0) throw_if_launcher_is_stopping();
+    if (got == 0 && behind_mpirun()) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(50));  // for its signal to arrive
+      throw_if_launcher_is_stopping();
+    }
     if (got >= 0) {
       position_ += static_cast<std::uint64_t>(got);
       return static_cast<std::size_t>(got);

@@ -11,6 +11,7 @@
 
 #include "rankfold/base/error.h"
 #include "rankfold/base/signals.h"
+#include "rankfold/io/file_status.h"
 
 namespace rankfold {
 
@@ -48,6 +49,12 @@ void File::read_at(std::uint64_t offset, char* to, std::size_t count) const {
     if (got < 0 && errno != EINTR) throw_errno("read", name_);
     if (got > 0) done += static_cast<std::size_t>(got);
   }
+}
+
+std::string File::content() const {
+  std::string bytes(fresh_status(*this).bytes, '\0');
+  read_at(0, bytes.data(), bytes.size());
+  return bytes;
 }
 
 void File::write_at(std::uint64_t offset, std::string_view bytes) const {

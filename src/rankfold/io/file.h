@@ -24,6 +24,7 @@ class File {
 
   // Fails if the file ends first.
   void read_at(std::uint64_t offset, char* to, std::size_t count) const;
+  std::string content() const;  // of a regular file
   void write_at(std::uint64_t offset, std::string_view bytes) const;
   // As write_at, while other hosts write other parts of the file.
   void write_shared(std::uint64_t offset, std::string_view bytes) const;

@@ -164,7 +164,7 @@ void Output::write_stream(std::string_view bytes) {
 // Open MPI 5's launcher (PMIx 5.0.8) moves a half-forwarded line of standard output to standard
 // error, if a message overtakes the line's rest. Its terminal cannot tell when all has been read.
 void Output::end_stream() const {
-  if (path_.empty() && streams_pass_through_open_mpi() && std::getenv("PRTE_LAUNCHED") != nullptr)
+  if (path_.empty() && behind_mpirun() && std::getenv("PRTE_LAUNCHED") != nullptr)
     std::this_thread::sleep_for(std::chrono::milliseconds(200));
 }
 

@@ -9,8 +9,9 @@
 #include <csignal>
 #include <filesystem>
 
-#include "rankfold/base/numbers.h"
+#include "rankfold/base/error.h"
 #include "rankfold/base/strings.h"
+#include "rankfold/comm/launcher.h"
 
 namespace rankfold {
 namespace {
@@ -67,23 +68,24 @@ struct ChildPlan {
 
 }  // namespace
 
-std::uint64_t number_in_environment(const char* name) {
-  const char* text = std::getenv(name);
-  return text == nullptr ? 0 : parse_exactly<std::uint64_t>(text).value_or(0);
-}
-
-Variables child_environment() {
+Variables whole_environment() {
   Variables variables;
   for (char** entry = environ; *entry != nullptr; ++entry) {
     std::string_view value = *entry;
     const std::string_view name = take_until(value, "=");
-    const auto is_prefix = [&](const char* prefix) { return name.starts_with(prefix); };
-    if (std::ranges::none_of(
-            std::array{"OMPI_", "OPAL_", "ORTE_", "PRTE_", "PMIX_", "PMI_", "SLURM_STEP_NUM_TASKS"},
-            is_prefix)) {
-      variables.emplace(name, value);
-    }
+    variables.emplace(name, value);
   }
+  return variables;
+}
+
+Variables child_environment() {
+  Variables variables = whole_environment();
+  std::erase_if(variables, [](const auto& variable) {
+    return std::ranges::any_of(
+        std::array{"OMPI_", "OPAL_", "ORTE_", "PRTE_", "PMIX_", "PMI_", "MPI_LOCAL",
+                   "SLURM_STEP_NUM_TASKS", starter_variable},
+        [&](const char* prefix) { return variable.first.starts_with(prefix); });
+  });
   return variables;
 }
 

@@ -3,7 +3,6 @@
 #include <sched.h>
 #include <sys/types.h>
 
-#include <cstdint>
 #include <map>
 #include <optional>
 #include <string>
@@ -15,9 +14,7 @@ namespace rankfold {
 
 using Variables = std::map<std::string, std::string>;
 
-// 0 if the variable is unset, or not a whole number.
-std::uint64_t number_in_environment(const char* name);
-
+Variables whole_environment();
 // This process's environment, less what an MPI launcher put there.
 Variables child_environment();
 

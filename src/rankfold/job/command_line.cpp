@@ -5,23 +5,43 @@
 #include <CLI/CLI.hpp>
 
 #include "rankfold/base/strings.h"
+#include "rankfold/comm/launcher.h"
 
 namespace rankfold {
 namespace {
 
 constexpr const char* version = "rankfold " RANKFOLD_VERSION "\n";
 
+// A job may have an -n of its own, which it keeps.
+bool has_own_n(const Options& own) {
+  return std::ranges::any_of(own.all(), [](const Option& option) {
+    return std::ranges::count(split(option.names, ","), "-n") > 0;
+  });
+}
+
+std::size_t rank_count(const std::string& text) {
+  constexpr std::size_t most = 4096;
+  cpu_set_t cores{};
+  sched_getaffinity(0, sizeof cores, &cores);
+  const std::size_t count = text == "all" ? static_cast<std::size_t>(CPU_COUNT(&cores))
+                                          : parse_exactly<std::size_t>(text).value_or(0);
+  if (count == 0 || count > most)
+    throw UsageError(
+        fmt::format("{} is neither a number from 1 to {} nor all", excerpt(text), most));
+  return count;
+}
+
 std::string examples_of(const std::string& call, std::string_view examples) {
   std::string text;
   for (const std::string_view example : split(examples, "\n"))
-    text += fmt::format("  mpirun -n 4 {} {}\n", call, example);
+    text += fmt::format("  {} {}\n", call, example);
   return text;
 }
 
 std::string overview(const std::string& program, const std::vector<Command>& commands) {
   std::string text = fmt::format(
-      "MapReduce and graph jobs on MPI.\n\nUsage: [mpirun -n RANKS | srun] {} JOB [options] "
-      "INPUT...\n\nJobs:\n",
+      "MapReduce and graph jobs on MPI.\n\nUsage: {0} JOB [-n RANKS] [options] INPUT...\n"
+      "       srun {0} JOB [options] INPUT...\n\nJobs:\n",
       program);
   for (const Command& command : commands)
     text += fmt::format("  {:<11} {}\n", command.about.name, command.about.summary);
@@ -29,7 +49,7 @@ std::string overview(const std::string& program, const std::vector<Command>& com
   return text + fmt::format(
                     "\nExamples:\n{}\n`{} JOB --help` lists a job's options; --version gives the "
                     "version.\n",
-                    examples_of(fmt::format("{} {}", program, first.name), first.examples),
+                    examples_of(fmt::format("{} {} -n 4", program, first.name), first.examples),
                     program);
 }
 
@@ -59,7 +79,7 @@ void bind(CLI::App& app, const Options& options, const std::string& group) {
 }
 
 Request read_job(const std::string& call, std::vector<std::string> arguments,
-                 const Command& command, std::size_t ranks) {
+                 const Command& command) {
   Request request{&command, {}, {}};
   Settings& settings = request.settings;
   settings.name = command.about.name;
@@ -67,7 +87,11 @@ Request read_job(const std::string& call, std::vector<std::string> arguments,
   Options shared;
   Options tuning;
   command.declare(own);
-  settings.declare(shared, ranks);
+  if (!has_own_n(own)) {
+    shared.add_parsed("-n N|all", "Start so many ranks on this machine, or one for each core",
+                      [&](const std::string& text) { request.ranks = rank_count(text); });
+  }
+  settings.declare(shared);
   settings.declare_tuning(tuning);
 
   CLI::App app(std::string(command.about.summary), call);
@@ -83,7 +107,8 @@ Request read_job(const std::string& call, std::vector<std::string> arguments,
           ->expected(0, CLI::detail::expected_max_vector_size)
           ->allow_extra_args();
   if (!command.about.examples.empty())
-    app.footer("Examples:\n" + examples_of(call, command.about.examples));
+    app.footer("Examples:\n" + examples_of(has_own_n(own) ? "mpirun -n 4 " + call : call + " -n 4",
+                                           command.about.examples));
 
   try {
     if (own.syntax) arguments = own.syntax->take(arguments);
@@ -113,8 +138,10 @@ Request read_job(const std::string& call, std::vector<std::string> arguments,
 }  // namespace
 
 Request read_command_line(const std::string& program, std::vector<std::string> arguments,
-                          const std::vector<Command>& commands, std::size_t ranks) {
-  if (commands.size() == 1) return read_job(program, std::move(arguments), commands.front(), ranks);
+                          const std::vector<Command>& commands) {
+  if (arguments == std::vector<std::string>{"--slurm-plugin"})
+    return {nullptr, {}, slurm_plugin() + "\n"};
+  if (commands.size() == 1) return read_job(program, std::move(arguments), commands.front());
   if (arguments.empty()) throw UsageError("name a job.\n\n" + overview(program, commands));
   const std::string name = arguments.front();
   arguments.erase(arguments.begin());
@@ -123,7 +150,7 @@ Request read_command_line(const std::string& program, std::vector<std::string> a
     return {nullptr, {}, overview(program, commands)};
   for (const Command& command : commands) {
     if (command.about.name == name)
-      return read_job(fmt::format("{} {}", program, name), std::move(arguments), command, ranks);
+      return read_job(fmt::format("{} {}", program, name), std::move(arguments), command);
   }
   throw UsageError(
       fmt::format("there is no job {}; `{} --help` lists them", excerpt(name), program));

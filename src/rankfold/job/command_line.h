@@ -13,10 +13,11 @@ struct Request {
   const Command* command = nullptr;
   Settings settings;
   std::string reply;
+  std::optional<std::size_t> ranks = std::nullopt;  // to start on this machine
 };
 
 // Sets the chosen job's own options too. Throws a UsageError.
 Request read_command_line(const std::string& program, std::vector<std::string> arguments,
-                          const std::vector<Command>& commands, std::size_t ranks);
+                          const std::vector<Command>& commands);
 
 }  // namespace rankfold

@@ -7,7 +7,7 @@
 #include <fstream>
 
 #include "rankfold/base/strings.h"
-#include "rankfold/io/process.h"
+#include "rankfold/comm/launcher.h"
 
 namespace rankfold {
 namespace {

@@ -1,8 +1,6 @@
 #include "rankfold/job/plot.h"
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/stat.h>
 
 #include "rankfold/io/process.h"
 #include "rankfold/io/scratch.h"
@@ -103,23 +101,16 @@ void Plot::draw(const Chart& chart) {
   std::string picture;
   if (job_.comm().is_root()) {
     const auto temporary = [&] { return open_scratch_file(job_.settings().scratch); };
-    const auto content_of = [](const File& file) {
-      struct stat status {};
-      fstat(file.descriptor(), &status);
-      std::string bytes(static_cast<std::size_t>(status.st_size), '\0');
-      file.read_at(0, bytes.data(), bytes.size());
-      return bytes;
-    };
     const File script = temporary();
     const File drawn = temporary();
     const File errors = temporary();
     script.write_at(0, script_for(chart, png_));
     const int status = wait_for_exit(spawn({gnuplot_, "--default-settings"},
                                            {child_environment(), "/", &script, &drawn, &errors}));
-    picture = content_of(drawn);
+    picture = drawn.content();
     if (status != 0 || picture.empty())
       throw Error(
-          fmt::format("gnuplot could not draw {}: {}", output_->name(), trim(content_of(errors))));
+          fmt::format("gnuplot could not draw {}: {}", output_->name(), trim(errors.content())));
   }
   output_->write_small(picture);
 }

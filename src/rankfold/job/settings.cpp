@@ -1,7 +1,6 @@
 #include "rankfold/job/settings.h"
 
 #include "rankfold/io/transcode.h"
-#include "rankfold/job/memory_budget.h"
 
 namespace rankfold {
 namespace {
@@ -14,7 +13,7 @@ std::size_t size_from(const std::string& text) {
 
 }  // namespace
 
-void Settings::declare(Options& options, std::size_t ranks) {
+void Settings::declare(Options& options) {
   options.add("-o,--output PATH", output.path,
               "A file (.gz or .zst compresses it), or with a final / a directory of parts. "
               "Default: standard output");
@@ -22,16 +21,9 @@ void Settings::declare(Options& options, std::size_t ranks) {
                  "Compress the parts of a directory");
   options.flag("--overwrite", output.overwrite,
                "Replace an existing output, once the new one is whole");
-  options.add_parsed(
-      "--memory SIZE", "Budget for each rank, such as 256M or 4G. Default: a safe share",
-      [this, ranks](const std::string& text) {
-        memory = size_from(text);
-        if (memory < smallest_budget(ranks)) {
-          throw UsageError(text + " is too small; on " + show_count(ranks, "rank") +
-                           " each needs at least " +
-                           std::to_string((smallest_budget(ranks) + mib - 1) / mib) + "M");
-        }
-      });
+  options.add_parsed("--memory SIZE",
+                     "Budget for each rank, such as 256M or 4G. Default: a safe share",
+                     [this](const std::string& text) { memory = size_from(text); });
   options.add("--scratch DIR", scratch,
               "Where data past the budget goes. Default: a temporary directory on disk");
   options.flag("--skip-bad", skip_bad, "Count and skip malformed records instead of stopping");

@@ -25,7 +25,7 @@ struct Settings {
   std::size_t buffer_bytes = 64 * kib;
   std::size_t round_bytes = 0;
 
-  void declare(Options& options, std::size_t ranks);
+  void declare(Options& options);
   void declare_tuning(Options& options);
 };
 

@@ -55,9 +55,9 @@ std::vector<std::string> Arguments::take(const std::vector<std::string>& words) 
                                                    {"inputformat", &input_format},
                                                    {"outputformat", &output_format},
                                                    {"partitioner", &partitioner}};
-  const std::set<std::string> own_with_value{"--memory",     "--scratch",     "--report",
-                                             "--encoding",   "--shard-bytes", "--buffer-bytes",
-                                             "--round-bytes"};
+  const std::set<std::string> own_with_value{
+      "--memory",      "--scratch",      "--report",      "--encoding",
+      "--shard-bytes", "--buffer-bytes", "--round-bytes", "-n"};
   const std::set<std::string> own_flags{"--overwrite", "--quiet", "-q",
                                         "--help",      "-h",      "--version"};
   const std::set<std::string> idle_with_value{"libjars",        "fs",       "jt",         "dfs",

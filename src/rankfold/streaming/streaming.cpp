@@ -12,7 +12,7 @@ namespace rankfold::streaming {
 namespace {
 
 constexpr const char* help =
-    R"(Run a Hadoop Streaming job: put `mpirun -n N rankfold streaming` for `hadoop jar hadoop-streaming.jar`.
+    R"(Run a Hadoop Streaming job: put `rankfold streaming -n N` for `hadoop jar hadoop-streaming.jar`.
 
 Hadoop's options:
   -input PATHS           Files, directories or globs, separated by commas; repeatable
@@ -31,6 +31,7 @@ Hadoop's options:
   -lazyOutput            No empty parts
 
 Rankfold's options:
+  -n N|all               Start so many ranks on this machine, or one for each core
   --memory SIZE          Budget for each rank, without its children
   --scratch DIR          For spills and the tasks' directories
   --encoding NAME        The inputs' encoding
