@@ -1,5 +1,7 @@
 #include "rankfold/graph/graph_file.h"
 
+#include "rankfold/io/file_status.h"
+
 namespace rankfold {
 namespace {
 
@@ -182,6 +184,7 @@ Adjacency read_graph_file(Engine& engine, const std::string& path, std::size_t b
   std::uint64_t mean_edges = 0;
   std::array<std::uint64_t, 4> expected{};
   agree_on_damage(comm, path, [&] {
+    refresh_names(path);
     file = std::make_shared<Hdf5Reader>(path);
     file->require_format(graph_format, graph_format_version);
     const auto rank = static_cast<std::size_t>(comm.rank());

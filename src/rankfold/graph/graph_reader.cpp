@@ -112,6 +112,11 @@ Adjacency read_graph(Engine& engine, const GraphInputs& inputs, const GraphForma
                      std::size_t bytes_per_vertex) {
   if (is_ready_graph(inputs, format)) {
     Adjacency graph = read_graph_file(engine, inputs.edges.facts().first_path, bytes_per_vertex);
+    graph.scan_sources = [scan = std::move(graph.scan_sources),
+                          &input = inputs.edges](Adjacency::VisitSources visit) {
+      scan(visit);  // reads the file again, this time without checksums
+      input.check_unchanged();
+    };
     engine.report.used_format("hdf5");
     engine.report.counter("records_read") += graph.edges();
     for (const Shard& shard : inputs.edges.shards())

@@ -15,9 +15,10 @@ namespace {
 
 std::uint64_t fingerprint_of(const std::vector<InputFile>& files) {
   std::uint64_t fingerprint = 0;
-  for (InputFile file : files) {
-    file.path = std::filesystem::absolute(file.path).lexically_normal();
-    fingerprint = hash_bytes(encode_value(std::pair(fingerprint, file)));
+  for (const InputFile& file : files) {  // checkpoints hold it, so this is part of their format
+    const std::string path = std::filesystem::absolute(file.path).lexically_normal();
+    fingerprint = hash_bytes(
+        encode_value(std::tuple(fingerprint, path, file.bytes, file.modified_ns, file.pipe)));
   }
   return fingerprint;
 }
@@ -36,8 +37,8 @@ struct Found {};
 // One pass over one shard. Without a listener it is only a look.
 class Input::Visit : public PieceOwner {
  public:
-  Visit(Input& input, const Shard& shard, Listener* listener)
-      : input_(input), shard_(shard), listener_(listener) {}
+  Visit(Input& input, const Shard& shard, const Unchanged& unchanged, Listener* listener)
+      : input_(input), shard_(shard), unchanged_(unchanged), listener_(listener) {}
 
   // `share` is the shard's range within this rank's progress. Returns the bytes read from disk.
   std::uint64_t run(FunctionRef<void(Piece&)> visit, std::pair<double, double> share = {}) {
@@ -51,14 +52,15 @@ class Input::Visit : public PieceOwner {
       open(pipe, name, visit);
       return pipe.position();
     }
-    const int rank = input_.comm_.rank();
-    if (rank > 0 && access(path.c_str(), F_OK) != 0) {
-      throw_errno("read",
-                  fmt::format("{} on rank {} (every rank must see every input)", path, rank));
-    }
-    FileSource file(File::open(path, O_RDONLY), shard_.file.bytes);
+    FileSource file(unchanged_.open(shard_.file), shard_.file.bytes);
     file_ = &file;
-    open(file, path, visit);
+    try {
+      open(file, path, visit);
+    } catch (const Error&) {
+      unchanged_.check(shard_.file, file.file());  // the better explanation, if it fails
+      throw;
+    }
+    unchanged_.check(shard_.file, file.file());
     file_ = nullptr;
     return shard_.end - shard_.begin;
   }
@@ -87,7 +89,8 @@ class Input::Visit : public PieceOwner {
   bool reread(const std::string& name, FunctionRef<void(Piece&)> look) override {
     if (shard_.file.pipe) return false;
     try {
-      input_.look({.file = shard_.file, .end = shard_.file.bytes}, [&](Piece& piece) {
+      const Shard whole{.file = shard_.file, .end = shard_.file.bytes};
+      Visit(input_, whole, unchanged_, nullptr).run([&](Piece& piece) {
         if (piece.name() != name) return;
         look(piece);
         throw Found{};
@@ -112,6 +115,7 @@ class Input::Visit : public PieceOwner {
 
   Input& input_;
   const Shard& shard_;
+  const Unchanged& unchanged_;
   Listener* listener_;
   const FileSource* file_ = nullptr;
   std::pair<double, double> share_;
@@ -124,7 +128,8 @@ Input::Input(Comm& comm, Report& report, const std::vector<std::string>& paths,
   const Phase phase(report, "list");
   Plan plan;
   if (comm.is_root()) {
-    const std::vector<InputFile> files = list_inputs(paths);
+    files_ = list_inputs(paths, options_.is_own_file);
+    const std::vector<InputFile>& files = files_;
     for (const std::string& output : options_.outputs) check_not_input(output, files);
     std::uint64_t bytes = 0;
     for (const InputFile& file : files) bytes += file.bytes;
@@ -136,6 +141,7 @@ Input::Input(Comm& comm, Report& report, const std::vector<std::string>& paths,
               0,
               fingerprint_of(files),
               std::ranges::any_of(files, &InputFile::pipe),
+              std::ranges::any_of(files, &InputFile::is_standard_input),
               files.empty() ? "" : files.front().path,
               files.empty() || files.front().pipe ? "" : signature_of(files.front())};
     for (const auto& shards : plan.shards) facts_.shards += shards.size();
@@ -149,6 +155,13 @@ Input::Input(Comm& comm, Report& report, const std::vector<std::string>& paths,
   }
   shards_ = comm.scatter(plan.shards);
   facts_ = comm.broadcast(facts_);
+  for (const Shard& shard : shards_) {
+    unchanged_.emplace_back(shard.file, comm.rank());
+    comm.poll();
+  }
+  // srun gives standard input to all tasks, and stalls if some neither read nor close it.
+  if (facts_.has_standard_input && !comm.is_root())
+    dup2(File::open("/dev/null", O_RDONLY).descriptor(), STDIN_FILENO);
 }
 
 void Input::read(Listener& listener, FunctionRef<void(Piece&, const Shard&)> visit) {
@@ -178,7 +191,8 @@ void Input::read_shards(Listener& listener, FunctionRef<void(const Shard&, ReadP
         records += piece.records;
         if (!piece.format.empty() && !piece.head().empty()) report_.used_format(piece.format);
       };
-      bytes += Visit(*this, shard, &listener).run(count, {before, done});
+      bytes +=
+          Visit(*this, shard, unchanged_[position_of(shard)], &listener).run(count, {before, done});
     });
   }
   if (std::exchange(counted_, true)) return;
@@ -187,7 +201,13 @@ void Input::read_shards(Listener& listener, FunctionRef<void(const Shard&, ReadP
 }
 
 void Input::look(const Shard& shard, FunctionRef<void(Piece&)> visit) {
-  Visit(*this, shard, nullptr).run(visit);
+  Visit(*this, shard, unchanged_[position_of(shard)], nullptr).run(visit);
+}
+
+void Input::check_unchanged() const {
+  for (const Shard& shard : shards_) {
+    if (!shard.file.pipe) unchanged_[position_of(shard)].open(shard.file);
+  }
 }
 
 }  // namespace rankfold

@@ -7,6 +7,7 @@
 #include "rankfold/comm/comm.h"
 #include "rankfold/formats/piece.h"
 #include "rankfold/input/plan.h"
+#include "rankfold/input/unchanged.h"
 #include "rankfold/io/unpack.h"
 #include "rankfold/report/report.h"
 
@@ -41,6 +42,7 @@ struct InputOptions {
   std::size_t record_limit = 64 * mib;
   ShardRule shard_bytes;
   std::vector<std::string> outputs;  // existing ones, which must not be inputs
+  IsOwnFile is_own_file = [](const std::string&) { return false; };
 };
 
 // Files, listed once by rank 0 and shared out among the ranks.
@@ -52,19 +54,21 @@ class Input : Immovable {
   Comm& comm() const { return comm_; }
   Report& report() const { return report_; }
   const InputOptions& options() const { return options_; }
-  const std::vector<Shard>& shards() const { return shards_; }  // this rank's
+  const std::vector<Shard>& shards() const { return shards_; }    // this rank's
+  const std::vector<InputFile>& files() const { return files_; }  // on rank 0
 
   struct Facts {
     std::uint64_t files = 0;
     std::uint64_t shards = 0;
     std::uint64_t fingerprint = 0;  // of paths, sizes and times
     bool has_pipe = false;
+    bool has_standard_input = false;
     std::string first_path;
     std::string first_bytes;  // of that file, unless it is a pipe
 
     template <class Archive>
     void serialize(Archive& archive, unsigned /*version*/) {
-      archive& files& shards& fingerprint& has_pipe& first_path& first_bytes;
+      archive& files& shards& fingerprint& has_pipe& has_standard_input& first_path& first_bytes;
     }
   };
   const Facts& facts() const { return facts_; }
@@ -74,7 +78,9 @@ class Input : Immovable {
   // The same, for a caller that has something to do before and after each shard.
   using ReadPieces = FunctionRef<void(FunctionRef<void(Piece&)>)>;
   void read_shards(Listener& listener, FunctionRef<void(const Shard&, ReadPieces)> visit);
-  // Opens one shard, without counting anything or minding bad records.
+  // For a caller that has read the files by itself.
+  void check_unchanged() const;
+  // Opens one of this rank's shards, without counting anything or minding bad records.
   void look(const Shard& shard, FunctionRef<void(Piece&)> visit);
 
   // Collective. Some formats can only start in the middle of a file if they know something about
@@ -115,7 +121,9 @@ class Input : Immovable {
   Comm& comm_;
   Report& report_;
   InputOptions options_;
+  std::vector<InputFile> files_;
   std::vector<Shard> shards_;
+  std::vector<Unchanged> unchanged_;  // for each shard
   Facts facts_;
   std::string idle_note_;
   bool counted_ = false;  // a second pass adds nothing to the report

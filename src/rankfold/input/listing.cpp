@@ -7,7 +7,9 @@
 #include <algorithm>
 #include <filesystem>
 #include <memory>
+#include <set>
 
+#include "rankfold/io/file_status.h"
 #include "rankfold/io/output.h"
 #include "rankfold/io/unpack.h"
 
@@ -18,16 +20,21 @@ namespace fs = std::filesystem;
 
 class Lister {
  public:
+  explicit Lister(const IsOwnFile& is_own) : is_own_(is_own) {}
+
   std::vector<InputFile> files;
 
   void add_argument(const std::string& path) {
+    if (refreshed_.insert(fs::path(path).parent_path()).second) refresh_names(path);
     std::error_code ignored;
     if (path == "-") {
       files.push_back({.path = path, .pipe = true});
     } else if (path.find_first_of("*?[{") == std::string::npos || fs::exists(path, ignored)) {
       add(path);
     } else {
-      for (const std::string& match : matches_of(path)) add(match);
+      for (const std::string& match : matches_of(path)) {
+        if (!is_own_(match)) add(match);
+      }
     }
   }
 
@@ -48,20 +55,19 @@ class Lister {
   }
 
   void add(const std::string& path) {
-    struct stat status {};
-    if (stat(path.c_str(), &status) != 0) throw_errno("read", path);
-    if (S_ISDIR(status.st_mode)) {
-      add_directory(path, {status.st_dev, status.st_ino});
+    const auto status = fresh_status(path);
+    if (!status) throw_errno("read", path);
+    if (S_ISDIR(status->mode)) {
+      add_directory(path, {status->device, status->inode});
       return;
     }
     // These paths mean something else in each process.
-    const bool pipe = !S_ISREG(status.st_mode) || path == "/dev/stdin" ||
+    const bool pipe = !S_ISREG(status->mode) || path == "/dev/stdin" ||
                       path.starts_with("/dev/fd/") || path.starts_with("/proc/");
     if (pipe && !open_directories_.empty()) {
       throw Error(path + " is not a regular file; to read it, name it as an input of its own");
     }
-    files.push_back({path, pipe ? 0 : static_cast<std::uint64_t>(status.st_size),
-                     status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec, pipe});
+    files.push_back({path, pipe ? 0 : status->bytes, status->modified_ns, pipe, status->inode});
   }
 
   void add_directory(const std::string& path, std::pair<dev_t, ino_t> identity) {
@@ -70,7 +76,7 @@ class Lister {
     const auto first = static_cast<std::ptrdiff_t>(files.size());
     std::error_code error;
     for (const fs::directory_entry& entry : fs::directory_iterator(path, error)) {
-      if (!is_hidden(entry.path().filename().string())) add(entry.path());
+      if (!is_hidden(entry.path().filename().string()) && !is_own_(entry.path())) add(entry.path());
     }
     if (error) throw Error("cannot read " + path + ": " + error.message());
     open_directories_.pop_back();
@@ -78,13 +84,16 @@ class Lister {
       std::ranges::sort(files.begin() + first, files.end(), {}, &InputFile::path);
   }
 
+  const IsOwnFile& is_own_;
+  std::set<std::string> refreshed_;  // directories
   std::vector<std::pair<dev_t, ino_t>> open_directories_;
 };
 
 }  // namespace
 
-std::vector<InputFile> list_inputs(const std::vector<std::string>& arguments) {
-  Lister lister;
+std::vector<InputFile> list_inputs(const std::vector<std::string>& arguments,
+                                   const IsOwnFile& is_own) {
+  Lister lister(is_own);
   for (const std::string& argument : arguments) lister.add_argument(local_path(argument));
   return std::move(lister.files);
 }
