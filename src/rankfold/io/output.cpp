@@ -106,7 +106,9 @@ void Output::check_replaceable() const {
   if (directory && kind_ == Kind::file) {
     throw Error(name_ + " is a directory; name a file, or end the path with / to write parts");
   }
-  if (!options_.overwrite) throw Error(name_ + " already exists; add --overwrite to replace it");
+  if (!options_.overwrite &&
+      (options_.is_earlier_one == nullptr || !options_.is_earlier_one(path_)))
+    throw Error(name_ + " already exists; add --overwrite to replace it");
   if (!directory && kind_ == Kind::directory)
     throw Error(name_ + " is a file, not a job's directory");
   if (!directory || fs::is_empty(path_)) return;

@@ -15,6 +15,8 @@ struct OutputOptions {
   bool create_parents = false;
   // Besides parts, the files that this job's directory may hold. Others protect it from replacing.
   std::vector<std::string> members = {};
+  // Recognizes a file that may be replaced without `overwrite`.
+  bool (*is_earlier_one)(const std::string& path) = nullptr;
 };
 
 // A result that appears whole or not at all: it is written under a hidden name, and publish()

@@ -2,6 +2,7 @@
 
 #include "rankfold/io/scratch.h"
 #include "rankfold/job/memory_budget.h"
+#include "rankfold/job/report_file.h"
 
 namespace rankfold {
 namespace {
@@ -28,7 +29,9 @@ Job::Job(Comm& comm, Settings settings)
   open_output(settings_.output);
   if (!settings_.report.empty()) {
     if (settings_.report.ends_with('/')) throw UsageError("--report takes a file, not a directory");
-    report_output_ = &open_output({.path = settings_.report, .overwrite = true});
+    report_output_ = &open_output({.path = settings_.report,
+                                   .overwrite = settings_.output.overwrite,
+                                   .is_earlier_one = is_earlier_report});
   }
   if (comm.is_root()) report_.counter("memory_budget_bytes") = settings_.memory;
 }

@@ -1,0 +1,10 @@
+#pragma once
+
+#include <string>
+
+namespace rankfold {
+
+// Whether the file is empty, or holds what --report writes, so that a new report may replace it.
+bool is_earlier_report(const std::string& path);
+
+}  // namespace rankfold
