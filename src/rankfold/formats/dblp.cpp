@@ -1,6 +1,6 @@
 #include "rankfold/formats/dblp.h"
 
-#include "rankfold/base/error.h"
+#include "rankfold/base/numbers.h"
 #include "rankfold/base/strings.h"
 #include "rankfold/text/unicode.h"
 
@@ -12,13 +12,17 @@ bool looks_like_dblp(std::string_view line) {
 }
 
 void DblpEntry::parse(std::string_view line) {
+  constexpr std::size_t most_authors = 100'000;
   if (const std::size_t first = line.find(":::");
       first == npos || line.find(":::", first + 3) == npos)
     throw BadRecord("not id:::authors:::title, as --format dblp needs: " + excerpt(line));
   id = trim(take_until(line, ":::"));
   authors.clear();
-  for (const std::string_view name : split(take_until(line, ":::"), "::")) {
-    if (!trim(name).empty()) authors.push_back(decode_entities(trim(name)));
+  for (std::string_view names = take_until(line, ":::"); !names.empty();) {
+    const std::string_view name = trim(take_until(names, "::"));
+    if (!name.empty()) authors.push_back(decode_entities(name));
+    if (authors.size() > most_authors)
+      throw BadRecord("more authors than the limit of " + show_count(most_authors));
   }
   std::ranges::sort(authors);
   authors.erase(std::unique(authors.begin(), authors.end()), authors.end());

@@ -1,7 +1,6 @@
 #include "rankfold/formats/delimited.h"
 
 #include <algorithm>
-#include <deque>
 
 #include "rankfold/base/strings.h"
 #include "rankfold/formats/lines.h"
@@ -41,7 +40,12 @@ bool ends_in_quotes(std::string_view lines, char separator, bool in_quotes) {
 
 class RowScanner {
  public:
-  explicit RowScanner(Dialect dialect) : dialect_(dialect) {}
+  struct TooManyCells {
+    const char* row;
+  };
+
+  RowScanner(Dialect dialect, std::size_t most_cells)
+      : dialect_(dialect), most_cells_(most_cells) {}
 
   // Gives the whole rows that start in the first `owned` bytes of `text`, and returns their length.
   // `visit` also gets what is wrong with the row, or null.
@@ -62,12 +66,12 @@ class RowScanner {
     forget_row();
     const auto end_cell = [&](const char* at) __attribute__((always_inline)) {
       if (count == room) [[unlikely]] {
-        cells_.resize(room *= 2);
+        room = grow_cells(row);
         cells = cells_.data();
       }
       std::string_view content(cell, at);
       if (opening_ != nullptr) [[unlikely]] {
-        content = quoted_cell(cell, at);
+        content = quoted_cell(cell, at, end);
       } else if (at == cell || std::min<unsigned char>(static_cast<unsigned char>(*cell),
                                                        static_cast<unsigned char>(at[-1])) <= ' ')
           [[unlikely]] {
@@ -115,13 +119,20 @@ class RowScanner {
   }
 
  private:
+  [[gnu::noinline]] std::size_t grow_cells(const char* row) {
+    if (cells_.size() >= most_cells_) throw TooManyCells{row};
+    cells_.resize(std::min(2 * cells_.size(), most_cells_));
+    return cells_.size();
+  }
+
   [[gnu::noinline]] void forget_row() {
     special_ = false;
     fault_ = nullptr;
     unescaped_.clear();
   }
 
-  [[gnu::noinline]] std::string_view quoted_cell(const char* start, const char* end) {
+  [[gnu::noinline]] std::string_view quoted_cell(const char* start, const char* end,
+                                                 const char* text_end) {
     const std::string_view inside(std::exchange(opening_, nullptr) + 1, closing_);
     if (!trim({closing_ + 1, end}).empty()) {  // as in `"Weird Al" Yankovic`
       special_ = true;
@@ -131,14 +142,18 @@ class RowScanner {
     }
     if (inside.find('"') == npos) return inside;
     special_ = true;
-    std::string& plain = unescaped_.emplace_back();
-    for (std::size_t i = 0; i < inside.size(); i += inside[i] == '"' ? 2U : 1U) plain += inside[i];
-    return plain;
+    // Room for the whole rest at once, so that the row's earlier cells never move.
+    char* const plain = unescaped_.room(static_cast<std::size_t>(text_end - inside.data()));
+    char* to = plain;
+    for (std::size_t i = 0; i < inside.size(); i += inside[i] == '"' ? 2U : 1U) *to++ = inside[i];
+    unescaped_.end_at(to);
+    return {plain, to};
   }
 
   Dialect dialect_;
+  std::size_t most_cells_;
   std::vector<std::string_view> cells_ = std::vector<std::string_view>(16);
-  std::deque<std::string> unescaped_;
+  Bytes unescaped_;
   const char* opening_ = nullptr;
   const char* closing_ = nullptr;
   const char* fault_ = nullptr;
@@ -178,12 +193,12 @@ RowSummary summarize_rows(Piece& piece, Dialect dialect, std::uint64_t data_star
 }
 
 void read_delimited(Piece& piece, Dialect dialect, std::uint64_t data_start, RowState state,
-                    VisitRow visit) {
+                    VisitRow visit) try {
   if (!skip_to_start(piece, Cut::lines)) return;
   if (state.line > 1) piece.know_line(piece.offset(), state.line);
   if (state.in_quotes) skip_open_row(piece, dialect.separator);
   piece.skip_to(data_start);
-  RowScanner scanner(dialect);
+  RowScanner scanner(dialect, piece.most_values());
   for (bool is_last = false; piece.offset() < piece.end();) {
     piece.consume(scanner.scan(
         piece.view(), piece.end() - piece.offset(), is_last,
@@ -204,6 +219,8 @@ void read_delimited(Piece& piece, Dialect dialect, std::uint64_t data_start, Row
     }
     is_last = !piece.fill();
   }
+} catch (const RowScanner::TooManyCells& excess) {
+  piece.refuse_values(excess.row, "cells");
 }
 
 std::size_t HeadRow::filled() const {
@@ -224,7 +241,7 @@ std::vector<HeadRow> head_rows(const Piece& piece, Dialect dialect, std::uint64_
                                std::size_t most) {
   std::vector<HeadRow> rows;
   std::string_view rest = piece.head().substr(start - piece.origin());
-  RowScanner scanner(dialect);
+  RowScanner scanner(dialect, piece.most_values());
   for (std::size_t length = 1; length > 0 && !rest.empty() && rows.size() < most;
        rest.remove_prefix(length)) {
     std::optional<HeadRow> row;

@@ -99,7 +99,7 @@ void DocumentReader::read(Piece& piece, RowState state, Visit visit) {
   } else if (kind == TextKind::sequencefile) {
     read_sequence_file(piece, give);
   } else if (kind == TextKind::medline) {
-    JsonRecord article;
+    JsonRecord article(piece);
     for_each_row("medline", [&](std::string_view line) {
       if (!looks_like_medline(line))
         throw BadRecord("not a PMID, a tab and JSON, as --format medline needs: " + excerpt(line));

@@ -109,7 +109,7 @@ void list_names(element value, const std::string& prefix, std::vector<std::strin
   if (!members) return;
   for (const auto member : *members) {
     if (member.key.starts_with('$') || names.size() >= 100) continue;
-    const std::string name = prefix + std::string(member.key);
+    const std::string name = prefix + std::string(member.key.substr(0, 100));
     names.push_back(name);
     list_names(member.value, name + ".", names);
   }
@@ -139,6 +139,19 @@ std::string with_plain_numbers(std::string_view text) {
   return plain;
 }
 
+// At least as many as it has values and names.
+std::size_t count_separators(std::string_view text) {
+  std::size_t count = 0;
+  bool in_string = false;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const char c = text[at];
+    if (c == '\\') ++at;
+    if (c == '"') in_string = !in_string;
+    if (!in_string && (c == ',' || c == ':' || c == '[' || c == '{')) ++count;
+  }
+  return count;
+}
+
 }  // namespace
 
 struct JsonRecord::Parsed {
@@ -147,16 +160,23 @@ struct JsonRecord::Parsed {
   element root;
 };
 
-JsonRecord::JsonRecord() : parsed_(std::make_unique<Parsed>()) {}
+JsonRecord::JsonRecord(Piece& piece) : piece_(piece), parsed_(std::make_unique<Parsed>()) {}
 JsonRecord::~JsonRecord() = default;
 
 void JsonRecord::parse(std::string_view text) {
-  const auto parses = [this](std::string_view json) {
+  if (text.size() > piece_.most_values() && count_separators(text) > piece_.most_values())
+    piece_.refuse_values(text.data(), "JSON values and names");
+  const auto error_in = [this](std::string_view json) {
+    parsed_->padded.reserve(json.size() + simdjson::SIMDJSON_PADDING);
     parsed_->padded.assign(json).append(simdjson::SIMDJSON_PADDING, ' ');
-    return parsed_->parser.parse(parsed_->padded.data(), json.size(), false).get(parsed_->root) ==
-           simdjson::SUCCESS;
+    return parsed_->parser.parse(parsed_->padded.data(), json.size(), false).get(parsed_->root);
   };
-  if (parses(text) || parses(with_plain_numbers(text))) return;
+  simdjson::error_code error = error_in(text);
+  if (error != simdjson::SUCCESS) error = error_in(with_plain_numbers(text));
+  if (error == simdjson::SUCCESS) return;
+  if (error == simdjson::MEMALLOC) throw std::bad_alloc();
+  if (error == simdjson::DEPTH_ERROR)
+    throw BadRecord("JSON is nested deeper than the limit of 1,023 levels");
   require_utf8(text);
   throw BadRecord("not one whole JSON value: " + excerpt(text));
 }

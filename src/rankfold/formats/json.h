@@ -5,17 +5,17 @@
 #include <string>
 #include <vector>
 
-#include "rankfold/base/function_ref.h"
+#include "rankfold/formats/piece.h"
 
 namespace rankfold {
 
 // One JSON value at a time.
 class JsonRecord : Immovable {
  public:
-  JsonRecord();
+  explicit JsonRecord(Piece& piece);
   ~JsonRecord();
 
-  void parse(std::string_view text);  // throws a BadRecord
+  void parse(std::string_view text);  // in the piece's view; throws a BadRecord
 
   // A dotted path in any letter case, or a number for the nth member. Null gives no text, MongoDB's
   // wrappers are taken off, and other nested values stay JSON. False if there is no such field.
@@ -27,6 +27,7 @@ class JsonRecord : Immovable {
 
  private:
   struct Parsed;
+  Piece& piece_;
   std::unique_ptr<Parsed> parsed_;
 };
 

@@ -36,6 +36,11 @@ bool Piece::fill() {
   return in_.fill(record_limit_ + 64 - view().size());
 }
 
+void Piece::refuse_values(const char* at, std::string_view what) {
+  throw Error(fmt::format("{}: a record has more than {} {}; a larger --memory raises that limit",
+                          place_of(at), show_count(most_values()), what));
+}
+
 std::string_view Piece::peek(std::size_t count) {
   while (view().size() < count && fill()) {
   }

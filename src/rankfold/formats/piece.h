@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -39,6 +40,9 @@ class Piece : Immovable {
   const std::string& name() const { return name_; }
   PieceOwner& owner() const { return owner_; }
   std::size_t record_limit() const { return record_limit_; }
+  // Each cell or other value of a record takes memory beside its text, so they have a limit too.
+  std::size_t most_values() const { return std::max<std::size_t>(record_limit_ / 8, 1 << 19); }
+  [[noreturn]] void refuse_values(const char* at, std::string_view what);
 
   // The stream's first bytes after any byte-order mark: the same for every piece of a file.
   std::string_view head() const { return head_; }

@@ -155,7 +155,7 @@ void TableReader::read_json(Piece& piece, RowState state, Visit visit) {
   piece.format = "jsonl";
   TableFormat format = format_;
   if (format.decimal == Convention::any) format.decimal = Convention::first;
-  JsonRecord record;
+  JsonRecord record(piece);
   std::vector<std::string> texts(fields_.size());
   std::vector<std::string_view> cells(fields_.size());
   std::vector<std::size_t> columns(fields_.size());

@@ -5,12 +5,16 @@
 
 #include <cstdio>
 
+#include "rankfold/base/strings.h"
 #include "rankfold/io/codec.h"
 
 namespace rankfold {
 namespace {
 
 using namespace std::string_view_literals;
+
+// What libarchive holds for each entry of a zip's directory, which it reads whole at the start.
+constexpr std::size_t bytes_per_zip_member = 160;
 
 bool is_zip(std::string_view head) {
   return head.starts_with("PK\3\4") || head.starts_with("PK\5\6");
@@ -26,9 +30,10 @@ bool is_archive(std::string_view head) {
 }
 
 // Compression around a tar is left to our own decoders: libarchive does not verify gzip's CRC.
-ArchiveReader::ArchiveReader(BufferedReader& in, std::string name)
+ArchiveReader::ArchiveReader(BufferedReader& in, std::string name, std::size_t memory_limit)
     : in_(in),
       name_(std::move(name)),
+      most_members_(memory_limit / bytes_per_zip_member),
       zip_(is_zip(in.peek(4))),
       archive_(archive_read_new(), archive_read_free) {
   if (!archive_) throw std::bad_alloc();
@@ -38,6 +43,8 @@ ArchiveReader::ArchiveReader(BufferedReader& in, std::string name)
                                    auto& self = *static_cast<ArchiveReader*>(data);
                                    try {
                                      if (self.in_.view().empty()) self.in_.fill();
+                                     if (self.reading_directory_)
+                                       self.count_members(self.in_.view());
                                    } catch (...) {
                                      self.source_error_ = std::current_exception();
                                      return ARCHIVE_FATAL;
@@ -63,11 +70,24 @@ ArchiveReader::ArchiveReader(BufferedReader& in, std::string name)
         });
   }
   if (archive_read_open1(archive_.get()) != ARCHIVE_OK) fail();
+  reading_directory_ = zip_ && in.file() != nullptr;
+}
+
+void ArchiveReader::count_members(std::string_view directory) {
+  constexpr std::string_view mark = "PK\1\2";
+  for (std::size_t at = directory.find(mark); at != npos; at = directory.find(mark, at + 1))
+    ++members_;
+  if (members_ > most_members_) {
+    throw Error(name_ + " has more than " + show_count(most_members_, "member") +
+                "; a larger --memory raises that limit, and a tar archive has none");
+  }
 }
 
 std::optional<ArchiveReader::Member> ArchiveReader::next() {
   archive_entry* entry = nullptr;
   const int code = archive_read_next_header(archive_.get(), &entry);
+  reading_directory_ = false;
+  if (source_error_) fail();
   if (code == ARCHIVE_EOF) {
     check_end();
     return std::nullopt;

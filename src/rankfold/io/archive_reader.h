@@ -24,16 +24,20 @@ class ArchiveReader : public ByteSource {
     bool executable;
   };
 
-  ArchiveReader(BufferedReader& in, std::string name);
+  ArchiveReader(BufferedReader& in, std::string name, std::size_t memory_limit);
   std::optional<Member> next();
   std::size_t read(std::span<char> to) override;
 
  private:
   [[noreturn]] void fail() const;
   void check_end();
+  void count_members(std::string_view directory);
 
   BufferedReader& in_;
   std::string name_;
+  std::size_t most_members_;
+  std::size_t members_ = 0;
+  bool reading_directory_ = false;
   bool zip_;
   std::unique_ptr<archive, int (*)(archive*)> archive_;
   std::exception_ptr source_error_;  // must not unwind through the C library

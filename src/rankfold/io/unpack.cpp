@@ -74,7 +74,7 @@ struct Unpacker {
   }
 
   void open_members(BufferedReader& in, const std::string& name, int layer) const {
-    ArchiveReader archive(in, name);
+    ArchiveReader archive(in, name, options.decoder_memory);
     while (const auto member = archive.next()) {
       std::string_view path = member->path;
       if (path.starts_with("./")) path.remove_prefix(2);

@@ -12,6 +12,14 @@ namespace rankfold {
 namespace {
 
 constexpr std::size_t most_notes = 12;
+constexpr std::size_t most_counters = 10'000;  // Hadoop allows 120
+constexpr std::size_t longest_counter_name = 500;
+
+void check_counters(std::size_t count) {
+  if (count > most_counters)
+    throw Error("the job has more different counters than the limit of " +
+                show_count(most_counters));
+}
 
 // getrusage() would also count what the launcher held before it started this program.
 std::uint64_t peak_rss_bytes() {
@@ -44,6 +52,16 @@ Report::~Report() {
   comm_.set_heartbeat([] {});
 }
 
+std::uint64_t& Report::job_counter(const std::string& name) {
+  if (name.size() > longest_counter_name) {
+    throw Error(fmt::format("the name of the counter {} is longer than the limit of {} bytes",
+                            excerpt(name), longest_counter_name));
+  }
+  std::uint64_t& count = own_.job_counters[name];
+  check_counters(own_.job_counters.size());
+  return count;
+}
+
 void Report::note(std::string text) {
   own_.notes.insert(std::move(text));
   keep_first(own_.notes, most_notes);
@@ -61,6 +79,7 @@ void Report::gather() {
   for (Figures& rank : per_rank_) {
     for (const auto& [name, count] : rank.counters) total_.counters[name] += count;
     for (const auto& [name, count] : rank.job_counters) total_.job_counters[name] += count;
+    check_counters(total_.job_counters.size());
     for (const auto& [name, time] : rank.seconds) {
       total_.seconds[name] = std::max(total_.seconds[name], time);
     }
@@ -73,7 +92,7 @@ void Report::gather() {
 }
 
 std::string Report::json() const {
-  nlohmann::ordered_json counters = total_.counters;
+  nlohmann::json counters = total_.counters;  // an ordered one searches all its keys for each
   for (const auto& [name, count] : total_.job_counters)
     counters.emplace(name, static_cast<std::int64_t>(count));
   nlohmann::ordered_json report{

@@ -36,7 +36,7 @@ class Report : Immovable {
 
   // The references stay valid, so a loop can look a counter up once.
   std::uint64_t& counter(const std::string& name) { return own_.counters[name]; }
-  std::uint64_t& job_counter(const std::string& name) { return own_.job_counters[name]; }
+  std::uint64_t& job_counter(const std::string& name);
   double& seconds(const std::string& phase) { return own_.seconds[phase]; }
   Progress& progress() { return progress_; }
 

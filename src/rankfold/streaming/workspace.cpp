@@ -13,6 +13,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::uint64_t largest_copied = 64 * mib;
+constexpr std::size_t unpacking_memory = 256 * mib;
 
 constexpr const char* keeper_script = R"(
 trap '' HUP INT TERM USR1
@@ -45,7 +46,7 @@ void unpack_members(BufferedReader& in, const std::string& name, const fs::path&
       fs::remove(path);  // never write through a link
     return path;
   };
-  ArchiveReader archive(in, name);
+  ArchiveReader archive(in, name, unpacking_memory);
   std::vector<char> buffer(64 * kib);
   while (const auto member = archive.next()) {
     using Kind = ArchiveReader::Kind;
@@ -71,7 +72,7 @@ void unpack_archive(const std::string& path, const fs::path& directory) {
   fs::create_directory(directory);
   const Codec codec = recognize_codec(raw.peek(512), path);
   if (codec == Codec::none) return unpack_members(raw, path, directory);
-  const auto plain = decompress(codec, raw, path, 256 * mib);
+  const auto plain = decompress(codec, raw, path, unpacking_memory);
   BufferedReader in(*plain);
   unpack_members(in, path, directory);
 }
