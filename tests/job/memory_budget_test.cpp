@@ -16,7 +16,7 @@ TEST_CASE("the default budget is a share of the tightest limit") {
     std::ofstream(root + path) << text;
   };
   const auto is_share_of = [&](std::size_t each) {
-    const std::size_t budget = default_budget(4, root);
+    const std::size_t budget = default_budget(memory_share(4, root), 4);
     return budget > each / 2 && budget + 64 * mib < each;
   };
   put("/proc/meminfo", "MemTotal: 99999999 kB\nMemAvailable: 33554432 kB\n");

@@ -8,15 +8,8 @@ namespace rankfold {
 namespace {
 
 Settings with_defaults(Comm& comm, Settings settings) {
-  if (settings.memory == 0) {
-    const std::size_t own = default_budget(comm.node().ranks);
-    settings.memory = std::max<std::size_t>(comm.min(own), smallest_budget(comm.ranks()));
-  }
-  if (settings.scratch.empty()) {
-    settings.scratch = default_scratch_directory();
-  } else {
-    open_scratch_file(settings.scratch);  // fails now, not at the first spill
-  }
+  if (settings.memory == 0)
+    settings.memory = comm.min(default_budget(memory_share(comm.node().ranks), comm.ranks()));
   return settings;
 }
 
@@ -25,7 +18,8 @@ Settings with_defaults(Comm& comm, Settings settings) {
 Job::Job(Comm& comm, Settings settings)
     : settings_(with_defaults(comm, std::move(settings))),
       report_(comm, settings_.name, settings_.quiet),
-      engine_(comm, report_, settings_.memory, settings_.scratch, settings_.round_bytes) {
+      scratch_(settings_.scratch),
+      engine_(comm, report_, settings_.memory, scratch_, settings_.round_bytes) {
   open_output(settings_.output);
   if (!settings_.report.empty()) {
     if (settings_.report.ends_with('/')) throw UsageError("--report takes a file, not a directory");

@@ -21,6 +21,7 @@ class Job : Immovable {
   const Settings& settings() const { return settings_; }
   Comm& comm() { return engine_.comm; }
   Engine& engine() { return engine_; }
+  const Scratch& scratch() const { return scratch_; }
 
   // Collective. The command line's inputs, or others.
   Input& input();
@@ -68,6 +69,7 @@ class Job : Immovable {
 
   Settings settings_;
   Report report_;
+  Scratch scratch_;
   Engine engine_;
   std::deque<Output> outputs_;
   Output* report_output_ = nullptr;

@@ -1,5 +1,6 @@
 #include "rankfold/job/memory_budget.h"
 
+#include <fmt/format.h>
 #include <sys/resource.h>
 
 #include <algorithm>
@@ -77,13 +78,23 @@ std::uint64_t process_limit() {
 
 }  // namespace
 
-std::size_t default_budget(std::size_t ranks_on_node, const std::string& root) {
-  const std::uint64_t node = std::min(cgroup_limit(root), available_on_node(root));
-  const std::uint64_t share =
-      std::min({node / ranks_on_node, slurm_share(ranks_on_node), process_limit()});
-  // The rest is for MPI, the program itself, child processes and the page cache.
-  constexpr std::uint64_t overhead = 64 * mib;
-  return (std::max(share, overhead) - overhead) / 10 * 7;
+MemoryShare memory_share(std::size_t ranks_on_node, const std::string& root) {
+  return std::min<MemoryShare>({{slurm_share(ranks_on_node), "Slurm's allocation"},
+                                {cgroup_limit(root) / ranks_on_node, "the cgroup's limit"},
+                                {process_limit(), "ulimit"},
+                                {available_on_node(root) / ranks_on_node, "the free memory"}});
+}
+
+std::size_t default_budget(const MemoryShare& share, std::size_t ranks) {
+  constexpr std::uint64_t overhead = 64 * mib;  // MPI and the program itself
+  const std::size_t least = smallest_budget(ranks);
+  if (share.bytes < least + overhead) {
+    throw Error(fmt::format(
+        "{} leaves a rank {}, and it needs {}; ask for more memory, or put fewer ranks on a node",
+        share.source, show_size(share.bytes), show_size(least + overhead)));
+  }
+  // The rest is for child processes and the page cache.
+  return std::max<std::size_t>(least, (share.bytes - overhead) / 10 * 7);
 }
 
 }  // namespace rankfold

@@ -100,10 +100,9 @@ Plot::Plot(Job& job, const std::string& path)
 void Plot::draw(const Chart& chart) {
   std::string picture;
   if (job_.comm().is_root()) {
-    const auto temporary = [&] { return open_scratch_file(job_.settings().scratch); };
-    const File script = temporary();
-    const File drawn = temporary();
-    const File errors = temporary();
+    const File script = job_.scratch().open_file();
+    const File drawn = job_.scratch().open_file();
+    const File errors = job_.scratch().open_file();
     script.write_at(0, script_for(chart, png_));
     const int status = wait_for_exit(spawn({gnuplot_, "--default-settings"},
                                            {child_environment(), "/", &script, &drawn, &errors}));

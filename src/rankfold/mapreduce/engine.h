@@ -13,7 +13,7 @@ namespace rankfold {
 // What every stage works with. Room for five records of the longest kind stays outside the pool,
 // for the copies of one on its way and for decompressors.
 struct Engine : Immovable {
-  Engine(Comm& ranks, Report& figures, std::size_t memory, const std::string& scratch,
+  Engine(Comm& ranks, Report& figures, std::size_t memory, const Scratch& scratch,
          std::size_t round)
       : comm(ranks),
         report(figures),

@@ -7,7 +7,6 @@
 #include <bit>
 
 #include "rankfold/base/numbers.h"
-#include "rankfold/io/scratch.h"
 #include "rankfold/mapreduce/spool.h"
 
 namespace rankfold {
@@ -41,10 +40,10 @@ Mapping::~Mapping() {
   if (data_ != nullptr) munmap(data_, size_);
 }
 
-Pool::Pool(std::size_t capacity, std::string scratch_directory, std::uint64_t& bytes_spilled)
+Pool::Pool(std::size_t capacity, Scratch scratch, std::uint64_t& bytes_spilled)
     : capacity_(capacity),
       block_bytes_(std::max(page_bytes(), std::min(std::bit_floor(capacity / 256), 64 * kib))),
-      scratch_directory_(std::move(scratch_directory)),
+      scratch_(std::move(scratch)),
       bytes_spilled_(bytes_spilled) {}
 
 void Pool::reserve(std::size_t bytes) {
@@ -114,17 +113,17 @@ void Pool::unmap_free_slabs(std::size_t bytes) {
 }
 
 std::uint32_t Pool::write_slot(std::string_view block) {
-  if (!scratch_) scratch_ = open_scratch_file(scratch_directory_);
+  if (!spills_) spills_ = scratch_.open_spill_file();
   if (free_slots_.empty()) free_slots_.push_back(slots_++);
   const std::uint32_t slot = free_slots_.back();
-  scratch_.write_at(std::uint64_t{slot} * block_bytes_, block);
+  spills_.write_at(std::uint64_t{slot} * block_bytes_, block);
   free_slots_.pop_back();
   bytes_spilled_ += block.size();
   return slot;
 }
 
 void Pool::read_slot(std::uint32_t slot, char* to, std::size_t bytes) const {
-  scratch_.read_at(std::uint64_t{slot} * block_bytes_, to, bytes);
+  spills_.read_at(std::uint64_t{slot} * block_bytes_, to, bytes);
 }
 
 }  // namespace rankfold

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "rankfold/base/function_ref.h"
-#include "rankfold/io/file.h"
+#include "rankfold/io/scratch.h"
 
 namespace rankfold {
 
@@ -38,7 +38,7 @@ class Mapping {
 
 class Pool : Immovable {
  public:
-  Pool(std::size_t capacity, std::string scratch_directory, std::uint64_t& bytes_spilled);
+  Pool(std::size_t capacity, Scratch scratch, std::uint64_t& bytes_spilled);
 
   std::size_t capacity() const { return capacity_; }
   std::size_t block_bytes() const { return block_bytes_; }
@@ -67,8 +67,8 @@ class Pool : Immovable {
   std::vector<char*> cold_blocks_;  // free and not resident
   std::vector<Spool*> spools_;
 
-  std::string scratch_directory_;
-  File scratch_;
+  Scratch scratch_;
+  File spills_;
   std::uint32_t slots_ = 0;
   std::vector<std::uint32_t> free_slots_;
   std::uint64_t& bytes_spilled_;

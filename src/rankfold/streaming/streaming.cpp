@@ -194,7 +194,7 @@ void run(Job& job, const Arguments& arguments) {
   Spec spec(arguments);
   Input& files =
       job.input(arguments.inputs, [&](std::uint64_t bytes) { return spec.split_bytes(bytes); });
-  Workspace workspace(job.settings().scratch, arguments.shipped);
+  Workspace workspace(job.scratch().directory(), arguments.shipped);
   Variables variables = arguments.command_environment;
   variables.merge(child_environment());
   locate(spec.mapper, workspace.shipped_directory(), variables);
