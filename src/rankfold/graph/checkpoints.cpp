@@ -1,11 +1,12 @@
 #include "rankfold/graph/checkpoints.h"
 
-#include <fcntl.h>
 #include <fmt/format.h>
 
 #include <filesystem>
+#include <thread>
 
 #include "rankfold/base/strings.h"
+#include "rankfold/io/file_status.h"
 
 namespace rankfold {
 namespace {
@@ -19,65 +20,109 @@ Progression progression_in(const Hdf5Reader& file) {
   return {file.integer("iteration"), file.real("change"), file.real("least_earlier_change")};
 }
 
+std::string state_name(std::uint64_t iteration) { return fmt::format("state-{:06}.h5", iteration); }
+
+std::optional<std::uint64_t> iteration_in(const fs::path& path) {
+  if (!path.filename().string().starts_with("state-")) return std::nullopt;
+  const auto iteration = parse_exactly<std::uint64_t>(path.stem().string().substr(6));
+  return iteration && path.filename() == state_name(*iteration) ? iteration : std::nullopt;
+}
+
+bool is_among(const std::string& path, const GraphInputs& inputs) {
+  const auto status = fresh_status(path);
+  const auto is_it = [&](const InputFile& file) {
+    return file.inode == status->inode && fs::equivalent(file.path, path);
+  };
+  return status && std::ranges::any_of(std::array{&inputs.edges, inputs.vertices, inputs.redirects},
+                                       [&](const Input* input) {
+                                         return input != nullptr &&
+                                                std::ranges::any_of(input->files(), is_it);
+                                       });
+}
+
+// Damage is reported when the file is loaded.
+bool unless_damaged(FunctionRef<void()> look) {
+  try {
+    look();
+    return true;
+  } catch (const DamagedData&) {
+    return false;
+  }
+}
+
 }  // namespace
 
-Checkpoints::Checkpoints(Engine& engine, std::string directory, std::string run)
-    : engine_(engine), directory_(std::move(directory)), run_(std::move(run)) {
-  if (engine.comm.is_root()) inspect();
-  auto shared = std::tie(has_graph_, iterations_, newest_.iteration, newest_.change,
-                         newest_.least_earlier_change);
+Checkpoints::Checkpoints(Engine& engine, std::string directory, RunIdentity run,
+                         const GraphInputs& inputs)
+    : engine_(engine),
+      directory_(std::move(directory)),
+      run_(std::move(run)),
+      lock_(directory_ + "/.rankfold-lock") {
+  if (engine.comm.is_root()) {
+    lock();
+    graph_is_input_ = is_among(graph_path(), inputs);
+    inspect();
+  }
+  auto shared = std::tie(has_graph_, graph_is_input_, iterations_, newest_.iteration,
+                         newest_.change, newest_.least_earlier_change);
   shared = engine.comm.broadcast(
-      std::tuple<bool, std::vector<std::uint64_t>, std::uint64_t, double, double>(shared));
+      std::tuple<bool, bool, std::vector<std::uint64_t>, std::uint64_t, double, double>(shared));
+  refresh_names(graph_path());
+}
+
+bool Checkpoints::keeps(const std::string& directory, const std::string& path) {
+  std::error_code ignored;
+  return (fs::path(path).filename() == "graph.h5" || iteration_in(path)) &&
+         fs::equivalent(fs::absolute(path).parent_path(), directory, ignored);
 }
 
 std::string Checkpoints::state_path(std::uint64_t iteration) const {
-  return fmt::format("{}/state-{:06}.h5", directory_, iteration);
+  return directory_ + "/" + state_name(iteration);
 }
 
-void Checkpoints::check_run(const Hdf5Reader& file) const {
-  if (file.has("run") && file.text("run") == run_) return;
-  throw Error(file.path() +
-              " is the checkpoint of another run: the inputs or the options differ. Remove it, or "
-              "name another --checkpoint directory");
-}
-
-void Checkpoints::inspect() {
+void Checkpoints::lock() {
+  refresh_names(graph_path());
   std::error_code error;
   fs::create_directories(directory_, error);
   if (error) throw Error("cannot write " + directory_ + ": " + error.message());
+  // The ranks of a launcher that was just killed take a moment to end.
+  constexpr double seconds_of_patience = 3;
+  for (const auto start = Clock::now(); !lock_.try_lock(); engine_.comm.poll()) {
+    if (seconds_since(start) > seconds_of_patience) {
+      throw Error("the checkpoint directory " + directory_ +
+                  " is in use by a run that is still going; wait for it, or name another");
+    }
+    std::this_thread::sleep_for(std::chrono::milliseconds(50));
+  }
+}
+
+void Checkpoints::inspect() {
   std::vector<fs::path> unfinished;
   for (const fs::directory_entry& entry : fs::directory_iterator(directory_)) {
-    const fs::path& path = entry.path();
-    const std::string name = path.filename();
-    if ((name.starts_with(".state-") || name.starts_with(".graph.h5.")) &&
-        name.find(".tmp") != npos)
-      unfinished.push_back(path);
-    if (!name.starts_with("state-")) continue;
-    const auto iteration = parse_exactly<std::uint64_t>(path.stem().string().substr(6));
-    if (iteration && name == fs::path(state_path(*iteration)).filename())
-      iterations_.push_back(*iteration);
+    const std::string name = entry.path().filename();
+    if ((name.starts_with(".state-") || name.starts_with(".graph.h5.")) && name.ends_with(".tmp"))
+      unfinished.push_back(entry.path());
+    if (const auto iteration = iteration_in(entry.path())) iterations_.push_back(*iteration);
   }
   std::ranges::sort(iterations_, std::greater{});
-  has_graph_ = fs::exists(graph_path());
 
-  // Damage is reported when the file is loaded.
-  const auto unless_damaged = [](auto look) {
-    try {
-      look();
-    } catch (const DamagedData&) {
-      return;
-    }
-  };
+  has_graph_ = !graph_is_input_ && fs::exists(graph_path());
+  bool is_ours = !has_graph_ || unless_damaged([&] { run_.check(Hdf5Reader(graph_path())); });
   for (const std::uint64_t iteration : iterations_) {
-    unless_damaged([&] {
+    is_ours |= unless_damaged([&] {
       const Hdf5Reader file(state_path(iteration));
       file.require_format(state_format, state_format_version);
-      check_run(file);
+      run_.check(file);
       if (newest_.iteration == 0) newest_ = progression_in(file);
     });
   }
-  if (has_graph_) unless_damaged([&] { check_run(Hdf5Reader(graph_path())); });
-  for (const fs::path& path : unfinished) fs::remove(path, error);
+  if (!is_ours) {
+    throw Error(graph_path() +
+                " is damaged, or is not a checkpoint; move it away, or name another --checkpoint "
+                "directory");
+  }
+  std::error_code ignored;
+  for (const fs::path& path : unfinished) fs::remove(path, ignored);
 }
 
 std::optional<Adjacency> Checkpoints::load_graph(std::size_t bytes_per_vertex) {
@@ -90,8 +135,9 @@ std::optional<Adjacency> Checkpoints::load_graph(std::size_t bytes_per_vertex) {
 }
 
 void Checkpoints::save_graph(const Adjacency& graph) {
+  if (graph_is_input_) return;
   Output output(engine_.comm, {.path = graph_path(), .overwrite = has_graph_});
-  write_graph_file(engine_, graph, output, run_);
+  write_graph_file(engine_, graph, output, &run_);
   Output::publish({&output});
 }
 
@@ -102,7 +148,7 @@ std::optional<Progression> Checkpoints::load_state(const Ownership& vertices, Ve
       std::uint64_t missing = 0;  // from the checksum; the ranks' parts cancel it
       agree_on_damage(engine_.comm, state_path(iteration), [&] {
         const Hdf5Reader file(state_path(iteration));
-        check_run(file);
+        run_.check(file);
         progression = progression_in(file);
         if (file.size_of("state") != vertices.total())
           file.damaged("it has the wrong number of vertices");
@@ -129,7 +175,7 @@ void Checkpoints::save_state(const Ownership& vertices, VertexState state,
   const Phase phase(engine_.report, "checkpoint");
   Output output(engine_.comm, {.path = state_path(progression.iteration), .overwrite = true});
   Hdf5Writer file(engine_.comm, output, state_format, state_format_version);
-  file.set("run", run_);
+  run_.write_to(engine_.comm, file, true);
   file.set("iteration", progression.iteration);
   file.set("change", progression.change);
   file.set("least_earlier_change", progression.least_earlier_change);

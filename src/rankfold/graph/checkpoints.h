@@ -6,6 +6,8 @@
 #include <vector>
 
 #include "rankfold/graph/graph_file.h"
+#include "rankfold/graph/graph_reader.h"
+#include "rankfold/io/lock_file.h"
 
 namespace rankfold {
 
@@ -26,8 +28,11 @@ struct VertexState {
 // A directory with one run's graph and its last two states. Everything is collective.
 class Checkpoints {
  public:
-  // Refuses a directory that another run has used.
-  Checkpoints(Engine& engine, std::string directory, std::string run);
+  // Refuses a directory that another run has used, or is using.
+  Checkpoints(Engine& engine, std::string directory, RunIdentity run, const GraphInputs& inputs);
+
+  // Local. Whether `path` has the name and place of a checkpoint in `directory`.
+  static bool keeps(const std::string& directory, const std::string& path);
 
   const std::string& directory() const { return directory_; }
   // Of the newest state that looks whole.
@@ -43,12 +48,14 @@ class Checkpoints {
  private:
   std::string graph_path() const { return directory_ + "/graph.h5"; }
   std::string state_path(std::uint64_t iteration) const;
+  void lock();
   void inspect();
-  void check_run(const Hdf5Reader& file) const;
 
   Engine& engine_;
   std::string directory_;
-  std::string run_;
+  RunIdentity run_;
+  LockFile lock_;                // rank 0's
+  bool graph_is_input_ = false;  // then it serves as it is, and is never written
   bool has_graph_ = false;
   std::vector<std::uint64_t> iterations_;  // of the state files, newest first
   Progression newest_;

@@ -142,13 +142,13 @@ void agree_on_damage(Comm& comm, const std::string& path, FunctionRef<void()> wo
 }
 
 void write_graph_file(Engine& engine, const Adjacency& graph, Output& output,
-                      const std::string& run) {
+                      const RunIdentity* run) {
   const Phase phase(engine.report, "write graph");
   Comm& comm = engine.comm;
   Hdf5Writer file(comm, output, graph_format, graph_format_version);
   file.set("vertices", graph.vertices.total());
   file.set("edges", comm.sum(graph.edges()));
-  if (!run.empty()) file.set("run", run);
+  if (run != nullptr) run->write_to(comm, file, false);
 
   const auto for_each_name = [&](auto visit) {
     Listener nobody;

@@ -3,7 +3,7 @@
 // A graph as an HDF5 file, laid out as docs/file-formats.md says. Both functions are collective.
 
 #include "rankfold/graph/adjacency.h"
-#include "rankfold/hdf5/hdf5_file.h"
+#include "rankfold/graph/run_identity.h"
 
 namespace rankfold {
 
@@ -12,7 +12,7 @@ inline constexpr std::uint64_t graph_format_version = 1;
 
 // `run` identifies the run whose checkpoint this is, if any.
 void write_graph_file(Engine& engine, const Adjacency& graph, Output& output,
-                      const std::string& run = "");
+                      const RunIdentity* run = nullptr);
 
 // If any part is damaged, all ranks throw DamagedData.
 Adjacency read_graph_file(Engine& engine, const std::string& path, std::size_t bytes_per_vertex);

@@ -20,7 +20,7 @@ Supersteps::Supersteps(Engine& engine, const GraphInputs& inputs, const GraphFor
   engine.report.counter("iterations") = engine.report.counter("resumed_from") = 0;
   std::optional<Adjacency> adjacency;
   if (!setup_.checkpointing.directory.empty()) {
-    checkpoints_.emplace(engine, setup_.checkpointing.directory, setup_.run);
+    checkpoints_.emplace(engine, setup_.checkpointing.directory, setup_.run, inputs);
     refuse_if_past(checkpoints_->newest());
     adjacency = checkpoints_->load_graph(setup_.bytes_per_vertex);
   }

@@ -24,7 +24,7 @@ struct Checkpointing {
 class Supersteps : Immovable {
  public:
   struct Setup {
-    std::string run;  // identifies it; see Checkpoints
+    RunIdentity run;
     Convergence convergence;
     Checkpointing checkpointing;
     std::size_t bytes_per_vertex;

@@ -121,6 +121,7 @@ class Hdf5Reader : Immovable {
   double real(const std::string& attribute) const;
   std::string text(const std::string& attribute) const;
 
+  bool has_array(const std::string& array) const;
   std::uint64_t size_of(const std::string& array) const;
   std::size_t element_bytes(const std::string& array) const;
   std::uint64_t stored_checksum(const std::string& array) const;

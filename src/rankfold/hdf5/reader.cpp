@@ -79,6 +79,10 @@ Hdf5Handle Hdf5Reader::open_array(const std::string& name) const {
   return {checked(H5Dopen2(*file_, name.c_str(), H5P_DEFAULT)), H5Dclose};
 }
 
+bool Hdf5Reader::has_array(const std::string& array) const {
+  return checked(H5Lexists(*file_, array.c_str(), H5P_DEFAULT)) > 0;
+}
+
 std::uint64_t Hdf5Reader::size_of(const std::string& array) const {
   return static_cast<std::uint64_t>(
       checked(H5Sget_simple_extent_npoints(Hdf5Handle(H5Dget_space(open_array(array)), H5Sclose))));

@@ -122,6 +122,7 @@ Request read_job(const std::string& call, std::vector<std::string> arguments,
     throw UsageError(fmt::format("{}; see `{} --help`", error.what(), call));
   }
   settings.inputs = inputs->results();
+  settings.own_options = own.all();
   if (own.syntax) own.syntax->apply(settings);
   if (settings.inputs.empty() && !own.inputs_optional) {
     throw UsageError(fmt::format("name an input, or - for standard input; see `{} --help`", call));

@@ -46,6 +46,52 @@ void write_adjacency_text(Engine& engine, Adjacency graph, Output& output) {
       });
 }
 
+RunIdentity identify(const Settings& settings, const GraphFormat& format, const GraphInputs& inputs,
+                     const std::vector<ProgramArgument>& arguments) {
+  RunIdentity run;
+  run.describe("the job", settings.name);
+  std::string parameters;
+  for (std::size_t number = 0; const ProgramArgument& argument : arguments) {
+    ++number;
+    parameters += argument.encoded;
+    const auto option = std::ranges::find(settings.own_options, argument.address, &Option::target);
+    if (option != settings.own_options.end()) {
+      run.describe(option->names, excerpt(option->show_value()));
+    } else {
+      run.describe(fmt::format("the hash of the vertex program's argument {}", number),
+                   fmt::format("{:x}", hash_bytes(argument.encoded)));
+    }
+  }
+  const auto on_or_off = [](bool on) { return on ? "on" : "off"; };
+  constexpr std::array kinds{"not given", "edges", "adjacency", "wex"};
+  run.describe("--format", kinds.at(static_cast<std::size_t>(format.kind)));
+  run.describe("--header", on_or_off(format.header == true));
+  run.describe("--no-header", on_or_off(format.header == false));
+  run.describe("--undirected", on_or_off(format.undirected));
+  run.describe("--missing-links", format.keep_missing_links ? "keep" : "drop");
+  run.describe("--skip-bad", on_or_off(settings.skip_bad));
+  run.describe("--encoding",
+               settings.encoding.empty() ? "not given" : ascii_lower(settings.encoding));
+
+  // Checkpoints hold this text, so its spelling is part of their format.
+  run.key = fmt::format(
+      "{} parameters={:016x} format={} header={} undirected={:d} missing={:d} skip={:d} "
+      "encoding={}",
+      settings.name, hash_bytes(parameters), static_cast<int>(format.kind),
+      format.header ? int{*format.header} : -1, format.undirected, format.keep_missing_links,
+      settings.skip_bad, ascii_lower(settings.encoding));
+  for (const auto& [role, input] : {std::pair{"the input", &inputs.edges},
+                                    {"--vertices", inputs.vertices},
+                                    {"--redirects", inputs.redirects}}) {
+    run.key += fmt::format(" input={:016x}", input == nullptr ? 0 : input->facts().fingerprint);
+    if (input == nullptr) continue;
+    if (input->facts().has_pipe)
+      throw UsageError("a pipe cannot be checkpointed; save it with `graph -o FILE.h5` first");
+    for (const InputFile& file : input->files()) run.describe(role, file);
+  }
+  return run;
+}
+
 }  // namespace
 
 void GraphSource::declare(Options& options) {
@@ -80,29 +126,20 @@ void SuperstepOptions::declare(Options& options) {
 
 std::unique_ptr<Supersteps> load_for_supersteps(Job& job, const SuperstepOptions& options,
                                                 const Convergence& convergence,
-                                                const std::string& parameters,
+                                                const std::vector<ProgramArgument>& arguments,
                                                 std::size_t bytes_per_vertex) {
   Checkpointing checkpointing = options.checkpointing;
   checkpointing.directory = local_path(checkpointing.directory);
   if (checkpointing.every && checkpointing.directory.empty())
     throw UsageError("--checkpoint-every needs --checkpoint");
+  job.keep_out_of_inputs([directory = checkpointing.directory](const std::string& path) {
+    return Checkpoints::keeps(directory, path);
+  });
   const GraphInputs inputs = options.source.open(job);
   const GraphFormat& format = options.source.format;
-  const Settings& settings = job.settings();
-
-  // Checkpoints hold this text, so its spelling is part of their format.
-  std::string run = fmt::format(
-      "{} parameters={:016x} format={} header={} undirected={:d} missing={:d} skip={:d} "
-      "encoding={}",
-      settings.name, hash_bytes(parameters), static_cast<int>(format.kind),
-      format.header ? int{*format.header} : -1, format.undirected, format.keep_missing_links,
-      settings.skip_bad, ascii_lower(settings.encoding));
-  for (const Input* input : {&inputs.edges, inputs.vertices, inputs.redirects}) {
-    if (input != nullptr && input->facts().has_pipe && !checkpointing.directory.empty()) {
-      throw UsageError("a pipe cannot be checkpointed; save it with `graph -o FILE.h5` first");
-    }
-    run += fmt::format(" input={:016x}", input == nullptr ? 0 : input->facts().fingerprint);
-  }
+  const RunIdentity run = checkpointing.directory.empty()
+                              ? RunIdentity{}
+                              : identify(job.settings(), format, inputs, arguments);
   return std::make_unique<Supersteps>(
       job.engine(), inputs, format,
       Supersteps::Setup{run, convergence, checkpointing, bytes_per_vertex});

@@ -33,10 +33,16 @@ concept VertexProgram = VertexValue<typename P::State> &&
   { program.step(state) } -> std::same_as<double>;
 };
 
-// Collective. `parameters` are the encoded arguments of the program.
+// An argument of a vertex program. Its address tells which option set it, if one did.
+struct ProgramArgument {
+  const void* address;
+  std::string encoded;
+};
+
+// Collective.
 std::unique_ptr<Supersteps> load_for_supersteps(Job& job, const SuperstepOptions& options,
                                                 const Convergence& convergence,
-                                                const std::string& parameters,
+                                                const std::vector<ProgramArgument>& arguments,
                                                 std::size_t bytes_per_vertex);
 
 // Collective. Returns each vertex's name and last state, in order of name. The arguments, with the
@@ -47,8 +53,9 @@ Dataset<std::string, typename Program::State> run_supersteps(Job& job,
                                                              const Convergence& convergence,
                                                              const Arguments&... arguments) {
   using State = typename Program::State;
-  const auto driver = load_for_supersteps(
-      job, options, convergence, encode_value(std::tuple(arguments...)), Program::bytes_per_vertex);
+  const auto driver =
+      load_for_supersteps(job, options, convergence, {{&arguments, encode_value(arguments)}...},
+                          Program::bytes_per_vertex);
   Graph& graph = driver->graph();
   const Array<State> state = graph.array<State>();
   {

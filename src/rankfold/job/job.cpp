@@ -1,6 +1,7 @@
 #include "rankfold/job/job.h"
 
-#include "rankfold/io/scratch.h"
+#include <filesystem>
+
 #include "rankfold/job/memory_budget.h"
 #include "rankfold/job/report_file.h"
 
@@ -26,6 +27,12 @@ Job::Job(Comm& comm, Settings settings)
     report_output_ = &open_output({.path = settings_.report,
                                    .overwrite = settings_.output.overwrite,
                                    .is_earlier_one = is_earlier_report});
+    keep_out_of_inputs([report = std::filesystem::path(report_output_->path())](
+                           const std::filesystem::path& path) {
+      std::error_code ignored;
+      return path.filename() == report.filename() &&
+             std::filesystem::equivalent(path, report, ignored) && is_earlier_report(path);
+    });
   }
   if (comm.is_root()) report_.counter("memory_budget_bytes") = settings_.memory;
 }
@@ -59,6 +66,9 @@ Input& Job::input(const std::vector<std::string>& paths, ShardRule shard_bytes) 
   options.record_limit = engine_.record_limit;
   options.shard_bytes = shard_bytes ? std::move(shard_bytes)
                                     : [this](std::uint64_t) { return settings_.shard_bytes; };
+  options.is_own_file = [this](const std::string& path) {
+    return std::ranges::any_of(own_files_, [&](const IsOwnFile& is_own) { return is_own(path); });
+  };
   for (const Output& output : outputs_) {
     if (output.replaces_something()) options.outputs.push_back(output.path());
   }

@@ -27,6 +27,9 @@ class Job : Immovable {
   Input& input();
   Input& input(const std::vector<std::string>& paths, ShardRule shard_bytes = nullptr);
 
+  // Files that the job itself keeps, which a directory or glob opened later does not include.
+  void keep_out_of_inputs(IsOwnFile is_own) { own_files_.push_back(std::move(is_own)); }
+
   // Sources, all collective.
   // Blocks of text that are cut at white space.
   Source<std::string_view> text(const TextFormat& format = {});
@@ -73,6 +76,7 @@ class Job : Immovable {
   Engine engine_;
   std::deque<Output> outputs_;
   Output* report_output_ = nullptr;
+  std::vector<IsOwnFile> own_files_;
   std::deque<Input> inputs_;
   Input* main_input_ = nullptr;
 };

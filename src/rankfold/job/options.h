@@ -20,6 +20,8 @@ struct Option {
   std::function<void(const std::string&)> set;  // throws a UsageError
   bool is_required = false;
   bool hidden = false;  // from --help
+  const void* target = nullptr;
+  std::function<std::string()> show_value = nullptr;  // the target's, for messages
 
   Option& required() {
     is_required = true;
@@ -33,27 +35,34 @@ class Options {
   // For strings, numbers and optionals of those. `names` may end in the value's name: "--top N".
   template <class T>
   Option& add(const std::string& names, T& target, const std::string& help) {
-    return add_parsed(names, help + default_of(target),
-                      [&target](const std::string& text) { parse(text, target); });
+    return shown(add_parsed(names, help + default_of(target),
+                            [&target](const std::string& text) { parse(text, target); }),
+                 target);
   }
 
   // A number that must lie in a range.
   template <class T, class Number>
   Option& add(const std::string& names, T& target, std::pair<Number, Number> range,
               const std::string& help) {
-    return add_parsed(names, help + default_of(target), [&target, range](const std::string& text) {
+    const auto set = [&target, range](const std::string& text) {
       parse(text, target);
       if (!(target >= range.first && target <= range.second)) {
         throw UsageError(excerpt(text) + " is not between " + show(range.first) + " and " +
                          show(range.second));
       }
-    });
+    };
+    return shown(add_parsed(names, help + default_of(target), set), target);
   }
 
   template <class T>
   Option& flag(const std::string& names, T& target, std::string help, bool value = true) {
-    return all_.emplace_back(Option{names, "", std::move(help),
-                                    [&target, value](const std::string&) { target = value; }});
+    return all_.emplace_back(
+        Option{.names = names,
+               .value_name = "",
+               .help = std::move(help),
+               .set = [&target, value](const std::string&) { target = value; },
+               .target = &target,
+               .show_value = [&target, value] { return target == value ? "on" : "off"; }});
   }
 
   template <class T>
@@ -65,15 +74,23 @@ class Options {
       words += (words.empty() ? "" : "|") + word;
       if (value == target) help += " (" + word + ")";
     }
-    return add_parsed(name + " " + words, std::move(help),
-                      [&target, choices, words](const std::string& text) {
-                        for (const auto& [word, value] : choices) {
-                          if (word != text) continue;
-                          target = value;
-                          return;
-                        }
-                        throw UsageError(excerpt(text) + " is not one of " + words);
-                      });
+    const auto set = [&target, choices, words](const std::string& text) {
+      for (const auto& [word, value] : choices) {
+        if (word != text) continue;
+        target = value;
+        return;
+      }
+      throw UsageError(excerpt(text) + " is not one of " + words);
+    };
+    Option& option = add_parsed(name + " " + words, std::move(help), set);
+    option.target = &target;
+    option.show_value = [&target, choices]() -> std::string {
+      for (const auto& [word, value] : choices) {
+        if (value == target) return word;
+      }
+      return "not given";
+    };
+    return option;
   }
 
   Option& add_parsed(const std::string& names, std::string help,
@@ -100,6 +117,13 @@ class Options {
   std::optional<Syntax> syntax;
 
  private:
+  template <class T>
+  static Option& shown(Option& option, const T& target) {
+    option.target = &target;
+    option.show_value = [&target] { return show(target); };
+    return option;
+  }
+
   template <class T>
   static void parse(const std::string& text, T& target) {
     if constexpr (is_instance<T, std::optional>) {

@@ -19,6 +19,7 @@ struct Settings {
   std::string encoding;
   std::string report;
   bool quiet = false;
+  std::vector<Option> own_options;  // the job's, so that messages can name them
 
   // These change no result. Tiny values put every boundary to the test.
   std::size_t shard_bytes = 0;
