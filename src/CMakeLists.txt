@@ -34,7 +34,7 @@ target_compile_options(rankfold_library
   PRIVATE ${RANKFOLD_WARNINGS} -fno-semantic-interposition)
 target_link_libraries(rankfold_library
   PUBLIC MPI::MPI_CXX Boost::serialization fmt::fmt
-  PRIVATE Boost::mpi ICU::uc BZip2::BZip2 ZLIB::ZLIB PkgConfig::rankfold_libraries
+  PRIVATE Boost::mpi Threads::Threads ICU::uc BZip2::BZip2 ZLIB::ZLIB PkgConfig::rankfold_libraries
           ${RANKFOLD_SNAPPY} ${RANKFOLD_STEMMER} absl::time
           HDF5::HDF5 simdjson::simdjson LibXml2::LibXml2
           $<BUILD_INTERFACE:CLI11::CLI11> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)

@@ -6,7 +6,9 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
+#include <thread>
 
 #include "rankfold/base/numbers.h"
 #include "rankfold/base/signals.h"
@@ -61,6 +63,21 @@ void throw_if_launcher_is_stopping() {
   if (is_set("OMPI_COMM_WORLD_SIZE")) throw_if_about_to_be_interrupted();
   pollfd errors{STDERR_FILENO, 0, 0};
   if (poll(&errors, 1, 0) > 0) throw Error("the launcher has gone");
+}
+
+void discard_copy_of_standard_input() {
+  // Under other launchers it is empty, or is the very pipe that rank 0 reads.
+  if (slurm_tasks() < 2 || behind_mpirun() || is_set(starter_variable)) return;
+  if (lseek(STDIN_FILENO, 0, SEEK_CUR) >= 0) return;  // a file does not stall
+  const sigset_t signals = signals_to_catch();
+  sigset_t before;
+  pthread_sigmask(SIG_BLOCK, &signals, &before);
+  std::thread([] {
+    std::array<char, 64 * kib> buffer{};
+    for (ssize_t got = 1; got > 0 || (got < 0 && errno == EINTR);)
+      got = read(STDIN_FILENO, buffer.data(), buffer.size());
+  }).detach();
+  pthread_sigmask(SIG_SETMASK, &before, nullptr);
 }
 
 std::string slurm_plugin() {

@@ -21,6 +21,10 @@ bool behind_mpirun();
 // They must neither take the input for whole nor publish a result.
 void throw_if_launcher_is_stopping();
 
+// srun copies its standard input to all tasks, and stalls unless each reads it to the end. On the
+// ranks that have no use for it, this does so in the background.
+void discard_copy_of_standard_input();
+
 // The value of `srun --mpi` through which this program's MPI finds its other ranks.
 std::string slurm_plugin();
 

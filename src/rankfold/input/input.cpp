@@ -9,6 +9,7 @@
 #include <filesystem>
 
 #include "rankfold/base/packed_key.h"
+#include "rankfold/comm/launcher.h"
 
 namespace rankfold {
 namespace {
@@ -159,9 +160,7 @@ Input::Input(Comm& comm, Report& report, const std::vector<std::string>& paths,
     unchanged_.emplace_back(shard.file, comm.rank());
     comm.poll();
   }
-  // srun gives standard input to all tasks, and stalls if some neither read nor close it.
-  if (facts_.has_standard_input && !comm.is_root())
-    dup2(File::open("/dev/null", O_RDONLY).descriptor(), STDIN_FILENO);
+  if (facts_.has_standard_input && !comm.is_root()) discard_copy_of_standard_input();
 }
 
 void Input::read(Listener& listener, FunctionRef<void(Piece&, const Shard&)> visit) {
