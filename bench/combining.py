@@ -203,7 +203,7 @@ def parse_options() -> argparse.Namespace:
     add("--combining-mapper", help="likewise")
     add("--reducer", help="likewise")
     add("--file", action="append", default=[], help="a file to ship with those commands")
-    add("--launcher", default="mpirun", help="such as 'srun --mpi=pmix'")
+    add("--launcher", default="mpirun", help="such as srun")
     add("--quick", action="store_true", help="three tiny sizes, once, to see that it works")
     options = parser.parse_args()
     own_job = options.naive_mapper or options.combining_mapper

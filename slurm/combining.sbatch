@@ -10,6 +10,10 @@ if (($# < 2)) || [[ $1 == -* ]]; then
   exit 2
 fi
 
+# Slurm's plugin for this program's MPI, if the site has it and the user has chosen none.
+plugin=${SLURM_MPI_TYPE:-$(rankfold --slurm-plugin || true)}
+[[ -z $plugin || $(srun --mpi=list 2>&1) != *"$plugin"* ]] || export SLURM_MPI_TYPE=$plugin
+
 export TMPDIR=${SLURM_TMPDIR:-${TMPDIR:-/tmp}}
 exec rankfold-combining -o "$1" --ranks "${SLURM_NTASKS:-$SLURM_JOB_NUM_NODES}" --launcher \
-  "srun --mpi=pmix --kill-on-bad-exit ${SLURM_CPUS_PER_TASK:+--cpus-per-task=$SLURM_CPUS_PER_TASK}" "${@:2}"
+  "srun --kill-on-bad-exit ${SLURM_CPUS_PER_TASK:+--cpus-per-task=$SLURM_CPUS_PER_TASK}" "${@:2}"

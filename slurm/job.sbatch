@@ -12,7 +12,11 @@ if [[ " $* " != *" -o "* && " $* " != *" -output "* && " $* " != *" --output"[\ 
   exit 2
 fi
 
+rankfold=${RANKFOLD:-rankfold}
+# Slurm's plugin for this program's MPI, if the site has it and the user has chosen none.
+plugin=${SLURM_MPI_TYPE:-$("$rankfold" --slurm-plugin || true)}
+[[ -z $plugin || $(srun --mpi=list 2>&1) != *"$plugin"* ]] || export SLURM_MPI_TYPE=$plugin
+
 # Spills go to TMPDIR. The memory budget follows the allocation.
 export TMPDIR=${SLURM_TMPDIR:-${TMPDIR:-/tmp}}
-exec srun --mpi=pmix --kill-on-bad-exit ${SLURM_CPUS_PER_TASK:+"--cpus-per-task=$SLURM_CPUS_PER_TASK"} \
-  "${RANKFOLD:-rankfold}" "$@"
+exec srun --kill-on-bad-exit ${SLURM_CPUS_PER_TASK:+"--cpus-per-task=$SLURM_CPUS_PER_TASK"} "$rankfold" "$@"

@@ -17,20 +17,20 @@ fi
 output=$1
 shift
 
+rankfold=${RANKFOLD:-rankfold}
+# Slurm's plugin for this program's MPI, if the site has it and the user has chosen none.
+plugin=${SLURM_MPI_TYPE:-$("$rankfold" --slurm-plugin || true)}
+[[ -z $plugin || $(srun --mpi=list 2>&1) != *"$plugin"* ]] || export SLURM_MPI_TYPE=$plugin
+
 trap : USR1 # meant for the ranks, should it reach this shell too
 export TMPDIR=${SLURM_TMPDIR:-${TMPDIR:-/tmp}}
-# With --kill-on-bad-exit, a task that Slurm kills could hide the others' 75. So a task that has
-# saved leaves a mark and exits 0.
-saved=${output%/}.checkpoint/stopped-$SLURM_JOB_ID
-rm -f "$saved"
-# shellcheck disable=SC2016
-task='trap : USR1; "${@:2}"; status=$?; ((status == 75)) || exit "$status"; touch "$1"'
-srun --mpi=pmix --kill-on-bad-exit ${SLURM_CPUS_PER_TASK:+"--cpus-per-task=$SLURM_CPUS_PER_TASK"} \
-  bash -c "$task" task "$saved" \
-  "${RANKFOLD:-rankfold}" pagerank -o "$output" --checkpoint "${output%/}.checkpoint" "$@" || exit
+# The ranks must be the step's own tasks, since Slurm signals no process below those. And
+# --kill-on-bad-exit could hide their 75 behind a task that it kills, so --wait ends a broken step.
+srun --kill-on-bad-exit=0 --wait=30 ${SLURM_CPUS_PER_TASK:+"--cpus-per-task=$SLURM_CPUS_PER_TASK"} \
+  "$rankfold" pagerank -o "$output" --checkpoint "${output%/}.checkpoint" "$@"
+status=$?
+((status == 75)) || exit "$status"
 
-[[ -e $saved ]] || exit 0
-rm -f "$saved"
 if ((${SLURM_RESTART_COUNT:-0} >= ${RANKFOLD_REQUEUES:-10})); then
   echo "pagerank.sbatch: no requeues are left; submit it again to carry on" >&2
   exit 75
