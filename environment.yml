@@ -6,7 +6,7 @@ channels:
 dependencies:
   - c-compiler
   - cxx-compiler
-  - sysroot_linux-64 >=2.34
+  - sysroot_linux-64 2.28  # so that the result runs on RHEL 8
   - cmake
   - ninja
   - pkg-config
