@@ -1,43 +1,28 @@
+"""Slurm on this machine's own kernel, so without cgroups. guest/ has a cluster with them."""
+
 import json
 import random
 import subprocess
 import sys
-import time
 from pathlib import Path
 
-from launch import INPUTS, MIB, ROOT, output, random_words, succeed, table, wait_for, write
+import pytest
+from launch import INPUTS, MIB, OPEN_MPI, ROOT, output, random_words, succeed, table, write
+from private_slurm import private_slurm
 
-SCRIPTS = ROOT / "slurm"
-BOTH_NODES = ["--nodes=2", "--ntasks-per-node=2", "--output=log"]
-
-
-def submit(slurm, script, *arguments, settings=(), **variables):
-    result = slurm("sbatch", "--parsable", *BOTH_NODES, *settings, SCRIPTS / script, *arguments,
-                   **variables)
-    assert result.returncode == 0, result.stderr
-    return result.stdout.strip()
+PLUGIN = "pmix" if OPEN_MPI else "pmi2"
 
 
-def field(slurm, job, name):
-    time.sleep(0.1)
-    words = slurm("scontrol", "show", "job", job).stdout.split()
-    return dict(word.split("=", 1) for word in words if "=" in word)[name]
-
-
-def ending(slurm, job):
-    wait_for(lambda: field(slurm, job, "JobState") in ("COMPLETED", "FAILED"), 200)
-    return field(slurm, job, "JobState")
-
-
-def complete(slurm, *arguments, **options):
-    job = submit(slurm, *arguments, **options)
-    assert ending(slurm, job) == "COMPLETED", Path("log").read_text()
+@pytest.fixture(scope="module")
+def slurm():
+    with private_slurm("ProctrackType=proctrack/linuxproc\nTaskPlugin=task/none") as cluster:
+        yield cluster
 
 
 def test_word_count_takes_its_budget_from_the_allocation(slurm):
     write("my text", random_words(50000, 9000))
-    complete(slurm, "job.sbatch", "wordcount", "my text", "-o", "my counts", "--report", "report",
-             settings=["--mem=600M"])
+    slurm.complete("job.sbatch", "wordcount", "my text", "-o", "my counts", "--report", "report",
+                   settings=["--mem=600M"])
     assert Path("my counts").read_text() == output("wordcount", "my text")
     figures = json.loads(Path("report").read_text())
     assert figures["ranks"] == 4
@@ -48,52 +33,63 @@ def test_streaming(slurm):
     job = ["streaming", "-input", write("in", random_words(5000, 900)), "-D", "mapred.map.tasks=5",
            "-mapper", "python3 words.py", "-reducer", "sum.py", "-numReduceTasks", 3,
            "-file", *(INPUTS / "streaming").glob("*.py"), "-output"]
-    complete(slurm, "job.sbatch", *job, "many")
+    slurm.complete("job.sbatch", *job, "many")
     succeed(*job, "one")
     assert subprocess.run(["diff", "-r", "one", "many"]).returncode == 0
 
 
-def test_failures_fail_in_slurm(slurm):
-    for script, arguments, named in (("job.sbatch", ["wordcount", "gone", "-o", "o"], "read gone"),
-                                     ("job.sbatch", ["wordcount", "gone"], "output path"),
-                                     ("pagerank.sbatch", ["o", "gone"], "read gone")):
-        Path("log").unlink(missing_ok=True)
-        assert ending(slurm, submit(slurm, script, *arguments)) == "FAILED"
-        assert Path("log").read_text().count(named) == 1
+@pytest.mark.parametrize("script, arguments, settings, named, status", [
+    ("job.sbatch", ["wordcount", "gone", "-o", "o"], [], "cannot read gone", 1),
+    ("job.sbatch", ["wordcount", "gone"], [], "output path", 2),
+    ("job.sbatch", ["wordcount", "gone", "-o", "o"], ["--mem=150M"], "Slurm's allocation", 1),
+    ("pagerank.sbatch", ["o", "gone"], [], "cannot read gone", 1)])
+def test_failures_fail_in_slurm(slurm, script, arguments, settings, named, status):
+    job = slurm.submit(script, *arguments, settings=settings)
+    # With --kill-on-bad-exit, Slurm may kill a task that is ending, and then reports that.
+    assert slurm.ending(job) in (f"{status}:0", *["137:0", "9:0"] * (script == "job.sbatch"))
+    assert Path("log").read_text().count(named) == 1
+
+
+def test_the_refusal_names_a_plugin_that_works(slurm):
+    job = ["-n2", "rankfold", "wordcount", write("in", "fig")]
+    refused = slurm.call("srun", *job)
+    assert refused.returncode == 1 and f"srun --mpi={PLUGIN}," in refused.stderr
+    assert slurm.call("srun", f"--mpi={PLUGIN}", *job).stdout == "fig\t1\n"
+
+
+def test_standard_input_that_srun_gives_to_all_tasks(slurm):
+    result = slurm.call("srun", f"--mpi={PLUGIN}", "-n2", "rankfold", "wordcount", "-",
+                        stdin="fig plum\n" * 1000000)
+    assert (result.returncode, result.stdout) == (0, "fig\t1000000\nplum\t1000000\n")
+
+
+def test_own_ranks_stay_on_their_node_and_are_refused_under_srun(slurm):
+    job = f"rankfold wordcount {write('in', 'fig')} -n 3 -o out"
+    refused = slurm.call("srun", f"--mpi={PLUGIN}", "-n1", *job.split())
+    assert refused.returncode == 2 and "leave it out" in refused.stderr
+    assert slurm.call("sbatch", "--wait", "--nodes=2", "--output=log", "--wrap", job).returncode == 0
+    assert Path("out").read_text() == "fig\t1\n" and "on 3 ranks" in Path("log").read_text()
 
 
 def test_pagerank_is_signalled_requeued_and_carries_on(slurm):
     draw = random.Random(1).randrange
     write("in", table((draw(2000), draw(2000)) for _ in range(10000)))
     options = ["in", "--iterations", 4000, "--damping", 0.999]
+    first = slurm.submit("pagerank.sbatch", "my scores", *options, "--checkpoint-every", 50,
+                         RANKFOLD_REQUEUES="0")
+    slurm.signal_once_it_saves(first, "my scores.checkpoint")
+    assert slurm.ending(first) == "75:0"
 
-    def saved():
-        return sorted(Path("my scores.checkpoint").glob("state-*"))
-
-    def signal_once_it_saves(job):
-        before = saved()
-        wait_for(lambda: saved() != before, 200)
-        slurm("scancel", "--signal=USR1", job)
-
-    first = submit(slurm, "pagerank.sbatch", "my scores", *options, "--checkpoint-every", 50,
-                   RANKFOLD_REQUEUES="0")
-    signal_once_it_saves(first)
-    assert ending(slurm, first) == "FAILED" and field(slurm, first, "ExitCode") == "75:0"
-
-    job = submit(slurm, "pagerank.sbatch", "my scores", *options, "--checkpoint-every", 200)
-    signal_once_it_saves(job)
-    wait_for(lambda: field(slurm, job, "Restarts") == "1"
-             and field(slurm, job, "JobState") == "PENDING")
-    # Cuts Slurm's two-minute wait, but not to nothing: a node refuses to start a job in the second
-    # in which it revoked that job's credential.
-    slurm("scontrol", "update", f"job={job}", "StartTime=now+3")
-    assert ending(slurm, job) == "COMPLETED", Path("log").read_text()
+    job = slurm.submit("pagerank.sbatch", "my scores", *options, "--checkpoint-every", 200)
+    slurm.signal_once_it_saves(job, "my scores.checkpoint")
+    slurm.release_once_requeued(job)
+    assert slurm.ending(job) == "0:0", Path("log").read_text()
     assert "resumed from iteration" in Path("log").read_text()
     assert Path("my scores").read_text() == output("pagerank", *options)
 
 
 def test_the_scaling_sweep_and_its_plot(slurm):
-    complete(slurm, "scaling.sbatch", "sweep", "wordcount", INPUTS / "harbour.txt")
+    slurm.complete("scaling.sbatch", "sweep", "wordcount", INPUTS / "harbour.txt")
     reports = Path("sweep").glob("*.json")
     shown = subprocess.run([sys.executable, ROOT / "bench/scaling.py", *reports],
                            capture_output=True, text=True, check=True).stdout
@@ -102,6 +98,6 @@ def test_the_scaling_sweep_and_its_plot(slurm):
 
 
 def test_the_combining_study(slurm):
-    complete(slurm, "combining.sbatch", "study", INPUTS / "harbour.txt", "--quick", "--sizes", "1K",
-             "--studies", "wordcount")
+    slurm.complete("combining.sbatch", "study", INPUTS / "harbour.txt", "--quick", "--sizes", "1K",
+                   "--studies", "wordcount")
     assert len(Path("study/combining.csv").read_text().splitlines()) == 3

@@ -1,5 +1,6 @@
 import os
 import random
+import re
 import shutil
 import signal
 import subprocess
@@ -8,8 +9,8 @@ from pathlib import Path
 
 import h5py
 import pytest
-from launch import (INPUTS, ROOT, command, environment, failure, only_message, output, report,
-                    start, succeed, table, wait_for, write)
+from launch import (INPUTS, ROOT, command, environment, failure, on_small_disk, only_message,
+                    output, ranks_of, report, start, succeed, table, wait_for, write)
 
 SAVING = ["pagerank", "in", "--checkpoint", "saved"]
 
@@ -40,14 +41,18 @@ def test_more_iterations_carry_on_without_the_input():
 def test_other_runs_are_refused_and_nothing_is_replaced():
     succeed(*SAVING, ranks=2)
     before = {path: path.read_bytes() for path in Path("saved").iterdir()}
-    for options in (["--damping", 0.5], ["--undirected"], ["--formula", "classic"]):
-        assert "another run" in failure(*SAVING, *options, ranks=2)
-    assert "another run" in failure("components", *SAVING[1:])
+    for options, difference in (
+            (["--damping", 0.5, "--top", 1], '--damping was "0.85", and is now "0.5"'),
+            (["--undirected"], "--undirected was off, and is now on"),
+            (["--formula", "classic"], '--formula was "normalized", and is now "classic"'),
+            (["--vertices", "in"], f'--vertices "{os.getcwd()}/in" is new')):
+        assert f"another run: {difference}." in failure(*SAVING, *options, ranks=2)
+    assert "the job was pagerank, and is now components" in failure("components", *SAVING[1:])
     assert "past" in failure(*SAVING, "--iterations", 2)
     assert "past" in failure(*SAVING, "--tolerance", 0.01)
     assert "pipe" in failure("pagerank", "-", *SAVING[2:], status=2)
     os.utime("in", (1, 1))
-    assert "another run" in failure(*SAVING)
+    assert re.search(r'the input ".*/in" was .* and is now .* from 1970', failure(*SAVING))
     assert {path: path.read_bytes() for path in Path("saved").iterdir()} == before
 
 
@@ -69,24 +74,22 @@ def test_sigkill_at_random_moments():
     job_words = [*SAVING, "--iterations", 300, "--checkpoint-every", 1]
     caught_writing = 0
     for attempt in range(16):
-        earlier = set(Path("saved").glob(".*"))
+        earlier = set(Path("saved").glob(".*.tmp"))
         job = start(*job_words, "-o", "out", "--overwrite", ranks=draw.choice([1, 2, 3]))
-        wait_for(lambda: set(Path("saved").glob(".*")) - earlier or job.poll() is not None)
+        wait_for(lambda: set(Path("saved").glob(".*.tmp")) - earlier or job.poll() is not None)
         time.sleep(draw.random() * 0.04 * (attempt % 2))
-        children = Path(f"/proc/{job.pid}/task/{job.pid}/children")
-        ranks = children.read_text().split() if job.poll() is None else []
-        subprocess.run(["kill", "-KILL", *(ranks or [str(job.pid)])] if job.poll() is None
-                       else ["true"], capture_output=True)
+        subprocess.run(["kill", "-KILL", *map(str, ranks_of(job))], capture_output=True)
         assert b"damaged" not in job.communicate(timeout=60)[1]
-        caught_writing += bool(list(Path("saved").glob(".*")))
+        caught_writing += bool(list(Path("saved").glob(".*.tmp")))
     assert caught_writing > 0 and states()
     assert output(*job_words[:-2], ranks=5) == unbroken(300)
     assert not list(Path("saved").glob(".*"))
 
 
-@pytest.mark.parametrize("ranks", [1, 3])
-def test_sigusr1_saves_and_exits_75(ranks):
-    job = start(*SAVING, "--iterations", 10**9, "--checkpoint-every", 50, "-o", "out", ranks=ranks)
+@pytest.mark.parametrize("own, ranks", [([], 1), ([], 3), (["-n", 3], 1)])
+def test_sigusr1_saves_and_exits_75(own, ranks):
+    job = start(*SAVING, "--iterations", 10**9, "--checkpoint-every", 50, "-o", "out", *own,
+                ranks=ranks)
     wait_for(states)
     job.send_signal(signal.SIGUSR1)
     assert job.wait(60) == 75 and "carry on" in only_message(job.stderr.read())
@@ -112,14 +115,58 @@ def test_components_resume_too():
 
 def test_a_full_disk_publishes_no_checkpoint():
     os.mkdir("saved")
-    mount = ["unshare", "-rm", "sh", "-c", "mount -t tmpfs -o size=128k none saved || exit 99\n"
-             '"$@"; status=$?; ls saved; exit $status', "sh"]
-    if subprocess.run([*mount, "true"], capture_output=True).returncode != 0:
-        pytest.skip("this user cannot mount a small disk")
+    mount = on_small_disk("saved", "128k")
     result = subprocess.run(mount + command(*SAVING, ranks=2), capture_output=True, timeout=120,
                             env=environment())
     assert (result.returncode, result.stdout) == (1, b"")
-    assert "graph.h5" in only_message(result.stderr)
+    assert "cannot write saved/graph.h5: No space left" in only_message(result.stderr)
+
+
+def test_a_graph_that_is_the_input_is_used_and_never_touched():
+    succeed("graph", "in", "-o", "graph.h5")
+    before = os.stat("graph.h5")
+    job = ["pagerank", "graph.h5", "--checkpoint", "."]
+    succeed(*job, "--iterations", 2, ranks=2)
+    assert report(*job, "--iterations", 4, "-o", "out", ranks=3)["counters"]["resumed_from"] == 2
+    assert Path("out").read_text() == unbroken(4)
+    assert "--damping was" in failure(*job, "--damping", 0.5)
+    assert "graph.h5 is not a checkpoint" in failure("pagerank", "in", "--checkpoint", ".")
+    assert os.stat("graph.h5").st_mtime_ns == before.st_mtime_ns
+    write("saved/graph.h5", "my notes")
+    assert "is not a checkpoint" in failure(*SAVING)
+    assert Path("saved/graph.h5").read_text() == "my notes"
+
+
+@pytest.mark.parametrize("inputs, directory", [("data", "data/saved"), ("data", "data"),
+                                               ("data/*", "data/saved")])
+def test_a_checkpoint_among_the_inputs_resumes(inputs, directory):
+    write("data/edges", Path("in").read_text())
+    job = ["pagerank", inputs, "--checkpoint", directory, "--report", "data/report"]
+    succeed(*job, "--iterations", 2)
+    result = succeed(*job, "--iterations", 4, ranks=2)
+    assert b"resumed from iteration 2" in result.stderr and result.stdout.decode() == unbroken(4)
+
+
+def test_a_directory_that_is_in_use_is_refused():
+    first = start(*SAVING, "--iterations", 10**9, "--checkpoint-every", 1000)
+    wait_for(states)
+    try:
+        assert "saved is in use" in failure(*SAVING, ranks=2)
+    finally:
+        first.send_signal(signal.SIGUSR1)
+    assert first.wait(60) == 75
+
+
+def test_sigterm_to_one_rank_while_checkpoints_are_written():
+    draw = random.Random(7)
+    for _ in range(12):
+        job = start(*SAVING, "--iterations", 10**9, "--checkpoint-every", 1, "-n", 3)
+        before = states()
+        wait_for(lambda: states() != before)
+        time.sleep(draw.random() * 0.01)
+        os.kill(draw.choice(ranks_of(job)), signal.SIGTERM)
+        assert "stopped by SIGTERM" in only_message(job.communicate(timeout=30)[1])
+        assert job.returncode == 1 and not list(Path("saved").glob(".*.tmp"))
 
 
 def test_files_of_format_version_1_still_open():

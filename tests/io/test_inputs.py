@@ -10,7 +10,8 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from launch import (failure, output, public, random_words, rows, same_output, summary, write)
+from launch import (PROBE, failure, only_message, output, public, random_words, rows, same_output,
+                    start, summary, wait_for, write)
 
 FIGS = "fig\t2\nplum\t1\n"
 
@@ -84,6 +85,43 @@ def test_members_join_and_damage_fails_by_name(codec):
                  whole + b"junk", flipped(whole, 1)):
         name = write(f"bad.{codec}", data)
         assert f"{name} is damaged" in failure("wordcount", "plain", name, "-o", "out", ranks=2)
+
+
+def test_a_file_cut_within_its_signature_is_not_text():
+    members = {"a": b"fig"}
+    wholes = {**{name: pack(b"fig") for name, pack in CODECS.items()}, "zip": zip_of(members),
+              "tar": tar_of(members), "tar.gz": gzip.compress(tar_of(members))}
+    for extension, whole in wholes.items():
+        for length in (0, 1, 3, 6, 9):
+            name = write(f"cut.{extension}", whole[:length])
+            assert f"{name} is damaged" in failure("wordcount", name), length
+    assert "cut is damaged" in failure("wordcount", write("cut", wholes["bz2"][:6]))
+    assert "cut.h5 is damaged" in failure("pagerank", write("cut.h5", ""))
+    assert output("wordcount", write("plain.gz", "fig"), write("short", "BZh")) == (
+        "BZh\t1\nfig\t1\n")
+
+
+def append():
+    with open("in", "a") as file:
+        file.write("pear\n")
+
+
+@pytest.mark.parametrize("ranks", [1, 3])
+@pytest.mark.parametrize("change, harmless", [
+    (append, True),
+    (lambda: os.replace(write("new", "fig plum\n" * 2000), "in"), False),
+    (lambda: write("in", "pear kiwi\n" * 2000), False),
+    (lambda: write("in", "fig plum\n" * 500 + "fog plum\n" + "fig plum\n" * 499), False)])
+def test_an_input_that_changes_after_the_listing(change, harmless, ranks):
+    os.utime(write("in", "fig plum\n" * 1000), (1, 1))
+    job = start("fault", "in", "--fault", "pause", program=PROBE, ranks=ranks,
+                stdout=subprocess.PIPE)
+    wait_for(Path("paused").exists)
+    change()
+    os.remove("paused")
+    shown, errors = job.communicate(timeout=60)
+    assert (job.returncode, shown) == ((0, b"fig\t1000\nplum\t1000\n") if harmless else (1, b""))
+    assert harmless or "in was replaced" in only_message(errors)
 
 
 def test_archives():

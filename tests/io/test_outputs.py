@@ -5,8 +5,8 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from launch import (PROBE, RANK_COUNTS, failure, only_message, output, random_words, start,
-                    succeed, wait_for, write)
+from launch import (OPEN_MPI, PROBE, RANK_COUNTS, failure, only_message, output, random_words,
+                    report, start, succeed, wait_for, write)
 
 
 def unzstd(data):
@@ -58,6 +58,33 @@ def test_inputs_and_other_directories_are_never_replaced():
     assert Path("in").read_text() == "a"
 
 
+def test_a_report_replaces_only_a_report():
+    write("data/in", "fig")
+    for content in ("my notes", '{"job": "mine", "counters": {}}', "[" * 100000):
+        write("notes", content)
+        assert "notes already exists" in failure("wordcount", "data", "--report", "notes")
+        assert Path("notes").read_text() == content
+    write("report.json", "")  # as mktemp leaves it
+    for ranks in (1, 2):
+        assert report("wordcount", "data", ranks=ranks)["ranks"] == ranks
+        assert output("wordcount", "data", "--report", "data/r.gz", ranks=ranks) == "fig\t1\n"
+
+
+def test_a_named_pipe_whose_reader_goes_is_a_failure():
+    os.mkfifo("pipe")
+    job = start("wordcount", write("in", random_words(100000, 100000)), "-o", "pipe")
+    open("pipe").close()
+    assert "cannot write pipe: Broken pipe" in only_message(job.stderr.read()) and job.wait() == 1
+
+
+def test_hdf5_under_a_long_path_with_a_colon(monkeypatch):
+    directory = Path("d" * 200, "ufs:" + "e" * 200)
+    directory.mkdir(parents=True)
+    monkeypatch.chdir(directory)
+    succeed("graph", write("in", "a b\n"), "-o", "x:y.h5", ranks=2)
+    assert output("components", "x:y.h5", "--checkpoint", "c:d", ranks=2) == "a\ta\nb\ta\n"
+
+
 def test_a_device_is_written_and_not_replaced():
     assert output("wordcount", write("in", "a"), "-o", "/dev/null", ranks=2) == ""
     assert "No space" in failure("wordcount", "in", "-o", "/dev/full", ranks=2)
@@ -76,10 +103,11 @@ def test_the_summary_takes_nothing_from_standard_output():
         assert output("wordcount", "in", "--round-bytes", 500, ranks=2) == expected
 
 
-def test_the_bar_on_a_terminal_stays_out_of_standard_output():
+@pytest.mark.parametrize("own_ranks", [True] + [False] * OPEN_MPI)  # MPICH hides the terminal
+def test_the_bar_on_a_terminal_stays_out_of_standard_output(own_ranks):
     screen, terminal = os.openpty()
-    job = start("wordcount", "-", ranks=2, stdin=subprocess.PIPE, stdout=subprocess.PIPE,
-                stderr=terminal)
+    job = start("wordcount", "-", *["-n", 2] * own_ranks, ranks=1 if own_ranks else 2,
+                stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=terminal)
     shown = b""
     while b"\033[K" not in shown:
         assert select.select([screen], [], [], 60)[0], shown

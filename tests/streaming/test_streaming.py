@@ -12,8 +12,8 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from launch import (INPUTS, RANK_COUNTS, assert_within, failure, output, public, random_words,
-                    report, rows, start, succeed, summary, wait_for, write)
+from launch import (INPUTS, RANK_COUNTS, RANKFOLD, assert_within, failure, output, public,
+                    random_words, report, rows, start, succeed, summary, wait_for, write)
 
 SCRIPTS = INPUTS / "streaming"
 JOB = ["streaming", "-input", "in", "-output", "out"]
@@ -138,6 +138,27 @@ def test_the_environment_and_the_reporter():
     assert '"g.n": -2' in Path("r.json").read_text()
 
 
+@pytest.mark.parametrize("script", ["exec > >(sleep 1.5; sort); cat",
+                                    "exec 3<&0; (sleep 1.5; sort <&3) &"])
+def test_output_that_comes_after_the_child_has_exited(script):
+    write("late.sh", script)
+    assert stream("b\na\n" * 400000, "-mapper", "cat", "-reducer", "bash late.sh") == [
+        "a\t\n" * 400000 + "b\t\n" * 400000]
+
+
+def test_a_daemon_or_a_failed_child_is_not_waited_for():
+    assert stream("a\n", "-mapper", "sh -c 'sleep 500 >/dev/null & cat'") == ["a\t\n"]
+    shutil.rmtree("out")
+    assert "status 3" in failure(*JOB, "-mapper", "sh -c 'sleep 500 & exit 3'")
+
+
+def test_children_stay_on_the_cores_of_the_ranks():
+    core = min(os.sched_getaffinity(0))
+    succeed("-c", core, RANKFOLD, *JOB[:2], write("in", "a"), *JOB[3:], "-mapper", "nproc",
+            program="taskset", ranks=2)
+    assert parts() == [b"1\t\n"]
+
+
 def test_children_that_misbehave():
     many = "line\n" * 200000
     for text in (many, many * 10):  # the second is more than a pipe holds
@@ -196,7 +217,8 @@ def test_no_child_or_directory_outlives_the_job(number):
     job = start(*JOB, "-mapper", "bash m.sh", "--scratch", "scratch")
     wait_for(Path("pid").exists)
     job.send_signal(number)
-    assert job.wait(30) != 0
+    assert job.wait(30) == (1 if number == signal.SIGTERM else -number)
+    assert number == signal.SIGKILL or b"stopped by SIGTERM" in job.stderr.read()
     command_line = ["cat", f"/proc/{int(Path('pid').read_text())}/cmdline"]
     wait_for(lambda: not subprocess.run(command_line, capture_output=True).stdout)
     wait_for(lambda: not os.listdir("scratch"))

@@ -17,6 +17,7 @@ INPUTS = ROOT / "inputs"
 RANK_COUNTS = (1, 2, 3, 5)
 SANITIZED = "RANKFOLD_SANITIZED" in os.environ
 MIB = 1 << 20
+OPEN_MPI = b"Open MPI" in subprocess.run(["mpirun", "--version"], capture_output=True).stdout
 
 
 def public(name):
@@ -101,6 +102,31 @@ def failure(*arguments, status=1, **options):
     assert result.stdout == b""
     assert set(os.listdir()) == before
     return only_message(result.stderr)
+
+
+def ranks_of(job):
+    """The ids of the processes that are a running job's ranks, through any launcher."""
+    def below(process):
+        children = [int(child) for task in Path(f"/proc/{process}/task").glob("*/children")
+                    for child in task.read_text().split()]
+        lower = [rank for child in children for rank in below(child)]
+        is_ours = Path(os.readlink(f"/proc/{process}/exe")) in (RANKFOLD.resolve(), PROBE.resolve())
+        return lower or [process] * is_ours
+
+    try:
+        return below(job.pid)
+    except OSError:  # it is ending
+        return []
+
+
+def on_small_disk(directory, size):
+    """Words that run a command with a new disk at `directory`, and then list what it holds."""
+    words = ["unshare", "-rm", "sh", "-c",
+             f"mount -t tmpfs -o size={size} none {directory} || exit 99\n"
+             f'"$@"; status=$?; ls -A {directory}; exit $status', "sh"]
+    if subprocess.run([*words, "true"], capture_output=True).returncode != 0:
+        pytest.skip("this user cannot mount a small disk")
+    return words
 
 
 def wait_for(condition, seconds=60):

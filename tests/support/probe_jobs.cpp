@@ -12,6 +12,36 @@ using namespace rankfold;
 
 namespace {
 
+// Until the test removes the file.
+void pause(Job& job) {
+  job.comm().barrier();
+  if (job.comm().is_root()) {
+    std::ofstream("paused") << getpid();
+    while (access("paused", F_OK) == 0) {
+      job.comm().poll();
+      usleep(1000);
+    }
+  }
+  job.comm().barrier();
+}
+
+struct Farewell {
+  Comm* comm;
+  ~Farewell() {
+    if (comm != nullptr) comm->barrier();
+  }
+};
+
+struct OwnN {
+  static constexpr About about{"own-n", "Prints its own option -n"};
+  int n = 0;
+
+  void declare(Options& options) { options.add("-n N", n, ""); }
+  void run(Job& job) const {
+    job.write(std::to_string(n) + " on " + std::to_string(job.comm().size()) + "\n");
+  }
+};
+
 struct Fault {
   static constexpr About about{"fault", "Word count, with a fault on the last rank"};
   std::string fault;
@@ -24,12 +54,12 @@ struct Fault {
     };
     const auto source = job.lines();
     if (now("shrink") && truncate(job.settings().inputs[0].c_str(), 10) != 0) std::abort();
-    if (fault == "pause") {  // until the test removes the file
+    if (fault == "pause") pause(job);
+    const Farewell farewell{fault == "collective-in-destructor" ? &job.comm() : nullptr};
+    if (now("collective-in-destructor")) throw std::runtime_error("the job gave up");
+    if (now("stuck")) {
       std::ofstream("paused") << getpid();
-      while (access("paused", F_OK) == 0) {
-        job.comm().poll();
-        usleep(1000);
-      }
+      std::this_thread::sleep_for(std::chrono::minutes(5));
     }
     const auto mapper = [&](std::string_view line, auto& emit) {
       if (now("kill-in-map")) std::raise(SIGKILL);
@@ -52,6 +82,7 @@ struct Fault {
     }
     counts.write(job.output());
     if (now("throw-after-write")) throw std::runtime_error("the job gave up");
+    if (fault == "pause-after-write") pause(job);
   }
 };
 
@@ -78,4 +109,6 @@ struct Crowd {
 
 }  // namespace
 
-int main(int argc, char** argv) { return run(argc, argv, {command<Fault>(), command<Crowd>()}); }
+int main(int argc, char** argv) {
+  return run(argc, argv, {command<Fault>(), command<Crowd>(), command<OwnN>()});
+}
