@@ -1,6 +1,6 @@
 #pragma once
 
-#include <rankfold/job/run.h>
+#include <rankfold/job/public/run.h>
 
 // The built-in jobs, each in the file of its name.
 namespace jobs {

@@ -1,7 +1,7 @@
 // Runs a Hadoop Streaming job unchanged.
 
 #include <rankfold/rankfold.h>
-#include <rankfold/streaming/streaming.h>
+#include <rankfold/streaming/public/streaming.h>
 
 #include "jobs.h"
 

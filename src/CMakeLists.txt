@@ -7,16 +7,16 @@ add_library(rankfold::rankfold ALIAS rankfold_library)
 set_target_properties(rankfold_library PROPERTIES
   OUTPUT_NAME rankfold EXPORT_NAME rankfold POSITION_INDEPENDENT_CODE ON)
 
-# Most of a file's time goes into headers, so each folder compiles as one. Names in unnamed
-# namespaces must therefore differ within a folder.
+# Most of a file's time goes into headers, so each layer compiles as one. Names in unnamed
+# namespaces must therefore differ within a layer.
 set_target_properties(rankfold_library PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 foreach(source ${sources})
-  cmake_path(GET source PARENT_PATH folder)
-  cmake_path(GET folder FILENAME folder)
+  file(RELATIVE_PATH folder ${CMAKE_CURRENT_SOURCE_DIR}/rankfold ${source})
+  string(REGEX REPLACE "/.*" "" folder ${folder})
   set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
 endforeach()
 # These set macros or pragmas of their own.
-set_source_files_properties(rankfold/text/scan.cpp rankfold/text/unicode.cpp
+set_source_files_properties(rankfold/text/scan.cpp rankfold/text/public/unicode.cpp
                             PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 target_include_directories(rankfold_library PUBLIC

@@ -1,4 +1,4 @@
-#include "rankfold/formats/time.h"
+#include "rankfold/formats/public/time.h"
 #include "support/catch.h"
 
 using namespace rankfold;

@@ -1,6 +1,6 @@
-#include "rankfold/formats/sequence_file.h"
+#include "rankfold/formats/hadoop/sequence_file.h"
 
-#include "rankfold/formats/writable.h"
+#include "rankfold/formats/hadoop/writable.h"
 #include "support/catch.h"
 #include "support/random.h"
 

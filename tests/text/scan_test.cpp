@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "rankfold/base/strings.h"
+#include "rankfold/base/public/strings.h"
 #include "support/catch.h"
 #include "support/random.h"
 

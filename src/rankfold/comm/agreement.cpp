@@ -4,9 +4,9 @@
 #include <cstdio>
 #include <thread>
 
-#include "rankfold/base/signals.h"
 #include "rankfold/comm/comm_state.h"
 #include "rankfold/comm/launcher.h"
+#include "rankfold/system/signals.h"
 
 namespace rankfold {
 

@@ -5,7 +5,7 @@
 #include <boost/mpi/communicator.hpp>
 #include <chrono>
 
-#include "rankfold/comm/comm.h"
+#include "rankfold/comm/public/comm.h"
 
 namespace rankfold {
 

@@ -2,7 +2,7 @@
 
 #include <boost/mpi/environment.hpp>
 
-#include "rankfold/base/signals.h"
+#include "rankfold/system/signals.h"
 
 namespace rankfold {
 

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "rankfold/base/function_ref.h"
+#include "rankfold/base/public/function_ref.h"
 
 namespace boost::mpi {
 class environment;

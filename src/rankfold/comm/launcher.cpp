@@ -10,9 +10,9 @@
 #include <cstdlib>
 #include <thread>
 
-#include "rankfold/base/numbers.h"
-#include "rankfold/base/signals.h"
-#include "rankfold/base/strings.h"
+#include "rankfold/base/public/sizes.h"
+#include "rankfold/base/public/strings.h"
+#include "rankfold/system/signals.h"
 
 namespace rankfold {
 namespace {

@@ -1,6 +1,6 @@
 #include "rankfold/formats/lines.h"
 
-#include "rankfold/base/strings.h"
+#include "rankfold/base/public/strings.h"
 
 namespace rankfold {
 namespace {

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "rankfold/io/byte_source.h"
+#include "rankfold/store/byte_source.h"
 
 namespace rankfold {
 

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "rankfold/mapreduce/records.h"
+#include "rankfold/engine/local_pairs.h"
 
 namespace rankfold {
 

@@ -2,9 +2,9 @@
 
 #include <map>
 
+#include "rankfold/engine/sample_sort.h"
+#include "rankfold/engine/shuffle.h"
 #include "rankfold/graph/sort_edges.h"
-#include "rankfold/mapreduce/sample_sort.h"
-#include "rankfold/mapreduce/shuffle.h"
 
 namespace rankfold {
 namespace {

@@ -5,8 +5,8 @@
 #include <filesystem>
 #include <thread>
 
-#include "rankfold/base/strings.h"
-#include "rankfold/io/file_status.h"
+#include "rankfold/base/public/strings.h"
+#include "rankfold/system/file_status.h"
 
 namespace rankfold {
 namespace {

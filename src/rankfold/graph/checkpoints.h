@@ -7,7 +7,7 @@
 
 #include "rankfold/graph/graph_file.h"
 #include "rankfold/graph/graph_reader.h"
-#include "rankfold/io/lock_file.h"
+#include "rankfold/system/lock_file.h"
 
 namespace rankfold {
 

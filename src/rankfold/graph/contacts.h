@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "rankfold/comm/exchange.h"
+#include "rankfold/comm/transport.h"
 #include "rankfold/graph/adjacency.h"
 
 namespace rankfold {

@@ -3,10 +3,10 @@
 #include <deque>
 #include <set>
 
-#include "rankfold/formats/edge_list.h"
-#include "rankfold/mapreduce/key_batch.h"
-#include "rankfold/mapreduce/key_table.h"
-#include "rankfold/mapreduce/records.h"
+#include "rankfold/engine/key_batch.h"
+#include "rankfold/engine/key_table.h"
+#include "rankfold/engine/local_pairs.h"
+#include "rankfold/formats/graph/edge_list.h"
 
 namespace rankfold {
 

@@ -1,6 +1,6 @@
 #include "rankfold/graph/graph_file.h"
 
-#include "rankfold/io/file_status.h"
+#include "rankfold/system/file_status.h"
 
 namespace rankfold {
 namespace {

@@ -2,8 +2,8 @@
 
 // A graph as an HDF5 file, laid out as docs/file-formats.md says. Both functions are collective.
 
+#include "rankfold/checkpoint/run_identity.h"
 #include "rankfold/graph/adjacency.h"
-#include "rankfold/graph/run_identity.h"
 
 namespace rankfold {
 

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "rankfold/formats/matrix_market.h"
-#include "rankfold/formats/wex.h"
+#include "rankfold/formats/documents/wex.h"
+#include "rankfold/formats/graph/matrix_market.h"
 #include "rankfold/graph/build.h"
 #include "rankfold/graph/graph_file.h"
 #include "rankfold/graph/wiki_links.h"

@@ -2,8 +2,8 @@
 
 #include <numeric>
 
-#include "rankfold/mapreduce/shuffle.h"
-#include "rankfold/mapreduce/vector_sort.h"
+#include "rankfold/engine/public/vector_sort.h"
+#include "rankfold/engine/shuffle.h"
 
 namespace rankfold {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "rankfold/base/signals.h"
+#include "rankfold/system/signals.h"
 
 namespace rankfold {
 namespace {

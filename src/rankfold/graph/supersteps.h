@@ -3,8 +3,8 @@
 #include <optional>
 
 #include "rankfold/graph/checkpoints.h"
-#include "rankfold/graph/graph.h"
 #include "rankfold/graph/graph_reader.h"
+#include "rankfold/graph/public/graph.h"
 
 namespace rankfold {
 

@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "rankfold/mapreduce/vector_sort.h"
+#include "rankfold/engine/public/vector_sort.h"
 
 namespace rankfold {
 namespace {

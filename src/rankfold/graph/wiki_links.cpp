@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
-#include "rankfold/base/strings.h"
+#include "rankfold/base/public/strings.h"
+#include "rankfold/dataset/public/dataset.h"
+#include "rankfold/formats/documents/wex.h"
 #include "rankfold/formats/lines.h"
-#include "rankfold/formats/wex.h"
-#include "rankfold/mapreduce/dataset.h"
 
 namespace rankfold {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <memory>
 
-#include "rankfold/formats/edge_list.h"
-#include "rankfold/mapreduce/records.h"
+#include "rankfold/engine/local_pairs.h"
+#include "rankfold/formats/graph/edge_list.h"
 
 namespace rankfold {
 

@@ -1,4 +1,4 @@
-#include "rankfold/base/packed_key.h"
+#include "rankfold/encoding/packed_key.h"
 #include "rankfold/hdf5/hdf5_file.h"
 
 namespace rankfold {

@@ -10,8 +10,8 @@
 #include <variant>
 #include <vector>
 
-#include "rankfold/comm/comm.h"
-#include "rankfold/io/output.h"
+#include "rankfold/comm/public/comm.h"
+#include "rankfold/output/output.h"
 
 namespace rankfold {
 

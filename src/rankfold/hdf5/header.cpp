@@ -1,6 +1,6 @@
 #include "rankfold/hdf5/header.h"
 
-#include "rankfold/io/replacement.h"
+#include "rankfold/store/replacement.h"
 
 namespace rankfold {
 namespace {

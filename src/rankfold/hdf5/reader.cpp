@@ -1,7 +1,7 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 
-#include "rankfold/base/strings.h"
+#include "rankfold/base/public/strings.h"
 #include "rankfold/hdf5/library.h"
 
 namespace rankfold {

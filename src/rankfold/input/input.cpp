@@ -8,8 +8,8 @@
 #include <cmath>
 #include <filesystem>
 
-#include "rankfold/base/packed_key.h"
 #include "rankfold/comm/launcher.h"
+#include "rankfold/encoding/packed_key.h"
 
 namespace rankfold {
 namespace {

@@ -4,12 +4,12 @@
 #include <string>
 #include <vector>
 
-#include "rankfold/comm/comm.h"
+#include "rankfold/comm/public/comm.h"
+#include "rankfold/compress/unpack.h"
 #include "rankfold/formats/piece.h"
 #include "rankfold/input/plan.h"
-#include "rankfold/input/unchanged.h"
-#include "rankfold/io/unpack.h"
 #include "rankfold/report/report.h"
+#include "rankfold/store/unchanged.h"
 
 namespace rankfold {
 

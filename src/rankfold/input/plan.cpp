@@ -4,7 +4,7 @@
 #include <numeric>
 #include <queue>
 
-#include "rankfold/io/codec.h"
+#include "rankfold/compress/codec.h"
 
 namespace rankfold {
 namespace {

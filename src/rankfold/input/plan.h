@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "rankfold/base/function_ref.h"
-#include "rankfold/input/listing.h"
+#include "rankfold/base/public/function_ref.h"
+#include "rankfold/store/listing.h"
 
 namespace rankfold {
 

@@ -2,7 +2,7 @@
 
 // Drives the readers of tables and documents across the ranks.
 
-#include "rankfold/formats/documents.h"
+#include "rankfold/formats/documents/document_reader.h"
 #include "rankfold/input/input.h"
 
 namespace rankfold {

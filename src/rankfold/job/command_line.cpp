@@ -4,7 +4,7 @@
 
 #include <CLI/CLI.hpp>
 
-#include "rankfold/base/strings.h"
+#include "rankfold/base/public/strings.h"
 #include "rankfold/comm/launcher.h"
 
 namespace rankfold {

@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "rankfold/job/run.h"
-#include "rankfold/job/settings.h"
+#include "rankfold/job/public/run.h"
+#include "rankfold/job/public/settings.h"
 
 namespace rankfold {
 

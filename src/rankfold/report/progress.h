@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "rankfold/base/function_ref.h"
+#include "rankfold/base/public/function_ref.h"
 
 namespace rankfold {
 

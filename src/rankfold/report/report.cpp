@@ -6,7 +6,7 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
-#include "rankfold/base/numbers.h"
+#include "rankfold/base/public/sizes.h"
 
 namespace rankfold {
 namespace {

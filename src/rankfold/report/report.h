@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "rankfold/comm/comm.h"
+#include "rankfold/comm/public/comm.h"
 #include "rankfold/report/progress.h"
 
 namespace rankfold {

@@ -5,8 +5,8 @@
 
 #include <cmath>
 
-#include "rankfold/base/strings.h"
-#include "rankfold/formats/writable.h"
+#include "rankfold/base/public/strings.h"
+#include "rankfold/formats/hadoop/writable.h"
 #include "rankfold/streaming/task.h"
 
 namespace rankfold::streaming {

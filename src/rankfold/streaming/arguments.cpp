@@ -5,8 +5,8 @@
 #include <filesystem>
 #include <set>
 
-#include "rankfold/base/strings.h"
-#include "rankfold/io/output.h"
+#include "rankfold/base/public/strings.h"
+#include "rankfold/output/output.h"
 
 namespace rankfold::streaming {
 namespace {

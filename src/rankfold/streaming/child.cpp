@@ -7,8 +7,8 @@
 
 #include <csignal>
 
-#include "rankfold/base/numbers.h"
-#include "rankfold/base/strings.h"
+#include "rankfold/base/public/sizes.h"
+#include "rankfold/base/public/strings.h"
 #include "rankfold/report/progress.h"
 
 namespace rankfold::streaming {

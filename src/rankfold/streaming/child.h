@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "rankfold/base/bytes.h"
+#include "rankfold/base/public/bytes.h"
 #include "rankfold/streaming/workspace.h"
 
 namespace rankfold::streaming {

@@ -5,7 +5,7 @@
 
 #include <cstdio>
 
-#include "rankfold/base/strings.h"
+#include "rankfold/base/public/strings.h"
 #include "rankfold/streaming/child.h"
 #include "rankfold/streaming/task.h"
 #include "rankfold/text/scan.h"

@@ -2,9 +2,9 @@
 
 #include <unicode/unistr.h>
 
-#include "rankfold/base/numbers.h"
-#include "rankfold/base/strings.h"
-#include "rankfold/mapreduce/key_codec.h"
+#include "rankfold/base/public/sizes.h"
+#include "rankfold/base/public/strings.h"
+#include "rankfold/encoding/key_codec.h"
 #include "rankfold/text/scan.h"
 
 namespace rankfold::streaming {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "rankfold/base/bytes.h"
+#include "rankfold/base/public/bytes.h"
 
 namespace rankfold::streaming {
 

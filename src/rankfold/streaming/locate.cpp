@@ -5,7 +5,7 @@
 
 #include <fstream>
 
-#include "rankfold/base/strings.h"
+#include "rankfold/base/public/strings.h"
 
 namespace rankfold::streaming {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <filesystem>
 
-#include "rankfold/io/process.h"
 #include "rankfold/streaming/spec.h"
+#include "rankfold/system/process.h"
 
 namespace rankfold::streaming {
 

@@ -2,12 +2,12 @@
 
 #include <fmt/format.h>
 
-#include "rankfold/base/strings.h"
+#include "rankfold/base/public/strings.h"
+#include "rankfold/encoding/key_codec.h"
+#include "rankfold/engine/sample_sort.h"
+#include "rankfold/formats/hadoop/sequence_file.h"
+#include "rankfold/formats/hadoop/writable.h"
 #include "rankfold/formats/lines.h"
-#include "rankfold/formats/sequence_file.h"
-#include "rankfold/formats/writable.h"
-#include "rankfold/mapreduce/key_codec.h"
-#include "rankfold/mapreduce/sample_sort.h"
 
 namespace rankfold::streaming {
 namespace {

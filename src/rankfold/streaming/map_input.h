@@ -1,6 +1,6 @@
 #pragma once
 
-#include "rankfold/mapreduce/records.h"
+#include "rankfold/engine/local_pairs.h"
 #include "rankfold/streaming/task.h"
 
 namespace rankfold::streaming {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "rankfold/mapreduce/key_codec.h"
-#include "rankfold/mapreduce/record.h"
+#include "rankfold/encoding/encoded_pair.h"
+#include "rankfold/encoding/key_codec.h"
 #include "rankfold/streaming/task.h"
 
 namespace rankfold::streaming {

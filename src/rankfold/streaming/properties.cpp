@@ -4,8 +4,8 @@
 
 #include <memory>
 
-#include "rankfold/base/numbers.h"
-#include "rankfold/base/strings.h"
+#include "rankfold/base/public/sizes.h"
+#include "rankfold/base/public/strings.h"
 
 namespace rankfold::streaming {
 namespace {

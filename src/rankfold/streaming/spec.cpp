@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "rankfold/base/strings.h"
+#include "rankfold/base/public/strings.h"
 
 namespace rankfold::streaming {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "rankfold/io/codec.h"
+#include "rankfold/compress/codec.h"
 #include "rankfold/streaming/arguments.h"
 #include "rankfold/streaming/key_fields.h"
 

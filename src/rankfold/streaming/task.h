@@ -2,8 +2,8 @@
 
 #include <memory>
 
+#include "rankfold/engine/engine.h"
 #include "rankfold/input/input.h"
-#include "rankfold/mapreduce/engine.h"
 #include "rankfold/streaming/spec.h"
 #include "rankfold/streaming/workspace.h"
 

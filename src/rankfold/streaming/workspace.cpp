@@ -4,8 +4,8 @@
 
 #include <cstdio>
 
-#include "rankfold/io/archive_reader.h"
-#include "rankfold/io/codec.h"
+#include "rankfold/compress/archive_reader.h"
+#include "rankfold/compress/codec.h"
 
 namespace rankfold::streaming {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <filesystem>
 
-#include "rankfold/base/function_ref.h"
-#include "rankfold/io/process.h"
+#include "rankfold/base/public/function_ref.h"
 #include "rankfold/streaming/arguments.h"
+#include "rankfold/system/process.h"
 
 namespace rankfold::streaming {
 

@@ -4,7 +4,7 @@
 
 #include <memory>
 
-#include "rankfold/base/numbers.h"
+#include "rankfold/base/public/sizes.h"
 
 // conda-forge has no libstemmer, but Xapian holds the same algorithms.
 #ifdef RANKFOLD_XAPIAN_STEMMERS

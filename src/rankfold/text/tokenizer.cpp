@@ -3,9 +3,9 @@
 #include <unicode/brkiter.h>
 #include <unicode/uchar.h>
 
-#include "rankfold/base/numbers.h"
-#include "rankfold/base/strings.h"
-#include "rankfold/text/unicode.h"
+#include "rankfold/base/public/sizes.h"
+#include "rankfold/base/public/strings.h"
+#include "rankfold/text/public/unicode.h"
 
 namespace rankfold {
 namespace {

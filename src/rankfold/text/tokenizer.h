@@ -3,7 +3,7 @@
 #include <memory>
 #include <string_view>
 
-#include "rankfold/base/function_ref.h"
+#include "rankfold/base/public/function_ref.h"
 
 namespace rankfold {
 

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "rankfold/base/public/bytes.h"
+
+namespace rankfold {
+
+// Numbers, each in as many bytes as the largest needs, so that reading one takes no branch.
+class PackedNumbers {
+ public:
+  void assign(std::span<const std::uint64_t> numbers) {
+    std::uint64_t bits = 1;
+    for (const std::uint64_t number : numbers) bits |= number;
+    const std::size_t width = width_ = (static_cast<std::size_t>(std::bit_width(bits)) + 7) / 8;
+    bytes_.resize(numbers.size() * width + padding);
+    for (char* to = bytes_.data(); const std::uint64_t number : numbers)
+      store(std::exchange(to, to + width), number);
+  }
+
+  std::size_t size() const { return (bytes_.size() - padding) / width_; }
+  std::uint64_t operator[](std::size_t index) const {
+    return load<std::uint64_t>(bytes_.data() + index * width_) & UINT64_MAX >> (64 - 8 * width_);
+  }
+
+  template <class Archive>
+  void serialize(Archive& archive, unsigned /*version*/) {
+    archive& width_& bytes_;
+  }
+
+ private:
+  static constexpr std::size_t padding = 7;  // the last number is read as eight bytes too
+
+  std::size_t width_ = 1;
+  std::string bytes_ = std::string(padding, '\0');
+};
+
+}  // namespace rankfold

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+
+#include "rankfold/hdf5/hdf5_file.h"
+#include "rankfold/store/listing.h"
+
+namespace rankfold {
+
+// What a checkpoint was computed from. `key` decides whether two runs are the same; the description
+// only says where they are not.
+class RunIdentity {
+ public:
+  std::string key;
+
+  // Only rank 0's description counts.
+  void describe(std::string_view what, std::string_view value);
+  void describe(std::string_view role, const InputFile& file);
+
+  // Collective. With `briefly`, a description of very many inputs is left out.
+  void write_to(Comm& comm, Hdf5Writer& file, bool briefly) const;
+  // Throws unless the file is this run's.
+  void check(const Hdf5Reader& file) const;
+
+ private:
+  std::string difference_from(std::string_view earlier) const;
+
+  std::string description_;  // lines of what, a tab and its value
+};
+
+}  // namespace rankfold

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "rankfold/store/byte_source.h"
+
+namespace rankfold {
+
+// Hadoop frames Snappy and LZ4 in blocks of its own.
+enum class Codec { none, gzip, zlib, bzip2, xz, zstd, hadoop_snappy, hadoop_lz4 };
+
+std::string_view extension_of(Codec codec);
+Codec codec_by_extension(std::string_view path);
+// From a Java class name such as org.apache.hadoop.io.compress.GzipCodec; none if it is unknown.
+Codec codec_by_hadoop_class(std::string_view name);
+// Refuses the formats that it knows but cannot read.
+Codec codec_by_signature(std::string_view head, std::string_view path);
+// By signature. Hadoop's formats have none, so those go by the file's name.
+Codec recognize_codec(std::string_view head, std::string_view path);
+
+class DamagedData : public Error {
+ public:
+  DamagedData(const std::string& name, const std::string& reason)
+      : Error(name + " is damaged or cut short: " + reason), reason_(reason) {}
+  const std::string& reason() const { return reason_; }
+
+ private:
+  std::string reason_;
+};
+
+// Reads any number of members, and verifies their checksums.
+std::unique_ptr<ByteSource> decompress(Codec codec, BufferedReader& in, const std::string& name,
+                                       std::size_t memory_limit);
+
+// Writes one member. Members can be joined end to end.
+class Compressor : Immovable {
+ public:
+  using Sink = std::function<void(std::string_view)>;
+  static std::unique_ptr<Compressor> create(Codec codec, Sink sink);
+  virtual ~Compressor() = default;
+  virtual void write(std::string_view bytes) = 0;
+  virtual void finish() = 0;
+};
+
+}  // namespace rankfold

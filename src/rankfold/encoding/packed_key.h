@@ -1,0 +1,132 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+#include "rankfold/base/public/bytes.h"
+#include "rankfold/base/public/sizes.h"
+
+namespace rankfold {
+
+// The same on every rank, machine and run.
+std::uint64_t hash_bytes(std::string_view bytes);
+
+inline std::uint64_t fold_multiply(std::uint64_t a, std::uint64_t b) {
+  std::uint64_t low = a;
+  asm("" : "+r"(low));  // given one product for both halves, GCC passes it through the stack
+  return low * b ^ static_cast<std::uint64_t>(Uint128{a} * b >> 64);
+}
+
+// Maps a hash evenly onto 0..count-1.
+inline std::size_t scale_hash(std::uint64_t hash, std::size_t count) {
+  return static_cast<std::size_t>((Uint128{hash} * count) >> 64);
+}
+
+// A key in two words, so that comparing it follows no pointer. A short key holds its bytes and
+// its length. A long one holds its hash and the address of a copy, which starts with the length.
+// All zeros is no key.
+class PackedKey {
+ public:
+  static constexpr std::size_t longest_inline = 15;
+  static constexpr std::size_t copy_header = sizeof(std::uint32_t);
+
+  [[gnu::always_inline]] static PackedKey of_short(std::string_view text) {
+    const Shape& shape = shapes[text.size()];
+    return std::bit_cast<PackedKey>((load_short(text) & shape.mask) | shape.tag);
+  }
+
+  // Writes the copy to `home`, which needs copy_header bytes more than the text.
+  static PackedKey of_long(std::string_view text, char* home) {
+    store(home, static_cast<std::uint32_t>(text.size()));
+    text.copy(home + copy_header, text.size());
+    return {std::bit_cast<std::uint64_t>(home), hash_bytes(text) | long_tag};
+  }
+
+  // An independent, well mixed hash for each seed, for choosing a rank or a partition.
+  std::uint64_t spread(std::uint64_t seed) const {
+    return fold_multiply(hash(0) ^ seed, 0xd6e8feb86659fd93) * 0x9e3779b97f4a7c15;
+  }
+  static std::uint64_t spread_of(std::string_view text, std::uint64_t seed) {
+    return (text.size() <= longest_inline ? of_short(text)
+                                          : PackedKey(0, hash_bytes(text) | long_tag))
+        .spread(seed);
+  }
+
+  PackedKey() = default;
+
+  // This long key with its copy at another address.
+  PackedKey copied_to(char* home) const {
+    std::memcpy(home, copy(), copy_header + view().size());
+    return {std::bit_cast<std::uint64_t>(home), high_};
+  }
+
+  bool empty() const { return high_ == 0; }
+  bool is_long() const { return high_ >= long_tag; }
+  bool same_words(const PackedKey& other) const {
+    return ((low_ ^ other.low_) | (high_ ^ other.high_)) == 0;
+  }
+  // Neither empty nor the same as a short key, found without a branch.
+  bool is_other_than(const PackedKey& other) const {
+    return std::min(high_, (low_ ^ other.low_) | (high_ ^ other.high_)) != 0;
+  }
+  [[gnu::always_inline]] bool operator==(const PackedKey& other) const {
+    return high_ == other.high_ &&
+           (low_ == other.low_ || (is_long() && same_copies(copy(), other.copy())));
+  }
+
+  // The value of one to eight digits without a leading zero; else UINT32_MAX.
+  std::uint32_t as_number() const {
+    const std::uint64_t size = (high_ >> 56) - 1;
+    const std::uint64_t digits = (low_ ^ 0x3030303030303030) << ((64 - 8 * size) & 63);
+    const bool all_digits = ((digits | (digits + 0x7676767676767676)) & 0x8080808080808080) == 0;
+    const bool plain = (size - 1 < 8) & all_digits & (((low_ & 0xff) != '0') | (size == 1));
+    const std::uint64_t pairs = (digits * 2561 >> 8) & 0x00ff00ff00ff00ff;
+    const std::uint64_t fours = (pairs * 6553601 >> 16) & 0x0000ffff0000ffff;
+    return plain ? static_cast<std::uint32_t>(fours * 42949672960001 >> 32) : UINT32_MAX;
+  }
+
+  // A quick hash for a table's slots. Use its high bits.
+  std::uint64_t hash(std::uint64_t seed) const {
+    const std::uint64_t low = is_long() ? 0 : low_;
+    return fold_multiply(low ^ 0xa0761d6478bd642f, high_ ^ 0xe7037ed1a0b428db) *
+           (0x9e3779b97f4a7c15 + 2 * seed);
+  }
+
+  // For a short key, valid as long as this object.
+  std::string_view view() const {
+    if (is_long()) return {copy() + copy_header, load<std::uint32_t>(copy())};
+    return {reinterpret_cast<const char*>(this), static_cast<std::size_t>(high_ >> 56) - 1};
+  }
+
+ private:
+  struct Shape {
+    TwoWords mask;
+    TwoWords tag;
+  };
+  static constexpr std::uint64_t long_tag = std::uint64_t{0xff} << 56;
+  static constexpr std::array<Shape, 16> shapes = [] {
+    std::array<Shape, 16> all{};
+    for (std::uint64_t size = 0; size < all.size(); ++size) {
+      const Uint128 mask = (Uint128{1} << (8 * size)) - 1;
+      all[size] = {
+          TwoWords{static_cast<std::uint64_t>(mask), static_cast<std::uint64_t>(mask >> 64)},
+          TwoWords{0, (size + 1) << 56}};
+    }
+    return all;
+  }();
+
+  PackedKey(std::uint64_t low, std::uint64_t high) : low_(low), high_(high) {}
+  [[gnu::noinline]] static bool same_copies(const char* a, const char* b) {
+    const auto size = load<std::uint32_t>(a);
+    return size == load<std::uint32_t>(b) &&
+           std::memcmp(a + copy_header, b + copy_header, size) == 0;
+  }
+  const char* copy() const { return std::bit_cast<const char*>(low_); }
+
+  std::uint64_t low_ = 0;
+  std::uint64_t high_ = 0;
+};
+
+}  // namespace rankfold

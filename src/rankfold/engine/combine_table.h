@@ -1,0 +1,151 @@
+#pragma once
+
+#include <array>
+#include <functional>
+
+#include "rankfold/encoding/heap_bytes.h"
+#include "rankfold/engine/engine.h"
+#include "rankfold/engine/key_batch.h"
+#include "rankfold/engine/key_table.h"
+
+namespace rankfold {
+
+// Either `V(V, V)`, or `void(V& total, V more)` to work in place.
+template <class C, class V>
+concept Combiner = std::is_invocable_r_v<V, C&, V, V> || requires(C& combine, V& total, V more) {
+  { combine(total, std::move(more)) } -> std::same_as<void>;
+};
+
+// Where pairs go that a table does not keep. Choosing is apart from sending, so that the choices
+// for a batch can overlap.
+template <class S, class V>
+concept Outlet = requires(const S& outlet, const PackedKey& key, const V& value) {
+  outlet.send(outlet.choose(key), key, value);
+};
+
+// Combines the values of equal keys within a limit on memory, and hands pairs to `outlet` when
+// it is full.
+//
+// An adaptive table also gives up where keys seldom repeat: it stays within the cache, and then
+// lets pairs pass for a while before it tries again.
+template <class V, Combiner<V> Combine, Outlet<V> Sink>
+class CombineTable : Immovable {
+ public:
+  struct Setup {
+    std::size_t memory;
+    std::uint64_t seed;
+    bool adaptive;
+  };
+
+  CombineTable(Engine& engine, Combine combine, Setup setup, Sink outlet)
+      : engine_(engine),
+        combine_(std::move(combine)),
+        setup_(setup),
+        outlet_(std::move(outlet)),
+        table_(engine.pool, setup.seed, std::max<std::size_t>(8, 4 * batch_size)),
+        heap_(engine.pool) {}
+
+  [[gnu::always_inline]] void add(std::string_view key, V value) {
+    const std::uint32_t at = keys_.push(key, [this] { insert_batch(); });
+    values_[at] = std::move(value);
+    if (at + 1 == batch_size) [[unlikely]]
+      insert_batch();
+  }
+
+  void let_all_pass() { passes_left_ = UINT64_MAX; }
+  // Hands everything to the outlet.
+  void flush() {
+    insert_batch();
+    overflow();
+  }
+  void settle() { insert_batch(); }
+
+  // Empties the table into `sink`. Call settle() first.
+  template <class Visit>
+  void drain(Visit&& sink) {
+    table_.for_each([&](const auto& slot) { sink(slot.key, slot.value); });
+    table_.clear();
+    heap_.resize(0);
+    heap_bytes_ = 0;
+    pairs_ = pairs_at_growth_ = keys_at_growth_ = 0;
+  }
+
+ private:
+  static constexpr bool owns_heap = !std::is_trivially_destructible_v<V>;
+  static constexpr std::size_t batch_size =
+      owns_heap ? 1 : std::bit_floor(std::clamp<std::size_t>(4096 / sizeof(V), 1, 512));
+  static constexpr std::size_t cache_bytes = 16 * mib;
+
+  [[gnu::noinline]] void insert_batch() {
+    if (passes_left_ > 0) {
+      passes_left_ -= std::min<std::uint64_t>(keys_.size(), passes_left_);
+      std::array<std::size_t, batch_size> places{};
+      for (std::size_t i = 0; i < keys_.size(); ++i) places[i] = outlet_.choose(keys_[i]);
+      keys_.pass_on(
+          [&](std::size_t i, const PackedKey& key) { outlet_.send(places[i], key, values_[i]); });
+      return;
+    }
+    pairs_ += keys_.size();
+    keys_.look_up(table_, [this](std::size_t i, const PackedKey& key, auto& slot) {
+      // An upper bound for most combiners, with room for doubling. make_room() measures properly.
+      if constexpr (owns_heap) heap_bytes_ += 2 * heap_bytes(values_[i]);
+      if (slot.key.empty()) [[unlikely]] {
+        table_.fill(slot, key, std::move(values_[i]));
+      } else if constexpr (std::is_invocable_r_v<V, Combine&, V, V>) {
+        slot.value = combine_(std::move(slot.value), std::move(values_[i]));
+      } else {
+        combine_(slot.value, std::move(values_[i]));
+      }
+    });
+    if (!table_.has_room_for(batch_size) || bytes() > setup_.memory) make_room();
+    if (heap_bytes_ > heap_.bytes()) heap_.resize(heap_bytes_ + setup_.memory / 32);
+  }
+
+  void overflow() {
+    drain([this](const PackedKey& key, const V& value) {
+      outlet_.send(outlet_.choose(key), key, value);
+    });
+  }
+
+  std::size_t bytes() const { return table_.bytes() + heap_bytes_; }
+  static bool pays(std::uint64_t pairs, std::uint64_t new_keys) { return 4 * new_keys < 3 * pairs; }
+
+  void make_room() {
+    if (owns_heap && bytes() > setup_.memory) {
+      heap_bytes_ = 0;
+      table_.for_each([&](const auto& slot) { heap_bytes_ += heap_bytes(slot.value); });
+      if (table_.size() == 1) engine_.check_pair_size(heap_bytes_);
+      if (table_.has_room_for(batch_size) && bytes() < setup_.memory / 4 * 3) return;
+    }
+    if (table_.size() == 1 && !setup_.adaptive) return;  // handing it on would get nowhere
+    const bool worth_growing = !setup_.adaptive || table_.slot_bytes() < cache_bytes ||
+                               pays(pairs_ - pairs_at_growth_, table_.size() - keys_at_growth_);
+    if (!table_.has_room_for(batch_size) && worth_growing &&
+        bytes() + 2 * table_.slot_bytes() <= setup_.memory) {
+      table_.grow();
+      pairs_at_growth_ = pairs_;
+      keys_at_growth_ = table_.size();
+      return;
+    }
+    const bool paid = !setup_.adaptive || pays(pairs_, table_.size());
+    if (!paid) passes_left_ = 32 * pairs_;
+    overflow();
+  }
+
+  std::uint64_t passes_left_ = 0;
+  KeyBatch<batch_size> keys_;
+  std::array<V, batch_size> values_;
+
+  Engine& engine_;
+  Combine combine_;
+  Setup setup_;
+  Sink outlet_;
+  KeyTable<V> table_;
+  Lease heap_;
+  std::size_t heap_bytes_ = 0;
+  std::uint64_t pairs_ = 0;  // since the table was last empty
+  std::uint64_t pairs_at_growth_ = 0;
+  std::uint64_t keys_at_growth_ = 0;
+};
+
+}  // namespace rankfold

@@ -1,0 +1,151 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "rankfold/engine/combine_table.h"
+#include "rankfold/engine/local_pairs.h"
+
+namespace rankfold {
+
+// Combines all the pairs that reach one rank. Once they overflow its table, they are split by hash
+// into partitions, which may spill and are then reduced one at a time, in the same way.
+template <class V, Combiner<V> Combine>
+class HashReducer : Immovable {
+ public:
+  HashReducer(Engine& engine, Combine combine)
+      : engine_(engine),
+        combine_(std::move(combine)),
+        shrink_at_(std::min(engine.pool.capacity() / 4, 64 * mib)) {
+    open_table({engine.pool.capacity() / 6, 1, true});
+  }
+
+  void receive(std::string_view records) {
+    if (!partitions_.empty()) {
+      split(records);
+      return shrink_partitions();
+    }
+    for_each_record(records, [this](const Record& record) { add(record); });
+    if (partitions_.empty()) return;
+    table_->flush();
+    open_table({engine_.pool.capacity() / 6, 5, false});
+  }
+
+  void finish(Records& out) {
+    finish_table(out);
+    if (!waiting_.empty()) open_table({engine_.pool.capacity() / 2, 2, false});
+    const auto first_level = static_cast<double>(waiting_.size());
+    while (!waiting_.empty()) {
+      engine_.report.progress().set_fraction(1 -
+                                             static_cast<double>(waiting_.size()) / first_level);
+      const Partition partition = std::move(waiting_.back());
+      waiting_.pop_back();
+      seed_ = partition.seed + seed_step;
+      add_all(*partition.pairs);
+      finish_table(out);
+    }
+  }
+
+ private:
+  struct SetAside {
+    HashReducer* reducer;
+    std::size_t choose(const PackedKey& key) const {
+      return scale_hash(key.spread(reducer->seed_), reducer->fan_out_);
+    }
+    void send(std::size_t partition, const PackedKey& key, const V& value) const {
+      reducer->set_aside(partition, key, value);
+    }
+  };
+  using Table = CombineTable<V, Combine, SetAside>;
+  struct Partition {
+    std::unique_ptr<Spool> pairs;
+    std::uint64_t seed;  // that chose it
+  };
+
+  void open_table(typename Table::Setup setup) {
+    table_.reset();
+    table_ = std::make_unique<Table>(engine_, combine_, setup, SetAside{this});
+  }
+
+  [[gnu::always_inline]] void add(const Record& record) {
+    table_->add(record.key, decode_value<V>(record.value));
+  }
+
+  void add_all(Spool& pairs) {
+    Spool::Reader reader(pairs, Spool::Reader::drain);
+    std::size_t count = 0;
+    for (Record record; reader.next(record); add(record)) {
+      if (++count % 65536 == 0) engine_.comm.poll();
+    }
+  }
+
+  // Combines the largest partition in place while that pays, so that memory and scratch space
+  // follow the different keys and not the input.
+  void shrink_partitions() {
+    constexpr std::uint64_t least_gain = 6;
+    std::uint64_t held = 0;
+    for (const auto& partition : partitions_) held += partition->size();
+    while (held >= shrink_at_) {
+      auto& largest = *std::ranges::max_element(partitions_, {}, &Spool::size);
+      const std::uint64_t before = largest->size();
+      add_all(*std::exchange(largest, std::make_unique<Spool>(engine_.pool)));
+      table_->flush();
+      held += largest->size() - before;
+      if (least_gain * largest->size() >= before) shrink_at_ = held + held / 2;
+    }
+  }
+
+  // In batches, so that no append waits for its key's hash.
+  void split(std::string_view records) {
+    std::array<std::pair<Spool*, std::size_t>, 128> batch;
+    while (!records.empty()) {
+      const char* at = records.data();
+      std::size_t count = 0;
+      for (; count < batch.size() && !records.empty(); ++count) {
+        const Record record = record_at(records.data());
+        const std::size_t partition = scale_hash(PackedKey::spread_of(record.key, seed_), fan_out_);
+        batch[count] = {partitions_[partition].get(), record.whole.size()};
+        records.remove_prefix(record.whole.size());
+      }
+      for (const auto& [partition, size] : std::span(batch).first(count))
+        partition->append({std::exchange(at, at + size), size});
+    }
+  }
+
+  void set_aside(std::size_t partition, const PackedKey& key, const V& value) {
+    while (partitions_.size() < fan_out_)
+      [[unlikely]] partitions_.push_back(std::make_unique<Spool>(engine_.pool));
+    encoded_.clear();
+    append_record<V>(encoded_, key.view(), value);
+    partitions_[partition]->append(encoded_.view());
+  }
+
+  void finish_table(Records& out) {
+    table_->settle();
+    if (partitions_.empty()) {
+      table_->drain([&](const PackedKey& key, const V& value) { out.add<V>(key.view(), value); });
+      return;
+    }
+    table_->flush();
+    for (auto& pairs : partitions_) {
+      pairs->seal();
+      if (pairs->size() > 0) waiting_.push_back({std::move(pairs), seed_});
+    }
+    partitions_.clear();
+  }
+
+  Engine& engine_;
+  Combine combine_;
+  std::size_t fan_out_ =
+      std::clamp<std::size_t>(engine_.pool.capacity() / 6 / engine_.pool.block_bytes(), 2, 128);
+  std::uint64_t shrink_at_;
+  std::unique_ptr<Table> table_;
+  static constexpr std::uint64_t seed_step = 0x2545f4914f6cdd1d;
+  std::uint64_t seed_ = seed_step;  // 0 chose the rank
+  std::vector<std::unique_ptr<Spool>> partitions_;
+  std::vector<Partition> waiting_;
+  Bytes encoded_;
+};
+
+}  // namespace rankfold

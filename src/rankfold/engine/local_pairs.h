@@ -1,0 +1,113 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "rankfold/engine/engine.h"
+#include "rankfold/input/input.h"
+#include "rankfold/memory/spool.h"
+
+namespace rankfold {
+
+// Keys taken at even steps through a rank's bytes. Their number and length are bounded.
+class KeySample {
+ public:
+  explicit KeySample(std::size_t ranks) : most_(std::max<std::size_t>(2048, 16 * ranks)) {}
+
+  void offer(std::string_view key, std::size_t record_bytes) {
+    until_next_ -= static_cast<std::int64_t>(record_bytes);
+    if (until_next_ <= 0) [[unlikely]]
+      take(key);
+  }
+  const std::vector<std::string>& keys() const { return keys_; }
+
+ private:
+  void take(std::string_view key);
+
+  std::size_t most_;
+  std::int64_t step_ = 16;
+  std::int64_t until_next_ = 0;
+  std::vector<std::string> keys_;
+};
+
+// One rank's part of a dataset: encoded pairs, in segments.
+class Records : public Listener {
+ public:
+  struct Segment {
+    std::uint32_t number;
+    std::uint64_t records;
+  };
+
+  explicit Records(Engine& engine)
+      : engine_(engine), spool_(engine.pool), sample_(engine.comm.ranks()) {}
+
+  Engine& engine() const { return engine_; }
+  std::uint64_t bytes() const { return spool_.size() + recent_.size(); }
+  std::uint64_t count() const;
+  const std::vector<Segment>& segments() const { return segments_; }
+  std::uint32_t segment() const { return segments_.back().number; }
+  const KeySample& sample() const { return sample_; }
+
+  void start_segment(std::uint32_t number) override { segments_.push_back({number, 0}); }
+  void start_own_segment() { start_segment(static_cast<std::uint32_t>(engine_.comm.rank())); }
+
+  // A sort keeps records on one rank if they share the first `group_bytes` of their keys.
+  template <class V, class Given>
+  void add(std::string_view key, const Given& value, std::size_t group_bytes = SIZE_MAX) {
+    const std::size_t before = recent_.size();
+    append_record<V>(recent_, key, value);
+    added(key.substr(0, group_bytes), before);
+  }
+  void add_raw(std::string_view key, std::string_view value, std::size_t group_bytes = SIZE_MAX) {
+    const std::size_t before = recent_.size();
+    append_raw_record(recent_, key, value);
+    added(key.substr(0, group_bytes), before);
+  }
+  Spool& seal();  // ends the adding
+
+  template <class Visit>
+  void scan(Spool::Reader::Mode mode, Listener& listener, Visit&& visit) {
+    Spool::Reader reader(seal(), mode);
+    std::uint64_t done = 0;
+    std::size_t unreported = 0;
+    Record record;
+    for (const Segment& segment : segments_) {
+      listener.start_segment(segment.number);
+      for (std::uint64_t left = segment.records; left > 0 && reader.next(record); --left) {
+        visit(record);
+        if ((unreported += record.whole.size()) < report_step) continue;
+        engine_.report.progress().set_fraction(static_cast<double>(done += unreported) /
+                                               static_cast<double>(bytes()));
+        engine_.comm.poll();
+        listener.consumed(std::exchange(unreported, 0));
+      }
+    }
+  }
+
+ private:
+  static constexpr std::size_t report_step = 32 * kib;
+
+  void added(std::string_view sampled_key, std::size_t before) {
+    ++segments_.back().records;
+    sample_.offer(sampled_key, recent_.size() - before);
+    if (recent_.size() >= 8 * kib) [[unlikely]]
+      flush(recent_.size() - before);
+  }
+  void flush(std::size_t last_record_bytes);
+
+  Engine& engine_;
+  Spool spool_;
+  Bytes recent_;
+  std::vector<Segment> segments_;
+  KeySample sample_;
+};
+
+// Collective. Where each of this rank's segments starts among those of all ranks.
+struct SegmentPlaces {
+  std::vector<std::uint64_t> starts;
+  std::uint64_t total = 0;
+};
+SegmentPlaces place_segments(Comm& comm,
+                             const std::vector<std::pair<std::uint32_t, std::uint64_t>>& sizes);
+
+}  // namespace rankfold

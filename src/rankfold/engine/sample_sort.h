@@ -1,0 +1,29 @@
+#pragma once
+
+// Sorting across ranks. Everything here is collective, and uses up the records that it is given.
+
+#include <memory>
+
+#include "rankfold/engine/local_pairs.h"
+#include "rankfold/engine/sorter.h"
+
+namespace rankfold {
+
+// Gives each rank a range of the keys, of about equal bytes, in rank order.
+std::unique_ptr<Sorter> sample_sort(Records& records);
+
+// For keys that start with a partition's number: partition p goes to rank p modulo the ranks.
+std::unique_ptr<Sorter> sort_by_partition(Records& records);
+
+inline constexpr std::size_t partition_bytes = 4;
+inline std::uint32_t partition_of(std::string_view key) {
+  return __builtin_bswap32(load<std::uint32_t>(key.data()));
+}
+
+// The records in the order of their keys.
+std::unique_ptr<Records> sorted_by_key(Records& records);
+
+// Each value holds a whole record. Returns the first `limit` of those, in the order of the keys.
+std::unique_ptr<Records> sorted_and_unwrapped(Records& records, std::uint64_t limit);
+
+}  // namespace rankfold

@@ -1,0 +1,96 @@
+#pragma once
+
+#include "rankfold/encoding/public/exact_sum.h"
+#include "rankfold/graph/contacts.h"
+#include "rankfold/graph/tiles.h"
+
+namespace rankfold {
+
+// One vertex id for each of this rank's vertices, anywhere in the graph. All is collective.
+class Pointers {
+ public:
+  Pointers(Engine& engine, const Ownership& vertices, const Array<VertexId>& ids);
+
+  // out[v] = values[ids[v]]
+  template <VertexValue T>
+  void gather(const Array<T>& values, const Array<T>& out) {
+    const T* fetched = contacts_.fetch(values.data());
+    for (std::size_t v = 0; v < places_.size(); ++v) out[v] = fetched[places_[v]];
+  }
+
+  // into[ids[v]] = combine(into[ids[v]], values[v]), in no fixed order: hence integers only.
+  template <class Combine>
+  void scatter(const Array<std::uint64_t>& values, const Array<std::uint64_t>& into,
+               std::uint64_t identity, Combine combine) {
+    std::uint64_t* combined = contacts_.prepare(identity);
+    for (std::size_t v = 0; v < places_.size(); ++v)
+      combined[places_[v]] = combine(combined[places_[v]], values[v]);
+    contacts_.deliver(into.data(), combine);
+  }
+
+ private:
+  Array<std::uint32_t> places_;
+  Contacts contacts_;
+};
+
+// A graph as a vertex program sees it. Arrays have an element for each of this rank's vertices.
+class Graph : Immovable {
+ public:
+  Graph(Engine& engine, Adjacency adjacency, std::size_t bytes_per_vertex);  // collective
+
+  std::uint64_t total_vertices() const { return vertices_.total(); }
+  std::size_t size() const { return vertices_.count(); }
+  VertexId id_of(std::size_t vertex) const { return vertices_.first() + vertex; }
+  const Ownership& vertices() const { return vertices_; }
+  Records& names() const { return *names_; }
+  template <class T>
+  Array<T> array() const {
+    return {engine_.pool, size()};
+  }
+
+  // Everything below is collective.
+
+  // For each edge u -> v: into[v] = combine(into[v], values[u]), in order of u.
+  template <VertexValue T, class Combine>
+  void pull(const Array<T>& values, const Array<T>& into, Combine combine) {
+    tiles_.for_each_edge(neighbours_.fetch(values.data()), into.data(),
+                         [&](T source, T& target) { target = combine(target, source); });
+  }
+
+  // For each edge u -> v: into[u] = combine(into[u], values[v]), in no fixed order: hence integers
+  // only.
+  template <class Combine>
+  void pull_backward(const Array<std::uint64_t>& values, const Array<std::uint64_t>& into,
+                     std::uint64_t identity, Combine combine) {
+    tiles_.for_each_edge(
+        neighbours_.prepare(identity), values.data(),
+        [&](std::uint64_t& source, std::uint64_t target) { source = combine(source, target); });
+    neighbours_.deliver(into.data(), combine);
+  }
+
+  Array<std::uint64_t> out_degrees();
+  Pointers point_at(const Array<VertexId>& ids) const { return {engine_, vertices_, ids}; }
+
+  // The sum of term(v) over all vertices, rounded once. Calls `term` once for each, in order.
+  template <class Term>
+  double sum(Term term) {
+    ExactSum total;
+    for (std::size_t start = 0; start < size(); start += terms_.size()) {
+      const std::size_t count = std::min(terms_.size(), size() - start);
+      double* const terms = terms_.data();
+      for (std::size_t i = 0; i < count; ++i) terms[i] = term(start + i);
+      total.add({terms, count});
+    }
+    return total.across(engine_.comm).value();
+  }
+
+ private:
+  Engine& engine_;
+  Ownership vertices_;
+  std::unique_ptr<Records> names_;
+  Tiles tiles_;
+  Contacts neighbours_;
+  std::vector<double> terms_ = std::vector<double>(32 * kib);
+};
+
+}  // namespace rankfold

@@ -1,0 +1,93 @@
+#include "rankfold/job/public/format_options.h"
+
+#include "rankfold/base/public/strings.h"
+
+namespace rankfold {
+namespace {
+
+void declare_layout(Options& options, TableFormat& format) {
+  options.add_parsed("--separator CHAR",
+                     "A table's separator, or tab or space. Default: found in each file",
+                     [&format](const std::string& text) {
+                       std::string separator = text;
+                       for (const auto& [name, character] : {std::pair{"tab", "\t"},
+                                                             {"\\t", "\t"},
+                                                             {"space", " "},
+                                                             {"comma", ","},
+                                                             {"semicolon", ";"},
+                                                             {"pipe", "|"}}) {
+                         if (text == name) separator = character;
+                       }
+                       if (separator.size() != 1 || separator == "\"" || is_line_end(separator[0]))
+                         throw UsageError(excerpt(text) + " is not one ASCII character");
+                       format.separator = separator[0];
+                     });
+  options.flag("--header", format.header, "A table's first row is a header");
+  options.flag("--no-header", format.header, "A table's first row is data", false);
+}
+
+}  // namespace
+
+void declare_options(Options& options, TextFormat& format) {
+  using Kind = TextFormat::Kind;
+  options.choice("--format", format.kind,
+                 {{"text", Kind::text},
+                  {"gigaword", Kind::gigaword},
+                  {"medline", Kind::medline},
+                  {"wex", Kind::wex},
+                  {"dblp", Kind::dblp},
+                  {"csv", Kind::csv},
+                  {"tsv", Kind::tsv},
+                  {"jsonl", Kind::jsonl},
+                  {"sequencefile", Kind::sequencefile}},
+                 "Default: recognized from the first records, or else text");
+  options.choice("--document", format.document_per_line, {{"file", false}, {"line", true}},
+                 "What a document is in plain text");
+  options.add("--text-field F", format.text_field,
+              "The field or MapWritable entry that holds the text");
+  options.add("--id-field F", format.id_field,
+              "The field that names the document. Default: file and line");
+  declare_layout(options, format.table);
+}
+
+void declare_options(Options& options, Analysis& analysis) {
+  const auto switches = [&](const char* on, const char* off, bool& target,
+                            const std::string& help) {
+    options.flag(on, target, help + (target ? " (on)" : ""));
+    options.flag(off, target, std::string("The opposite of ") + on, false);
+  };
+  options.choice("--tokens", analysis.tokens,
+                 {{"whitespace", Tokens::whitespace},
+                  {"words", Tokens::words},
+                  {"punctuation", Tokens::punctuation},
+                  {"alphanumeric", Tokens::alphanumeric}},
+                 "How text is split");
+  switches("--drop-numbers", "--keep-numbers", analysis.drop_numbers,
+           "Drop tokens with digits and no letter");
+  switches("--drop-possessives", "--keep-possessives", analysis.drop_possessives,
+           "Take off a final 's");
+  switches("--lowercase", "--keep-case", analysis.lowercase, "Lower-case the tokens");
+  options.add("--min-length N", analysis.min_length, "Drop tokens with fewer characters");
+  options.add("--stopwords FILE|english|none", analysis.stopwords, "Drop these words");
+  options.add("--stem porter|english|...|none", analysis.stem, "A Snowball stemmer");
+}
+
+void declare_options(Options& options, TableFormat& format, Field::Use use) {
+  using Kind = TableFormat::Kind;
+  options.choice(
+      "--format", format.kind,
+      {{"csv", Kind::csv}, {"tsv", Kind::tsv}, {"jsonl", Kind::jsonl}, {"access", Kind::access}},
+      "Default: recognized from the first rows");
+  declare_layout(options, format);
+  // Accepted by all table jobs, so that one set of options can describe a file.
+  options
+      .choice("--decimal", format.decimal,
+              {{"point", Convention::first}, {"comma", Convention::second}},
+              "The decimal mark. Default: found in each file")
+      .hidden = use != Field::Use::number;
+  options
+      .add("--time-format PATTERN", format.time_format, "As for strptime, such as '%d/%m/%Y %H:%M'")
+      .hidden = use != Field::Use::time;
+}
+
+}  // namespace rankfold

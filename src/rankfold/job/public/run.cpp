@@ -1,0 +1,116 @@
+#include "rankfold/job/public/run.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <malloc.h>
+#include <unistd.h>
+
+#include <clocale>
+#include <cstdio>
+#include <filesystem>
+
+#include "rankfold/comm/environment.h"
+#include "rankfold/comm/launcher.h"
+#include "rankfold/comm/starter.h"
+#include "rankfold/job/command_line.h"
+#include "rankfold/job/public/job.h"
+#include "rankfold/memory/budget.h"
+
+namespace rankfold {
+namespace {
+
+void prepare_process() {
+  std::setlocale(LC_CTYPE, "C.UTF-8");  // libarchive gives members' names in this encoding
+  mallopt(M_MMAP_THRESHOLD, 4 * mib);   // so that a long record's buffers really are freed
+  mallopt(M_TRIM_THRESHOLD, 8 * mib);
+  // A closed stream must fail when it is used, and not become the next file that is opened.
+  for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; ++stream) {
+    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+  }
+}
+
+void show(const Error& error) { std::fprintf(stderr, "rankfold: %s\n", error.what()); }
+
+void answer(const Request& request) {
+  File::copy_of(STDOUT_FILENO, "standard output").write_while_read(request.reply);
+}
+
+Request request_in(const std::vector<std::string>& command_line,
+                   const std::vector<Command>& commands) {
+  return read_command_line(std::filesystem::path(command_line[0]).filename(),
+                           {command_line.begin() + 1, command_line.end()}, commands);
+}
+
+void carry_out(Comm& comm, const Request& request) {
+  if (request.command == nullptr) {
+    if (comm.is_root()) answer(request);
+    return;
+  }
+  check_launcher_joined(comm.size());
+  const std::size_t least = smallest_budget(comm.ranks());
+  if (const std::size_t memory = request.settings.memory; memory != 0 && memory < least) {
+    throw UsageError(fmt::format("--memory: {} is too small; on {} each needs at least {}M",
+                                 show_size(memory), show_count(comm.ranks(), "rank"),
+                                 (least + mib - 1) / mib));
+  }
+  Job(comm, request.settings).run(request.command->run);
+}
+
+Status run_as_rank(const std::optional<StarterLink>& starter, FunctionRef<void(Comm&)> work) {
+  const Environment environment;
+  Comm comm(MPI_COMM_WORLD);
+  if (starter) comm.before_abort([&](Status status) { starter->abort(status); });
+  Status status = Status::done;
+  try {
+    comm.run_together([&] { work(comm); });
+  } catch (const Error& error) {
+    if (comm.is_root()) show(error);
+    comm.last_barrier();  // a launcher kills rank 0 as soon as another exits
+    status = error.status();
+  }
+  if (!starter) return status;
+  starter->report(status);
+  return Status::done;  // or mpiexec would take its time to kill ranks that are ending anyway
+}
+
+Status run_process(const std::vector<std::string>& command_line,
+                   const std::vector<Command>& commands) {
+  if (const auto starter = StarterLink::connect()) {
+    return run_as_rank(starter, [&](Comm& comm) {
+      carry_out(comm, request_in(starter->command_line(), commands));
+    });
+  }
+  if (started_by_launcher()) {
+    check_launcher_before_mpi();
+    return run_as_rank(std::nullopt, [&](Comm& comm) {
+      const Request request = request_in(command_line, commands);
+      if (request.ranks)
+        throw UsageError("-n starts ranks of its own; leave it out under mpirun or srun");
+      carry_out(comm, request);
+    });
+  }
+  const Request request = request_in(command_line, commands);
+  if (request.command == nullptr) {
+    answer(request);
+    return Status::done;
+  }
+  if (request.ranks > 1) return start_ranks(*request.ranks, command_line);
+  return run_as_rank(std::nullopt, [&](Comm& comm) { carry_out(comm, request); });
+}
+
+}  // namespace
+
+int run(int argc, char** argv, const std::vector<Command>& commands) {
+  prepare_process();
+  try {
+    return static_cast<int>(run_process({argv, argv + argc}, commands));
+  } catch (const Error& error) {
+    show(error);
+    return static_cast<int>(error.status());
+  } catch (const std::exception& error) {
+    show(Error(error.what()));
+    return static_cast<int>(Status::failed);
+  }
+}
+
+}  // namespace rankfold

@@ -1,0 +1,117 @@
+#include "rankfold/plot/public/plot.h"
+
+#include <fmt/format.h>
+
+#include "rankfold/system/process.h"
+#include "rankfold/system/scratch.h"
+
+namespace rankfold {
+namespace {
+
+// Every byte is an octal escape, so nothing in a label can end the string or run a command.
+std::string literal(std::string_view text) {
+  constexpr std::size_t longest = 90;
+  std::string shown;
+  for (std::size_t count = 0; !text.empty() && count < longest; ++count) {
+    const char32_t character = take_first(text);
+    append_utf8(shown, character < ' ' || character == 0x7f ? ' ' : character);
+  }
+  if (!text.empty()) shown += "...";
+  std::string escaped;
+  for (const char byte : shown)
+    escaped += fmt::format("\\{:03o}", static_cast<unsigned char>(byte));
+  return fmt::format("\"{}\"", escaped);
+}
+
+std::string series_of_periods(const Chart& chart) {
+  std::string data;
+  for (std::size_t i = 0; i < chart.points.size(); ++i) {
+    const auto [start, count] = chart.points[i];
+    const std::int64_t end = start + chart.period;
+    data += fmt::format("{0} {2}\n{1} {2}\n", start, end, count);
+    if (i + 1 < chart.points.size() && chart.points[i + 1].first > end)
+      data += fmt::format("{} 0\n{} 0\n", end, chart.points[i + 1].first);
+  }
+  return data;
+}
+
+std::string script_for(const Chart& chart, bool png) {
+  std::string script =
+      png ? "set terminal pngcairo size 1600,1000 font 'sans,22' linewidth 2 noenhanced\n"
+          : "set terminal svg size 800,500 font 'sans-serif,15' background 'white' noenhanced\n";
+  script += fmt::format("set encoding utf8\nset title {}\nset xlabel {}\nset ylabel {}\n",
+                        literal(chart.title), literal(chart.x_label), literal(chart.y_label));
+  script +=
+      "unset key\nset border 3\nset tics nomirror out\nset grid linetype 1 linecolor "
+      "'#e4e4e4'\nset rmargin 6\nset format '%.10g'\n";
+  if (chart.points.empty())
+    return script + "set label 'no data' at graph 0.5,0.5 center\nplot [0:1] [0:1] -1\n";
+
+  const auto highest = static_cast<double>(
+      std::ranges::max(chart.points, {}, &std::pair<std::int64_t, std::uint64_t>::second).second);
+  const auto set_axis = [&](char axis, bool log, double most) {
+    script += log ? fmt::format("set logscale {0}\nset {0}range [0.8:{1}]\n", axis,
+                                std::max(10.0, 1.5 * most))
+                  : fmt::format("set {}range [0:{}]\n", axis, 1.06 * most);
+    if (!log && most < 8) script += fmt::format("set {}tics 1\n", axis);
+  };
+  set_axis('y', chart.log_y, highest);
+  if (chart.period == 0) {
+    set_axis('x', chart.log_x, static_cast<double>(chart.points.back().first));
+    script += fmt::format("plot '-' with points pointtype 7 pointsize {} linecolor '#1f5fa8'\n",
+                          png ? 1.2 : 0.55);
+    for (const auto& [x, y] : chart.points) script += fmt::format("{} {}\n", x, y);
+    return script + "e\n";
+  }
+  // Ticks on whole periods, and few enough for their labels.
+  const std::int64_t first = chart.points.front().first;
+  const std::int64_t span = chart.points.back().first + chart.period - first;
+  std::int64_t step = chart.period;
+  for (const std::int64_t minutes :
+       {2, 5, 15, 30, 60, 120, 180, 360, 720, 1440, 2880, 10080, 20160}) {
+    if (span > 6 * step) step = std::max(step, 60 * minutes);
+  }
+  if (span > 6 * step) step *= span / (6 * step) + 1;
+  script += fmt::format(
+      "set xdata time\nset timefmt '%s'\nset xrange [{}:{}]\nset xtics {} time\nunset mxtics\nset "
+      "format x \"{}\" timedate\n",
+      first, first + span, step, step >= 86400 ? "%Y-%m-%d" : "%H:%M\\n%Y-%m-%d");
+  const std::string data = series_of_periods(chart) + "e\n";
+  return script +
+         "plot '-' using ($1):2 with filledcurves x1 fillcolor '#cfe0f3', '-' using ($1):2 with "
+         "lines linewidth 1.2 linecolor '#1f5fa8'\n" +
+         data + data;
+}
+
+}  // namespace
+
+Plot::Plot(Job& job, const std::string& path)
+    : job_(job),
+      png_(ascii_lower(path).ends_with(".png")),
+      gnuplot_(find_on_path("gnuplot", child_environment())) {
+  if (!png_ && !ascii_lower(path).ends_with(".svg"))
+    throw UsageError("--plot takes a file that ends in .svg or .png");
+  if (job.comm().is_root() && gnuplot_.empty())
+    throw Error("--plot needs gnuplot, which is not on the PATH; Debian's package is gnuplot-nox");
+  output_ = &job.add_output(path);
+}
+
+// gnuplot gets open files and never a name.
+void Plot::draw(const Chart& chart) {
+  std::string picture;
+  if (job_.comm().is_root()) {
+    const File script = job_.scratch().open_file();
+    const File drawn = job_.scratch().open_file();
+    const File errors = job_.scratch().open_file();
+    script.write_at(0, script_for(chart, png_));
+    const int status = wait_for_exit(spawn({gnuplot_, "--default-settings"},
+                                           {child_environment(), "/", &script, &drawn, &errors}));
+    picture = drawn.content();
+    if (status != 0 || picture.empty())
+      throw Error(
+          fmt::format("gnuplot could not draw {}: {}", output_->name(), trim(errors.content())));
+  }
+  output_->write_small(picture);
+}
+
+}  // namespace rankfold

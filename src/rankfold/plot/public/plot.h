@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "rankfold/job/public/job.h"
+
+namespace rankfold {
+
+struct Chart {
+  std::string title;
+  std::string x_label;
+  std::string y_label;
+  std::vector<std::pair<std::int64_t, std::uint64_t>> points = {};  // by x
+  bool log_x = false;
+  bool log_y = false;
+  // If set, x is a clock's seconds, each point covers a period this long, and gaps are zero.
+  std::int64_t period = 0;
+};
+
+// An SVG or PNG file that gnuplot draws. Everything is collective.
+class Plot {
+ public:
+  // Make it before reading the input: it checks the name, and that gnuplot is there.
+  Plot(Job& job, const std::string& path);
+  void draw(const Chart& chart);
+
+ private:
+  Job& job_;
+  bool png_;
+  std::string gnuplot_;
+  Output* output_;
+};
+
+}  // namespace rankfold

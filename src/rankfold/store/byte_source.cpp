@@ -1,0 +1,78 @@
+#include "rankfold/store/byte_source.h"
+
+#include <poll.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <thread>
+
+#include "rankfold/comm/launcher.h"
+
+namespace rankfold {
+
+std::size_t FileSource::read(std::span<char> to) {
+  const std::size_t count = std::min<std::uint64_t>(to.size(), size_ - position_);
+  file_.read_at(position_, to.data(), count);
+  position_ += count;
+  return count;
+}
+
+std::size_t PipeSource::read(std::span<char> to) {
+  while (true) {
+    waiting_();
+    pollfd wanted{file_.descriptor(), POLLIN, 0};
+    if (poll(&wanted, 1, 20) <= 0) continue;
+    const ssize_t got = ::read(file_.descriptor(), to.data(), to.size());
+    if (got == 0 && behind_mpirun()) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(50));  // for its signal to arrive
+      throw_if_launcher_is_stopping();
+    }
+    if (got >= 0) {
+      position_ += static_cast<std::uint64_t>(got);
+      return static_cast<std::size_t>(got);
+    }
+    if (errno != EINTR && errno != EAGAIN) throw_errno("read", file_.name());
+  }
+}
+
+std::size_t MemorySource::read(std::span<char> to) {
+  const std::size_t count = rest_.copy(to.data(), to.size());
+  rest_.remove_prefix(count);
+  return count;
+}
+
+bool BufferedReader::fill(std::size_t most) {
+  if (ended_) return false;
+  const std::string_view kept = view();
+  if (consumed_ > 0 && !kept.empty()) std::memmove(buffer_.data(), kept.data(), kept.size());
+  buffer_.truncate(kept.size());
+  consumed_ = 0;
+  // Doubling keeps the time for a long record linear, though its parser starts over each time.
+  const std::size_t wanted = std::min(std::max(step_, kept.size()), most);
+  char* const start = buffer_.room(wanted);
+  std::size_t got = 0;
+  while (got < wanted && !ended_) {
+    const std::size_t count = source_.read({start + got, wanted - got});
+    ended_ = count == 0;
+    got += count;
+  }
+  buffer_.end_at(start + got);
+  return got > 0;
+}
+
+std::string_view BufferedReader::peek(std::size_t count) {
+  while (view().size() < count && fill(std::max(step_, count - view().size()))) {
+  }
+  return view().substr(0, count);
+}
+
+void BufferedReader::seek(std::uint64_t offset) {
+  file()->seek(offset);
+  buffer_.clear();
+  consumed_ = 0;
+  offset_ = file()->position();
+  ended_ = false;
+}
+
+}  // namespace rankfold

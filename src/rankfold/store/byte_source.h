@@ -1,0 +1,97 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "rankfold/base/public/bytes.h"
+#include "rankfold/base/public/function_ref.h"
+#include "rankfold/base/public/sizes.h"
+#include "rankfold/system/file.h"
+
+namespace rankfold {
+
+class ByteSource : Immovable {
+ public:
+  virtual ~ByteSource() = default;
+  // Returns 0 only at the end.
+  virtual std::size_t read(std::span<char> to) = 0;
+};
+
+// A regular file, up to the size that it had when it was listed.
+class FileSource : public ByteSource {
+ public:
+  FileSource(File file, std::uint64_t size) : file_(std::move(file)), size_(size) {}
+  std::size_t read(std::span<char> to) override;
+
+  const File& file() const { return file_; }
+  std::uint64_t size() const { return size_; }
+  std::uint64_t position() const { return position_; }
+  void seek(std::uint64_t position) { position_ = std::min(position, size_); }
+
+ private:
+  File file_;
+  std::uint64_t size_;
+  std::uint64_t position_ = 0;
+};
+
+// Standard input or a named pipe. `waiting` is called often while no data comes.
+class PipeSource : public ByteSource {
+ public:
+  PipeSource(File file, std::function<void()> waiting)
+      : file_(std::move(file)), waiting_(std::move(waiting)) {}
+  std::size_t read(std::span<char> to) override;
+  std::uint64_t position() const { return position_; }
+
+ private:
+  File file_;
+  std::function<void()> waiting_;
+  std::uint64_t position_ = 0;
+};
+
+class MemorySource : public ByteSource {
+ public:
+  explicit MemorySource(std::string_view bytes) : rest_(bytes) {}
+  std::size_t read(std::span<char> to) override;
+
+ private:
+  std::string_view rest_;
+};
+
+// A window onto a source, which grows while its user consumes nothing.
+class BufferedReader : Immovable {
+ public:
+  explicit BufferedReader(ByteSource& source, std::size_t step = 64 * kib)
+      : source_(source), step_(step) {}
+
+  // Stays valid, consumed or not, until the next fill, peek or seek.
+  std::string_view view() const {
+    return {buffer_.view().data() + consumed_, buffer_.size() - consumed_};
+  }
+  std::uint64_t offset() const { return offset_; }  // of view() in the source
+  std::size_t step() const { return step_; }
+  void consume(std::size_t count) {
+    consumed_ += count;
+    offset_ += count;
+  }
+  // Makes the view longer, by at most `most` bytes. False at the end of the source.
+  bool fill(std::size_t most = SIZE_MAX);
+  // The next `count` bytes, or all that remain.
+  std::string_view peek(std::size_t count);
+
+  // Null unless the source is a regular file.
+  FileSource* file() const { return dynamic_cast<FileSource*>(&source_); }
+  void seek(std::uint64_t offset);  // needs file()
+
+ private:
+  ByteSource& source_;
+  std::size_t step_;
+  Bytes buffer_;
+  std::size_t consumed_ = 0;
+  std::uint64_t offset_ = 0;
+  bool ended_ = false;
+};
+
+}  // namespace rankfold
