@@ -16,7 +16,7 @@ foreach(source ${sources})
   set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
 endforeach()
 # These set macros or pragmas of their own.
-set_source_files_properties(rankfold/text/scan.cpp rankfold/text/public/unicode.cpp
+set_source_files_properties(rankfold/text/scan.cpp rankfold/text/unicode.cpp
                             PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 target_include_directories(rankfold_library PUBLIC

@@ -5,10 +5,11 @@
 #include <filesystem>
 #include <map>
 
+#include "rankfold/base/public/sizes.h"
 #include "rankfold/base/public/strings.h"
 #include "rankfold/formats/public/time.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 namespace {
 
 constexpr const char* description_array = "description";
@@ -39,6 +40,7 @@ void RunIdentity::describe(std::string_view role, const InputFile& file) {
 void RunIdentity::write_to(Comm& comm, Hdf5Writer& file, bool briefly) const {
   const bool described = comm.is_root() && (!briefly || description_.size() < 64 * kib);
   file.set("run", key);
+  file.set("program", program);
   file.write(description_array, Element::u8, description_.data(),
              described ? description_.size() : 0);
 }
@@ -46,12 +48,16 @@ void RunIdentity::write_to(Comm& comm, Hdf5Writer& file, bool briefly) const {
 void RunIdentity::check(const Hdf5Reader& file) const {
   if (!file.has("run"))
     throw Error(file.path() + " is not a checkpoint; name another --checkpoint directory");
-  if (file.text("run") == key) return;
+  const bool is_same_program = !file.has("program") || file.text("program") == program;
+  if (file.text("run") == key && is_same_program) return;
   std::string earlier(file.has_array(description_array) ? file.size_of(description_array) : 0, ' ');
   file.read<char>(description_array, 0, earlier);
   throw Error(fmt::format(
       "{} is the checkpoint of another run: {}. Name another --checkpoint directory", file.path(),
-      earlier.empty() ? "the inputs or the options differ" : difference_from(earlier)));
+      file.text("run") == key
+          ? fmt::format("its vertex program was {}, and is now {}", file.text("program"), program)
+      : earlier.empty() ? "the inputs or the options differ"
+                        : difference_from(earlier)));
 }
 
 std::string RunIdentity::difference_from(std::string_view earlier) const {
@@ -69,4 +75,4 @@ std::string RunIdentity::difference_from(std::string_view earlier) const {
   return "the inputs come in another order, or another number of times";
 }
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

@@ -3,15 +3,16 @@
 #include <string>
 
 #include "rankfold/hdf5/hdf5_file.h"
-#include "rankfold/store/listing.h"
+#include "rankfold/store/store.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 
 // What a checkpoint was computed from. `key` decides whether two runs are the same; the description
 // only says where they are not.
 class RunIdentity {
  public:
   std::string key;
+  std::string program;  // must be the same too, where a file names one
 
   // Only rank 0's description counts.
   void describe(std::string_view what, std::string_view value);
@@ -28,4 +29,4 @@ class RunIdentity {
   std::string description_;  // lines of what, a tab and its value
 };
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

@@ -4,7 +4,7 @@
 
 #include "rankfold/system/signals.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 
 Environment::Environment() {
   catch_signals([this] { mpi_ = std::make_unique<boost::mpi::environment>(); });
@@ -12,4 +12,4 @@ Environment::Environment() {
 
 Environment::~Environment() = default;
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

@@ -8,7 +8,7 @@ namespace boost::mpi {
 class environment;
 }
 
-namespace rankfold {
+namespace rankfold::detail {
 
 // Starts MPI and catches signals. One for each process; constructing and destroying are collective.
 class Environment : Immovable {
@@ -20,4 +20,4 @@ class Environment : Immovable {
   std::unique_ptr<boost::mpi::environment> mpi_;
 };
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

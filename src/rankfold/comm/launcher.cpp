@@ -14,7 +14,7 @@
 #include "rankfold/base/public/strings.h"
 #include "rankfold/system/signals.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 namespace {
 
 bool is_set(const char* name) { return std::getenv(name) != nullptr; }
@@ -108,4 +108,4 @@ void check_launcher_joined(int ranks) {
   }
 }
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <string>
 
-namespace rankfold {
+namespace rankfold::detail {
 
 // Set for the ranks that `-n` starts: where they find the process that started them.
 inline constexpr const char* starter_variable = "RANKFOLD_STARTER";
@@ -33,4 +33,4 @@ std::string slurm_plugin();
 void check_launcher_before_mpi();
 void check_launcher_joined(int ranks);
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

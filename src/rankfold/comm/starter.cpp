@@ -19,7 +19,7 @@
 #include "rankfold/system/process.h"
 #include "rankfold/system/signals.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 namespace {
 
 // The command line, and the numbers of the open files that come with it.
@@ -224,4 +224,4 @@ void StarterLink::abort(Status status) const {
   send(socket_.descriptor(), &word, sizeof word, MSG_NOSIGNAL);
 }
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

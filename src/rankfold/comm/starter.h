@@ -12,7 +12,7 @@
 #include "rankfold/base/public/error.h"
 #include "rankfold/system/file.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 
 // Returns when the ranks have ended. `command_line` starts with the program's name.
 Status start_ranks(std::size_t ranks, const std::vector<std::string>& command_line);
@@ -33,4 +33,4 @@ class StarterLink {
   std::vector<File> kept_open_;  // MPICH takes the closing of its streams for the rank's end
 };
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

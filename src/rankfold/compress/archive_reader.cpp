@@ -5,10 +5,11 @@
 
 #include <cstdio>
 
+#include "rankfold/base/public/sizes.h"
 #include "rankfold/base/public/strings.h"
 #include "rankfold/compress/codec.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 namespace {
 
 using namespace std::string_view_literals;
@@ -133,4 +134,4 @@ void ArchiveReader::fail() const {
                     reason.empty() ? "invalid archive" : reason.substr(0, reason.find('\n')));
 }
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

@@ -9,7 +9,7 @@
 
 struct archive;
 
-namespace rankfold {
+namespace rankfold::detail {
 
 bool is_archive(std::string_view head);
 
@@ -43,4 +43,4 @@ class ArchiveReader : public ByteSource {
   std::exception_ptr source_error_;  // must not unwind through the C library
 };
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-namespace rankfold {
+namespace rankfold::detail {
 namespace {
 
 using namespace std::string_view_literals;
@@ -48,6 +48,12 @@ Codec codec_by_hadoop_class(std::string_view name) {
   return Codec::none;
 }
 
+bool is_packed_otherwise(std::string_view head) {
+  return head.starts_with("\x04\x22\x4d\x18") || head.starts_with("7z\xbc\xaf\x27\x1c") ||
+         head.starts_with("Rar!\x1a\x07") || head.starts_with("\x1f\x9d") ||
+         head.find("sNaPpY") == 4;
+}
+
 Codec codec_by_signature(std::string_view head, std::string_view path) {
   if (head.empty()) return Codec::none;
   const auto has = [&](std::size_t at, std::string_view bytes) {
@@ -59,8 +65,7 @@ Codec codec_by_signature(std::string_view head, std::string_view path) {
   if (has(0, "\xfd\x37zXZ\0"sv)) return Codec::xz;
   const bool skippable_frame = (head[0] & 0xf0) == 0x50 && has(1, "\x2a\x4d\x18");
   if (has(0, "\x28\xb5\x2f\xfd") || skippable_frame) return Codec::zstd;
-  if (has(0, "\x04\x22\x4d\x18") || has(0, "7z\xbc\xaf\x27\x1c") || has(0, "Rar!\x1a\x07") ||
-      has(0, "\x1f\x9d") || has(4, "sNaPpY")) {
+  if (is_packed_otherwise(head)) {
     throw Error(
         std::string(path) +
         " is packed in a format that is not supported; use gzip, bzip2, xz, zstd, zip or tar");
@@ -81,4 +86,4 @@ Codec recognize_codec(std::string_view head, std::string_view path) {
   return named == Codec::zlib || (binary && !utf16 && !tar) ? named : Codec::none;
 }
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

@@ -5,18 +5,18 @@
 #include <string>
 #include <string_view>
 
+#include "rankfold/compress/public/codec_kind.h"
 #include "rankfold/store/byte_source.h"
 
-namespace rankfold {
-
-// Hadoop frames Snappy and LZ4 in blocks of its own.
-enum class Codec { none, gzip, zlib, bzip2, xz, zstd, hadoop_snappy, hadoop_lz4 };
+namespace rankfold::detail {
 
 std::string_view extension_of(Codec codec);
 Codec codec_by_extension(std::string_view path);
 // From a Java class name such as org.apache.hadoop.io.compress.GzipCodec; none if it is unknown.
 Codec codec_by_hadoop_class(std::string_view name);
-// Refuses the formats that it knows but cannot read.
+// In a format that is known, but cannot be read.
+bool is_packed_otherwise(std::string_view head);
+// Refuses those formats.
 Codec codec_by_signature(std::string_view head, std::string_view path);
 // By signature. Hadoop's formats have none, so those go by the file's name.
 Codec recognize_codec(std::string_view head, std::string_view path);
@@ -38,11 +38,11 @@ std::unique_ptr<ByteSource> decompress(Codec codec, BufferedReader& in, const st
 // Writes one member. Members can be joined end to end.
 class Compressor : Immovable {
  public:
-  using Sink = std::function<void(std::string_view)>;
-  static std::unique_ptr<Compressor> create(Codec codec, Sink sink);
+  using Deliver = std::function<void(std::string_view)>;
+  static std::unique_ptr<Compressor> create(Codec codec, Deliver deliver);
   virtual ~Compressor() = default;
   virtual void write(std::string_view bytes) = 0;
   virtual void finish() = 0;
 };
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

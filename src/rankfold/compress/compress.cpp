@@ -9,31 +9,32 @@
 
 #include <vector>
 
+#include "rankfold/base/public/sizes.h"
 #include "rankfold/compress/codec.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 namespace {
 
 constexpr std::size_t chunk_bytes = 64 * kib;  // within the buffer of Hadoop's readers
 
-void require(bool succeeded) {
+void check_encoder(bool succeeded) {
   if (!succeeded) throw Error("compressing the output failed");
 }
 
 class Uncompressed : public Compressor {
  public:
-  explicit Uncompressed(Sink sink) : sink_(std::move(sink)) {}
-  void write(std::string_view bytes) override { sink_(bytes); }
+  explicit Uncompressed(Deliver deliver) : deliver_(std::move(deliver)) {}
+  void write(std::string_view bytes) override { deliver_(bytes); }
   void finish() override {}
 
  private:
-  Sink sink_;
+  Deliver deliver_;
 };
 
 // Feeds a library's encoder a chunk at a time.
 class Chunked : public Compressor {
  public:
-  explicit Chunked(Sink sink) : sink_(std::move(sink)) {}
+  explicit Chunked(Deliver deliver) : deliver_(std::move(deliver)) {}
 
   void write(std::string_view bytes) final {
     while (!bytes.empty()) {
@@ -68,20 +69,20 @@ class Chunked : public Compressor {
   bool step(std::string_view& from, bool last) {
     std::span<char> room(buffer_);
     const bool whole = encode(from, room, last);
-    sink_({buffer_.data(), buffer_.size() - room.size()});
+    deliver_({buffer_.data(), buffer_.size() - room.size()});
     return whole;
   }
 
-  Sink sink_;
+  Deliver deliver_;
   std::vector<char> buffer_ = std::vector<char>(2 * chunk_bytes);
 };
 
 class DeflateEncoder : public Chunked {
  public:
-  DeflateEncoder(Sink sink, bool gzip) : Chunked(std::move(sink)) {
+  DeflateEncoder(Deliver deliver, bool gzip) : Chunked(std::move(deliver)) {
     constexpr int level = 4;  // several times faster than 6 on sorted text, and little larger
-    require(deflateInit2(&stream_, level, Z_DEFLATED, gzip ? 31 : 15, 8, Z_DEFAULT_STRATEGY) ==
-            Z_OK);
+    check_encoder(
+        deflateInit2(&stream_, level, Z_DEFLATED, gzip ? 31 : 15, 8, Z_DEFAULT_STRATEGY) == Z_OK);
   }
   ~DeflateEncoder() override { deflateEnd(&stream_); }
 
@@ -89,7 +90,7 @@ class DeflateEncoder : public Chunked {
   bool encode(std::string_view& from, std::span<char>& to, bool last) override {
     const int code =
         run(stream_, from, to, [&] { return deflate(&stream_, last ? Z_FINISH : Z_NO_FLUSH); });
-    require(code == Z_OK || code == Z_STREAM_END);
+    check_encoder(code == Z_OK || code == Z_STREAM_END);
     return code == Z_STREAM_END;
   }
   z_stream stream_{};
@@ -97,8 +98,8 @@ class DeflateEncoder : public Chunked {
 
 class Bzip2Encoder : public Chunked {
  public:
-  explicit Bzip2Encoder(Sink sink) : Chunked(std::move(sink)) {
-    require(BZ2_bzCompressInit(&stream_, 9, 0, 0) == BZ_OK);
+  explicit Bzip2Encoder(Deliver deliver) : Chunked(std::move(deliver)) {
+    check_encoder(BZ2_bzCompressInit(&stream_, 9, 0, 0) == BZ_OK);
   }
   ~Bzip2Encoder() override { BZ2_bzCompressEnd(&stream_); }
 
@@ -106,7 +107,7 @@ class Bzip2Encoder : public Chunked {
   bool encode(std::string_view& from, std::span<char>& to, bool last) override {
     const int code =
         run(stream_, from, to, [&] { return BZ2_bzCompress(&stream_, last ? BZ_FINISH : BZ_RUN); });
-    require(code >= 0);
+    check_encoder(code >= 0);
     return code == BZ_STREAM_END;
   }
   bz_stream stream_{};
@@ -114,8 +115,8 @@ class Bzip2Encoder : public Chunked {
 
 class XzEncoder : public Chunked {
  public:
-  explicit XzEncoder(Sink sink) : Chunked(std::move(sink)) {
-    require(lzma_easy_encoder(&stream_, 1, LZMA_CHECK_CRC64) == LZMA_OK);
+  explicit XzEncoder(Deliver deliver) : Chunked(std::move(deliver)) {
+    check_encoder(lzma_easy_encoder(&stream_, 1, LZMA_CHECK_CRC64) == LZMA_OK);
   }
   ~XzEncoder() override { lzma_end(&stream_); }
 
@@ -123,7 +124,7 @@ class XzEncoder : public Chunked {
   bool encode(std::string_view& from, std::span<char>& to, bool last) override {
     const lzma_ret code =
         run(stream_, from, to, [&] { return lzma_code(&stream_, last ? LZMA_FINISH : LZMA_RUN); });
-    require(code == LZMA_OK || code == LZMA_STREAM_END);
+    check_encoder(code == LZMA_OK || code == LZMA_STREAM_END);
     return code == LZMA_STREAM_END;
   }
   lzma_stream stream_{};
@@ -131,8 +132,8 @@ class XzEncoder : public Chunked {
 
 class ZstdEncoder : public Chunked {
  public:
-  explicit ZstdEncoder(Sink sink) : Chunked(std::move(sink)) {
-    require(context_ != nullptr);
+  explicit ZstdEncoder(Deliver deliver) : Chunked(std::move(deliver)) {
+    check_encoder(context_ != nullptr);
     ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_checksumFlag, 1);
   }
 
@@ -142,7 +143,7 @@ class ZstdEncoder : public Chunked {
     ZSTD_outBuffer out{to.data(), to.size(), 0};
     const std::size_t left =
         ZSTD_compressStream2(context_.get(), &out, &in, last ? ZSTD_e_end : ZSTD_e_continue);
-    require(ZSTD_isError(left) == 0);
+    check_encoder(ZSTD_isError(left) == 0);
     from.remove_prefix(in.pos);
     to = to.subspan(out.pos);
     return left == 0;
@@ -153,7 +154,7 @@ class ZstdEncoder : public Chunked {
 
 class HadoopBlocksEncoder : public Chunked {
  public:
-  HadoopBlocksEncoder(Sink sink, Codec codec) : Chunked(std::move(sink)), codec_(codec) {}
+  HadoopBlocksEncoder(Deliver deliver, Codec codec) : Chunked(std::move(deliver)), codec_(codec) {}
 
  private:
   bool encode(std::string_view& from, std::span<char>& to, bool last) override {
@@ -161,11 +162,11 @@ class HadoopBlocksEncoder : public Chunked {
     char* const body = to.data() + 8;
     std::size_t size = to.size() - 8;
     if (codec_ == Codec::hadoop_snappy) {
-      require(snappy_compress(from.data(), from.size(), body, &size) == SNAPPY_OK);
+      check_encoder(snappy_compress(from.data(), from.size(), body, &size) == SNAPPY_OK);
     } else {
       size = static_cast<std::size_t>(LZ4_compress_default(
           from.data(), body, static_cast<int>(from.size()), static_cast<int>(size)));
-      require(size > 0);
+      check_encoder(size > 0);
     }
     store(to.data(), __builtin_bswap32(static_cast<std::uint32_t>(from.size())));
     store(to.data() + 4, __builtin_bswap32(static_cast<std::uint32_t>(size)));
@@ -178,24 +179,24 @@ class HadoopBlocksEncoder : public Chunked {
 
 }  // namespace
 
-std::unique_ptr<Compressor> Compressor::create(Codec codec, Sink sink) {
+std::unique_ptr<Compressor> Compressor::create(Codec codec, Deliver deliver) {
   switch (codec) {
     case Codec::gzip:
     case Codec::zlib:
-      return std::make_unique<DeflateEncoder>(std::move(sink), codec == Codec::gzip);
+      return std::make_unique<DeflateEncoder>(std::move(deliver), codec == Codec::gzip);
     case Codec::bzip2:
-      return std::make_unique<Bzip2Encoder>(std::move(sink));
+      return std::make_unique<Bzip2Encoder>(std::move(deliver));
     case Codec::xz:
-      return std::make_unique<XzEncoder>(std::move(sink));
+      return std::make_unique<XzEncoder>(std::move(deliver));
     case Codec::zstd:
-      return std::make_unique<ZstdEncoder>(std::move(sink));
+      return std::make_unique<ZstdEncoder>(std::move(deliver));
     case Codec::hadoop_snappy:
     case Codec::hadoop_lz4:
-      return std::make_unique<HadoopBlocksEncoder>(std::move(sink), codec);
+      return std::make_unique<HadoopBlocksEncoder>(std::move(deliver), codec);
     case Codec::none:
       break;
   }
-  return std::make_unique<Uncompressed>(std::move(sink));
+  return std::make_unique<Uncompressed>(std::move(deliver));
 }
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

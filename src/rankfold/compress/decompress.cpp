@@ -12,9 +12,11 @@
 #include <algorithm>
 #include <bit>
 
+#include "rankfold/base/public/sizes.h"
+#include "rankfold/base/raw_bytes.h"
 #include "rankfold/compress/codec.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 namespace {
 
 constexpr std::size_t most_at_once = 1 * gib;  // the libraries count in 32 bits
@@ -264,4 +266,4 @@ std::unique_ptr<ByteSource> decompress(Codec codec, BufferedReader& in, const st
   throw Error(name + " is not compressed");
 }
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <array>
 
-namespace rankfold {
+namespace rankfold::detail {
 namespace {
 
 icu::LocalUConverterPointer open_converter(const std::string& encoding) {
@@ -83,4 +83,4 @@ std::unique_ptr<ByteSource> transcode(const std::string& encoding, BufferedReade
   return std::make_unique<Transcoder>(encoding, in, name);
 }
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

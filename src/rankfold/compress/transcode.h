@@ -5,7 +5,7 @@
 
 #include "rankfold/store/byte_source.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 
 // Throws a UsageError if the name is unknown.
 void check_encoding(const std::string& encoding);
@@ -17,4 +17,4 @@ std::string foreign_encoding(std::string_view head, const std::string& declared)
 std::unique_ptr<ByteSource> transcode(const std::string& encoding, BufferedReader& in,
                                       const std::string& name);
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

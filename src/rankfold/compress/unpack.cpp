@@ -6,8 +6,9 @@
 #include "rankfold/compress/archive_reader.h"
 #include "rankfold/compress/codec.h"
 #include "rankfold/compress/transcode.h"
+#include "rankfold/store/file_store.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 namespace {
 
 constexpr int most_layers = 8;
@@ -97,8 +98,18 @@ struct Unpacker {
 }  // namespace
 
 bool is_plain(std::string_view head, const std::string& name, const UnpackOptions& options) {
-  return recognize_codec(head, name) == Codec::none && !is_archive(head) &&
-         encoding_of(head, options).empty();
+  return !is_packed_otherwise(head) && recognize_codec(head, name) == Codec::none &&
+         !is_archive(head) && encoding_of(head, options).empty();
+}
+
+void unpack_by_name(BufferedReader& in, const std::string& name, const UnpackOptions& options,
+                    FunctionRef<void(const std::string&, BufferedReader&)> visit) {
+  const Codec codec = codec_by_extension(name);
+  if (codec == Codec::none) return visit(name, in);
+  refuse_if_cut_short(in.peek(signature_bytes), name);
+  const auto plain = decompress(codec, in, name, options.decoder_memory);
+  BufferedReader inner(*plain, options.buffer_bytes);
+  visit(name, inner);
 }
 
 void unpack(BufferedReader& in, const std::string& name, const UnpackOptions& options,
@@ -106,4 +117,4 @@ void unpack(BufferedReader& in, const std::string& name, const UnpackOptions& op
   Unpacker{options, visit}.open(in, name, 0, false);
 }
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

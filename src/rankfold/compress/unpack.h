@@ -2,9 +2,10 @@
 
 #include <string>
 
+#include "rankfold/base/public/sizes.h"
 #include "rankfold/store/byte_source.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 
 struct UnpackOptions {
   std::string encoding;  // empty for UTF-8
@@ -17,14 +18,13 @@ inline constexpr std::size_t signature_bytes = 512;
 // Whether a file that starts with `head` can be read in place, and so from any offset.
 bool is_plain(std::string_view head, const std::string& name, const UnpackOptions& options);
 
+// For binary data, which may start with anything: only the name says whether it is compressed.
+void unpack_by_name(BufferedReader& in, const std::string& name, const UnpackOptions& options,
+                    FunctionRef<void(const std::string&, BufferedReader&)> visit);
+
 // Takes off compression, archives and foreign encodings, and calls `visit` with the name and the
 // bytes of each stream inside. A plain file is passed on as it is.
 void unpack(BufferedReader& in, const std::string& name, const UnpackOptions& options,
             FunctionRef<void(const std::string&, BufferedReader&)> visit);
 
-// Names that start with a dot or an underscore hold bookkeeping, not data.
-inline bool is_hidden(std::string_view name) {
-  return name.starts_with('_') || (name.starts_with('.') && name != "." && name != "..");
-}
-
-}  // namespace rankfold
+}  // namespace rankfold::detail

@@ -4,17 +4,18 @@
 
 #include <string_view>
 
+#include "rankfold/base/raw_bytes.h"
 #include "rankfold/encoding/value_codec.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 
-struct Record {
+struct EncodedPair {
   std::string_view whole;
   std::string_view key;
   std::string_view value;
 };
 
-inline Record record_at(const char* start) {
+inline EncodedPair pair_at(const char* start) {
   const char* at = start;
   const std::size_t key_size = get_varint(at);
   const std::size_t value_size = get_varint(at);
@@ -22,30 +23,30 @@ inline Record record_at(const char* start) {
 }
 
 template <class Visit>
-void for_each_record(std::string_view records, Visit&& visit) {
+void for_each_pair(std::string_view records, Visit&& visit) {
   while (!records.empty()) {
-    const Record record = record_at(records.data());
+    const EncodedPair record = pair_at(records.data());
     records.remove_prefix(record.whole.size());
     visit(record);
   }
 }
 
-inline char* put_record(char* to, std::string_view key, std::string_view value) {
+inline char* put_pair(char* to, std::string_view key, std::string_view value) {
   return copy_padded(copy_padded(put_varint(put_varint(to, key.size()), value.size()), key), value);
 }
 
-inline void append_raw_record(Bytes& out, std::string_view key, std::string_view value) {
-  out.end_at(put_record(out.room(2 * longest_varint + key.size() + value.size()), key, value));
+inline void append_raw_pair(Bytes& out, std::string_view key, std::string_view value) {
+  out.end_at(put_pair(out.room(2 * longest_varint + key.size() + value.size()), key, value));
 }
 
 // Encodes the value in place, and moves it in the rare case that its length takes over a byte.
 template <class V, class Given>
-[[gnu::always_inline]] inline void append_record(Bytes& out, std::string_view key,
-                                                 const Given& value) {
+[[gnu::always_inline]] inline void append_pair(Bytes& out, std::string_view key,
+                                               const Given& value) {
   char* to = put_varint(out.room(2 * longest_varint + 1 + key.size()), key.size());
   if constexpr (std::same_as<V, std::uint64_t>) {  // counts, in one go
     char* const start = copy_padded(to + 1, key);
-    char* const end = put_varint(start, static_cast<V>(value));
+    char* const end = put_varint(start, converted<V>(value));
     *to = static_cast<char>(end - start);
     return out.end_at(end);
   }
@@ -64,4 +65,4 @@ template <class V, class Given>
   put_varint(out.data() + length_at, length);
 }
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

@@ -9,28 +9,16 @@
 #include <boost/serialization/version.hpp>
 #include <concepts>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <tuple>
 #include <type_traits>
 
 #include "rankfold/base/public/bytes.h"
+#include "rankfold/encoding/public/storable.h"
 
-namespace rankfold {
-
-// The key or the value of a pair that needs only the other.
-struct Nothing {
-  template <class Archive>
-  void serialize(Archive& /*archive*/, unsigned /*version*/) {}
-};
-
-// Reverses a sort key, or one part of it.
-template <class T>
-struct Descending {
-  T value;
-};
-template <class T>
-Descending(T) -> Descending<T>;
+namespace rankfold::detail {
 
 template <class T, template <class...> class Template>
 inline constexpr bool is_instance = false;
@@ -46,16 +34,34 @@ concept TupleLike = requires {
 };
 
 template <class T>
+inline constexpr bool is_span = false;
+template <class T, std::size_t Size>
+inline constexpr bool is_span<std::span<T, Size>> = true;
+
+// Whether T has a member of that name, private or not: it makes the name ambiguous in the probe.
+struct NamesSerialize {
+  int serialize;
+};
+template <class T>
+struct SerializeProbe : T, NamesSerialize {};
+template <class T>
+concept HasSerialize = !std::is_final_v<T> && !requires {
+  &SerializeProbe<T>::serialize;
+};
+
+// Whether T has more members than the container that it gets clear() from.
+template <class T, class Base>
+constexpr bool adds_to_base(void (Base::* /*clear*/)()) {
+  return sizeof(T) > sizeof(Base);
+}
+
+// A type that derives from a container and adds to it must say in a `serialize` what it holds.
+template <class T>
 concept Container = !Text<T> && !TupleLike<T> && requires(T all, typename T::value_type one) {
   all.insert(all.end(), one);
   all.clear();
-};
-
-// Hashed containers are left out because their order would reach the output.
-template <class T>
-concept Storable = std::is_arithmetic_v<T> || std::is_enum_v<T> ||
-    (std::is_class_v<T>&& std::default_initializable<T> && !std::same_as<T, std::string_view> &&
-     !requires { typename T::hasher; });
+}
+&&!HasSerialize<T> && !adds_to_base<T>(&T::clear);
 
 // What a container's element is read into: a map's key must not be const.
 template <class T>
@@ -71,7 +77,7 @@ struct ElementOf<T> {
 // `Self::visit` handles the kinds of value that it knows, and leaves the rest to visit_members.
 // One that loads also has text().
 template <class Self, bool Saving>
-class Archive {
+class FieldVisitor {
  public:
   using is_saving = boost::mpl::bool_<Saving>;
   using is_loading = boost::mpl::bool_<!Saving>;
@@ -134,4 +140,4 @@ class Archive {
   Self& self() { return static_cast<Self&>(*this); }
 };
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

@@ -1,11 +1,12 @@
 #pragma once
 
 #include "rankfold/encoding/field_visitor.h"
+#include "rankfold/encoding/public/exact_sum.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 
 // Estimates the memory that a value owns beyond its own size, from what it serializes.
-class HeapMeter : public Archive<HeapMeter, true> {
+class HeapMeter : public FieldVisitor<HeapMeter, true> {
  public:
   std::size_t bytes = 0;
 
@@ -15,6 +16,8 @@ class HeapMeter : public Archive<HeapMeter, true> {
     constexpr std::size_t node_links = 32;
     if constexpr (std::is_trivially_copyable_v<T>) {
       return;
+    } else if constexpr (std::same_as<T, ExactSum>) {
+      bytes += value.heap_bytes();
     } else if constexpr (std::same_as<T, Bytes>) {
       bytes += value.capacity() + allocation_overhead;
     } else if constexpr (Text<T>) {
@@ -44,4 +47,4 @@ std::size_t heap_bytes(const T& value) {
   return meter.bytes;
 }
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

@@ -4,11 +4,16 @@
 // then sort and group without knowing a type. No encoding is a prefix of another of its type.
 
 #include <algorithm>
+#include <cmath>
 
+#include "rankfold/base/public/integers.h"
 #include "rankfold/base/public/sizes.h"
+#include "rankfold/base/raw_bytes.h"
+#include "rankfold/encoding/public/exact_sum.h"
+#include "rankfold/encoding/public/storable.h"
 #include "rankfold/encoding/value_codec.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 
 template <class Float>
 using BitsOf = std::conditional_t<sizeof(Float) == 4, std::uint32_t, std::uint64_t>;
@@ -23,7 +28,10 @@ inline void append_big_endian(Bytes& out, std::uint64_t bits, std::size_t count)
   out.end_at(put_big_endian(out.room(8), bits, count));
 }
 
-class KeyWriter : public Archive<KeyWriter, true> {
+// Whether another part of an exact sum follows this one.
+inline bool is_followed(double part) { return part != 0 && std::isfinite(part); }
+
+class KeyWriter : public FieldVisitor<KeyWriter, true> {
  public:
   explicit KeyWriter(Bytes& out) : out_(out) {}
 
@@ -49,9 +57,16 @@ class KeyWriter : public Archive<KeyWriter, true> {
       out_.push_back(static_cast<char>(negative ? 0x7f - length : 0x80 + length));
       append_big_endian(out_, bits, length);
     } else if constexpr (std::is_floating_point_v<T>) {
-      const std::uint64_t bits = std::bit_cast<BitsOf<T>>(value + T{0});  // -0 becomes 0
+      // -0 becomes 0, and all NaNs one, which sorts last.
+      const T plain = std::isnan(value) ? std::numeric_limits<T>::quiet_NaN() : value + T{0};
+      const std::uint64_t bits = std::bit_cast<BitsOf<T>>(plain);
       const std::uint64_t sign = std::uint64_t{1} << (8 * sizeof(T) - 1);
       append_big_endian(out_, (bits & sign) != 0 ? ~bits : bits | sign, sizeof(T));
+    } else if constexpr (std::same_as<T, ExactSum>) {
+      write_sum(value);
+    } else if constexpr (requires { value.in_canonical_order(); }) {
+      const T canonical = value.in_canonical_order();
+      visit_members(canonical);
     } else if constexpr (Text<T>) {
       write_text(value);
     } else if constexpr (is_instance<T, Descending>) {
@@ -74,6 +89,11 @@ class KeyWriter : public Archive<KeyWriter, true> {
   }
 
  private:
+  // The nearest double, then that of the rest, and so on to 0: equal sums get equal bytes.
+  void write_sum(ExactSum rest) {
+    for (double part = 1; is_followed(part); rest.add(-part)) visit(part = rest.value());
+  }
+
   // Byte 0 ends the text. Bytes 0 and 1 inside it become 1 1 and 1 2.
   void write_text(std::string_view text) {
     if (is_plain(text)) {
@@ -91,7 +111,7 @@ class KeyWriter : public Archive<KeyWriter, true> {
   Bytes& out_;
 };
 
-class KeyReader : public Archive<KeyReader, false> {
+class KeyReader : public FieldVisitor<KeyReader, false> {
  public:
   explicit KeyReader(const char* in) : in_(in) {}
   const char* position() const { return in_; }
@@ -106,8 +126,11 @@ class KeyReader : public Archive<KeyReader, false> {
       const std::uint64_t bits = digits(sizeof(T), 0);
       const std::uint64_t sign = std::uint64_t{1} << (8 * sizeof(T) - 1);
       value = std::bit_cast<T>(static_cast<BitsOf<T>>((bits & sign) != 0 ? bits ^ sign : ~bits));
+    } else if constexpr (std::same_as<T, ExactSum>) {
+      value = {};
+      for (double part = 1; is_followed(part); value.add(part)) visit(part);
     } else if constexpr (Text<T>) {
-      read_text(value);
+      if constexpr (std::same_as<T, std::string>) read_text(value);  // a view is refused elsewhere
     } else if constexpr (is_instance<T, Descending>) {
       flip_ ^= 0xff;
       visit(value.value);
@@ -175,4 +198,4 @@ void decode_key(std::string_view bytes, K& key) {
   }
 }
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

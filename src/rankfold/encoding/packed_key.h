@@ -6,12 +6,12 @@
 #include <string_view>
 
 #include "rankfold/base/public/bytes.h"
+#include "rankfold/base/public/hash.h"
+#include "rankfold/base/public/integers.h"
 #include "rankfold/base/public/sizes.h"
+#include "rankfold/base/raw_bytes.h"
 
-namespace rankfold {
-
-// The same on every rank, machine and run.
-std::uint64_t hash_bytes(std::string_view bytes);
+namespace rankfold::detail {
 
 inline std::uint64_t fold_multiply(std::uint64_t a, std::uint64_t b) {
   std::uint64_t low = a;
@@ -90,7 +90,8 @@ class PackedKey {
   // A quick hash for a table's slots. Use its high bits.
   std::uint64_t hash(std::uint64_t seed) const {
     const std::uint64_t low = is_long() ? 0 : low_;
-    return fold_multiply(low ^ 0xa0761d6478bd642f, high_ ^ 0xe7037ed1a0b428db) *
+    // Each word is mixed on its own: in a product of the two, one could wipe out the other.
+    return (fold_multiply(low, 0xa0761d6478bd642f) ^ fold_multiply(high_, 0xe7037ed1a0b428db)) *
            (0x9e3779b97f4a7c15 + 2 * seed);
   }
 
@@ -129,4 +130,4 @@ class PackedKey {
   std::uint64_t high_ = 0;
 };
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

@@ -3,11 +3,12 @@
 // The compact encoding of values, for records and for control messages.
 
 #include "rankfold/base/public/bytes.h"
-#include "rankfold/encoding/field_visitor.h"
+#include "rankfold/base/raw_bytes.h"
+#include "rankfold/encoding/conversion.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 
-class ValueWriter : public Archive<ValueWriter, true> {
+class ValueWriter : public FieldVisitor<ValueWriter, true> {
  public:
   explicit ValueWriter(Bytes& out) : out_(out) {}
 
@@ -38,14 +39,15 @@ class ValueWriter : public Archive<ValueWriter, true> {
   Bytes& out_;
 };
 
-class ValueReader : public Archive<ValueReader, false> {
+class ValueReader : public FieldVisitor<ValueReader, false> {
  public:
   explicit ValueReader(const char* in) : in_(in) {}
 
   template <class T>
   void visit(T& value) {
     if constexpr (std::is_floating_point_v<T> || std::is_enum_v<T>) {
-      value = load<T>(std::exchange(in_, in_ + sizeof(T)));
+      value = load<T>(in_);
+      in_ += sizeof(T);
     } else if constexpr (std::is_unsigned_v<T>) {
       value = static_cast<T>(get_varint(in_));
     } else if constexpr (std::is_integral_v<T>) {
@@ -64,7 +66,8 @@ class ValueReader : public Archive<ValueReader, false> {
 
   std::string_view text() {
     const std::size_t size = get_varint(in_);
-    return {std::exchange(in_, in_ + size), size};
+    in_ += size;
+    return {in_ - size, size};
   }
 
  private:
@@ -85,7 +88,7 @@ void write_as(Writer& writer, const Given& given) {
     }
     (std::make_index_sequence<std::tuple_size_v<T>>{});
   } else {
-    writer.visit(static_cast<T>(given));
+    writer.visit(converted<T>(given));
   }
 }
 
@@ -114,4 +117,4 @@ T decode_value(std::string_view bytes) {
   return value;
 }
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

@@ -3,18 +3,13 @@
 #include <array>
 #include <functional>
 
+#include "rankfold/base/public/sizes.h"
 #include "rankfold/encoding/heap_bytes.h"
 #include "rankfold/engine/engine.h"
 #include "rankfold/engine/key_batch.h"
 #include "rankfold/engine/key_table.h"
 
-namespace rankfold {
-
-// Either `V(V, V)`, or `void(V& total, V more)` to work in place.
-template <class C, class V>
-concept Combiner = std::is_invocable_r_v<V, C&, V, V> || requires(C& combine, V& total, V more) {
-  { combine(total, std::move(more)) } -> std::same_as<void>;
-};
+namespace rankfold::detail {
 
 // Where pairs go that a table does not keep. Choosing is apart from sending, so that the choices
 // for a batch can overlap.
@@ -28,7 +23,7 @@ concept Outlet = requires(const S& outlet, const PackedKey& key, const V& value)
 //
 // An adaptive table also gives up where keys seldom repeat: it stays within the cache, and then
 // lets pairs pass for a while before it tries again.
-template <class V, Combiner<V> Combine, Outlet<V> Sink>
+template <class V, class Combine, Outlet<V> Overflow>
 class CombineTable : Immovable {
  public:
   struct Setup {
@@ -37,15 +32,15 @@ class CombineTable : Immovable {
     bool adaptive;
   };
 
-  CombineTable(Engine& engine, Combine combine, Setup setup, Sink outlet)
+  CombineTable(Engine& engine, Combine& combine, Setup setup, Overflow outlet)
       : engine_(engine),
-        combine_(std::move(combine)),
+        combine_(combine),
         setup_(setup),
         outlet_(std::move(outlet)),
         table_(engine.pool, setup.seed, std::max<std::size_t>(8, 4 * batch_size)),
         heap_(engine.pool) {}
 
-  [[gnu::always_inline]] void add(std::string_view key, V value) {
+  [[gnu::always_inline]] void add(std::string_view key, V&& value) {
     const std::uint32_t at = keys_.push(key, [this] { insert_batch(); });
     values_[at] = std::move(value);
     if (at + 1 == batch_size) [[unlikely]]
@@ -60,10 +55,10 @@ class CombineTable : Immovable {
   }
   void settle() { insert_batch(); }
 
-  // Empties the table into `sink`. Call settle() first.
+  // Empties the table into `visit`. Call settle() first.
   template <class Visit>
-  void drain(Visit&& sink) {
-    table_.for_each([&](const auto& slot) { sink(slot.key, slot.value); });
+  void drain(Visit&& visit) {
+    table_.for_each([&](const auto& slot) { visit(slot.key, slot.value); });
     table_.clear();
     heap_.resize(0);
     heap_bytes_ = 0;
@@ -87,15 +82,14 @@ class CombineTable : Immovable {
     }
     pairs_ += keys_.size();
     keys_.look_up(table_, [this](std::size_t i, const PackedKey& key, auto& slot) {
-      // An upper bound for most combiners, with room for doubling. make_room() measures properly.
-      if constexpr (owns_heap) heap_bytes_ += 2 * heap_bytes(values_[i]);
+      const std::size_t arriving = owns_heap ? heap_bytes(values_[i]) : 0;
       if (slot.key.empty()) [[unlikely]] {
         table_.fill(slot, key, std::move(values_[i]));
-      } else if constexpr (std::is_invocable_r_v<V, Combine&, V, V>) {
-        slot.value = combine_(std::move(slot.value), std::move(values_[i]));
       } else {
-        combine_(slot.value, std::move(values_[i]));
+        combine_(slot.value, values_[i]);
       }
+      // An upper bound for most combiners, with room for doubling. make_room() measures properly.
+      if constexpr (owns_heap) heap_bytes_ += arriving > 0 ? 2 * arriving : heap_bytes(slot.value);
     });
     if (!table_.has_room_for(batch_size) || bytes() > setup_.memory) make_room();
     if (heap_bytes_ > heap_.bytes()) heap_.resize(heap_bytes_ + setup_.memory / 32);
@@ -137,9 +131,9 @@ class CombineTable : Immovable {
   std::array<V, batch_size> values_;
 
   Engine& engine_;
-  Combine combine_;
+  Combine& combine_;
   Setup setup_;
-  Sink outlet_;
+  Overflow outlet_;
   KeyTable<V> table_;
   Lease heap_;
   std::size_t heap_bytes_ = 0;
@@ -148,4 +142,4 @@ class CombineTable : Immovable {
   std::uint64_t keys_at_growth_ = 0;
 };
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

@@ -1,31 +1,33 @@
 #pragma once
 
 #include <algorithm>
+#include <memory>
 #include <string>
 
 #include "rankfold/base/public/sizes.h"
 #include "rankfold/comm/public/comm.h"
 #include "rankfold/memory/pool.h"
+#include "rankfold/memory/shares.h"
 #include "rankfold/report/report.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 
-// What every stage works with. Room for five records of the longest kind stays outside the pool,
-// for the copies of one on its way and for decompressors.
-struct Engine : Immovable {
+// What every stage works with.
+struct Engine : Immovable, std::enable_shared_from_this<Engine> {
   Engine(Comm& ranks, Report& figures, std::size_t memory, const Scratch& scratch,
          std::size_t round)
       : comm(ranks),
         report(figures),
         budget(memory),
-        record_limit(std::min(memory / 16, gib)),
-        pool(memory - 5 * record_limit, scratch, figures.counter("bytes_spilled")),
+        record_limit(std::min(shares::record.of(memory), gib)),
+        pool(memory - shares::records_outside_pool * record_limit, scratch,
+             figures.counter("bytes_spilled")),
         round_bytes(round > 0 ? round
-                              : std::min(memory / 64, std::max(mib, 16 * kib * ranks.ranks()))) {}
+                              : std::min(shares::round.of(memory),
+                                         std::max(mib, 16 * kib * ranks.ranks()))) {}
 
   void check_pair_size(std::size_t bytes) const {
-    // Twice the input's limit, since a sort key may repeat a part of the value.
-    if (bytes > std::min(2 * record_limit, gib + gib / 2)) {
+    if (bytes > std::min(shares::pair.of(budget), gib + gib / 2)) {
       throw Error("one key with its value takes " + show_size(bytes) +
                   "; the limit is an eighth of --memory, and at most 1.5 GiB");
     }
@@ -37,6 +39,24 @@ struct Engine : Immovable {
   std::size_t record_limit;
   Pool pool;
   std::size_t round_bytes;
+  std::uint64_t datasets = 0;  // made so far
+  bool ended = false;          // then only the pool is left
 };
 
-}  // namespace rankfold
+// For what a job may keep past its end. Destroying it then is safe, and using it is an error.
+class EngineRef {
+ public:
+  explicit EngineRef(Engine& engine) : engine_(engine.shared_from_this()) {}
+
+  Engine& operator*() const {
+    if (engine_->ended) [[unlikely]]
+      throw Error("a dataset, source or tally was used after the end of its job");
+    return *engine_;
+  }
+  Engine* operator->() const { return &**this; }
+
+ private:
+  std::shared_ptr<Engine> engine_;
+};
+
+}  // namespace rankfold::detail

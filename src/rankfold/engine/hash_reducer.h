@@ -4,21 +4,24 @@
 #include <optional>
 #include <vector>
 
+#include "rankfold/base/public/sizes.h"
+#include "rankfold/comm/agreement.h"
 #include "rankfold/engine/combine_table.h"
 #include "rankfold/engine/local_pairs.h"
+#include "rankfold/memory/shares.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 
 // Combines all the pairs that reach one rank. Once they overflow its table, they are split by hash
 // into partitions, which may spill and are then reduced one at a time, in the same way.
-template <class V, Combiner<V> Combine>
+template <class V, class Combine>
 class HashReducer : Immovable {
  public:
-  HashReducer(Engine& engine, Combine combine)
+  HashReducer(Engine& engine, Combine& combine)
       : engine_(engine),
-        combine_(std::move(combine)),
-        shrink_at_(std::min(engine.pool.capacity() / 4, 64 * mib)) {
-    open_table({engine.pool.capacity() / 6, 1, true});
+        combine_(combine),
+        shrink_at_(std::min(engine.pool.share(shares::partitions_before_shrinking), 64 * mib)) {
+    open_table({engine.pool.share(shares::receiving_table), 1, true});
   }
 
   void receive(std::string_view records) {
@@ -26,15 +29,16 @@ class HashReducer : Immovable {
       split(records);
       return shrink_partitions();
     }
-    for_each_record(records, [this](const Record& record) { add(record); });
+    for_each_pair(records, [this](const EncodedPair& record) { add(record); });
     if (partitions_.empty()) return;
     table_->flush();
-    open_table({engine_.pool.capacity() / 6, 5, false});
+    open_table({engine_.pool.share(shares::receiving_table), 5, false});
   }
 
-  void finish(Records& out) {
+  void finish(LocalPairs& out) {
+    const auto local = engine_.comm.agreement().forbid_collectives();
     finish_table(out);
-    if (!waiting_.empty()) open_table({engine_.pool.capacity() / 2, 2, false});
+    if (!waiting_.empty()) open_table({engine_.pool.share(shares::reducing_table), 2, false});
     const auto first_level = static_cast<double>(waiting_.size());
     while (!waiting_.empty()) {
       engine_.report.progress().set_fraction(1 -
@@ -68,14 +72,14 @@ class HashReducer : Immovable {
     table_ = std::make_unique<Table>(engine_, combine_, setup, SetAside{this});
   }
 
-  [[gnu::always_inline]] void add(const Record& record) {
+  [[gnu::always_inline]] void add(const EncodedPair& record) {
     table_->add(record.key, decode_value<V>(record.value));
   }
 
   void add_all(Spool& pairs) {
     Spool::Reader reader(pairs, Spool::Reader::drain);
     std::size_t count = 0;
-    for (Record record; reader.next(record); add(record)) {
+    for (EncodedPair record; reader.next(record); add(record)) {
       if (++count % 65536 == 0) engine_.comm.poll();
     }
   }
@@ -89,7 +93,9 @@ class HashReducer : Immovable {
     while (held >= shrink_at_) {
       auto& largest = *std::ranges::max_element(partitions_, {}, &Spool::size);
       const std::uint64_t before = largest->size();
-      add_all(*std::exchange(largest, std::make_unique<Spool>(engine_.pool)));
+      const auto full = std::move(largest);
+      largest = std::make_unique<Spool>(engine_.pool);
+      add_all(*full);
       table_->flush();
       held += largest->size() - before;
       if (least_gain * largest->size() >= before) shrink_at_ = held + held / 2;
@@ -103,13 +109,15 @@ class HashReducer : Immovable {
       const char* at = records.data();
       std::size_t count = 0;
       for (; count < batch.size() && !records.empty(); ++count) {
-        const Record record = record_at(records.data());
+        const EncodedPair record = pair_at(records.data());
         const std::size_t partition = scale_hash(PackedKey::spread_of(record.key, seed_), fan_out_);
         batch[count] = {partitions_[partition].get(), record.whole.size()};
         records.remove_prefix(record.whole.size());
       }
-      for (const auto& [partition, size] : std::span(batch).first(count))
-        partition->append({std::exchange(at, at + size), size});
+      for (const auto& [partition, size] : std::span(batch).first(count)) {
+        partition->append({at, size});
+        at += size;
+      }
     }
   }
 
@@ -117,11 +125,11 @@ class HashReducer : Immovable {
     while (partitions_.size() < fan_out_)
       [[unlikely]] partitions_.push_back(std::make_unique<Spool>(engine_.pool));
     encoded_.clear();
-    append_record<V>(encoded_, key.view(), value);
+    append_pair<V>(encoded_, key.view(), value);
     partitions_[partition]->append(encoded_.view());
   }
 
-  void finish_table(Records& out) {
+  void finish_table(LocalPairs& out) {
     table_->settle();
     if (partitions_.empty()) {
       table_->drain([&](const PackedKey& key, const V& value) { out.add<V>(key.view(), value); });
@@ -136,9 +144,9 @@ class HashReducer : Immovable {
   }
 
   Engine& engine_;
-  Combine combine_;
-  std::size_t fan_out_ =
-      std::clamp<std::size_t>(engine_.pool.capacity() / 6 / engine_.pool.block_bytes(), 2, 128);
+  Combine& combine_;
+  std::size_t fan_out_ = std::clamp<std::size_t>(
+      engine_.pool.share(shares::open_partitions) / engine_.pool.block_bytes(), 2, 128);
   std::uint64_t shrink_at_;
   std::unique_ptr<Table> table_;
   static constexpr std::uint64_t seed_step = 0x2545f4914f6cdd1d;
@@ -148,4 +156,4 @@ class HashReducer : Immovable {
   Bytes encoded_;
 };
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

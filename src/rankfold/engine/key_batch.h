@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <array>
 
+#include "rankfold/base/public/integers.h"
+#include "rankfold/base/public/sizes.h"
 #include "rankfold/encoding/packed_key.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 
 // Keys that wait to be looked up together, so that their slots can be fetched ahead of need.
 template <std::size_t Capacity>
@@ -74,4 +76,4 @@ class KeyBatch {
   Bytes long_keys_;
 };
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

@@ -5,10 +5,12 @@
 #include <memory>
 #include <vector>
 
+#include "rankfold/base/public/sizes.h"
 #include "rankfold/encoding/packed_key.h"
 #include "rankfold/memory/pool.h"
+#include "rankfold/memory/public/array.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 
 // An open-addressing table from byte strings to values, at most half full. Its user decides when
 // it grows, and can prefetch a key's slot well before looking it up.
@@ -70,7 +72,8 @@ class KeyTable : Immovable {
   [[gnu::always_inline]] Slot& find_or_fill(const PackedKey& key) requires std::integral<V> {
     std::size_t at = probe_.home_of(key);
     while (slots_[at].key.is_other_than(key)) [[unlikely]] at = (at + 1) & (slots_.size() - 1);
-    size_ += std::exchange(slots_[at].key, key).empty() ? 1U : 0U;
+    size_ += slots_[at].key.empty() ? 1U : 0U;
+    slots_[at].key = key;
     return slots_[at];
   }
 
@@ -156,4 +159,4 @@ class KeyTable : Immovable {
   std::size_t long_key_bytes_ = 0;
 };
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

@@ -2,7 +2,9 @@
 
 #include <map>
 
-namespace rankfold {
+#include "rankfold/base/public/sizes.h"
+
+namespace rankfold::detail {
 
 void KeySample::take(std::string_view key) {
   constexpr std::size_t longest = 256;
@@ -17,13 +19,20 @@ void KeySample::take(std::string_view key) {
   }
 }
 
-std::uint64_t Records::count() const {
+std::uint64_t LocalPairs::count() const {
   std::uint64_t count = 0;
   for (const Segment& segment : segments_) count += segment.records;
   return count;
 }
 
-void Records::flush(std::size_t last_record_bytes) {
+std::vector<std::pair<std::uint32_t, std::uint64_t>> LocalPairs::segment_sizes() const {
+  std::vector<std::pair<std::uint32_t, std::uint64_t>> sizes;
+  sizes.reserve(segments_.size());
+  for (const Segment& segment : segments_) sizes.emplace_back(segment.number, segment.records);
+  return sizes;
+}
+
+void LocalPairs::flush(std::size_t last_record_bytes) {
   engine_.check_pair_size(last_record_bytes);
   engine_.comm.poll();
   spool_.append(recent_.view());
@@ -31,7 +40,7 @@ void Records::flush(std::size_t last_record_bytes) {
   if (recent_.capacity() > mib) recent_ = Bytes();
 }
 
-Spool& Records::seal() {
+Spool& LocalPairs::seal() {
   if (!recent_.empty()) flush(0);
   spool_.seal();
   return spool_;
@@ -42,9 +51,13 @@ SegmentPlaces place_segments(Comm& comm,
   std::map<std::uint32_t, std::uint64_t> all;
   for (const auto& of_rank : comm.all_gather(sizes)) all.insert(of_rank.begin(), of_rank.end());
   SegmentPlaces places;
-  for (auto& entry : all) places.total += std::exchange(entry.second, places.total);
+  for (auto& [number, place] : all) {
+    const std::uint64_t size = place;
+    place = places.total;
+    places.total += size;
+  }
   for (const auto& own : sizes) places.starts.push_back(all.at(own.first));
   return places;
 }
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

@@ -3,11 +3,14 @@
 #include <string>
 #include <vector>
 
+#include "rankfold/base/public/sizes.h"
+#include "rankfold/base/require.h"
+#include "rankfold/comm/agreement.h"
 #include "rankfold/engine/engine.h"
-#include "rankfold/input/input.h"
+#include "rankfold/input/listener.h"
 #include "rankfold/memory/spool.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 
 // Keys taken at even steps through a rank's bytes. Their number and length are bounded.
 class KeySample {
@@ -31,55 +34,63 @@ class KeySample {
 };
 
 // One rank's part of a dataset: encoded pairs, in segments.
-class Records : public Listener {
+class LocalPairs : public Listener {
  public:
   struct Segment {
     std::uint32_t number;
     std::uint64_t records;
   };
 
-  explicit Records(Engine& engine)
+  explicit LocalPairs(Engine& engine)
       : engine_(engine), spool_(engine.pool), sample_(engine.comm.ranks()) {}
 
   Engine& engine() const { return engine_; }
   std::uint64_t bytes() const { return spool_.size() + recent_.size(); }
   std::uint64_t count() const;
   const std::vector<Segment>& segments() const { return segments_; }
+  std::vector<std::pair<std::uint32_t, std::uint64_t>> segment_sizes() const;  // in pairs
   std::uint32_t segment() const { return segments_.back().number; }
   const KeySample& sample() const { return sample_; }
 
-  void start_segment(std::uint32_t number) override { segments_.push_back({number, 0}); }
+  void start_segment(std::uint32_t number) override {
+    require(segments_.empty() || number > segment(), "segments ascend");
+    segments_.push_back({number, 0});
+  }
   void start_own_segment() { start_segment(static_cast<std::uint32_t>(engine_.comm.rank())); }
 
   // A sort keeps records on one rank if they share the first `group_bytes` of their keys.
   template <class V, class Given>
   void add(std::string_view key, const Given& value, std::size_t group_bytes = SIZE_MAX) {
     const std::size_t before = recent_.size();
-    append_record<V>(recent_, key, value);
+    append_pair<V>(recent_, key, value);
     added(key.substr(0, group_bytes), before);
   }
   void add_raw(std::string_view key, std::string_view value, std::size_t group_bytes = SIZE_MAX) {
     const std::size_t before = recent_.size();
-    append_raw_record(recent_, key, value);
+    append_raw_pair(recent_, key, value);
     added(key.substr(0, group_bytes), before);
   }
   Spool& seal();  // ends the adding
 
   template <class Visit>
   void scan(Spool::Reader::Mode mode, Listener& listener, Visit&& visit) {
+    const auto local = engine_.comm.agreement().forbid_collectives();
     Spool::Reader reader(seal(), mode);
     std::uint64_t done = 0;
     std::size_t unreported = 0;
-    Record record;
+    EncodedPair record;
     for (const Segment& segment : segments_) {
       listener.start_segment(segment.number);
       for (std::uint64_t left = segment.records; left > 0 && reader.next(record); --left) {
         visit(record);
-        if ((unreported += record.whole.size()) < report_step) continue;
-        engine_.report.progress().set_fraction(static_cast<double>(done += unreported) /
+        unreported += record.whole.size();
+        if (unreported < report_step) continue;
+        done += unreported;
+        engine_.report.progress().set_fraction(static_cast<double>(done) /
                                                static_cast<double>(bytes()));
         engine_.comm.poll();
-        listener.consumed(std::exchange(unreported, 0));
+        listener.consumed(unreported);
+        unreported = 0;
       }
     }
   }
@@ -88,6 +99,7 @@ class Records : public Listener {
   static constexpr std::size_t report_step = 32 * kib;
 
   void added(std::string_view sampled_key, std::size_t before) {
+    require(!segments_.empty(), "a segment has been started");
     ++segments_.back().records;
     sample_.offer(sampled_key, recent_.size() - before);
     if (recent_.size() >= 8 * kib) [[unlikely]]
@@ -110,4 +122,4 @@ struct SegmentPlaces {
 SegmentPlaces place_segments(Comm& comm,
                              const std::vector<std::pair<std::uint32_t, std::uint64_t>>& sizes);
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

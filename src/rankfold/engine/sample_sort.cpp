@@ -2,14 +2,17 @@
 
 #include <algorithm>
 
+#include "rankfold/base/public/integers.h"
+#include "rankfold/base/raw_bytes.h"
 #include "rankfold/engine/shuffle.h"
+#include "rankfold/memory/shares.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 namespace {
 
 // Each rank offers keys in proportion to its bytes, so that the whole sample grows only linearly
 // with the number of ranks.
-std::vector<std::string> choose_splitters(const Records& records) {
+std::vector<std::string> choose_splitters(const LocalPairs& records) {
   Comm& comm = records.engine().comm;
   const std::size_t wanted = comm.size() == 1 ? 0 : std::max<std::size_t>(1024, 64 * comm.ranks());
   const std::uint64_t total = std::max<std::uint64_t>(1, comm.sum(records.bytes()));
@@ -41,11 +44,11 @@ std::uint64_t prefix_of(std::string_view key) {
 }
 
 template <class RankOf>
-std::unique_ptr<Sorter> exchange_and_sort(Records& records, RankOf rank_of) {
+std::unique_ptr<Sorter> exchange_and_sort(LocalPairs& records, RankOf rank_of) {
   Engine& engine = records.engine();
-  auto sorter = std::make_unique<Sorter>(engine, engine.pool.capacity() / 2);
+  auto sorter = std::make_unique<Sorter>(engine, engine.pool.share(shares::sorter));
   Shuffle shuffle(engine, [&](std::string_view arrived) { sorter->add_all(arrived); });
-  records.scan(Spool::Reader::drain, shuffle, [&](const Record& record) {
+  records.scan(Spool::Reader::drain, shuffle, [&](const EncodedPair& record) {
     shuffle.add(rank_of(record.key), [&](Bytes& out) { out.append(record.whole); });
   });
   shuffle.finish();
@@ -54,7 +57,7 @@ std::unique_ptr<Sorter> exchange_and_sort(Records& records, RankOf rank_of) {
 
 }  // namespace
 
-std::unique_ptr<Sorter> sample_sort(Records& records) {
+std::unique_ptr<Sorter> sample_sort(LocalPairs& records) {
   const std::vector<std::string> splitters = choose_splitters(records);
   std::vector<std::uint64_t> prefixes(splitters.size());
   std::ranges::transform(splitters, prefixes.begin(), prefix_of);
@@ -71,34 +74,34 @@ std::unique_ptr<Sorter> sample_sort(Records& records) {
   });
 }
 
-std::unique_ptr<Sorter> sort_by_partition(Records& records) {
+std::unique_ptr<Sorter> sort_by_partition(LocalPairs& records) {
   const std::size_t ranks = records.engine().comm.ranks();
   return exchange_and_sort(records,
                            [&](std::string_view key) { return partition_of(key) % ranks; });
 }
 
-std::unique_ptr<Records> sorted_by_key(Records& records) {
+std::unique_ptr<LocalPairs> sorted_by_key(LocalPairs& records) {
   const Phase phase(records.engine().report, "sort");
   const auto sorter = sample_sort(records);
-  auto sorted = std::make_unique<Records>(records.engine());
+  auto sorted = std::make_unique<LocalPairs>(records.engine());
   sorted->start_own_segment();
-  for (Record record; sorter->next(record);) sorted->add_raw(record.key, record.value);
+  for (EncodedPair record; sorter->next(record);) sorted->add_raw(record.key, record.value);
   sorted->seal();
   return sorted;
 }
 
-std::unique_ptr<Records> sorted_and_unwrapped(Records& records, std::uint64_t limit) {
+std::unique_ptr<LocalPairs> sorted_and_unwrapped(LocalPairs& records, std::uint64_t limit) {
   Engine& engine = records.engine();
   const auto sorter = sample_sort(records);
-  auto sorted = std::make_unique<Records>(engine);
+  auto sorted = std::make_unique<LocalPairs>(engine);
   sorted->start_own_segment();
   std::uint64_t position = engine.comm.sum_before(sorter->added());
-  for (Record record; position < limit && sorter->next(record); ++position) {
-    const Record inner = record_at(record.value.data());
+  for (EncodedPair record; position < limit && sorter->next(record); ++position) {
+    const EncodedPair inner = pair_at(record.value.data());
     sorted->add_raw(inner.key, inner.value);
   }
   sorted->seal();
   return sorted;
 }
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

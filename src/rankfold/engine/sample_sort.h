@@ -4,16 +4,17 @@
 
 #include <memory>
 
+#include "rankfold/base/raw_bytes.h"
 #include "rankfold/engine/local_pairs.h"
 #include "rankfold/engine/sorter.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 
 // Gives each rank a range of the keys, of about equal bytes, in rank order.
-std::unique_ptr<Sorter> sample_sort(Records& records);
+std::unique_ptr<Sorter> sample_sort(LocalPairs& records);
 
 // For keys that start with a partition's number: partition p goes to rank p modulo the ranks.
-std::unique_ptr<Sorter> sort_by_partition(Records& records);
+std::unique_ptr<Sorter> sort_by_partition(LocalPairs& records);
 
 inline constexpr std::size_t partition_bytes = 4;
 inline std::uint32_t partition_of(std::string_view key) {
@@ -21,9 +22,9 @@ inline std::uint32_t partition_of(std::string_view key) {
 }
 
 // The records in the order of their keys.
-std::unique_ptr<Records> sorted_by_key(Records& records);
+std::unique_ptr<LocalPairs> sorted_by_key(LocalPairs& records);
 
 // Each value holds a whole record. Returns the first `limit` of those, in the order of the keys.
-std::unique_ptr<Records> sorted_and_unwrapped(Records& records, std::uint64_t limit);
+std::unique_ptr<LocalPairs> sorted_and_unwrapped(LocalPairs& records, std::uint64_t limit);
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

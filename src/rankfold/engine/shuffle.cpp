@@ -2,17 +2,19 @@
 
 #include <numeric>
 
-namespace rankfold {
-namespace {
+#include "rankfold/base/raw_bytes.h"
+#include "rankfold/comm/agreement.h"
+#include "rankfold/memory/shares.h"
 
-constexpr std::size_t buffers_in_rounds = 6;  // staging with its slack, sending and receiving
-
-}  // namespace
+namespace rankfold::detail {
 
 Shuffle::Shuffle(Engine& engine, Deliver deliver)
     : engine_(engine),
-      deliver_(std::move(deliver)),
-      buffers_(engine.pool, buffers_in_rounds * engine.round_bytes),
+      deliver_([&engine, deliver = std::move(deliver)](std::string_view items) {
+        const auto local = engine.comm.agreement().forbid_collectives();
+        deliver(items);
+      }),
+      buffers_(engine.pool, shares::rounds_in_shuffle * engine.round_bytes),
       exchange_(engine.comm, engine.round_bytes),
       staged_(engine.comm.ranks()) {}
 
@@ -20,8 +22,9 @@ void Shuffle::pack() {
   Report& report = engine_.report;
   Bytes& own = staged_[static_cast<std::size_t>(engine_.comm.rank())];
   const std::size_t departing = staged_bytes_ - own.size();
-  report.counter("pairs_shuffled") += std::exchange(items_, 0);
-  report.counter("bytes_shuffled") += std::exchange(staged_bytes_, 0);
+  report.counter("pairs_shuffled") += items_;
+  report.counter("bytes_shuffled") += staged_bytes_;
+  items_ = staged_bytes_ = 0;
   report.counter("bytes_sent") += departing;
   if (!own.empty()) deliver_(own.view());
   own.clear();
@@ -50,19 +53,21 @@ void Shuffle::consumed(std::size_t bytes) {
 
 void Shuffle::advance() {
   engine_.comm.poll();
+  Agreement& agreement = engine_.comm.agreement();
+  const auto within_the_job = agreement.allow_collectives();
   if (!voting_) {
     if (parcels_.empty() && consumed_ < engine_.round_bytes) return;
-    engine_.comm.open_vote({parcels_.size(), 1});
+    agreement.open_vote("a round", {parcels_.size(), 1});
     voting_ = true;
   }
-  if (const auto result = engine_.comm.poll_vote()) run_rounds((*result)[0]);
+  if (const auto result = agreement.poll_vote()) run_rounds((*result)[0]);
 }
 
 void Shuffle::finish() {
   pack();
   for (bool more_to_come = true; more_to_come;) {
-    if (!voting_) engine_.comm.open_vote({parcels_.size(), 0});
-    const Comm::Ballot result = engine_.comm.await_vote();
+    if (!voting_) engine_.comm.agreement().open_vote("a round", {parcels_.size(), 0});
+    const Agreement::Ballot result = engine_.comm.agreement().await_vote();
     run_rounds(result[0]);
     more_to_come = result[1] != 0;
   }
@@ -92,4 +97,4 @@ void Shuffle::run_rounds(std::uint64_t count) {
   engine_.report.seconds("exchange") += seconds_since(start);
 }
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

@@ -4,12 +4,13 @@
 #include <functional>
 #include <vector>
 
-#include "rankfold/comm/transport.h"
+#include "rankfold/base/require.h"
+#include "rankfold/comm/chunk_exchange.h"
 #include "rankfold/engine/engine.h"
-#include "rankfold/input/input.h"
+#include "rankfold/input/listener.h"
 #include "rankfold/memory/spool.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 
 // Carries items to ranks in bounded rounds while the ranks go on producing them. What one rank
 // sends to another arrives in order. From construction through finish(), it is one collective.
@@ -25,6 +26,7 @@ class Shuffle : public Listener {
   // `write` appends one item to the Bytes that it is given.
   template <class Write>
   void add(std::size_t rank, Write&& write) {
+    require(rank < staged_.size(), "the rank exists and the shuffle has not finished");
     Bytes& out = staged_[rank];
     const std::size_t before = out.size();
     write(out);
@@ -57,4 +59,4 @@ class Shuffle : public Listener {
   bool voting_ = false;
 };
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

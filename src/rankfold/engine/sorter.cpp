@@ -2,9 +2,13 @@
 
 #include <algorithm>
 
-#include "rankfold/engine/public/vector_sort.h"
+#include "rankfold/base/public/integers.h"
+#include "rankfold/base/public/sizes.h"
+#include "rankfold/base/raw_bytes.h"
+#include "rankfold/base/require.h"
+#include "rankfold/engine/vector_sort.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 namespace {
 
 // Runs that stay in the cache, and then a merge, beat one large sort.
@@ -44,8 +48,8 @@ class Sorter::Merge {
     winner_ = play(1);
   }
 
-  bool next(Record& record) {
-    if (std::exchange(started_, true) && winner_ != exhausted) {
+  bool next(EncodedPair& record) {
+    if (started_ && winner_ != exhausted) {
       const std::size_t run = number_of(winner_);
       Uint128 winner = read(run);
       const bool repeats = winner == winner_ && !undecided(winner, winner);  // so it wins again
@@ -57,6 +61,7 @@ class Sorter::Merge {
       }
       winner_ = winner;
     }
+    started_ = true;
     if (winner_ == exhausted) return false;
     record = heads_[number_of(winner_)];
     return true;
@@ -84,7 +89,7 @@ class Sorter::Merge {
   }
 
   std::vector<std::unique_ptr<Spool::Reader>> readers_;
-  std::vector<Record> heads_;
+  std::vector<EncodedPair> heads_;
   std::vector<Uint128> losers_;
   Uint128 winner_;
   bool started_ = false;
@@ -125,12 +130,14 @@ inline void Sorter::add(std::string_view key, std::size_t most, Write write) {
 }
 
 void Sorter::add(std::string_view key, std::string_view value) {
+  require(!reading_, "all sorted pairs have been read");
   add(key, 2 * longest_varint + key.size() + value.size(),
-      [&](char* to) { return put_record(to, key, value); });
+      [&](char* to) { return put_pair(to, key, value); });
 }
 
 void Sorter::add_all(std::string_view records) {
-  for_each_record(records, [this](const Record& record) {
+  require(!reading_, "all sorted pairs have been read");
+  for_each_pair(records, [this](const EncodedPair& record) {
     add(record.key, record.whole.size(), [&](char* to) { return copy_padded(to, record.whole); });
   });
 }
@@ -138,7 +145,7 @@ void Sorter::add_all(std::string_view records) {
 // Sorts by the entries, then gives those that are still tied the next bytes of their keys.
 void Sorter::sort_entries() {
   const auto key_of = [this](Uint128 entry) {
-    return record_at(memory_.data() + number_of(entry)).key;
+    return pair_at(memory_.data() + number_of(entry)).key;
   };
   struct Range {
     std::span<Uint128> rest;
@@ -167,7 +174,7 @@ void Sorter::sort_entries() {
   position_ = 0;
 }
 
-bool Sorter::next_in_memory(Record& record) {
+bool Sorter::next_in_memory(EncodedPair& record) {
   constexpr std::size_t ahead = 16;
   const std::span<Uint128> sorted = entries();
   if (position_ == count_) {
@@ -179,14 +186,14 @@ bool Sorter::next_in_memory(Record& record) {
     __builtin_prefetch(later);
     __builtin_prefetch(later + 16);
   }
-  record = record_at(memory_.data() + number_of(sorted[position_++]));
+  record = pair_at(memory_.data() + number_of(sorted[position_++]));
   return true;
 }
 
 void Sorter::write_run() {
   sort_entries();
   Spool& run = *runs_.emplace_back(std::make_unique<Spool>(engine_.pool));
-  for (Record record; next_in_memory(record);) run.append(record.whole);
+  for (EncodedPair record; next_in_memory(record);) run.append(record.whole);
   run.seal();
   engine_.comm.poll();
 }
@@ -205,7 +212,7 @@ void Sorter::start_reading() {
       Spool& run = *longer.emplace_back(std::make_unique<Spool>(engine_.pool));
       Merge merge({&runs_[first], std::min(fan_in, runs_.size() - first)});
       std::size_t count = 0;
-      for (Record record; merge.next(record); run.append(record.whole)) {
+      for (EncodedPair record; merge.next(record); run.append(record.whole)) {
         if (++count % 4096 == 0) engine_.comm.poll();
       }
       run.seal();
@@ -215,7 +222,7 @@ void Sorter::start_reading() {
   merge_ = std::make_unique<Merge>(runs_);
 }
 
-bool Sorter::next(Record& record) {
+bool Sorter::next(EncodedPair& record) {
   if (!reading_) start_reading();
   if (merge_ && ++position_ % 4096 == 0) engine_.comm.poll();
   if (merge_ ? merge_->next(record) : next_in_memory(record)) return true;
@@ -225,4 +232,4 @@ bool Sorter::next(Record& record) {
   return false;
 }
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

@@ -4,10 +4,11 @@
 #include <memory>
 #include <vector>
 
+#include "rankfold/base/public/integers.h"
 #include "rankfold/engine/engine.h"
 #include "rankfold/memory/spool.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 
 // Sorts one rank's records by the bytes of their keys. Equal keys keep their order of adding.
 // What exceeds `memory` goes through sorted runs and a merge.
@@ -21,7 +22,7 @@ class Sorter : Immovable {
   std::uint64_t added() const { return added_; }
   // After the first call nothing more can be added, until next() has returned false.
   // A record stays valid until the next call.
-  bool next(Record& record);
+  bool next(EncodedPair& record);
 
  private:
   class Merge;
@@ -31,12 +32,12 @@ class Sorter : Immovable {
   void add(std::string_view key, std::size_t most, Write write);
   void make_room(std::size_t bytes);
   void sort_entries();
-  bool next_in_memory(Record& record);
+  bool next_in_memory(EncodedPair& record);
   void write_run();
   void start_reading();
 
   Engine& engine_;
-  // Records fill it from the front, and their entries from the back.
+  // Pairs fill it from the front, and their entries from the back.
   Mapping memory_;
   Lease lease_;
   std::size_t memory_bytes_;
@@ -50,4 +51,4 @@ class Sorter : Immovable {
   std::unique_ptr<Merge> merge_;
 };
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

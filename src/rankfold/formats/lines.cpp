@@ -2,7 +2,7 @@
 
 #include "rankfold/base/public/strings.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 namespace {
 
 bool is_cut(char c, Cut cut) { return cut == Cut::lines ? is_line_end(c) : is_space(c); }
@@ -90,4 +90,4 @@ bool most_lines(const Piece& piece, FunctionRef<bool(std::string_view)> test) {
   return !lines.empty() && 2 * std::ranges::count_if(lines, test) >= std::ssize(lines);
 }
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

@@ -5,9 +5,10 @@
 #include <vector>
 
 #include "rankfold/formats/piece.h"
+#include "rankfold/text/public/words.h"
 #include "rankfold/text/scan.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 
 enum class Cut { lines, words };
 
@@ -40,4 +41,4 @@ std::vector<std::string_view> first_lines(const Piece& piece, std::size_t most);
 // Whether at least half of the first lines pass a test, so that one bad record hides no format.
 bool most_lines(const Piece& piece, FunctionRef<bool(std::string_view)> test);
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

@@ -2,20 +2,23 @@
 
 #include <fmt/format.h>
 
+#include "rankfold/base/public/sizes.h"
+#include "rankfold/base/require.h"
 #include "rankfold/text/scan.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 
 Piece::Piece(std::string name, BufferedReader& in, Extent extent, std::size_t record_limit,
-             PieceOwner& owner)
+             Content content, PieceOwner& owner)
     : name_(std::move(name)),
       in_(in),
       extent_(extent),
       record_limit_(record_limit),
       owner_(owner),
+      is_text_(content == Content::text),
       first_(extent.begin == 0),
       seekable_(in.file() != nullptr) {
-  if (in_.peek(3) == "\xef\xbb\xbf") {
+  if (is_text_ && in_.peek(3) == "\xef\xbb\xbf") {
     in_.consume(3);
     counted_to_ = origin_ = 3;
   }
@@ -48,9 +51,10 @@ std::string_view Piece::peek(std::size_t count) {
 }
 
 void Piece::consume(std::size_t count) {
+  require(count <= view().size(), "the bytes are in view");
   // Keep counting where these bytes cannot be read again, or where lines are being asked for.
   const bool counting = !seekable_ || counted_to_ > std::max(offset(), origin_ + 1) - 1;
-  if (counting && offset() + count > counted_to_) line_of(view().data() + count);
+  if (is_text_ && counting && offset() + count > counted_to_) line_of(view().data() + count);
   in_.consume(count);
   owner_.advanced(count);
 }
@@ -101,7 +105,10 @@ void Piece::know_line(std::uint64_t offset, std::uint64_t line) {
   after_return_ = false;
 }
 
-std::string Piece::place_of(const char* at) { return fmt::format("{}:{}", name_, line_of(at)); }
+std::string Piece::place_of(const char* at) {
+  return is_text_ ? fmt::format("{}:{}", name_, line_of(at))
+                  : fmt::format("{} at byte {}", name_, offset_of(at));
+}
 
 void Piece::place_exception(const char* at) {
   try {
@@ -121,4 +128,4 @@ void Piece::reject(const char* at, std::string_view reason) {
   owner_.reject([&] { return fmt::format("{}: {}", place_of(at), reason); });
 }
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

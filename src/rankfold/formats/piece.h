@@ -6,9 +6,10 @@
 #include <string>
 #include <string_view>
 
+#include "rankfold/base/public/sizes.h"
 #include "rankfold/store/byte_source.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 
 class Piece;
 
@@ -23,6 +24,9 @@ class PieceOwner : Immovable {
   virtual bool reread(const std::string& name, FunctionRef<void(Piece&)> look) = 0;
 };
 
+// Binary content has no byte-order mark and no lines, and nothing is guessed from its first bytes.
+enum class Content { text, binary };
+
 struct Extent {
   std::uint64_t begin = 0;
   std::uint64_t end = UINT64_MAX;
@@ -35,7 +39,7 @@ class Piece : Immovable {
   static constexpr std::size_t head_bytes = 256 * kib;
 
   Piece(std::string name, BufferedReader& in, Extent extent, std::size_t record_limit,
-        PieceOwner& owner);
+        Content content, PieceOwner& owner);
 
   const std::string& name() const { return name_; }
   PieceOwner& owner() const { return owner_; }
@@ -68,7 +72,7 @@ class Piece : Immovable {
   // The line of an address in view(). In the middle of a file, the first call reads all before it.
   std::uint64_t line_of(const char* at);
   void know_line(std::uint64_t offset, std::uint64_t line);
-  std::string place_of(const char* at);  // name:line
+  std::string place_of(const char* at);  // name:line, or for binary content the byte
   void reject(const char* at, std::string_view reason);
 
   // Runs `work` for the record at `at`, and gives what it throws a place.
@@ -94,6 +98,7 @@ class Piece : Immovable {
   Extent extent_;
   std::size_t record_limit_;
   PieceOwner& owner_;
+  bool is_text_;
   bool first_;
   bool seekable_;
   std::string head_;
@@ -104,4 +109,4 @@ class Piece : Immovable {
   bool after_return_ = false;
 };
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

@@ -4,7 +4,20 @@
 
 #include <numeric>
 
-namespace rankfold {
+#include "rankfold/base/public/sizes.h"
+#include "rankfold/memory/shares.h"
+
+namespace rankfold::detail {
+namespace {
+
+// Collective. For the rank that needs most.
+std::uint64_t budget_for(Engine& engine, std::size_t bytes_per_vertex, Footprint held) {
+  const std::uint64_t bytes =
+      4 * held.edges + (8 + bytes_per_vertex) * held.vertices + 16 * held.shared;
+  return engine.comm.max(shares::pool.whole_for(shares::graph.whole_for(bytes)));
+}
+
+}  // namespace
 
 Ownership::Ownership(const std::vector<std::uint64_t>& counts, int rank)
     : starts_(counts.size() + 1), rank_(static_cast<std::size_t>(rank)) {
@@ -25,14 +38,12 @@ Footprint largest_footprint(const Ownership& vertices, std::uint64_t edges, std:
 }
 
 void require_fit(Engine& engine, std::size_t bytes_per_vertex, Footprint least, Footprint most) {
-  // The pool is at least 11/16 of the budget, and an eighth of that is left for buffers.
-  const auto budget_for = [&](Footprint held) {
-    const std::uint64_t bytes =
-        4 * held.edges + (8 + bytes_per_vertex) * held.vertices + 16 * held.shared;
-    return engine.comm.max(bytes / 19 * 32);
-  };
-  if (budget_for(least) <= engine.budget) return;
-  const std::uint64_t needed = budget_for(most);
+  if (budget_for(engine, bytes_per_vertex, least) > engine.budget)
+    refuse_as_too_large(engine, bytes_per_vertex, most);
+}
+
+void refuse_as_too_large(Engine& engine, std::size_t bytes_per_vertex, Footprint most) {
+  const std::uint64_t needed = budget_for(engine, bytes_per_vertex, most);
   // Neighbours shrink more slowly than a rank's share does, hence twice the ranks.
   throw Error(fmt::format(
       "the graph does not fit: it needs --memory {}M on {}, or about {} ranks with {} each",
@@ -40,4 +51,4 @@ void require_fit(Engine& engine, std::size_t bytes_per_vertex, Footprint least, 
       2 * engine.comm.ranks() * needed / engine.budget, show_size(engine.budget)));
 }
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

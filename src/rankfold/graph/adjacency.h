@@ -7,11 +7,10 @@
 #include <vector>
 
 #include "rankfold/engine/local_pairs.h"
+#include "rankfold/graph/public/vertex.h"
+#include "rankfold/memory/public/array.h"
 
-namespace rankfold {
-
-// A vertex's place in the byte order of all names.
-using VertexId = std::uint64_t;
+namespace rankfold::detail {
 
 // Each rank owns a range of the vertices.
 class Ownership {
@@ -44,7 +43,7 @@ struct Adjacency {
   using VisitSources = FunctionRef<void(std::span<const VertexId>)>;
 
   Ownership vertices;
-  std::unique_ptr<Records> names;  // as keys, in order
+  std::unique_ptr<LocalPairs> names;  // as keys, in order
   Array<std::uint64_t> edge_ends;  // a vertex's edges end here, and start where the last one's end
   // Gives the source of every edge, a stretch at a time. A vertex's sources ascend.
   std::function<void(VisitSources)> scan_sources;
@@ -67,7 +66,8 @@ struct Footprint {
 // Collective. Refuses a graph for which some rank needs more than its budget, going by `least`.
 // The advice goes by `most`, so that following it works.
 void require_fit(Engine& engine, std::size_t bytes_per_vertex, Footprint least, Footprint most);
+[[noreturn]] void refuse_as_too_large(Engine& engine, std::size_t bytes_per_vertex, Footprint most);
 // The most that is possible, given a rank's vertices and no more than `edges`.
 Footprint largest_footprint(const Ownership& vertices, std::uint64_t edges, std::size_t ranks);
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

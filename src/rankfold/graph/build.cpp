@@ -2,26 +2,30 @@
 
 #include <map>
 
+#include "rankfold/base/public/integers.h"
+#include "rankfold/base/public/sizes.h"
+#include "rankfold/base/raw_bytes.h"
 #include "rankfold/engine/sample_sort.h"
 #include "rankfold/engine/shuffle.h"
 #include "rankfold/graph/sort_edges.h"
+#include "rankfold/memory/shares.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 namespace {
 
 // This rank's range of the sorted names, each with its count of edges as the value.
 struct SortedNames {
-  std::unique_ptr<Records> names;
+  std::unique_ptr<LocalPairs> names;
   std::uint64_t edges = 0;
 };
 
 SortedNames number_vertices(Engine& engine, EdgeCollector& collected) {
   const auto sorter = sample_sort(collected.uses());
-  SortedNames sorted{std::make_unique<Records>(engine)};
+  SortedNames sorted{std::make_unique<LocalPairs>(engine)};
   sorted.names->start_own_segment();
   // With many epochs, a spool that is open for each would fill the pool.
   auto& epochs = collected.epochs();
-  Sorter by_epoch(engine, engine.pool.capacity() / 8);
+  Sorter by_epoch(engine, engine.pool.share(shares::epoch_sorter));
   Shuffle shuffle(engine, [&](std::string_view arrived) {
     if (epochs.size() == 1) return epochs[0].answers.append(arrived);
     for_each_item<Answer>(arrived, [&](const Answer& answer) {
@@ -31,7 +35,7 @@ SortedNames number_vertices(Engine& engine, EdgeCollector& collected) {
   const auto rank = static_cast<std::uint32_t>(engine.comm.rank());
   std::string name;
   std::size_t position = 0;
-  Record record;
+  EncodedPair record;
   for (bool more = sorter->next(record); more; ++position) {
     name = record.key;
     std::uint64_t edges = 0;
@@ -65,26 +69,26 @@ std::uint64_t balance(Engine& engine, SortedNames sorted, Adjacency& graph) {
   std::vector<std::uint64_t> edges(comm.ranks());
   std::map<int, Spool> by_sender;
   Shuffle shuffle(engine, [&](std::string_view arrived) {
-    by_sender.try_emplace(decode_value<int>(record_at(arrived.data()).value), engine.pool)
+    by_sender.try_emplace(decode_value<int>(pair_at(arrived.data()).value), engine.pool)
         .first->second.append(arrived);
   });
-  sorted.names->scan(Spool::Reader::drain, shuffle, [&](const Record& record) {
+  sorted.names->scan(Spool::Reader::drain, shuffle, [&](const EncodedPair& record) {
     const auto count = decode_value<std::uint64_t>(record.value);
     const std::size_t owner = cost_before / share;
     cost_before += count + edges_per_vertex_cost;
     ++vertices[owner];
     edges[owner] += count;
-    shuffle.add(owner, [&](Bytes& out) { append_record<int>(out, record.key, comm.rank()); });
+    shuffle.add(owner, [&](Bytes& out) { append_pair<int>(out, record.key, comm.rank()); });
   });
   shuffle.finish();
   comm.sum(vertices);
   comm.sum(edges);
   graph.vertices = Ownership(vertices, comm.rank());
-  graph.names = std::make_unique<Records>(engine);
+  graph.names = std::make_unique<LocalPairs>(engine);
   graph.names->start_own_segment();
   for (auto& entry : by_sender) {
     Spool::Reader reader(entry.second, Spool::Reader::drain);
-    for (Record record; reader.next(record);) graph.names->add_raw(record.key, "");
+    for (EncodedPair record; reader.next(record);) graph.names->add_raw(record.key, "");
   }
   graph.names->seal();
   return edges[static_cast<std::size_t>(comm.rank())];
@@ -113,9 +117,8 @@ Adjacency build_adjacency(Engine& engine, EdgeCollector& collected, std::size_t 
 
   phase.emplace(engine.report, "sort edges");
   if (engine.comm.any(!sort_edges(engine, collected, sorters, graph)))
-    require_fit(engine, bytes_per_vertex, {0, engine.budget, 0},
-                {most.vertices, 4 * most.edges, most.shared});
+    refuse_as_too_large(engine, bytes_per_vertex, {most.vertices, 4 * most.edges, most.shared});
   return graph;
 }
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

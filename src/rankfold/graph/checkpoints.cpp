@@ -8,7 +8,7 @@
 #include "rankfold/base/public/strings.h"
 #include "rankfold/system/file_status.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 namespace {
 
 namespace fs = std::filesystem;
@@ -16,7 +16,7 @@ namespace fs = std::filesystem;
 constexpr const char* state_format = "rankfold state";
 constexpr std::uint64_t state_format_version = 1;
 
-Progression progression_in(const Hdf5Reader& file) {
+Iteration iteration_of(const Hdf5Reader& file) {
   return {file.integer("iteration"), file.real("change"), file.real("least_earlier_change")};
 }
 
@@ -70,10 +70,17 @@ Checkpoints::Checkpoints(Engine& engine, std::string directory, RunIdentity run,
   refresh_names(graph_path());
 }
 
+std::string Checkpoints::directory_of(int program, const std::string& directory) {
+  return program == 1 ? directory : fmt::format("{}/program-{}", directory, program);
+}
+
 bool Checkpoints::keeps(const std::string& directory, const std::string& path) {
+  if (fs::path(path).filename() != "graph.h5" && !iteration_in(path)) return false;
   std::error_code ignored;
-  return (fs::path(path).filename() == "graph.h5" || iteration_in(path)) &&
-         fs::equivalent(fs::absolute(path).parent_path(), directory, ignored);
+  const fs::path parent = fs::absolute(path).parent_path();
+  return fs::equivalent(parent, directory, ignored) ||
+         (parent.filename().string().starts_with("program-") &&
+          fs::equivalent(parent.parent_path(), directory, ignored));
 }
 
 std::string Checkpoints::state_path(std::uint64_t iteration) const {
@@ -113,7 +120,7 @@ void Checkpoints::inspect() {
       const Hdf5Reader file(state_path(iteration));
       file.require_format(state_format, state_format_version);
       run_.check(file);
-      if (newest_.iteration == 0) newest_ = progression_in(file);
+      if (newest_.iteration == 0) newest_ = iteration_of(file);
     });
   }
   if (!is_ours) {
@@ -141,15 +148,15 @@ void Checkpoints::save_graph(const Adjacency& graph) {
   Output::publish({&output});
 }
 
-std::optional<Progression> Checkpoints::load_state(const Ownership& vertices, VertexState state) {
+std::optional<Iteration> Checkpoints::load_state(const Ownership& vertices, VertexState state) {
   for (const std::uint64_t iteration : iterations_) {
     try {
-      Progression progression;
+      Iteration reached;
       std::uint64_t missing = 0;  // from the checksum; the ranks' parts cancel it
       agree_on_damage(engine_.comm, state_path(iteration), [&] {
         const Hdf5Reader file(state_path(iteration));
         run_.check(file);
-        progression = progression_in(file);
+        reached = iteration_of(file);
         if (file.size_of("state") != vertices.total())
           file.damaged("it has the wrong number of vertices");
         file.read("state", state.element, vertices.first(), state.words, vertices.count());
@@ -160,8 +167,8 @@ std::optional<Progression> Checkpoints::load_state(const Ownership& vertices, Ve
         throw DamagedData(state_path(iteration), "its checksum is wrong");
       // From here on the whole one comes first, so that it is the one kept.
       std::iter_swap(iterations_.begin(),
-                     std::ranges::find(iterations_, progression.iteration = iteration));
-      return progression;
+                     std::ranges::find(iterations_, reached.iteration = iteration));
+      return reached;
     } catch (const DamagedData& damage) {
       engine_.report.progress().warn(fmt::format(
           "{}; going back to the checkpoint before it, or to the start", damage.what()));
@@ -171,23 +178,23 @@ std::optional<Progression> Checkpoints::load_state(const Ownership& vertices, Ve
 }
 
 void Checkpoints::save_state(const Ownership& vertices, VertexState state,
-                             const Progression& progression) {
+                             const Iteration& reached) {
   const Phase phase(engine_.report, "checkpoint");
-  Output output(engine_.comm, {.path = state_path(progression.iteration), .overwrite = true});
+  Output output(engine_.comm, {.path = state_path(reached.iteration), .overwrite = true});
   Hdf5Writer file(engine_.comm, output, state_format, state_format_version);
   run_.write_to(engine_.comm, file, true);
-  file.set("iteration", progression.iteration);
-  file.set("change", progression.change);
-  file.set("least_earlier_change", progression.least_earlier_change);
+  file.set("iteration", reached.iteration);
+  file.set("change", reached.change);
+  file.set("least_earlier_change", reached.least_earlier_change);
   file.write("state", state.element, state.words, vertices.count());
   file.finish();
   Output::publish({&output});
 
-  std::erase(iterations_, progression.iteration);
-  iterations_.insert(iterations_.begin(), progression.iteration);
+  std::erase(iterations_, reached.iteration);
+  iterations_.insert(iterations_.begin(), reached.iteration);
   for (std::error_code ignored; iterations_.size() > 2; iterations_.pop_back()) {
     if (engine_.comm.is_root()) fs::remove(state_path(iterations_.back()), ignored);
   }
 }
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

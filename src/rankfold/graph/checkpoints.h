@@ -9,10 +9,10 @@
 #include "rankfold/graph/graph_reader.h"
 #include "rankfold/system/lock_file.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 
 // How far a run has come.
-struct Progression {
+struct Iteration {
   std::uint64_t iteration = 0;
   double change = HUGE_VAL;  // in that iteration
   // Tells whether a looser tolerance would have stopped sooner.
@@ -31,19 +31,21 @@ class Checkpoints {
   // Refuses a directory that another run has used, or is using.
   Checkpoints(Engine& engine, std::string directory, RunIdentity run, const GraphInputs& inputs);
 
+  // Local. A job's first vertex program keeps its files in `directory`, and later ones below it.
+  static std::string directory_of(int program, const std::string& directory);
   // Local. Whether `path` has the name and place of a checkpoint in `directory`.
   static bool keeps(const std::string& directory, const std::string& path);
 
   const std::string& directory() const { return directory_; }
   // Of the newest state that looks whole.
-  const Progression& newest() const { return newest_; }
+  const Iteration& newest() const { return newest_; }
 
   // Both return nothing if there is nothing whole, and say what was damaged.
   std::optional<Adjacency> load_graph(std::size_t bytes_per_vertex);
-  std::optional<Progression> load_state(const Ownership& vertices, VertexState state);
+  std::optional<Iteration> load_state(const Ownership& vertices, VertexState state);
 
   void save_graph(const Adjacency& graph);
-  void save_state(const Ownership& vertices, VertexState state, const Progression& progression);
+  void save_state(const Ownership& vertices, VertexState state, const Iteration& reached);
 
  private:
   std::string graph_path() const { return directory_ + "/graph.h5"; }
@@ -58,7 +60,7 @@ class Checkpoints {
   bool graph_is_input_ = false;  // then it serves as it is, and is never written
   bool has_graph_ = false;
   std::vector<std::uint64_t> iterations_;  // of the state files, newest first
-  Progression newest_;
+  Iteration newest_;
 };
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

@@ -1,6 +1,8 @@
 #include "rankfold/graph/contacts.h"
 
-namespace rankfold {
+#include "rankfold/memory/public/array.h"
+
+namespace rankfold::detail {
 
 Contacts::Contacts(Engine& engine, const Ownership& vertices, Array<VertexId> ids,
                    FunctionRef<void(std::uint64_t)> check)
@@ -9,7 +11,8 @@ Contacts::Contacts(Engine& engine, const Ownership& vertices, Array<VertexId> id
   for (const VertexId* from = inbox_.begin(); counts.size() < engine.comm.ranks();) {
     const VertexId* to =
         std::lower_bound(inbox_.begin(), inbox_.end(), vertices.first_of(counts.size() + 1));
-    counts.push_back(static_cast<std::uint64_t>(to - std::exchange(from, to)));
+    counts.push_back(static_cast<std::uint64_t>(to - from));
+    from = to;
   }
   route_ = Route(engine.comm, counts);
   check(route_.departing() + route_.arriving());
@@ -21,4 +24,4 @@ Contacts::Contacts(Engine& engine, const Ownership& vertices, Array<VertexId> id
                          [first](VertexId id) { return static_cast<std::uint32_t>(id - first); });
 }
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

@@ -2,14 +2,11 @@
 
 #include <span>
 
-#include "rankfold/comm/transport.h"
+#include "rankfold/comm/route.h"
 #include "rankfold/graph/adjacency.h"
+#include "rankfold/memory/public/array.h"
 
-namespace rankfold {
-
-// What a vertex program exchanges: a double or a 64-bit integer.
-template <class T>
-concept VertexValue = std::same_as<T, double> || std::same_as<T, std::uint64_t>;
+namespace rankfold::detail {
 
 // Some vertices, anywhere in the graph, whose values a rank needs. Their owners learn of them once,
 // so that afterwards bare values travel, in order, without ids. Everything is collective.
@@ -56,4 +53,4 @@ class Contacts {
   std::uint64_t* bytes_sent_ = nullptr;
 };
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

@@ -2,7 +2,14 @@
 
 #include <fmt/format.h>
 
-namespace rankfold {
+#include "rankfold/base/public/hash.h"
+#include "rankfold/base/public/integers.h"
+#include "rankfold/base/public/sizes.h"
+#include "rankfold/base/raw_bytes.h"
+#include "rankfold/memory/public/array.h"
+#include "rankfold/memory/shares.h"
+
+namespace rankfold::detail {
 
 EdgeCollector::EdgeCollector(Engine& engine, bool undirected)
     : engine_(engine), undirected_(undirected), uses_(engine) {
@@ -75,7 +82,7 @@ void EdgeCollector::number_batch() {
 void EdgeCollector::widen_values() {
   const std::size_t values = std::bit_ceil(std::size_t{largest_value_} + 1);
   if (values <= edges_by_value_.size() || values > 32 * (table_->size() + names_by_value_) ||
-      8 * values > engine_.pool.capacity() / 8)
+      8 * values > engine_.pool.share(shares::vertex_numbers))
     return;
   const auto widen = [&]<class T>(Array<T>& array, std::size_t size) {
     Array<T> wider(engine_.pool, size);
@@ -91,7 +98,7 @@ void EdgeCollector::make_room() {
   number_batch();
   unchecked_ = false;
   widen_values();
-  const std::size_t limit = engine_.pool.capacity() / 8 * 3;
+  const std::size_t limit = engine_.pool.share(shares::vertex_names);
   const bool crowded = !table_->has_room_for(2 * batch_size);
   const bool counts_could_overflow =
       epochs_.back().edges.size() >= 4 * gib || table_->size() >= gib;
@@ -135,8 +142,8 @@ void EdgeCollector::end_epoch() {
   for (std::uint32_t first = 0; first < edges_by_value_.size(); first += 64) {
     for (std::uint64_t& bits = used_values_[first / 64]; bits != 0; bits &= bits - 1) {
       const std::uint32_t value = first + static_cast<std::uint32_t>(std::countr_zero(bits));
-      add_use(fmt::format_int(value).c_str(), first_value_number + value,
-              std::exchange(edges_by_value_[value], 0));
+      add_use(fmt::format_int(value).c_str(), first_value_number + value, edges_by_value_[value]);
+      edges_by_value_[value] = 0;
     }
   }
   names_by_value_ = 0;
@@ -153,4 +160,4 @@ void EdgeCollector::finish() {
   edges_by_value_ = {};
 }
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

@@ -7,8 +7,9 @@
 #include "rankfold/engine/key_table.h"
 #include "rankfold/engine/local_pairs.h"
 #include "rankfold/formats/graph/edge_list.h"
+#include "rankfold/memory/public/array.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 
 // Says who used a name, and about how often as an edge's target.
 struct NameUse {
@@ -53,7 +54,7 @@ class EdgeCollector final : public EdgeSink {
 
   bool undirected() const { return undirected_; }
   std::deque<Epoch>& epochs() { return epochs_; }
-  Records& uses() { return uses_; }  // a NameUse under each name
+  LocalPairs& uses() { return uses_; }  // a NameUse under each name
 
  private:
   static constexpr std::size_t batch_size = 512;
@@ -84,8 +85,8 @@ class EdgeCollector final : public EdgeSink {
   std::size_t names_by_value_ = 0;
   std::uint32_t largest_value_ = 0;
   std::deque<Epoch> epochs_;
-  Records uses_;
+  LocalPairs uses_;
   std::set<std::uint64_t> least_hashes_;  // of the names, for the estimate
 };
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

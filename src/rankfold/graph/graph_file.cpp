@@ -1,8 +1,10 @@
 #include "rankfold/graph/graph_file.h"
 
+#include "rankfold/base/public/sizes.h"
+#include "rankfold/memory/public/array.h"
 #include "rankfold/system/file_status.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 namespace {
 
 constexpr std::size_t chunk_elements = 32 * kib;
@@ -68,7 +70,7 @@ class ShareReader {
   }
 
   void read_names(std::uint64_t first, const Array<std::uint64_t>& ends) {
-    graph_.names = std::make_unique<Records>(engine_);
+    graph_.names = std::make_unique<LocalPairs>(engine_);
     graph_.names->start_own_segment();
     std::string bytes;
     std::uint64_t start = 0;
@@ -153,7 +155,7 @@ void write_graph_file(Engine& engine, const Adjacency& graph, Output& output,
   const auto for_each_name = [&](auto visit) {
     Listener nobody;
     graph.names->scan(Spool::Reader::keep, nobody,
-                      [&](const Record& record) { visit(record.key); });
+                      [&](const EncodedPair& record) { visit(record.key); });
   };
   std::uint64_t name_bytes = 0;
   for_each_name([&](std::string_view name) { name_bytes += name.size(); });
@@ -209,4 +211,4 @@ Adjacency read_graph_file(Engine& engine, const std::string& path, std::size_t b
   return graph;
 }
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

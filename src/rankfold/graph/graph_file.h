@@ -5,7 +5,7 @@
 #include "rankfold/checkpoint/run_identity.h"
 #include "rankfold/graph/adjacency.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 
 inline constexpr const char* graph_format = "rankfold graph";
 inline constexpr std::uint64_t graph_format_version = 1;
@@ -20,4 +20,4 @@ Adjacency read_graph_file(Engine& engine, const std::string& path, std::size_t b
 // Collective. Runs `work`, which uses no collective; if it finds damage on any rank, all throw.
 void agree_on_damage(Comm& comm, const std::string& path, FunctionRef<void()> work);
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

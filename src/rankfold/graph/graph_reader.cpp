@@ -2,68 +2,48 @@
 
 #include <fmt/format.h>
 
+#include "rankfold/base/public/sizes.h"
 #include "rankfold/formats/documents/wex.h"
 #include "rankfold/formats/graph/matrix_market.h"
 #include "rankfold/graph/build.h"
 #include "rankfold/graph/graph_file.h"
 #include "rankfold/graph/wiki_links.h"
+#include "rankfold/input/read_format.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 namespace {
 
-class TextGraphReader {
- public:
-  TextGraphReader(Engine& engine, const GraphFormat& format)
-      : engine_(engine), format_(format), collected_(engine, format.undirected), wiki_(engine) {}
-
-  void read(Input& input, ListKind kind) {
-    const auto states = input.survey<RowState>(
-        [&](Piece& piece) {
-          if (is_wex(piece, kind) || looks_like_matrix_market(piece)) return RowSummary{};
-          const ListLayout layout = inspect_list(piece, kind, header_of(kind));
-          return layout.dialect.quoting ? summarize_rows(piece, layout.dialect, layout.data_start)
-                                        : RowSummary{};
-        },
-        RowSummary::extend);
-    Listener nobody;
-    input.read(nobody, [&](Piece& piece, const Shard& shard) {
-      if (is_hdf5(piece.head()))
-        throw Error(piece.name() +
-                    " is an HDF5 file, which must be the only input, and not packed or piped");
-      if (is_wex(piece, kind)) {
-        piece.format = "wex";
-        wiki_.read_articles(piece);
-      } else if (looks_like_matrix_market(piece)) {
-        read_matrix(piece);
-      } else {
-        read_rows(piece, kind, states[input.position_of(shard)]);
-      }
-    });
-    if (const std::uint64_t missing = engine_.comm.sum(std::exchange(entries_missing_, 0));
-        missing != 0) {
-      throw Error(fmt::format("{} has {} entries than its Matrix Market header says",
-                              input.facts().first_path,
-                              static_cast<std::int64_t>(missing) > 0 ? "fewer" : "more"));
-    }
+struct MisplacedHdf5 final : Format<EdgeSink&> {
+  bool recognizes(const Piece& piece) const override { return is_hdf5(piece.head()); }
+  void read(Piece& piece, RowState /*state*/, EdgeSink& /*sink*/) override {
+    throw Error(piece.name() +
+                " is an HDF5 file, which must be the only input, and not packed or piped");
   }
+};
 
-  Adjacency finish(Input* redirects, std::size_t bytes_per_vertex) {
-    wiki_.resolve(redirects, format_.keep_missing_links, collected_);
-    return build_adjacency(engine_, collected_, bytes_per_vertex);
+// Its links reach the sink later, once it is known which articles exist.
+class WexLinks final : public Format<EdgeSink&> {
+ public:
+  WexLinks(WikiLinks& wiki, bool chosen) : wiki_(wiki), chosen_(chosen) {}
+
+  bool recognizes(const Piece& piece) const override { return chosen_ || looks_like_wex(piece); }
+  void read(Piece& piece, RowState /*state*/, EdgeSink& /*sink*/) override {
+    piece.format = "wex";
+    wiki_.read_articles(piece);
   }
 
  private:
-  std::optional<bool> header_of(ListKind kind) const {
-    return kind == ListKind::vertices ? std::nullopt : format_.header;
-  }
+  WikiLinks& wiki_;
+  bool chosen_;
+};
 
-  bool is_wex(const Piece& piece, ListKind kind) const {
-    if (kind == ListKind::vertices) return false;
-    return format_.kind == GraphFormat::Kind::wex ||
-           (format_.kind == GraphFormat::Kind::recognized && looks_like_wex(piece));
-  }
+class MatrixEntries final : public Format<EdgeSink&> {
+ public:
+  MatrixEntries(const Engine& engine, std::uint64_t& missing)
+      : engine_(engine), missing_(missing) {}
 
-  void read_matrix(Piece& piece) {
+  bool recognizes(const Piece& piece) const override { return looks_like_matrix_market(piece); }
+  void read(Piece& piece, RowState /*state*/, EdgeSink& sink) override {
     constexpr std::size_t least_vertex_bytes = 8;
     piece.format = "matrix market";
     const MatrixHeader header = read_matrix_header(piece);
@@ -72,27 +52,61 @@ class TextGraphReader {
           "{} declares {} vertices; the graph does not fit without more ranks or a larger --memory",
           piece.name(), show_count(header.order)));
     }
-    entries_missing_ +=
-        (piece.is_first() ? header.entries : 0) - read_matrix_entries(piece, header, collected_);
+    if (piece.is_first()) missing_ += header.entries;
+    missing_ -= read_matrix_entries(piece, header, sink);
   }
 
-  void read_rows(Piece& piece, ListKind kind, RowState state) {
-    const ListLayout layout = inspect_list(piece, kind, header_of(kind));
-    if (kind != ListKind::vertices) piece.format = kind == ListKind::edges ? "edges" : "adjacency";
-    if (!layout.header.empty())
-      engine_.report.note(excerpt(layout.header) + " was read as a header");
-    if (kind == ListKind::edges && layout.filled > 2)
-      engine_.report.note("columns besides the two names were ignored");
-    const std::uint64_t comments = read_list(piece, layout, state, collected_);
-    if (comments > 0) engine_.report.job_counter("comment lines among the rows") += comments;
-  }
-
-  Engine& engine_;
-  const GraphFormat& format_;
-  EdgeCollector collected_;
-  WikiLinks wiki_;
-  std::uint64_t entries_missing_ = 0;
+ private:
+  const Engine& engine_;
+  std::uint64_t& missing_;  // the ranks' parts cancel
 };
+
+class ListRows final : public Format<EdgeSink&> {
+ public:
+  ListRows(Report& report, ListKind kind, std::optional<bool> header)
+      : report_(report), kind_(kind), header_(header) {}
+
+  RowSummary summarize(Piece& piece) const override {
+    const ListLayout layout = inspect_list(piece, kind_, header_);
+    return layout.dialect.quoting ? summarize_rows(piece, layout.dialect, layout.data_start)
+                                  : RowSummary{};
+  }
+  void read(Piece& piece, RowState state, EdgeSink& sink) override {
+    const ListLayout layout = inspect_list(piece, kind_, header_);
+    if (kind_ != ListKind::vertices)
+      piece.format = kind_ == ListKind::edges ? "edges" : "adjacency";
+    if (!layout.header.empty()) report_.note(excerpt(layout.header) + " was read as a header");
+    if (kind_ == ListKind::edges && layout.filled > 2)
+      report_.note("columns besides the two names were ignored");
+    const std::uint64_t comments = read_list(piece, layout, state, sink);
+    if (comments > 0) report_.job_counter("comment lines among the rows") += comments;
+  }
+
+ private:
+  Report& report_;
+  ListKind kind_;
+  std::optional<bool> header_;
+};
+
+void read_text_graph(Engine& engine, Input& input, const GraphFormat& format, ListKind kind,
+                     WikiLinks& wiki, EdgeSink& sink) {
+  using Kind = GraphFormat::Kind;
+  const bool has_edges = kind != ListKind::vertices;
+  std::uint64_t own_missing = 0;
+  FormatList<EdgeSink&> formats;
+  formats.add(std::make_unique<MisplacedHdf5>());
+  if (has_edges && (format.kind == Kind::recognized || format.kind == Kind::wex))
+    formats.add(std::make_unique<WexLinks>(wiki, format.kind == Kind::wex));
+  formats.add(std::make_unique<MatrixEntries>(engine, own_missing));
+  formats.add(
+      std::make_unique<ListRows>(engine.report, kind, has_edges ? format.header : std::nullopt));
+  Listener nobody;
+  read_format<EdgeSink&>(input, formats, nobody, sink);
+  if (const auto missing = static_cast<std::int64_t>(engine.comm.sum(own_missing)); missing != 0) {
+    throw Error(fmt::format("{} has {} entries than its Matrix Market header says",
+                            input.facts().first_path, missing > 0 ? "fewer" : "more"));
+  }
+}
 
 }  // namespace
 
@@ -123,14 +137,18 @@ Adjacency read_graph(Engine& engine, const GraphInputs& inputs, const GraphForma
       engine.report.counter("bytes_read") += shard.end - shard.begin;
     return graph;
   }
-  TextGraphReader reader(engine, format);
+  EdgeCollector collected(engine, format.undirected);
+  WikiLinks wiki(engine);
   {
     const Phase phase(engine.report, "read edges");
-    reader.read(inputs.edges, format.kind == GraphFormat::Kind::adjacency ? ListKind::adjacency
-                                                                          : ListKind::edges);
-    if (inputs.vertices != nullptr) reader.read(*inputs.vertices, ListKind::vertices);
+    const ListKind kind =
+        format.kind == GraphFormat::Kind::adjacency ? ListKind::adjacency : ListKind::edges;
+    read_text_graph(engine, inputs.edges, format, kind, wiki, collected);
+    if (inputs.vertices != nullptr)
+      read_text_graph(engine, *inputs.vertices, format, ListKind::vertices, wiki, collected);
   }
-  return reader.finish(inputs.redirects, bytes_per_vertex);
+  wiki.resolve(inputs.redirects, format.keep_missing_links, collected);
+  return build_adjacency(engine, collected, bytes_per_vertex);
 }
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

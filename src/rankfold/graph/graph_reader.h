@@ -3,17 +3,10 @@
 #include <optional>
 
 #include "rankfold/graph/adjacency.h"
+#include "rankfold/graph/public/graph_options.h"
 #include "rankfold/input/input.h"
 
-namespace rankfold {
-
-struct GraphFormat {
-  enum class Kind { recognized, edges, adjacency, wex };
-  Kind kind = Kind::recognized;
-  std::optional<bool> header;
-  bool undirected = false;
-  bool keep_missing_links = false;
-};
+namespace rankfold::detail {
 
 struct GraphInputs {
   Input& edges;
@@ -28,4 +21,4 @@ bool is_ready_graph(const GraphInputs& inputs, const GraphFormat& format);
 Adjacency read_graph(Engine& engine, const GraphInputs& inputs, const GraphFormat& format,
                      std::size_t bytes_per_vertex);
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

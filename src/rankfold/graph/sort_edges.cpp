@@ -2,10 +2,13 @@
 
 #include <numeric>
 
-#include "rankfold/engine/public/vector_sort.h"
+#include "rankfold/base/raw_bytes.h"
 #include "rankfold/engine/shuffle.h"
+#include "rankfold/engine/vector_sort.h"
+#include "rankfold/memory/public/array.h"
+#include "rankfold/memory/shares.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 namespace {
 
 // An edge is one number: its target's index on its owner, and below that its source's id.
@@ -18,8 +21,8 @@ class EdgeSorter {
     const auto target_bits = static_cast<int>(std::bit_width(vertices.count()));
     if (source_bits_ + target_bits > 64)
       throw Error("the graph has too many vertices for so few ranks");
-    const std::size_t most =
-        std::clamp<std::size_t>(engine.pool.capacity() / 8 / engine.pool.block_bytes(), 2, 512);
+    const std::size_t most = std::clamp<std::size_t>(
+        engine.pool.share(shares::open_edge_buckets) / engine.pool.block_bytes(), 2, 512);
     const int bucket_bits =
         std::clamp(target_bits - 8, 0, static_cast<int>(std::bit_width(most)) - 1);
     bucket_shift_ = std::min(63, source_bits_ + target_bits - bucket_bits);
@@ -48,7 +51,8 @@ class EdgeSorter {
     std::uint64_t largest = 0;
     for (const auto& bucket : buckets_) largest = std::max(largest, bucket->size());
     const Array<std::uint64_t> edges(
-        engine_.pool, std::min<std::uint64_t>(largest, engine_.pool.capacity() / 2) / 8);
+        engine_.pool,
+        std::min<std::uint64_t>(largest, engine_.pool.share(shares::edge_sorter)) / 8);
     graph.edge_ends = Array<std::uint64_t>(engine_.pool, vertices_.count());
     const auto sources = std::make_shared<Spool>(engine_.pool);
     const bool narrow_ids = vertices_.total() <= UINT32_MAX;
@@ -150,4 +154,4 @@ bool sort_edges(Engine& engine, EdgeCollector& collected, const Ownership& sorte
   return sorter.sort_into(graph);
 }
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

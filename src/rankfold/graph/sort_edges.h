@@ -3,7 +3,7 @@
 #include "rankfold/graph/adjacency.h"
 #include "rankfold/graph/edge_collector.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 
 // Tells a name's user where the sort put it.
 struct Answer {
@@ -19,4 +19,4 @@ struct Answer {
 bool sort_edges(Engine& engine, EdgeCollector& collected, const Ownership& sorters,
                 Adjacency& graph);
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

@@ -2,9 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "rankfold/base/public/sizes.h"
 #include "rankfold/system/signals.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 namespace {
 
 // Saving by time costs at most one part in this many, and waits at least so long.
@@ -33,12 +34,12 @@ Supersteps::Supersteps(Engine& engine, const GraphInputs& inputs, const GraphFor
   graph_.emplace(engine, std::move(*adjacency), setup_.bytes_per_vertex);
 }
 
-bool Supersteps::finished(const Progression& now) const {
+bool Supersteps::finished(const Iteration& now) const {
   const Convergence& goal = setup_.convergence;
   return goal.iterations ? now.iteration >= *goal.iterations : now.change < goal.tolerance;
 }
 
-void Supersteps::refuse_if_past(const Progression& saved) const {
+void Supersteps::refuse_if_past(const Iteration& saved) const {
   const Convergence& goal = setup_.convergence;
   if (goal.iterations
           ? saved.iteration <= *goal.iterations
@@ -64,9 +65,9 @@ void Supersteps::run(VertexState state, FunctionRef<void()> start, FunctionRef<d
   const auto record = [&](const char* counter, std::uint64_t value) {
     report.counter(counter) = engine_.comm.is_root() ? value : 0;
   };
-  const std::optional<Progression> resumed =
+  const std::optional<Iteration> resumed =
       checkpoints_ ? checkpoints_->load_state(graph_->vertices(), state) : std::nullopt;
-  Progression now = resumed.value_or(Progression{});
+  Iteration now = resumed.value_or(Iteration{});
   if (!resumed) start();
   if (resumed) report.note(fmt::format("resumed from iteration {}", now.iteration));
   record("resumed_from", now.iteration);
@@ -76,7 +77,8 @@ void Supersteps::run(VertexState state, FunctionRef<void()> start, FunctionRef<d
   auto last_save = Clock::now();
   double seconds_between_saves = least_seconds_between_saves;
   const auto save = [&] {
-    if (!checkpoints_ || std::exchange(saved_iteration, now.iteration) == now.iteration) return;
+    if (!checkpoints_ || saved_iteration == now.iteration) return;
+    saved_iteration = now.iteration;
     const auto began = Clock::now();
     checkpoints_->save_state(graph_->vertices(), state, now);
     seconds_between_saves =
@@ -117,4 +119,4 @@ void Supersteps::run(VertexState state, FunctionRef<void()> start, FunctionRef<d
                                                show_count(now.iteration, "iteration"), now.change));
 }
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

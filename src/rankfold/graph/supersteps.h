@@ -6,19 +6,7 @@
 #include "rankfold/graph/graph_reader.h"
 #include "rankfold/graph/public/graph.h"
 
-namespace rankfold {
-
-// When to stop: after `iterations` exactly, or else once the change is under `tolerance`.
-struct Convergence {
-  std::optional<std::uint64_t> iterations = std::nullopt;
-  double tolerance = 1e-9;
-  std::uint64_t max_iterations = 1000;
-};
-
-struct Checkpointing {
-  std::string directory;               // empty for none
-  std::optional<std::uint64_t> every;  // else by time
-};
+namespace rankfold::detail {
 
 // Drives one run: loading, convergence, checkpoints and resuming. Everything is collective.
 class Supersteps : Immovable {
@@ -37,8 +25,8 @@ class Supersteps : Immovable {
   void run(VertexState state, FunctionRef<void()> start, FunctionRef<double()> step);
 
  private:
-  bool finished(const Progression& now) const;
-  void refuse_if_past(const Progression& saved) const;
+  bool finished(const Iteration& now) const;
+  void refuse_if_past(const Iteration& saved) const;
   void stop_if_asked(FunctionRef<void()> save);
 
   Engine& engine_;
@@ -47,4 +35,4 @@ class Supersteps : Immovable {
   std::optional<Graph> graph_;
 };
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

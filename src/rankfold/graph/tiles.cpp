@@ -2,12 +2,16 @@
 
 #include <numeric>
 
-#include "rankfold/engine/public/vector_sort.h"
+#include "rankfold/base/public/integers.h"
+#include "rankfold/base/public/sizes.h"
+#include "rankfold/engine/vector_sort.h"
+#include "rankfold/memory/public/array.h"
+#include "rankfold/memory/shares.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 namespace {
 
-using Check = FunctionRef<void(std::uint64_t)>;
+using Check = Tiles::Check;
 
 // Lists the different sources, and writes each edge's place in that list.
 Array<VertexId> list_by_sorting(Engine& engine, const Adjacency& graph, std::uint32_t* edges,
@@ -15,8 +19,9 @@ Array<VertexId> list_by_sorting(Engine& engine, const Adjacency& graph, std::uin
   Array<VertexId> ids;
   {
     const Array<VertexId> seen(
-        engine.pool, std::min<std::uint64_t>(
-                         graph.edges(), (engine.pool.capacity() / 8 * 7 - 4 * graph.edges()) / 20));
+        engine.pool,
+        std::min<std::uint64_t>(graph.edges(),
+                                (engine.pool.share(shares::graph) - 4 * graph.edges()) / 20));
     std::size_t count = 0;
     bool overflowed = false;
     const auto compact = [&] {
@@ -34,7 +39,7 @@ Array<VertexId> list_by_sorting(Engine& engine, const Adjacency& graph, std::uin
       }
     });
     compact();
-    check(overflowed ? engine.budget : count);
+    check(overflowed ? std::nullopt : std::optional(count));
     ids = Array<VertexId>(engine.pool, count);
     std::copy_n(seen.begin(), count, ids.begin());
   }
@@ -61,7 +66,7 @@ Array<VertexId> Tiles::build(Engine& engine, const Adjacency& graph, Check check
   narrow<std::int32_t>(graph.vertices.count());
   // A table of all ids is quicker, where it is small beside the rank's edges.
   if (total <= std::min<std::uint64_t>(graph.edges(), INT32_MAX) &&
-      4 * graph.edges() + 13 * total < engine.pool.capacity() / 4 * 3) {
+      4 * graph.edges() + 13 * total < engine.pool.share(shares::graph_with_id_table)) {
     std::uint32_t* edge = edges_.data();
     graph.scan_sources([&](std::span<const VertexId> sources) {
       edge = std::ranges::transform(sources, edge, [](VertexId id) {
@@ -105,7 +110,9 @@ Array<VertexId> Tiles::keep_used_ids(Engine& engine, std::size_t ids, Check chec
 void Tiles::arrange(Engine& engine, const Adjacency& graph, std::size_t neighbours) {
   constexpr std::size_t tile_vertices = 1 << 16;
   const Array<std::uint32_t> block(
-      engine.pool, std::min<std::uint64_t>({graph.edges(), engine.pool.capacity() / 64, 16 * mib}));
+      engine.pool, std::min<std::uint64_t>(
+                       {graph.edges(),
+                        engine.pool.share(shares::tile_block) / sizeof(std::uint32_t), 16 * mib}));
   const std::uint64_t* const ends = graph.edge_ends.data();
   std::vector<std::uint32_t> starts;
   std::size_t vertex = 0;
@@ -144,4 +151,4 @@ void Tiles::arrange(Engine& engine, const Adjacency& graph, std::size_t neighbou
   }
 }
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

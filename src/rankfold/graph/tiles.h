@@ -3,8 +3,9 @@
 #include <vector>
 
 #include "rankfold/graph/adjacency.h"
+#include "rankfold/memory/public/array.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 
 // A rank's edges, laid out for the cache. A tile joins up to 65,536 neighbours to up to 65,536
 // vertices, so an edge is two 16-bit offsets. The vertices' side stays in the cache while the
@@ -14,9 +15,11 @@ namespace rankfold {
 // floating-point sums do not depend on the ranks.
 class Tiles {
  public:
+  // Collective. Sees how many neighbours there are, or nothing if they were too many to count.
+  using Check = FunctionRef<void(std::optional<std::uint64_t> neighbours)>;
+
   // Also returns the different sources, ascending; edges refer to places in that list.
-  Array<VertexId> build(Engine& engine, const Adjacency& graph,
-                        FunctionRef<void(std::uint64_t neighbours)> check);
+  Array<VertexId> build(Engine& engine, const Adjacency& graph, Check check);
 
   // Calls `visit(neighbours[i], vertices[j])` for each edge.
   template <class Neighbour, class Vertex, class Visit>
@@ -24,8 +27,9 @@ class Tiles {
     const std::uint32_t* edge = edges_.data();
     for (const Tile& tile : tiles_) {
       const std::uint32_t* const end = edges_.data() + tile.end;
-      for_each_in_tile(std::exchange(edge, end), end, neighbours + tile.first_neighbour,
-                       vertices + tile.first_vertex, visit);
+      for_each_in_tile(edge, end, neighbours + tile.first_neighbour, vertices + tile.first_vertex,
+                       visit);
+      edge = end;
     }
   }
 
@@ -52,12 +56,11 @@ class Tiles {
     std::uint32_t first_vertex;
     std::uint64_t end;
   };
-  Array<VertexId> keep_used_ids(Engine& engine, std::size_t ids,
-                                FunctionRef<void(std::uint64_t)> check);
+  Array<VertexId> keep_used_ids(Engine& engine, std::size_t ids, Check check);
   void arrange(Engine& engine, const Adjacency& graph, std::size_t neighbours);
 
   Array<std::uint32_t> edges_;
   std::vector<Tile> tiles_;
 };
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

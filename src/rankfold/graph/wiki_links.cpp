@@ -2,12 +2,13 @@
 
 #include <fmt/format.h>
 
+#include "rankfold/base/public/sizes.h"
 #include "rankfold/base/public/strings.h"
-#include "rankfold/dataset/public/dataset.h"
+#include "rankfold/dataset/public/source.h"
 #include "rankfold/formats/documents/wex.h"
 #include "rankfold/formats/lines.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 namespace {
 
 using Titles = Dataset<std::string, std::string>;
@@ -55,7 +56,7 @@ Titles read_redirects(Engine& engine, Input& input) {
 }  // namespace
 
 WikiLinks::WikiLinks(Engine& engine)
-    : engine_(engine), mentions_(std::make_unique<Records>(engine)) {
+    : engine_(engine), mentions_(std::make_unique<LocalPairs>(engine)) {
   mentions_->start_own_segment();
 }
 
@@ -76,7 +77,7 @@ void WikiLinks::read_articles(Piece& piece) {
 }
 
 void WikiLinks::resolve(Input* redirects, bool keep_missing, EdgeSink& sink) {
-  Titles mentions = Titles::in_order(std::move(mentions_));
+  Titles mentions = Titles(std::move(mentions_));
   if (mentions.size() == 0) {
     if (redirects != nullptr)
       throw UsageError("--redirects applies to WEX articles, and the input has none");
@@ -108,4 +109,4 @@ void WikiLinks::resolve(Input* redirects, bool keep_missing, EdgeSink& sink) {
                                   keep_missing ? "kept" : "dropped"));
 }
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

@@ -4,8 +4,9 @@
 
 #include "rankfold/engine/local_pairs.h"
 #include "rankfold/formats/graph/edge_list.h"
+#include "rankfold/input/input.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 
 // The links of WEX articles. They become edges only once it is known which targets exist.
 class WikiLinks {
@@ -19,7 +20,7 @@ class WikiLinks {
  private:
   Engine& engine_;
   // Under a title: "" for the article itself, and the source of each link to it.
-  std::unique_ptr<Records> mentions_;
+  std::unique_ptr<LocalPairs> mentions_;
 };
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

@@ -1,7 +1,8 @@
+#include "rankfold/base/raw_bytes.h"
 #include "rankfold/encoding/packed_key.h"
 #include "rankfold/hdf5/hdf5_file.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 namespace {
 
 // The constants are part of the file format.
@@ -22,8 +23,8 @@ std::uint64_t sum_terms(std::uint64_t first_index, const void* values, std::size
 std::uint64_t checksum_of(Element element, std::uint64_t first_index, const void* values,
                           std::size_t count) {
   if (element == Element::u8) return sum_terms<std::uint8_t>(first_index, values, count);
-  if (element == Element::u32) return sum_terms<std::uint32_t>(first_index, values, count);
+  if (bytes_in(element) == 4) return sum_terms<std::uint32_t>(first_index, values, count);
   return sum_terms<std::uint64_t>(first_index, values, count);
 }
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

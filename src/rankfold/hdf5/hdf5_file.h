@@ -10,26 +10,12 @@
 #include <variant>
 #include <vector>
 
+#include "rankfold/base/public/sizes.h"
 #include "rankfold/comm/public/comm.h"
+#include "rankfold/hdf5/element.h"
 #include "rankfold/output/output.h"
 
-namespace rankfold {
-
-enum class Element { u8, u32, u64, f64 };
-
-template <class T>
-constexpr Element element_of() {
-  if constexpr (std::same_as<T, double>) return Element::f64;
-  static_assert(std::same_as<T, double> || std::same_as<T, char> ||
-                std::same_as<T, std::uint32_t> || std::same_as<T, std::uint64_t>);
-  if constexpr (sizeof(T) == 1) return Element::u8;
-  return sizeof(T) == 4 ? Element::u32 : Element::u64;
-}
-
-constexpr std::size_t bytes_in(Element element) {
-  if (element == Element::u8) return 1;
-  return element == Element::u32 ? 4 : 8;
-}
+namespace rankfold::detail {
 
 // An array's checksum is the sum of one term for each element, so any ranks can share the work.
 std::uint64_t checksum_of(Element element, std::uint64_t first_index, const void* values,
@@ -46,7 +32,11 @@ class Hdf5Handle {
       : id_(std::exchange(other.id_, -1)), close_(other.close_) {}
   ~Hdf5Handle() { close(); }
   operator std::int64_t() const { return id_; }
-  bool close() { return id_ < 0 || close_(std::exchange(id_, -1)) >= 0; }
+  bool close() {
+    const bool closed = id_ < 0 || close_(id_) >= 0;
+    id_ = -1;
+    return closed;
+  }
 
  private:
   std::int64_t id_ = -1;
@@ -70,16 +60,45 @@ class Hdf5Writer : Immovable {
   // `count` elements, one by one.
   template <class T, class Produce>
   void write(const std::string& name, std::uint64_t count, Produce produce) {
-    begin_array(name, element_of<T>(), count);
-    std::vector<T> chunk(std::min<std::uint64_t>(count, 2 * mib / sizeof(T)));
-    std::size_t filled = 0;
-    produce([&](T value) {
-      chunk[filled] = value;
-      if (++filled == chunk.size()) append(chunk.data(), std::exchange(filled, 0));
-    });
-    append(chunk.data(), filled);
+    begin_array(name, element_of<T>(), comm_.sum(count));
+    Cursor<T> cursor(*this);
+    cursor.move_to(comm_.sum_before(count));
+    produce([&](T value) { cursor.add(value); });
+    cursor.flush();
     end_array();
   }
+
+  // The same in steps, for ranks that have several ranges of an array. A cursor is local.
+  void begin_array(const std::string& name, Element element, std::uint64_t size);
+  template <class T>
+  class Cursor {
+   public:
+    explicit Cursor(Hdf5Writer& file) : file_(file) {}
+
+    void move_to(std::uint64_t index) {
+      flush();
+      index_ = index;
+    }
+    void add(T value) {
+      *next_++ = value;
+      if (next_ == chunk_.get() + chunk_size) flush();
+    }
+    void flush() {
+      const auto count = static_cast<std::size_t>(next_ - chunk_.get());
+      file_.put(index_, chunk_.get(), count);
+      index_ += count;
+      next_ = chunk_.get();
+    }
+
+   private:
+    static constexpr std::size_t chunk_size = 2 * mib / sizeof(T);
+    Hdf5Writer& file_;
+    std::unique_ptr<T[]> chunk_{new T[chunk_size]};
+    T* next_ = chunk_.get();
+    std::uint64_t index_ = 0;
+  };
+  void put(std::uint64_t first, const void* values, std::size_t count);
+  void end_array();
 
   void write(const std::string& name, Element element, const void* values, std::size_t count);
 
@@ -90,18 +109,15 @@ class Hdf5Writer : Immovable {
   struct Written {
     std::string name;
     Element element;
-    std::uint64_t first;
-    std::uint64_t count = 0;
+    std::uint64_t size;
+    std::vector<std::pair<std::uint64_t, std::uint64_t>> ranges = {};  // this rank's: first and end
     std::uint64_t checksum = 0;
   };
-  void begin_array(const std::string& name, Element element, std::uint64_t count);
-  void append(const void* values, std::size_t count);
-  void end_array();
   void read_back() const;
 
   Comm& comm_;
   Output& output_;
-  File file_;
+  std::unique_ptr<RangeWriter> file_;
   std::unique_ptr<Hdf5Header> header_;  // on rank 0
   std::uint64_t array_offset_ = 0;
   std::vector<Written> written_;
@@ -122,6 +138,11 @@ class Hdf5Reader : Immovable {
   std::string text(const std::string& attribute) const;
 
   bool has_array(const std::string& array) const;
+  std::vector<std::uint64_t> shape_of(const std::string& array) const;
+  std::uint64_t rows_in_chunk(const std::string& array) const;  // 1 if it has no chunks
+  // Of an array of one or two dimensions. Throws an Error if a value changes as an `element`.
+  void read_block(const std::string& array, Element element, std::array<std::uint64_t, 2> first,
+                  std::array<std::uint64_t, 2> count, void* to) const;
   std::uint64_t size_of(const std::string& array) const;
   std::size_t element_bytes(const std::string& array) const;
   std::uint64_t stored_checksum(const std::string& array) const;
@@ -146,4 +167,4 @@ class Hdf5Reader : Immovable {
   std::optional<Hdf5Handle> file_;
 };
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

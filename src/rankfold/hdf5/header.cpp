@@ -1,8 +1,9 @@
 #include "rankfold/hdf5/header.h"
 
+#include "rankfold/base/public/sizes.h"
 #include "rankfold/store/replacement.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 namespace {
 
 // The library puts all metadata into one block of this size, and the arrays after it.
@@ -85,4 +86,4 @@ std::string_view Hdf5Header::finish() {
   return {image_.data(), image_.size()};
 }
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

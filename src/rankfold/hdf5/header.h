@@ -10,7 +10,7 @@
 
 #include "rankfold/hdf5/library.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 
 class Hdf5Header : Immovable {
  public:
@@ -31,4 +31,4 @@ class Hdf5Header : Immovable {
   std::optional<Hdf5Handle> file_;
 };
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

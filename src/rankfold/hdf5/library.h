@@ -6,7 +6,7 @@
 
 #include "rankfold/hdf5/hdf5_file.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 
 // Errors become one message of ours, not a printed stack.
 inline void silence_hdf5() { H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr); }
@@ -23,9 +23,9 @@ inline std::string hdf5_failure() {
 }
 
 inline hid_t type_of(Element element) {
-  if (element == Element::f64) return H5T_IEEE_F64LE;
-  if (element == Element::u8) return H5T_STD_U8LE;
-  return element == Element::u32 ? H5T_STD_U32LE : H5T_STD_U64LE;
+  const std::array types{H5T_STD_U8LE,  H5T_STD_U32LE,  H5T_STD_U64LE, H5T_STD_I32LE,
+                         H5T_STD_I64LE, H5T_IEEE_F32LE, H5T_IEEE_F64LE};
+  return types.at(static_cast<std::size_t>(element));
 }
 
 inline Hdf5Handle flat_space(hsize_t size) {
@@ -41,4 +41,4 @@ inline Hdf5Handle range_of(hid_t array, hsize_t first, hsize_t count) {
   return space;
 }
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

@@ -4,7 +4,7 @@
 #include "rankfold/base/public/strings.h"
 #include "rankfold/hdf5/library.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 
 bool is_hdf5(std::string_view head) { return head.starts_with("\x89HDF\r\n\x1a\n"); }
 
@@ -80,7 +80,48 @@ Hdf5Handle Hdf5Reader::open_array(const std::string& name) const {
 }
 
 bool Hdf5Reader::has_array(const std::string& array) const {
-  return checked(H5Lexists(*file_, array.c_str(), H5P_DEFAULT)) > 0;
+  return Hdf5Handle(H5Dopen2(*file_, array.c_str(), H5P_DEFAULT), H5Dclose) >= 0;
+}
+
+std::vector<std::uint64_t> Hdf5Reader::shape_of(const std::string& array) const {
+  std::array<hsize_t, H5S_MAX_RANK> sizes{};
+  const Hdf5Handle space(H5Dget_space(open_array(array)), H5Sclose);
+  return {sizes.begin(),
+          sizes.begin() + checked(H5Sget_simple_extent_dims(space, sizes.data(), nullptr))};
+}
+
+std::uint64_t Hdf5Reader::rows_in_chunk(const std::string& array) const {
+  std::array<hsize_t, 2> chunk{1, 1};
+  const Hdf5Handle creation(H5Dget_create_plist(open_array(array)), H5Pclose);
+  if (H5Pget_layout(creation) == H5D_CHUNKED) checked(H5Pget_chunk(creation, 2, chunk.data()));
+  return chunk[0];
+}
+
+void Hdf5Reader::read_block(const std::string& array, Element element,
+                            std::array<std::uint64_t, 2> first, std::array<std::uint64_t, 2> count,
+                            void* to) const {
+  const Hdf5Handle handle = open_array(array);
+  const H5T_class_t kind = H5Tget_class(Hdf5Handle(H5Dget_type(handle), H5Tclose));
+  if (kind != H5T_INTEGER && kind != H5T_FLOAT)
+    throw Error(fmt::format("the array {} in {} does not hold numbers", array, path_));
+  const Hdf5Handle space(H5Dget_space(handle), H5Sclose);
+  const std::array<hsize_t, 2> corner{first[0], first[1]};
+  const std::array<hsize_t, 2> sides{count[0], count[1]};
+  checked(
+      H5Sselect_hyperslab(space, H5S_SELECT_SET, corner.data(), nullptr, sides.data(), nullptr));
+  // Left alone, the library would clamp and truncate.
+  bool changes = false;
+  const auto notice = [](H5T_conv_except_t, hid_t, hid_t, void*, void*, void* flag) {
+    *static_cast<bool*>(flag) = true;
+    return H5T_CONV_UNHANDLED;
+  };
+  const Hdf5Handle transfer(checked(H5Pcreate(H5P_DATASET_XFER)), H5Pclose);
+  const bool widens = kind == H5T_FLOAT && element == Element::f64;  // NaN and infinity count too
+  if (!widens) checked(H5Pset_type_conv_cb(transfer, notice, &changes));
+  checked(H5Dread(handle, type_of(element), flat_space(count[0] * count[1]), space, transfer, to));
+  if (changes)
+    throw Error(
+        fmt::format("the array {} in {} holds a value that the job's type cannot", array, path_));
 }
 
 std::uint64_t Hdf5Reader::size_of(const std::string& array) const {
@@ -100,4 +141,4 @@ void Hdf5Reader::read(const std::string& array, Element element, std::uint64_t f
                   H5P_DEFAULT, to));
 }
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

@@ -8,10 +8,13 @@
 #include <cmath>
 #include <filesystem>
 
+#include "rankfold/base/public/hash.h"
+#include "rankfold/base/public/sizes.h"
+#include "rankfold/comm/agreement.h"
 #include "rankfold/comm/launcher.h"
-#include "rankfold/encoding/packed_key.h"
+#include "rankfold/store/file_store.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 namespace {
 
 std::uint64_t fingerprint_of(const std::vector<InputFile>& files) {
@@ -26,7 +29,7 @@ std::uint64_t fingerprint_of(const std::vector<InputFile>& files) {
 
 std::string signature_of(const InputFile& file) {
   std::string bytes(std::min<std::uint64_t>(file.bytes, signature_bytes), '\0');
-  File::open(file.path, O_RDONLY).read_at(0, bytes.data(), bytes.size());
+  FileSource(file).file().read_at(0, bytes.data(), bytes.size());
   return bytes;
 }
 
@@ -38,8 +41,8 @@ struct Found {};
 // One pass over one shard. Without a listener it is only a look.
 class Input::Visit : public PieceOwner {
  public:
-  Visit(Input& input, const Shard& shard, const Unchanged& unchanged, Listener* listener)
-      : input_(input), shard_(shard), unchanged_(unchanged), listener_(listener) {}
+  Visit(Input& input, const Shard& shard, std::uint64_t mark, Content content, Listener* listener)
+      : input_(input), shard_(shard), mark_(mark), content_(content), listener_(listener) {}
 
   // `share` is the shard's range within this rank's progress. Returns the bytes read from disk.
   std::uint64_t run(FunctionRef<void(Piece&)> visit, std::pair<double, double> share = {}) {
@@ -53,15 +56,15 @@ class Input::Visit : public PieceOwner {
       open(pipe, name, visit);
       return pipe.position();
     }
-    FileSource file(unchanged_.open(shard_.file), shard_.file.bytes);
+    FileSource file(shard_.file, mark_);
     file_ = &file;
     try {
       open(file, path, visit);
     } catch (const Error&) {
-      unchanged_.check(shard_.file, file.file());  // the better explanation, if it fails
+      file.file().check_unchanged();  // the better explanation, if it fails
       throw;
     }
-    unchanged_.check(shard_.file, file.file());
+    file.file().check_unchanged();
     file_ = nullptr;
     return shard_.end - shard_.begin;
   }
@@ -91,7 +94,7 @@ class Input::Visit : public PieceOwner {
     if (shard_.file.pipe) return false;
     try {
       const Shard whole{.file = shard_.file, .end = shard_.file.bytes};
-      Visit(input_, whole, unchanged_, nullptr).run([&](Piece& piece) {
+      Visit(input_, whole, mark_, content_, nullptr).run([&](Piece& piece) {
         if (piece.name() != name) return;
         look(piece);
         throw Found{};
@@ -107,8 +110,9 @@ class Input::Visit : public PieceOwner {
     const InputOptions& options = input_.options_;
     const Extent extent{shard_.begin, shard_.end == shard_.file.bytes ? UINT64_MAX : shard_.end};
     BufferedReader raw(source, options.unpack.buffer_bytes);
-    unpack(raw, name, options.unpack, [&](const std::string& stream_name, BufferedReader& in) {
-      Piece piece(stream_name, in, extent, options.record_limit, *this);
+    const auto take_off = content_ == Content::text ? unpack : unpack_by_name;
+    take_off(raw, name, options.unpack, [&](const std::string& stream_name, BufferedReader& in) {
+      Piece piece(stream_name, in, extent, options.record_limit, content_, *this);
       visit(piece);
     });
     advanced(0);
@@ -116,7 +120,8 @@ class Input::Visit : public PieceOwner {
 
   Input& input_;
   const Shard& shard_;
-  const Unchanged& unchanged_;
+  std::uint64_t mark_;
+  Content content_;
   Listener* listener_;
   const FileSource* file_ = nullptr;
   std::pair<double, double> share_;
@@ -157,22 +162,28 @@ Input::Input(Comm& comm, Report& report, const std::vector<std::string>& paths,
   shards_ = comm.scatter(plan.shards);
   facts_ = comm.broadcast(facts_);
   for (const Shard& shard : shards_) {
-    unchanged_.emplace_back(shard.file, comm.rank());
+    marks_.push_back(store_of(shard.file.path).mark(shard.file, comm.rank()));
     comm.poll();
   }
   if (facts_.has_standard_input && !comm.is_root()) discard_copy_of_standard_input();
 }
 
-void Input::read(Listener& listener, FunctionRef<void(Piece&, const Shard&)> visit) {
-  read_shards(listener, [&](const Shard& shard, ReadPieces read_pieces) {
-    read_pieces([&](Piece& piece) { visit(piece, shard); });
-  });
+void Input::read(Listener& listener, FunctionRef<void(Piece&, const Shard&)> visit,
+                 Content content) {
+  read_shards(
+      listener,
+      [&](const Shard& shard, ReadPieces read_pieces) {
+        read_pieces([&](Piece& piece) { visit(piece, shard); });
+      },
+      content);
 }
 
-void Input::read_shards(Listener& listener, FunctionRef<void(const Shard&, ReadPieces)> visit) {
+void Input::read_shards(Listener& listener, FunctionRef<void(const Shard&, ReadPieces)> visit,
+                        Content content) {
   if (facts_.has_pipe && counted_)
     throw Error("this job reads its input twice, which a pipe does not allow");
   if (!idle_note_.empty()) report_.note(idle_note_);
+  const auto local = comm_.agreement().forbid_collectives();
   double total = 1;
   for (const Shard& shard : shards_) total += static_cast<double>(shard.end - shard.begin);
   double done = 0;
@@ -182,31 +193,33 @@ void Input::read_shards(Listener& listener, FunctionRef<void(const Shard&, ReadP
   for (const Shard& shard : shards_) {
     if (shard.index != next_index) listener.start_segment(shard.index);
     next_index = shard.index + 1;
-    const double before =
-        std::exchange(done, done + static_cast<double>(shard.end - shard.begin) / total);
+    const double before = done;
+    done += static_cast<double>(shard.end - shard.begin) / total;
     visit(shard, [&](FunctionRef<void(Piece&)> visit_piece) {
       const auto count = [&](Piece& piece) {
         visit_piece(piece);
         records += piece.records;
         if (!piece.format.empty() && !piece.head().empty()) report_.used_format(piece.format);
       };
-      bytes +=
-          Visit(*this, shard, unchanged_[position_of(shard)], &listener).run(count, {before, done});
+      bytes += Visit(*this, shard, marks_[position_of(shard)], content, &listener)
+                   .run(count, {before, done});
     });
   }
-  if (std::exchange(counted_, true)) return;
+  if (counted_) return;
+  counted_ = true;
   report_.counter("records_read") += records;
   report_.counter("bytes_read") += bytes;
 }
 
-void Input::look(const Shard& shard, FunctionRef<void(Piece&)> visit) {
-  Visit(*this, shard, unchanged_[position_of(shard)], nullptr).run(visit);
+void Input::look(const Shard& shard, FunctionRef<void(Piece&)> visit, Content content) {
+  Visit(*this, shard, marks_[position_of(shard)], content, nullptr).run(visit);
 }
 
 void Input::check_unchanged() const {
   for (const Shard& shard : shards_) {
-    if (!shard.file.pipe) unchanged_[position_of(shard)].open(shard.file);
+    if (!shard.file.pipe)
+      FileSource(shard.file, marks_[position_of(shard)]).file().check_unchanged();
   }
 }
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

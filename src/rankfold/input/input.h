@@ -4,33 +4,15 @@
 #include <string>
 #include <vector>
 
+#include "rankfold/base/public/sizes.h"
 #include "rankfold/comm/public/comm.h"
 #include "rankfold/compress/unpack.h"
 #include "rankfold/formats/piece.h"
+#include "rankfold/input/listener.h"
 #include "rankfold/input/plan.h"
 #include "rankfold/report/report.h"
-#include "rankfold/store/unchanged.h"
 
-namespace rankfold {
-
-// Follows a pass over data. A segment is a stretch that one rank holds; in order of their
-// numbers, the segments of all ranks are the data in order.
-class Listener : Immovable {
- public:
-  virtual ~Listener() = default;
-  virtual void start_segment(std::uint32_t /*number*/) {}
-  virtual void consumed(std::size_t /*bytes*/) {}
-};
-
-template <class Start>
-class OnSegment final : public Listener {
- public:
-  explicit OnSegment(Start start) : start_(std::move(start)) {}
-  void start_segment(std::uint32_t number) override { start_(number); }
-
- private:
-  Start start_;
-};
+namespace rankfold::detail {
 
 // The size at which to cut files, given the size of them all. 0 cuts where the ranks balance, and
 // UINT64_MAX never.
@@ -74,43 +56,17 @@ class Input : Immovable {
   const Facts& facts() const { return facts_; }
 
   // Gives this rank's pieces in input order.
-  void read(Listener& listener, FunctionRef<void(Piece&, const Shard&)> visit);
+  void read(Listener& listener, FunctionRef<void(Piece&, const Shard&)> visit,
+            Content content = Content::text);
   // The same, for a caller that has something to do before and after each shard.
   using ReadPieces = FunctionRef<void(FunctionRef<void(Piece&)>)>;
-  void read_shards(Listener& listener, FunctionRef<void(const Shard&, ReadPieces)> visit);
+  void read_shards(Listener& listener, FunctionRef<void(const Shard&, ReadPieces)> visit,
+                   Content content = Content::text);
   // For a caller that has read the files by itself.
   void check_unchanged() const;
   // Opens one of this rank's shards, without counting anything or minding bad records.
-  void look(const Shard& shard, FunctionRef<void(Piece&)> visit);
+  void look(const Shard& shard, FunctionRef<void(Piece&)> visit, Content content = Content::text);
 
-  // Collective. Some formats can only start in the middle of a file if they know something about
-  // all before it. `summarize` sees each shard that another follows in its file, and `extend` folds
-  // the summaries into a State. Returns the State at the start of each of this rank's shards.
-  template <class State, class Summarize, class Extend>
-  std::vector<State> survey(Summarize summarize, Extend extend) {
-    using Summary = std::invoke_result_t<Summarize, Piece&>;
-    using Entry = std::tuple<std::uint32_t, bool, Summary>;  // index, starts a file, summary
-    std::vector<Entry> own;
-    for (const Shard& shard : shards_) {
-      if (shard.end == shard.file.bytes) continue;
-      look(shard, [&](Piece& piece) {
-        own.emplace_back(shard.index, shard.begin == 0, summarize(piece));
-      });
-    }
-    std::map<std::uint32_t, Entry> all;
-    for (const auto& entries : comm_.all_gather(own)) {
-      for (const Entry& entry : entries) all.emplace(std::get<0>(entry), entry);
-    }
-    std::map<std::uint32_t, State> at_start;
-    for (const auto& [index, entry] : all) {
-      at_start[index + 1] =
-          extend(std::get<1>(entry) ? State{} : at_start[index], std::get<2>(entry));
-    }
-    std::vector<State> states;
-    states.reserve(shards_.size());
-    for (const Shard& shard : shards_) states.push_back(at_start[shard.index]);
-    return states;
-  }
   std::size_t position_of(const Shard& shard) const {
     return static_cast<std::size_t>(&shard - shards_.data());
   }
@@ -123,10 +79,10 @@ class Input : Immovable {
   InputOptions options_;
   std::vector<InputFile> files_;
   std::vector<Shard> shards_;
-  std::vector<Unchanged> unchanged_;  // for each shard
+  std::vector<std::uint64_t> marks_;  // the store's, for each shard
   Facts facts_;
   std::string idle_note_;
   bool counted_ = false;  // a second pass adds nothing to the report
 };
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

@@ -4,9 +4,10 @@
 #include <numeric>
 #include <queue>
 
+#include "rankfold/base/public/integers.h"
 #include "rankfold/compress/codec.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 namespace {
 
 constexpr double cost_of_opening = 4096;  // in bytes read
@@ -118,7 +119,8 @@ Plan plan_shards(const std::vector<InputFile>& files, std::size_t ranks, std::ui
     for (; rank + 1 < ranks && room < (unit.cuttable ? unit.cost - cost_placed : unit.cost / 2);
          next_rank()) {
       if (!unit.cuttable || room <= 0) continue;
-      cost_placed += std::exchange(room, 0);
+      cost_placed += room;
+      room = 0;
       const auto cut =
           static_cast<std::uint64_t>(static_cast<double>(rest.end) * cost_placed / unit.cost);
       if (cut <= rest.begin || cut >= rest.end) continue;
@@ -135,4 +137,4 @@ Plan plan_shards(const std::vector<InputFile>& files, std::size_t ranks, std::ui
   return plan;
 }
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

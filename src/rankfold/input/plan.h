@@ -4,9 +4,9 @@
 #include <vector>
 
 #include "rankfold/base/public/function_ref.h"
-#include "rankfold/store/listing.h"
+#include "rankfold/store/store.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 
 // A range of one file's bytes.
 struct Shard {
@@ -34,4 +34,4 @@ struct Plan {
 Plan plan_shards(const std::vector<InputFile>& files, std::size_t ranks, std::uint64_t shard_bytes,
                  FunctionRef<bool(const InputFile&)> can_cut);
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

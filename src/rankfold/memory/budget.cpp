@@ -7,10 +7,11 @@
 #include <filesystem>
 #include <fstream>
 
+#include "rankfold/base/public/error.h"
 #include "rankfold/base/public/strings.h"
 #include "rankfold/comm/launcher.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 namespace {
 
 constexpr std::uint64_t unlimited = UINT64_MAX;
@@ -97,4 +98,4 @@ std::size_t default_budget(const MemoryShare& share, std::size_t ranks) {
   return std::max<std::size_t>(least, (share.bytes - overhead) / 10 * 7);
 }
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

@@ -5,7 +5,7 @@
 
 #include "rankfold/base/public/sizes.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 
 constexpr std::size_t smallest_budget(std::size_t ranks) { return 24 * mib + 64 * kib * ranks; }
 
@@ -23,4 +23,4 @@ MemoryShare memory_share(std::size_t ranks_on_node, const std::string& root = ""
 // Throws if not even the smallest budget of a job on so many ranks fits.
 std::size_t default_budget(const MemoryShare& share, std::size_t ranks);
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

@@ -9,7 +9,7 @@
 #include "rankfold/base/public/sizes.h"
 #include "rankfold/memory/spool.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 namespace {
 
 constexpr std::size_t huge_page = 2 * mib;
@@ -126,4 +126,4 @@ void Pool::read_slot(std::uint32_t slot, char* to, std::size_t bytes) const {
   spills_.read_at(std::uint64_t{slot} * block_bytes_, to, bytes);
 }
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

@@ -9,9 +9,10 @@
 #include <vector>
 
 #include "rankfold/base/public/function_ref.h"
+#include "rankfold/memory/shares.h"
 #include "rankfold/system/scratch.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 
 class Spool;
 
@@ -41,6 +42,7 @@ class Pool : Immovable {
   Pool(std::size_t capacity, Scratch scratch, std::uint64_t& bytes_spilled);
 
   std::size_t capacity() const { return capacity_; }
+  std::size_t share(PoolShare part) const { return part.of(capacity_); }
   std::size_t block_bytes() const { return block_bytes_; }
 
  private:
@@ -99,23 +101,4 @@ class Lease {
   std::size_t bytes_ = 0;
 };
 
-// A fixed number of elements from a pool, all bytes zero at first. No constructor is run.
-template <class T>
-class Array {
- public:
-  Array() = default;
-  Array(Pool& pool, std::size_t size) : lease_(pool, size * sizeof(T)), memory_(size * sizeof(T)) {}
-
-  std::size_t size() const { return memory_.size() / sizeof(T); }
-  T* data() const { return reinterpret_cast<T*>(memory_.data()); }
-  T* begin() const { return data(); }
-  T* end() const { return data() + size(); }
-  T& operator[](std::size_t index) const { return data()[index]; }
-  std::span<T> span() const { return {data(), size()}; }
-
- private:
-  Lease lease_;
-  Mapping memory_;
-};
-
-}  // namespace rankfold
+}  // namespace rankfold::detail

@@ -2,7 +2,10 @@
 
 #include <algorithm>
 
-namespace rankfold {
+#include "rankfold/base/raw_bytes.h"
+#include "rankfold/base/require.h"
+
+namespace rankfold::detail {
 
 Spool::Spool(Pool& pool) : pool_(pool), place_in_pool_(pool.spools_.size()) {
   pool.spools_.push_back(this);
@@ -19,21 +22,25 @@ void Spool::clear() {
   for (Block& block : blocks_) free(block);
   blocks_.clear();
   size_ = 0;
+  drained_ = false;
   spilled_before_ = 0;
   seal();
 }
 
 void Spool::free(Block& block) {
   if (block.data != nullptr) {
-    pool_.return_block(std::exchange(block.data, nullptr));
+    pool_.return_block(block.data);
+    block.data = nullptr;
     --resident_;
   }
-  if (block.slot != no_slot) pool_.free_slot(std::exchange(block.slot, no_slot));
+  if (block.slot != no_slot) pool_.free_slot(block.slot);
+  block.slot = no_slot;
 }
 
 void Spool::append_across(std::string_view bytes) {
   while (!bytes.empty()) {
     if (end_ == limit_) {
+      require(size_ % pool_.block_bytes() == 0, "the spool has not been sealed");
       seal();
       char* block = pool_.take_block();
       blocks_.push_back({block});
@@ -67,6 +74,8 @@ void Spool::spill(std::size_t most) {
 
 Spool::Reader::Reader(Spool& spool, Mode mode)
     : spool_(spool), mode_(mode), joined_lease_(spool.pool_) {
+  require(!spool.drained_, "the spool has not been drained");
+  spool.drained_ = mode == drain;
   spool.seal();
 }
 
@@ -76,7 +85,8 @@ Spool::Reader::~Reader() {
 }
 
 void Spool::Reader::leave_block() {
-  if (!std::exchange(in_block_, false)) return;
+  if (!in_block_) return;
+  in_block_ = false;
   Block& block = spool_.blocks_[next_block_ - 1];
   if (block.data != nullptr && --block.readers == 0) --spool_.pinned_;
   if (mode_ == drain) spool_.free(block);
@@ -100,14 +110,15 @@ void Spool::Reader::advance() {
 }
 
 void Spool::Reader::copy_to(char* to, std::size_t count) {
-  while (count > 0 && !done()) {
+  while (count > 0) {
+    require(!done(), "the spool has so many bytes left");
     const std::size_t copied = take_some(count).copy(to, count);
     to += copied;
     count -= copied;
   }
 }
 
-bool Spool::Reader::next_across(Record& record) {
+bool Spool::Reader::next_across(EncodedPair& record) {
   if (done()) return false;
   joined_.clear();
   for (int lengths = 0; lengths < 2;) {
@@ -121,8 +132,8 @@ bool Spool::Reader::next_across(Record& record) {
   if (body > joined_lease_.bytes()) joined_lease_.resize(body);
   char* to = joined_.room(body);
   copy_to(to, body);
-  record = record_at(joined_.data());
+  record = pair_at(joined_.data());
   return true;
 }
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

@@ -4,10 +4,11 @@
 #include <string_view>
 #include <vector>
 
+#include "rankfold/base/raw_bytes.h"
 #include "rankfold/encoding/encoded_pair.h"
 #include "rankfold/memory/pool.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 
 // A sequence of bytes that is written once and then read in order. Its blocks move to scratch
 // space whenever the pool needs them.
@@ -51,6 +52,7 @@ class Spool : Immovable {
   std::size_t pinned_ = 0;
   std::size_t spilled_before_ = 0;  // no earlier block is resident
   std::uint64_t size_ = 0;
+  bool drained_ = false;
   char* end_ = nullptr;
   char* limit_ = nullptr;
 };
@@ -74,9 +76,9 @@ class Spool::Reader : Immovable {
   }
   void copy_to(char* to, std::size_t count);
 
-  [[gnu::always_inline]] bool next(Record& record) {
+  [[gnu::always_inline]] bool next(EncodedPair& record) {
     if (ready_.size() >= 2 * longest_varint) [[likely]] {
-      record = record_at(ready_.data());
+      record = pair_at(ready_.data());
       if (record.whole.size() <= ready_.size()) [[likely]] {
         ready_.remove_prefix(record.whole.size());
         return true;
@@ -88,7 +90,7 @@ class Spool::Reader : Immovable {
  private:
   void advance();
   void leave_block();
-  bool next_across(Record& record);
+  bool next_across(EncodedPair& record);
 
   Spool& spool_;
   Mode mode_;
@@ -100,4 +102,4 @@ class Spool::Reader : Immovable {
   Lease joined_lease_;
 };
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

@@ -1,73 +1,69 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <vector>
 
-#include "rankfold/comm/public/comm.h"
 #include "rankfold/compress/codec.h"
+#include "rankfold/output/public/output_options.h"
+#include "rankfold/store/store.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 
-struct OutputOptions {
-  std::string path;           // empty or "-" for standard output; a final slash means a directory
-  Codec codec = Codec::none;  // a file's extension also chooses one
-  bool overwrite = false;
-  bool create_parents = false;
-  // Besides parts, the files that this job's directory may hold. Others protect it from replacing.
-  std::vector<std::string> members = {};
-  // Recognizes a file that may be replaced without `overwrite`.
-  bool (*is_earlier_one)(const std::string& path) = nullptr;
-};
-
-// A result that appears whole or not at all: it is written under a hidden name, and publish()
-// gives it its own. Unless that happens, the destructor removes it.
+// A result that appears whole or not at all: a draft in a store, until publish(). Only a stream,
+// such as standard output, is written at once.
 class Output : Immovable {
  public:
   enum class Kind { stream, file, directory };
 
   // Collective. Checks now what would otherwise fail after the work.
-  Output(Comm& comm, OutputOptions options);
+  Output(Comm& comm, const OutputOptions& options,
+         bool (*is_earlier_one)(const std::string& path) = nullptr);
   // A file in a directory output, which is published with it.
   Output(Output& directory, const std::string& name);
-  ~Output();
 
   Kind kind() const { return kind_; }
-  Codec codec() const { return options_.codec; }
+  Codec codec() const { return codec_; }
   const std::string& name() const { return name_; }  // for messages
-  const std::string& path() const { return path_; }  // absolute, without links
-  bool replaces_something() const { return exists_; }
+  std::string place() const { return owned_draft_ ? owned_draft_->place() : ""; }
+  bool replaces_something() const { return owned_draft_ && owned_draft_->replaces_something(); }
 
-  // Collective. Creates the hidden file or directory, once, and returns its path.
-  const std::string& stage();
-  const std::string& staged_path() const { return staged_; }
-  // On rank 0. Once the reader of standard output has gone, as after `| head`, bytes are dropped.
+  // What has been written so far, the same on all ranks. The next write follows it.
+  struct Extent {
+    std::uint64_t bytes = 0;  // of a file
+    std::uint64_t parts = 0;  // of a directory
+    bool is_final = false;    // nothing can follow, as in HDF5
+  };
+  const std::optional<Extent>& written() const { return written_; }
+  void set_written(Extent extent);
+
+  // For a file or a directory. start() is collective, and comes first.
+  void start();
+  std::unique_ptr<RangeWriter> open(std::uint64_t part, Draft::Writers writers);
+  std::string local_path() const { return draft_->local_path(member_); }
+
+  // For a stream, on rank 0. Once the reader of standard output has gone, as after `| head`, bytes
+  // are dropped.
   void write_stream(std::string_view bytes);
   bool reader_has_gone() const { return reader_has_gone_; }
   void end_stream() const;  // between its last bytes and any message
-  // Collective. Makes `content`, as rank 0 gives it, the whole of a file or stream.
-  void write_small(std::string_view content);
+
   // Collective. Gives all of them their names, or none.
   static void publish(const std::vector<Output*>& outputs);
 
  private:
-  void inspect();
-  void check_replaceable() const;
-
   Comm& comm_;
-  OutputOptions options_;
   std::string name_;
-  std::string path_;
+  Codec codec_;
   Kind kind_ = Kind::stream;
-  bool exists_ = false;
-  std::string staged_;
+  std::unique_ptr<Draft> owned_draft_;
+  Draft* draft_ = nullptr;
+  Output* directory_ = nullptr;
+  std::string member_;
+  std::optional<Extent> written_;
+  bool is_standard_output_ = false;
   File stream_;
   bool reader_has_gone_ = false;
-  Output* parent_ = nullptr;
 };
 
-std::string part_name(std::uint64_t number, Codec codec);
-
-// Drops file://, and refuses other schemes.
-std::string local_path(const std::string& given);
-
-}  // namespace rankfold
+}  // namespace rankfold::detail

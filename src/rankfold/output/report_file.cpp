@@ -1,20 +1,16 @@
 #include "rankfold/output/report_file.h"
 
-#include <fcntl.h>
-
 #include <nlohmann/json.hpp>
 
+#include "rankfold/base/public/sizes.h"
 #include "rankfold/compress/unpack.h"
-#include "rankfold/system/file_status.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 
 bool is_earlier_report(const std::string& path) {
   constexpr std::size_t longest = 16 * mib;
-  File file = File::open(path, O_RDONLY);
-  const std::uint64_t size = fresh_status(file).bytes;
-  if (size == 0) return true;
-  FileSource source(std::move(file), size);
+  FileSource source(path);
+  if (source.size() == 0) return true;
   BufferedReader raw(source);
   bool is_report = false;
   try {
@@ -35,4 +31,4 @@ bool is_earlier_report(const std::string& path) {
   return is_report;
 }
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

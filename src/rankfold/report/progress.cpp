@@ -7,7 +7,7 @@
 #include <cstdio>
 #include <filesystem>
 
-namespace rankfold {
+namespace rankfold::detail {
 namespace {
 
 // mpirun gives a rank a pipe for standard error, so its own tells where the text ends up.
@@ -61,7 +61,8 @@ void Progress::refresh() {
 }
 
 void Progress::erase() {
-  if (std::exchange(drawn_, false)) redraw_line("");
+  if (drawn_) redraw_line("");
+  drawn_ = false;
 }
 
 void Progress::set_paused(bool paused) {
@@ -79,4 +80,4 @@ void Progress::warn(const std::string& line) {
   std::fprintf(stderr, "rankfold %s: %s\n", job_.c_str(), line.c_str());
 }
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

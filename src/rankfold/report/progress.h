@@ -6,7 +6,7 @@
 
 #include "rankfold/base/public/function_ref.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 
 using Clock = std::chrono::steady_clock;
 
@@ -43,4 +43,4 @@ class Progress : Immovable {
   double next_second_;
 };
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

@@ -7,8 +7,9 @@
 #include <nlohmann/json.hpp>
 
 #include "rankfold/base/public/sizes.h"
+#include "rankfold/comm/agreement.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 namespace {
 
 constexpr std::size_t most_notes = 12;
@@ -45,11 +46,11 @@ Report::Report(Comm& comm, std::string job, bool quiet)
         "bytes_shuffled", "bytes_sent", "bytes_spilled", "lines_written"}) {
     counter(name) = 0;
   }
-  comm.set_heartbeat([this] { progress_.refresh(); });
+  comm.agreement().heartbeat = [this] { progress_.refresh(); };
 }
 
 Report::~Report() {
-  comm_.set_heartbeat([] {});
+  comm_.agreement().heartbeat = [] {};
 }
 
 std::uint64_t& Report::job_counter(const std::string& name) {
@@ -131,4 +132,4 @@ void Report::print_summary() {
   progress_.say(line);
 }
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

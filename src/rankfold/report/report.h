@@ -9,7 +9,7 @@
 #include "rankfold/comm/public/comm.h"
 #include "rankfold/report/progress.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 
 // What one rank did, or the sum over all.
 struct Figures {
@@ -79,4 +79,4 @@ class Phase : Immovable {
   Clock::time_point start_ = Clock::now();
 };
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

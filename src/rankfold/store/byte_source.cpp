@@ -7,13 +7,27 @@
 #include <cerrno>
 #include <thread>
 
+#include "rankfold/base/require.h"
 #include "rankfold/comm/launcher.h"
 
-namespace rankfold {
+namespace rankfold::detail {
+
+namespace {
+
+InputFile listed_alone(const std::string& path) {
+  const auto files = list_inputs({path}, [](const std::string&) { return false; });
+  if (files.size() != 1 || files[0].path != path || files[0].pipe)
+    throw Error(path + " is not a regular file");
+  return files[0];
+}
+
+}  // namespace
+
+FileSource::FileSource(const std::string& path) : FileSource(listed_alone(path)) {}
 
 std::size_t FileSource::read(std::span<char> to) {
   const std::size_t count = std::min<std::uint64_t>(to.size(), size_ - position_);
-  file_.read_at(position_, to.data(), count);
+  file_->read_at(position_, to.data(), count);
   position_ += count;
   return count;
 }
@@ -68,6 +82,7 @@ std::string_view BufferedReader::peek(std::size_t count) {
 }
 
 void BufferedReader::seek(std::uint64_t offset) {
+  require(file() != nullptr, "the source is a file");
   file()->seek(offset);
   buffer_.clear();
   consumed_ = 0;
@@ -75,4 +90,4 @@ void BufferedReader::seek(std::uint64_t offset) {
   ended_ = false;
 }
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

@@ -9,9 +9,10 @@
 #include "rankfold/base/public/bytes.h"
 #include "rankfold/base/public/function_ref.h"
 #include "rankfold/base/public/sizes.h"
+#include "rankfold/store/store.h"
 #include "rankfold/system/file.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 
 class ByteSource : Immovable {
  public:
@@ -20,19 +21,23 @@ class ByteSource : Immovable {
   virtual std::size_t read(std::span<char> to) = 0;
 };
 
-// A regular file, up to the size that it had when it was listed.
+// A stored file, up to the size that it had when it was listed.
 class FileSource : public ByteSource {
  public:
-  FileSource(File file, std::uint64_t size) : file_(std::move(file)), size_(size) {}
+  FileSource(const InputFile& file, std::uint64_t mark)
+      : file_(store_of(file.path).open(file, mark)), size_(file.bytes) {}
+  explicit FileSource(const InputFile& file)
+      : FileSource(file, store_of(file.path).mark(file, 0)) {}
+  explicit FileSource(const std::string& path);  // as it is now
   std::size_t read(std::span<char> to) override;
 
-  const File& file() const { return file_; }
+  const RangeReader& file() const { return *file_; }
   std::uint64_t size() const { return size_; }
   std::uint64_t position() const { return position_; }
   void seek(std::uint64_t position) { position_ = std::min(position, size_); }
 
  private:
-  File file_;
+  std::unique_ptr<RangeReader> file_;
   std::uint64_t size_;
   std::uint64_t position_ = 0;
 };
@@ -94,4 +99,4 @@ class BufferedReader : Immovable {
   bool ended_ = false;
 };
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

@@ -11,7 +11,7 @@
 #include "rankfold/base/public/error.h"
 #include "rankfold/system/file.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 
 namespace fs = std::filesystem;
 
@@ -84,4 +84,4 @@ void Replacement::keep() {
   if (!earlier_.empty()) fs::remove_all(earlier_, ignored);
 }
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

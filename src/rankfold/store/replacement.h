@@ -2,24 +2,24 @@
 
 #include <string>
 
-#include "rankfold/base/public/function_ref.h"
+#include "rankfold/store/store.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 
 // A name that no other run uses, in the directory of `path`, and that listings of inputs pass over.
 std::string hidden_name_beside(const std::string& path);
 
 // Gives a finished file or directory its name, in a way that can be undone: what stood there stays
 // under a hidden name. Without keep(), the destructor puts it back.
-class Replacement : Immovable {
+class Replacement final : public Commit {
  public:
   // `check_replaceable` is called if something is in the way. Messages say `name`.
   Replacement(std::string hidden, std::string path, std::string name,
               FunctionRef<void()> check_replaceable);
-  ~Replacement();
+  ~Replacement() override;
 
   void sync() const;  // makes the new name last
-  void keep();
+  void keep() override;
 
  private:
   bool take_free_name();
@@ -32,4 +32,4 @@ class Replacement : Immovable {
   bool kept_ = false;
 };
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

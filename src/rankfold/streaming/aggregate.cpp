@@ -5,11 +5,12 @@
 
 #include <cmath>
 
+#include "rankfold/base/public/integers.h"
 #include "rankfold/base/public/strings.h"
 #include "rankfold/formats/hadoop/writable.h"
 #include "rankfold/streaming/task.h"
 
-namespace rankfold::streaming {
+namespace rankfold::detail::streaming {
 namespace {
 
 enum class Type {
@@ -66,7 +67,8 @@ class Aggregate final : public Step {
   }
 
   void finish() override {
-    if (!std::exchange(open_, false)) return;
+    if (!open_) return;
+    open_ = false;
     const bool has_items = type_ == Type::unique || type_ == Type::histogram;
     if (has_items) end_item();
     if (!combining_ || !has_items)
@@ -172,4 +174,4 @@ std::unique_ptr<Step> start_aggregate(Task& task, const Program& program, PairSi
   return std::make_unique<Aggregate>(task, program.role == "combiner", next);
 }
 
-}  // namespace rankfold::streaming
+}  // namespace rankfold::detail::streaming

@@ -6,9 +6,9 @@
 #include <set>
 
 #include "rankfold/base/public/strings.h"
-#include "rankfold/output/output.h"
+#include "rankfold/store/file_store.h"
 
-namespace rankfold::streaming {
+namespace rankfold::detail::streaming {
 namespace {
 
 // Commas inside a glob's braces do not separate.
@@ -47,7 +47,8 @@ void ship(std::vector<Shipped>& shipped, std::string_view list, bool archives) {
 
 }  // namespace
 
-std::vector<std::string> Arguments::take(const std::vector<std::string>& words) {
+std::vector<std::string> Arguments::take(const std::vector<std::string>& words,
+                                         const std::vector<Option>& shared) {
   const std::map<std::string, std::string*> single{{"output", &output},
                                                    {"mapper", &mapper},
                                                    {"combiner", &combiner},
@@ -55,11 +56,6 @@ std::vector<std::string> Arguments::take(const std::vector<std::string>& words) 
                                                    {"inputformat", &input_format},
                                                    {"outputformat", &output_format},
                                                    {"partitioner", &partitioner}};
-  const std::set<std::string> own_with_value{
-      "--memory",      "--scratch",      "--report",      "--encoding",
-      "--shard-bytes", "--buffer-bytes", "--round-bytes", "-n"};
-  const std::set<std::string> own_flags{"--overwrite", "--quiet", "-q",
-                                        "--help",      "-h",      "--version"};
   const std::set<std::string> idle_with_value{"libjars",        "fs",       "jt",         "dfs",
                                               "tokenCacheFile", "mapdebug", "reducedebug"};
   const std::set<std::string> idle_flags{"verbose", "debug", "background"};
@@ -81,14 +77,18 @@ std::vector<std::string> Arguments::take(const std::vector<std::string>& words) 
       throw UsageError("stray argument " + excerpt(word) +
                        "; a command with arguments needs quotes");
     const std::string name = word.substr(word.starts_with("--") ? 2 : 1);
-    if (own_flags.contains(word) || own_with_value.contains(word.substr(0, word.find('=')))) {
+    const auto ours = std::ranges::find_if(shared, [&](const Option& option) {
+      return option.has_name(word.substr(0, word.find('=')));
+    });
+    if (ours != shared.end() || word == "--version") {
       own.push_back(word);
-      if (own_with_value.contains(word)) own.push_back(value());
-    } else if (name == "help" || name == "info") {
+      if (ours != shared.end() && !ours->value_name.empty() && word.find('=') == npos)
+        own.push_back(value());
+    } else if (name == "help" || name == "h" || name == "info") {
       own.emplace_back("--help");
     } else if (single.contains(name)) {
-      if (!std::exchange(*single.at(name), value()).empty())
-        throw UsageError(word + " is given twice");
+      if (!single.at(name)->empty()) throw UsageError(word + " is given twice");
+      *single.at(name) = value();
     } else if (name == "input") {
       for_each_value([&](const std::string& list) {
         std::ranges::move(split_paths(list), std::back_inserter(inputs));
@@ -142,4 +142,4 @@ std::vector<std::string> split_command(std::string_view command) {
   return arguments;
 }
 
-}  // namespace rankfold::streaming
+}  // namespace rankfold::detail::streaming

@@ -4,9 +4,10 @@
 #include <string>
 #include <vector>
 
+#include "rankfold/cli/public/options.h"
 #include "rankfold/streaming/properties.h"
 
-namespace rankfold::streaming {
+namespace rankfold::detail::streaming {
 
 // A file or an archive that each task finds in its working directory.
 struct Shipped {
@@ -30,12 +31,13 @@ struct Arguments {
   bool lazy_output = false;
   Properties properties;
 
-  // Returns the words that are Rankfold's own options. Throws a UsageError.
-  std::vector<std::string> take(const std::vector<std::string>& words);
+  // Returns the words that belong to Rankfold's `shared` options. Throws a UsageError.
+  std::vector<std::string> take(const std::vector<std::string>& words,
+                                const std::vector<Option>& shared);
 };
 
 // As Hadoop does it, without a shell: spaces separate, and a quote groups and also ends an
 // argument.
 std::vector<std::string> split_command(std::string_view command);
 
-}  // namespace rankfold::streaming
+}  // namespace rankfold::detail::streaming

@@ -11,7 +11,7 @@
 #include "rankfold/base/public/strings.h"
 #include "rankfold/report/progress.h"
 
-namespace rankfold::streaming {
+namespace rankfold::detail::streaming {
 namespace {
 
 constexpr int pipe_bytes = 1 << 20;
@@ -52,7 +52,9 @@ Child::~Child() {
 int Child::reap() {
   kill(-process_, SIGKILL);  // while its id is still taken
   workspace_.watch(0);
-  return wait_for_exit(std::exchange(process_, 0));
+  const int status = wait_for_exit(process_);
+  process_ = 0;
+  return status;
 }
 
 std::optional<bool> Child::succeeded() const {
@@ -140,4 +142,4 @@ void Child::deliver(Stream& stream, std::size_t length) {
   stream.pending.truncate(all.size() - length);
 }
 
-}  // namespace rankfold::streaming
+}  // namespace rankfold::detail::streaming

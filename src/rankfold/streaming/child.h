@@ -5,7 +5,7 @@
 #include "rankfold/base/public/bytes.h"
 #include "rankfold/streaming/workspace.h"
 
-namespace rankfold::streaming {
+namespace rankfold::detail::streaming {
 
 // A running command. Its three streams are pumped together, so that none can block another.
 class Child : Immovable {
@@ -49,4 +49,4 @@ class Child : Immovable {
   pid_t process_ = 0;
 };
 
-}  // namespace rankfold::streaming
+}  // namespace rankfold::detail::streaming

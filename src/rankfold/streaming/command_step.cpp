@@ -5,12 +5,15 @@
 
 #include <cstdio>
 
+#include "rankfold/base/public/sizes.h"
 #include "rankfold/base/public/strings.h"
+#include "rankfold/base/raw_bytes.h"
 #include "rankfold/streaming/child.h"
 #include "rankfold/streaming/task.h"
+#include "rankfold/text/public/words.h"
 #include "rankfold/text/scan.h"
 
-namespace rankfold::streaming {
+namespace rankfold::detail::streaming {
 namespace {
 
 constexpr std::size_t write_bytes = 256 * kib;
@@ -54,7 +57,8 @@ class CommandStep final : public Step {
   }
 
   void finish() override {
-    if (std::exchange(finished_, true)) return;
+    if (finished_) return;
+    finished_ = true;
     child_.write(lines_.view());
     const int status = child_.finish();
     if (status != 0 && task_.site.spec.status_matters) fail(status);
@@ -158,4 +162,4 @@ std::unique_ptr<Step> start_command(Task& task, const Program& program, PairSink
   return std::make_unique<CommandStep>(task, program, next);
 }
 
-}  // namespace rankfold::streaming
+}  // namespace rankfold::detail::streaming

@@ -2,12 +2,15 @@
 
 #include <unicode/unistr.h>
 
+#include "rankfold/base/public/integers.h"
 #include "rankfold/base/public/sizes.h"
 #include "rankfold/base/public/strings.h"
 #include "rankfold/encoding/key_codec.h"
+#include "rankfold/encoding/public/storable.h"
+#include "rankfold/text/public/words.h"
 #include "rankfold/text/scan.h"
 
-namespace rankfold::streaming {
+namespace rankfold::detail::streaming {
 namespace {
 
 std::string_view take_digits(std::string_view& text) {
@@ -45,11 +48,12 @@ KeyFields::KeyFields(std::string_view options, std::string separator)
   Range global;
   bool range_follows = false;
   for_each_word(options, [&](std::string_view word) {
-    if (std::exchange(range_follows, word == "-k")) {
+    if (range_follows) {
       ranges_.push_back(parse_range(word));
     } else if (word.starts_with("-k") && word != "-k") {
       ranges_.push_back(parse_range(word.substr(2)));
     }
+    range_follows = word == "-k";
     global.numeric |= word == "-n" || word == "-nr";  // Hadoop ignores "-rn"
     global.reverse |= word == "-r" || word == "-nr";
   });
@@ -131,4 +135,4 @@ std::u16string to_utf16(std::string_view text) {
   return {units.getBuffer(), static_cast<std::size_t>(units.length())};
 }
 
-}  // namespace rankfold::streaming
+}  // namespace rankfold::detail::streaming

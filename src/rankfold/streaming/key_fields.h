@@ -8,7 +8,7 @@
 
 #include "rankfold/base/public/bytes.h"
 
-namespace rankfold::streaming {
+namespace rankfold::detail::streaming {
 
 // The ranges of sort-like options such as "-k2,2nr -k1.3".
 class KeyFields {
@@ -47,4 +47,4 @@ inline std::uint32_t java_hash(std::string_view bytes, std::uint32_t hash) {
 // The text as a Java String holds it.
 std::u16string to_utf16(std::string_view text);
 
-}  // namespace rankfold::streaming
+}  // namespace rankfold::detail::streaming

@@ -7,7 +7,7 @@
 
 #include "rankfold/base/public/strings.h"
 
-namespace rankfold::streaming {
+namespace rankfold::detail::streaming {
 namespace {
 
 namespace fs = std::filesystem;
@@ -91,4 +91,4 @@ void locate(Program& program, const fs::path& shipped, const Variables& variable
   argv.insert(argv.begin(), before.begin(), before.end());
 }
 
-}  // namespace rankfold::streaming
+}  // namespace rankfold::detail::streaming

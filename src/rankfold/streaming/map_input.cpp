@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "rankfold/base/public/integers.h"
 #include "rankfold/base/public/strings.h"
 #include "rankfold/encoding/key_codec.h"
 #include "rankfold/engine/sample_sort.h"
@@ -9,7 +10,7 @@
 #include "rankfold/formats/hadoop/writable.h"
 #include "rankfold/formats/lines.h"
 
-namespace rankfold::streaming {
+namespace rankfold::detail::streaming {
 namespace {
 
 using Line = std::tuple<std::string_view, std::uint64_t, std::string_view>;  // file, offset, text
@@ -33,7 +34,7 @@ MapInput::MapInput(Site& site, Input& input)
 // Such a file is usually short and its tasks long, so the tasks go round the ranks.
 void MapInput::deal_lines() {
   Engine& engine = site_.engine;
-  Records read(engine);
+  LocalPairs read(engine);
   std::vector<std::pair<std::uint32_t, std::uint64_t>> tasks_by_segment;
   input_.read(read, [&](Piece& piece, const Shard&) {
     if (tasks_by_segment.size() < read.segments().size())
@@ -51,12 +52,13 @@ void MapInput::deal_lines() {
     engine.report.note(fmt::format("{} of {} ranks were idle: there are too few map tasks",
                                    engine.comm.ranks() - tasks_, engine.comm.size()));
 
-  Records numbered(engine);
+  LocalPairs numbered(engine);
   std::size_t segment = 0;
   std::uint64_t next_task = 0;
   Bytes key;
-  read.scan(Spool::Reader::drain, numbered, [&](const Record& record) {
-    if (std::exchange(segment, numbered.segments().size()) != numbered.segments().size()) {
+  read.scan(Spool::Reader::drain, numbered, [&](const EncodedPair& record) {
+    if (segment != numbered.segments().size()) {
+      segment = numbered.segments().size();
       next_task = places.starts[static_cast<std::size_t>(
           std::ranges::lower_bound(tasks_by_segment,
                                    std::pair(numbered.segment(), std::uint64_t{0})) -
@@ -69,14 +71,14 @@ void MapInput::deal_lines() {
     numbered.add_raw(key.view(), record.value);
   });
   const auto sorter = sort_by_partition(numbered);
-  lines_ = std::make_unique<Records>(engine);
+  lines_ = std::make_unique<LocalPairs>(engine);
   lines_->start_own_segment();
-  for (Record record; sorter->next(record);) lines_->add_raw(record.key, record.value);
+  for (EncodedPair record; sorter->next(record);) lines_->add_raw(record.key, record.value);
 }
 
 void MapInput::run_line_tasks(Listener& listener, RunTask run_task) {
   Spool::Reader reader(lines_->seal(), Spool::Reader::drain);
-  Record record;
+  EncodedPair record;
   for (bool more = reader.next(record); more;) {
     const std::uint32_t number = partition_of(record.key);
     Task task(site_, true, number, listener);
@@ -134,4 +136,4 @@ void MapInput::feed_piece(Task& task, Piece& piece, PairSink& out) const {
   mapper->finish();
 }
 
-}  // namespace rankfold::streaming
+}  // namespace rankfold::detail::streaming

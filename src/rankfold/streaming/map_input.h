@@ -3,7 +3,7 @@
 #include "rankfold/engine/local_pairs.h"
 #include "rankfold/streaming/task.h"
 
-namespace rankfold::streaming {
+namespace rankfold::detail::streaming {
 
 // Hadoop's input formats: divides the input into map tasks, and feeds each to the mapper.
 class MapInput {
@@ -24,7 +24,7 @@ class MapInput {
   Site& site_;
   Input& input_;
   std::uint64_t tasks_;
-  std::unique_ptr<Records> lines_;  // for NLineInputFormat, in order of task
+  std::unique_ptr<LocalPairs> lines_;  // for NLineInputFormat, in order of task
 };
 
-}  // namespace rankfold::streaming
+}  // namespace rankfold::detail::streaming

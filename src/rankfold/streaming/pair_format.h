@@ -1,10 +1,12 @@
 #pragma once
 
+#include "rankfold/base/public/strings.h"
+#include "rankfold/base/raw_bytes.h"
 #include "rankfold/encoding/encoded_pair.h"
 #include "rankfold/encoding/key_codec.h"
 #include "rankfold/streaming/task.h"
 
-namespace rankfold::streaming {
+namespace rankfold::detail::streaming {
 
 // Map output as records to sort. The key is the partition, the key's order and the map task, in as
 // few bytes as will do, since short keys sort fastest. The sort is stable, so values keep input
@@ -59,13 +61,13 @@ class PairFormat {
     }
     append_big_endian(order_, task, task_bytes_);
     if (keeps_key_) {
-      append_record<Both>(out, order_.view(), Both(pair.key, pair.value));
+      append_pair<Both>(out, order_.view(), Both(pair.key, pair.value));
     } else {
-      append_raw_record(out, order_.view(), pair.value);
+      append_raw_pair(out, order_.view(), pair.value);
     }
   }
 
-  std::uint32_t partition_of(const Record& record) const {
+  std::uint32_t partition_of(const EncodedPair& record) const {
     std::uint32_t partition = 0;
     for (const char byte : record.key.substr(0, partition_bytes_))
       partition = partition << 8 | static_cast<unsigned char>(byte);
@@ -73,7 +75,7 @@ class PairFormat {
   }
 
   // Valid as long as the record, and until the next call.
-  Pair pair_of(const Record& record) {
+  Pair pair_of(const EncodedPair& record) {
     if (keeps_key_) {
       const auto both = decode_value<Both>(record.value);
       return {both.first, both.second};
@@ -104,4 +106,4 @@ class PairFormat {
   std::string key_;
 };
 
-}  // namespace rankfold::streaming
+}  // namespace rankfold::detail::streaming

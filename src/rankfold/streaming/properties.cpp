@@ -7,7 +7,7 @@
 #include "rankfold/base/public/sizes.h"
 #include "rankfold/base/public/strings.h"
 
-namespace rankfold::streaming {
+namespace rankfold::detail::streaming {
 namespace {
 
 // Old names, and new ones without their prefix "mapreduce.".
@@ -157,4 +157,4 @@ void Properties::export_to(std::map<std::string, std::string>& environment) cons
   }
 }
 
-}  // namespace rankfold::streaming
+}  // namespace rankfold::detail::streaming

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-namespace rankfold::streaming {
+namespace rankfold::detail::streaming {
 
 // Hadoop's configuration. A property's old and new names are the same property.
 class Properties {
@@ -28,4 +28,4 @@ class Properties {
   std::map<std::string, std::string> values_;
 };
 
-}  // namespace rankfold::streaming
+}  // namespace rankfold::detail::streaming

@@ -2,9 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "rankfold/base/public/sizes.h"
 #include "rankfold/base/public/strings.h"
 
-namespace rankfold::streaming {
+namespace rankfold::detail::streaming {
 namespace {
 
 constexpr std::uint64_t default_split_bytes = 32 * mib;
@@ -148,4 +149,4 @@ std::uint64_t Spec::split_bytes(std::uint64_t input_bytes) const {
                    std::uint64_t{1}});
 }
 
-}  // namespace rankfold::streaming
+}  // namespace rankfold::detail::streaming

@@ -6,7 +6,7 @@
 #include "rankfold/streaming/arguments.h"
 #include "rankfold/streaming/key_fields.h"
 
-namespace rankfold::streaming {
+namespace rankfold::detail::streaming {
 
 // How pairs become a child's lines, and its lines pairs.
 struct Protocol {
@@ -54,4 +54,4 @@ struct Spec {
   std::uint64_t most_unique_values;
 };
 
-}  // namespace rankfold::streaming
+}  // namespace rankfold::detail::streaming

@@ -2,9 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "rankfold/text/public/words.h"
 #include "rankfold/text/scan.h"
 
-namespace rankfold::streaming {
+namespace rankfold::detail::streaming {
 namespace {
 
 class Identity : public Step {
@@ -55,4 +56,4 @@ void Step::add_lines(std::string_view lines, std::uint64_t offset) {
   });
 }
 
-}  // namespace rankfold::streaming
+}  // namespace rankfold::detail::streaming

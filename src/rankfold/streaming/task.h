@@ -7,7 +7,7 @@
 #include "rankfold/streaming/spec.h"
 #include "rankfold/streaming/workspace.h"
 
-namespace rankfold::streaming {
+namespace rankfold::detail::streaming {
 
 // One link in a task's chain: a mapper, a sort, a reducer, a part file.
 class PairSink : Immovable {
@@ -57,4 +57,4 @@ std::unique_ptr<Step> start_aggregate(Task& task, const Program& program, PairSi
 // For the aggregators that count different values, the part of a value to sort by.
 std::optional<std::string_view> aggregated_item(std::string_view key, std::string_view value);
 
-}  // namespace rankfold::streaming
+}  // namespace rankfold::detail::streaming

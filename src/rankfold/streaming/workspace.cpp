@@ -4,10 +4,11 @@
 
 #include <cstdio>
 
+#include "rankfold/base/public/sizes.h"
 #include "rankfold/compress/archive_reader.h"
 #include "rankfold/compress/codec.h"
 
-namespace rankfold::streaming {
+namespace rankfold::detail::streaming {
 namespace {
 
 namespace fs = std::filesystem;
@@ -67,7 +68,7 @@ void unpack_members(BufferedReader& in, const std::string& name, const fs::path&
 }
 
 void unpack_archive(const std::string& path, const fs::path& directory) {
-  FileSource file(File::open(path, O_RDONLY), fs::file_size(path));
+  FileSource file(path);
   BufferedReader raw(file);
   fs::create_directory(directory);
   const Codec codec = recognize_codec(raw.peek(512), path);
@@ -122,4 +123,4 @@ void Workspace::watch(pid_t group) const noexcept {
   dprintf(keeper_.orders.writer.descriptor(), "%d\n", group);
 }
 
-}  // namespace rankfold::streaming
+}  // namespace rankfold::detail::streaming

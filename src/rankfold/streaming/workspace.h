@@ -6,7 +6,7 @@
 #include "rankfold/streaming/arguments.h"
 #include "rankfold/system/process.h"
 
-namespace rankfold::streaming {
+namespace rankfold::detail::streaming {
 
 // One rank's directory for shipped files and for its tasks. A keeper process waits for this one to
 // end, however it does, and then kills the running child and removes the directory.
@@ -35,4 +35,4 @@ class Workspace : Immovable {
   std::uint64_t tasks_ = 0;
 };
 
-}  // namespace rankfold::streaming
+}  // namespace rankfold::detail::streaming

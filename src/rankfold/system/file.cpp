@@ -13,7 +13,7 @@
 #include "rankfold/system/file_status.h"
 #include "rankfold/system/signals.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 
 File File::open(const std::string& path, int flags, const std::string& name) {
   const std::string& shown = name.empty() ? path : name;
@@ -117,4 +117,4 @@ void File::sync() const {
   if (fsync(descriptor_) != 0 && errno != EINVAL) throw_errno("write", name_);
 }
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

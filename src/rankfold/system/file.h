@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-namespace rankfold {
+namespace rankfold::detail {
 
 // An open file descriptor. Every failure throws an Error that names the file.
 class File {
@@ -38,4 +38,4 @@ class File {
   std::string name_;
 };
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

@@ -8,7 +8,7 @@
 
 #include "rankfold/base/public/error.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 namespace {
 
 std::optional<FileStatus> status_at(int directory, const char* path, int flags) {
@@ -41,4 +41,4 @@ void refresh_names(const std::string& path) {
   }
 }
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

@@ -11,7 +11,7 @@
 
 #include "rankfold/system/file.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 
 struct FileStatus {
   mode_t mode;
@@ -28,4 +28,4 @@ FileStatus fresh_status(const File& file);
 // Makes this host look up every name in `path` afresh, if its directory has changed.
 void refresh_names(const std::string& path);
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

@@ -10,8 +10,9 @@
 
 #include "rankfold/base/public/bytes.h"
 #include "rankfold/base/public/error.h"
+#include "rankfold/base/raw_bytes.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 namespace {
 
 constexpr const char* socket_name = "the socket between the ranks and their starter";
@@ -88,4 +89,4 @@ std::vector<File> receive_files(const File& socket) {
   return files;
 }
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

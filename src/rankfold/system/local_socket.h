@@ -9,7 +9,7 @@
 
 #include "rankfold/system/file.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 
 class LocalListener {
  public:
@@ -34,4 +34,4 @@ File connect_locally(const std::string& address);
 void send_files(const File& socket, const std::vector<int>& descriptors);
 std::vector<File> receive_files(const File& socket);
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

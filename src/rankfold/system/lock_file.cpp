@@ -8,7 +8,7 @@
 #include "rankfold/base/public/error.h"
 #include "rankfold/system/file_status.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 
 LockFile::~LockFile() {
   if (file_) unlink(path_.c_str());
@@ -30,4 +30,4 @@ bool LockFile::try_lock() {
   return true;
 }
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

@@ -5,7 +5,7 @@
 #include "rankfold/base/public/function_ref.h"
 #include "rankfold/system/file.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 
 // Keeps other processes, on any host, from holding the same lock. The system releases it however
 // this process ends. Where a file system has no locks or cannot be written, it guards nothing.
@@ -21,4 +21,4 @@ class LockFile : Immovable {
   File file_;
 };
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

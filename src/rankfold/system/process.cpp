@@ -11,9 +11,8 @@
 
 #include "rankfold/base/public/error.h"
 #include "rankfold/base/public/strings.h"
-#include "rankfold/comm/launcher.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 namespace {
 
 std::vector<char*> null_terminated(const std::vector<std::string>& strings) {
@@ -83,7 +82,7 @@ Variables child_environment() {
   std::erase_if(variables, [](const auto& variable) {
     return std::ranges::any_of(
         std::array{"OMPI_", "OPAL_", "ORTE_", "PRTE_", "PMIX_", "PMI_", "MPI_LOCAL",
-                   "SLURM_STEP_NUM_TASKS", starter_variable},
+                   "SLURM_STEP_NUM_TASKS", "RANKFOLD_STARTER"},
         [&](const char* prefix) { return variable.first.starts_with(prefix); });
   });
   return variables;
@@ -139,4 +138,4 @@ int wait_for_exit(pid_t process) {
   return status;
 }
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

@@ -10,7 +10,7 @@
 
 #include "rankfold/system/file.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 
 using Variables = std::map<std::string, std::string>;
 
@@ -42,4 +42,4 @@ pid_t spawn(const std::vector<std::string>& argv, const SpawnOptions& options);
 // Returns the status as waitpid() gives it.
 int wait_for_exit(pid_t process);
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

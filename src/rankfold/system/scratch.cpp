@@ -11,7 +11,7 @@
 
 #include "rankfold/base/public/error.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 namespace {
 
 bool is_writable_disk(const std::string& directory) {
@@ -54,4 +54,4 @@ File Scratch::open_spill_file() const {
       "this node; name one with --scratch, or give the job more memory");
 }
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

@@ -4,7 +4,7 @@
 
 #include "rankfold/system/file.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 
 // Where a rank keeps what it needs only for a while.
 class Scratch {
@@ -23,4 +23,4 @@ class Scratch {
   bool takes_spills_ = true;
 };
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

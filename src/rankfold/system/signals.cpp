@@ -9,7 +9,7 @@
 
 #include "rankfold/base/public/error.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 namespace {
 
 using SignalClock = std::chrono::steady_clock;
@@ -104,4 +104,4 @@ void throw_if_about_to_be_interrupted() {
 
 bool checkpoint_requested() { return seen(SIGUSR1); }
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

@@ -4,7 +4,7 @@
 
 #include "rankfold/base/public/function_ref.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 
 // SIGINT, SIGTERM, SIGUSR1, SIGCONT and, except under nohup, SIGHUP.
 sigset_t signals_to_catch();
@@ -27,4 +27,4 @@ void throw_if_about_to_be_interrupted();
 // Whether SIGUSR1 has arrived.
 bool checkpoint_requested();
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

@@ -2,9 +2,9 @@
 
 #include "rankfold/base/public/sizes.h"
 #include "rankfold/base/public/strings.h"
-#include "rankfold/text/public/unicode.h"
+#include "rankfold/text/unicode.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 namespace {
 
 // Such as 1999, 3.14 or 1,000: a digit, and no letter.
@@ -74,4 +74,4 @@ const std::string& Analyzer::stem_of(const std::string& word) {
   return stems_.emplace(word, text.empty() ? word : text).first->second;
 }
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

@@ -8,24 +8,7 @@
 #include "rankfold/text/stemmer.h"
 #include "rankfold/text/tokenizer.h"
 
-namespace rankfold {
-
-// The steps from text to terms, in the order in which they are applied.
-struct Analysis {
-  Tokens tokens = Tokens::whitespace;
-  bool drop_numbers = false;
-  bool drop_possessives = false;
-  bool lowercase = false;
-  std::size_t min_length = 1;      // in characters
-  std::string stopwords = "none";  // or "english", or a file
-  std::string stem = "none";       // or one of Snowball's algorithms
-
-  bool needs_unicode() const {
-    return tokens != Tokens::whitespace || drop_numbers || lowercase || min_length > 1 ||
-           stem != "none";
-  }
-  bool changes_words() const { return needs_unicode() || drop_possessives || stopwords != "none"; }
-};
+namespace rankfold::detail {
 
 // Lucene's 33.
 std::vector<std::string> english_stop_words();
@@ -51,4 +34,4 @@ class Analyzer {
   std::string word_;
 };
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

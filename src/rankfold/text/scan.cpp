@@ -9,7 +9,7 @@
 #include <hwy/highway.h>
 
 HWY_BEFORE_NAMESPACE();
-namespace rankfold::HWY_NAMESPACE {
+namespace rankfold::detail::HWY_NAMESPACE {
 namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
@@ -163,11 +163,11 @@ std::size_t before_match(std::string_view text, std::string_view wanted) {
   return text.size();
 }
 
-}  // namespace rankfold::HWY_NAMESPACE
+}  // namespace rankfold::detail::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace rankfold {
+namespace rankfold::detail {
 
 HWY_EXPORT(word_edges);
 HWY_EXPORT(bytes_in_set);
@@ -195,5 +195,5 @@ std::size_t before_text(std::string_view text, std::string_view wanted) {
   return HWY_DYNAMIC_DISPATCH(before_match)(text, wanted);
 }
 
-}  // namespace rankfold
+}  // namespace rankfold::detail
 #endif

@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <string_view>
 
-namespace rankfold {
+namespace rankfold::detail {
 
 // Text is scanned a stretch at a time, so that the positions found stay in the fastest cache.
 inline constexpr std::size_t scan_stretch = 4096;
@@ -26,26 +26,6 @@ std::size_t printable_prefix(std::string_view text);
 // How many bytes come before `wanted`, which is not empty; all of them if it is not there.
 std::size_t before_text(std::string_view text, std::string_view wanted);
 
-// Calls `visit` with each run of bytes between ASCII white space.
-template <class Visit>
-void for_each_word(std::string_view text, Visit&& visit) {
-  Positions edges;
-  const char* open_word = nullptr;  // one that started in an earlier stretch
-  for (std::size_t start = 0; start < text.size(); start += scan_stretch) {
-    const char* base = text.data() + start;
-    const std::size_t count =
-        find_word_edges(text.substr(start, scan_stretch), open_word != nullptr, edges.data());
-    if (count == 0) continue;
-    std::size_t next = 0;
-    if (open_word != nullptr) visit(std::string_view(open_word, base + edges[next++]));
-    for (; next + 1 < count; next += 2) {
-      visit(std::string_view(base + edges[next], edges[next + 1] - edges[next]));
-    }
-    open_word = next < count ? base + edges[next] : nullptr;
-  }
-  if (open_word != nullptr) visit(std::string_view(open_word, text.data() + text.size()));
-}
-
 // Calls `visit` with the address of each byte that is in `wanted`.
 template <class Visit>
 void for_each_byte_of(std::string_view text, ByteSet wanted, Visit&& visit) {
@@ -56,18 +36,4 @@ void for_each_byte_of(std::string_view text, ByteSet wanted, Visit&& visit) {
   }
 }
 
-// Calls `visit` with each line, without its end. The last line needs none.
-template <class Visit>
-void for_each_line(std::string_view text, Visit&& visit) {
-  const char* start = text.data();
-  const char* const end = start + text.size();
-  for_each_byte_of(text, {'\n', '\r', '\n', '\r'}, [&](const char* at) {
-    if (at < start) return;  // the LF of a CRLF
-    const std::string_view line(start, at);
-    start = at + (*at == '\r' && at + 1 < end && at[1] == '\n' ? 2 : 1);
-    visit(line);
-  });
-  if (start < end) visit(std::string_view(start, end));
-}
-
-}  // namespace rankfold
+}  // namespace rankfold::detail

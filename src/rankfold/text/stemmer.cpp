@@ -11,9 +11,11 @@
 #include <xapian.h>
 #else
 #include <libstemmer.h>
+
+#include "rankfold/base/public/integers.h"
 #endif
 
-namespace rankfold {
+namespace rankfold::detail {
 namespace {
 
 [[noreturn]] void refuse(const std::string& algorithm, const std::string& known) {
@@ -53,4 +55,4 @@ Stemmer make_stemmer(const std::string& algorithm) {
 
 #endif
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

@@ -3,11 +3,12 @@
 #include <unicode/brkiter.h>
 #include <unicode/uchar.h>
 
+#include "rankfold/base/public/integers.h"
 #include "rankfold/base/public/sizes.h"
 #include "rankfold/base/public/strings.h"
-#include "rankfold/text/public/unicode.h"
+#include "rankfold/text/unicode.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 namespace {
 
 void split_punctuation(std::string_view run, Tokenizer::Visit visit) {
@@ -117,4 +118,4 @@ void Tokenizer::unicode_words(std::string_view text, Visit visit) {
   }
 }
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

@@ -4,15 +4,9 @@
 #include <string_view>
 
 #include "rankfold/base/public/function_ref.h"
+#include "rankfold/text/public/analysis.h"
 
-namespace rankfold {
-
-enum class Tokens {
-  whitespace,   // runs between ASCII white space
-  words,        // Unicode's words (UAX #29) that hold a letter or a digit
-  punctuation,  // runs, with each punctuation mark at their ends split off
-  alphanumeric  // runs of letters and digits
-};
+namespace rankfold::detail {
 
 // Splits a run of valid UTF-8 without ASCII white space. No kind of token crosses such space.
 class Tokenizer : Immovable {
@@ -33,4 +27,4 @@ class Tokenizer : Immovable {
   std::unique_ptr<Icu> icu_;
 };
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

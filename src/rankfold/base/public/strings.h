@@ -3,6 +3,8 @@
 // ASCII-only helpers. None depends on the locale.
 
 #include <algorithm>
+#include <charconv>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -52,6 +54,16 @@ inline std::vector<std::string_view> split(std::string_view text, std::string_vi
   std::vector<std::string_view> parts;
   while (!text.empty()) parts.push_back(take_until(text, separator));
   return parts;
+}
+
+// The number that is the whole of `text`, in the C locale's spelling.
+template <class T>
+std::optional<T> parse_exactly(std::string_view text) {
+  T value{};
+  const char* end = text.data() + text.size();
+  const auto result = std::from_chars(text.data(), end, value);
+  if (result.ec != std::errc{} || result.ptr != end) return std::nullopt;
+  return value;
 }
 
 }  // namespace rankfold

@@ -6,12 +6,30 @@
 #include <utility>
 #include <vector>
 
+#include "rankfold/base/public/error.h"
 #include "rankfold/base/public/sizes.h"
+#include "rankfold/base/public/strings.h"
 #include "rankfold/encoding/field_visitor.h"
 
 namespace rankfold {
 
 struct Settings;
+struct Option;
+
+namespace detail {
+
+// For a job with a syntax of its own.
+struct Syntax {
+  // Returns the arguments that it leaves to the shared options, which it is shown.
+  std::function<std::vector<std::string>(const std::vector<std::string>&,
+                                         const std::vector<Option>&)>
+      take;
+  std::function<void(Settings&)> apply;  // gives the settings what it took
+  std::string help;                      // stands above the shared options
+  std::vector<std::string> without;      // the shared options that it does not have
+};
+
+}  // namespace detail
 
 struct Option {
   std::string names;       // "-k,--top", or a word in capitals for an argument before the inputs
@@ -23,6 +41,9 @@ struct Option {
   const void* target = nullptr;
   std::function<std::string()> show_value = nullptr;  // the target's, for messages
 
+  bool has_name(std::string_view name) const {
+    return std::ranges::count(split(names, ","), name) > 0;
+  }
   Option& required() {
     is_required = true;
     return *this;
@@ -103,18 +124,11 @@ class Options {
 
   const std::vector<Option>& all() const { return all_; }
 
-  // The job names its inputs with options of its own, so it may be given none.
+  // The job reads no files, or names them with options of its own, so it may be given none.
   bool inputs_optional = false;
   // If set, -o is required and is a directory of these files.
   std::vector<std::string> output_files;
-  // For a job with a syntax of its own. `take` returns the arguments that it leaves to the shared
-  // options, `apply` gives the settings what it took, and `help` replaces the list of options.
-  struct Syntax {
-    std::function<std::vector<std::string>(const std::vector<std::string>&)> take;
-    std::function<void(Settings&)> apply;
-    std::string help;
-  };
-  std::optional<Syntax> syntax;
+  std::optional<detail::Syntax> syntax;
 
  private:
   template <class T>
@@ -126,9 +140,9 @@ class Options {
 
   template <class T>
   static void parse(const std::string& text, T& target) {
-    if constexpr (is_instance<T, std::optional>) {
+    if constexpr (detail::is_instance<T, std::optional>) {
       parse(text, target.emplace());
-    } else if constexpr (Text<T>) {
+    } else if constexpr (detail::Text<T>) {
       target = text;
     } else if (const auto number = parse_exactly<T>(text)) {
       target = *number;
@@ -140,9 +154,9 @@ class Options {
 
   template <class T>
   static std::string show(const T& value) {
-    if constexpr (is_instance<T, std::optional>) {
+    if constexpr (detail::is_instance<T, std::optional>) {
       return value ? show(*value) : "";
-    } else if constexpr (Text<T>) {
+    } else if constexpr (detail::Text<T>) {
       return value;
     } else {
       std::array<char, 32> text{};

@@ -1,13 +1,16 @@
 #include "rankfold/comm/public/comm.h"
 
-#include <sched.h>
+#include <boost/mpi/communicator.hpp>
 
-#include <algorithm>
-
+#include "rankfold/base/public/integers.h"
 #include "rankfold/base/public/sizes.h"
-#include "rankfold/comm/comm_state.h"
+#include "rankfold/base/require.h"
+#include "rankfold/comm/mpi_calls.h"
 
 namespace rankfold {
+
+using namespace detail;
+
 namespace {
 
 // Where each part starts, and then the total.
@@ -19,41 +22,27 @@ std::vector<int> offsets_of(const std::vector<int>& sizes) {
 
 }  // namespace
 
-void check_mpi(int code) {
-  if (code == MPI_SUCCESS) return;
-  std::array<char, MPI_MAX_ERROR_STRING> text{};
-  int length = 0;
-  MPI_Error_string(code, text.data(), &length);
-  throw Error(std::string("MPI failed: ") + text.data());
-}
-
-void complete(FunctionRef<int(MPI_Request*)> start) {
-  MPI_Request request = MPI_REQUEST_NULL;
-  check_mpi(start(&request));
-  constexpr int spins = 64;
-  for (int done = 0, tries = 0; done == 0; tries = std::min(tries + 1, spins)) {
-    if (tries == spins) sched_yield();
-    check_mpi(MPI_Test(&request, &done, MPI_STATUS_IGNORE));
-  }
-}
-
 Comm::Comm(MPI_Comm parent)
-    : state_(std::make_unique<State>(parent)),
-      rank_(state_->ranks.rank()),
-      size_(state_->ranks.size()) {}
+    : ranks_(std::make_unique<boost::mpi::communicator>(parent, boost::mpi::comm_duplicate)),
+      agreement_(std::make_unique<Agreement>(*this)),
+      rank_(ranks_->rank()),
+      size_(ranks_->size()) {}
 
-Comm::~Comm() { state_->clean_up(); }
+Comm::~Comm() = default;
 
-MPI_Comm Comm::native() const { return state_->ranks; }
+MPI_Comm Comm::native() const { return *ranks_; }
 
-void Comm::last_barrier() {
-  complete([&](MPI_Request* request) { return MPI_Ibarrier(native(), request); });
-}
+void Comm::poll() { agreement_->poll(); }
 
-std::uint64_t Comm::max(std::uint64_t mine) {
-  open_vote({mine, 0});
-  return await_vote()[0];
-}
+void Comm::abort_after(double seconds) { agreement_->patience = Agreement::Seconds(seconds); }
+
+void Comm::barrier() { agreement_->vote("barrier()"); }
+
+bool Comm::any(bool mine) { return agreement_->vote("any()", {mine ? 1U : 0U})[0] != 0; }
+
+std::uint64_t Comm::max(std::uint64_t mine) { return agreement_->vote("max()", {mine})[0]; }
+
+std::uint64_t Comm::min(std::uint64_t mine) { return ~agreement_->vote("min()", {~mine})[0]; }
 
 std::uint64_t Comm::sum(std::uint64_t mine) {
   sum({&mine, 1});
@@ -61,7 +50,8 @@ std::uint64_t Comm::sum(std::uint64_t mine) {
 }
 
 void Comm::sum(std::span<std::uint64_t> values) {
-  barrier();
+  const auto [most, inverse_of_least] = agreement_->vote("sum()", {values.size(), ~values.size()});
+  require(most == ~inverse_of_least, "all ranks give as many values");
   complete([&](MPI_Request* request) {
     return MPI_Iallreduce(MPI_IN_PLACE, values.data(), narrow<int>(values.size()), MPI_UINT64_T,
                           MPI_SUM, native(), request);
@@ -70,39 +60,15 @@ void Comm::sum(std::span<std::uint64_t> values) {
 
 std::uint64_t Comm::sum_before(std::uint64_t mine) {
   std::uint64_t through_mine = 0;
-  barrier();
+  agreement_->vote("sum_before()");
   complete([&](MPI_Request* request) {
     return MPI_Iscan(&mine, &through_mine, 1, MPI_UINT64_T, MPI_SUM, native(), request);
   });
   return through_mine - mine;
 }
 
-std::vector<std::uint64_t> Comm::all_to_all(const std::vector<std::uint64_t>& one_for_each) {
-  std::vector<std::uint64_t> received(ranks());
-  barrier();
-  complete([&](MPI_Request* request) {
-    return MPI_Ialltoall(one_for_each.data(), 1, MPI_UINT64_T, received.data(), 1, MPI_UINT64_T,
-                         native(), request);
-  });
-  return received;
-}
-
-Comm::Node Comm::node() {
-  barrier();
-  MPI_Comm split = MPI_COMM_NULL;
-  check_mpi(MPI_Comm_split_type(native(), MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &split));
-  const boost::mpi::communicator neighbours(split, boost::mpi::comm_take_ownership);
-  Node node{static_cast<std::size_t>(neighbours.size()), {}};
-  sched_getaffinity(0, sizeof node.cores, &node.cores);
-  complete([&](MPI_Request* request) {
-    return MPI_Iallreduce(MPI_IN_PLACE, &node.cores, sizeof node.cores, MPI_BYTE, MPI_BOR, split,
-                          request);
-  });
-  return node;
-}
-
 std::string Comm::broadcast_bytes(std::string bytes) {
-  bytes.resize(max(bytes.size()));
+  bytes.resize(agreement_->vote("broadcast()", {bytes.size()})[0]);
   complete([&](MPI_Request* request) {
     return MPI_Ibcast(bytes.data(), narrow<int>(bytes.size()), MPI_BYTE, 0, native(), request);
   });
@@ -117,7 +83,8 @@ std::string Comm::scatter_bytes(const std::vector<std::string>& parts) {
     sizes.push_back(narrow<int>(part.size()));
   }
   const std::vector<int> offsets = offsets_of(sizes);
-  barrier();
+  require(!is_root() || parts.size() == ranks(), "there is a value for each rank");
+  agreement_->vote("scatter()");
   int size = 0;
   complete([&](MPI_Request* request) {
     return MPI_Iscatter(sizes.data(), 1, MPI_INT, &size, 1, MPI_INT, 0, native(), request);
@@ -133,7 +100,7 @@ std::string Comm::scatter_bytes(const std::vector<std::string>& parts) {
 std::vector<std::string> Comm::gather_bytes(const std::string& mine, bool to_all) {
   const int size = narrow<int>(mine.size());
   std::vector<int> sizes(ranks());
-  barrier();
+  agreement_->vote(to_all ? "all_gather()" : "gather()");
   complete([&](MPI_Request* request) {
     return MPI_Iallgather(&size, 1, MPI_INT, sizes.data(), 1, MPI_INT, native(), request);
   });

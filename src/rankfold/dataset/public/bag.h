@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "rankfold/base/raw_bytes.h"
 #include "rankfold/encoding/value_codec.h"
 
 namespace rankfold {
@@ -21,8 +22,9 @@ class Bag {
 
   // Neither looks for repeats: a Tally does that.
   void add(std::string_view text, std::uint64_t count) {
-    char* to = put_varint(bytes_.room(text.size() + 2 * longest_varint), text.size());
-    bytes_.end_at(put_varint(copy_padded(to, text), count));
+    char* to =
+        detail::put_varint(bytes_.room(text.size() + 2 * detail::longest_varint), text.size());
+    bytes_.end_at(detail::put_varint(detail::copy_padded(to, text), count));
   }
   void add(const Bag& other) { bytes_.append(other.bytes_.view()); }
 
@@ -36,9 +38,10 @@ class Bag {
   void for_each(Visit&& visit) const {
     const std::string_view all = bytes_.view();
     for (const char* at = all.data(); at != all.data() + all.size();) {
-      const std::size_t size = get_varint(at);
-      const std::string_view text(std::exchange(at, at + size), size);
-      visit(text, get_varint(at));
+      const std::size_t size = detail::get_varint(at);
+      const std::string_view text(at, size);
+      at += size;
+      visit(text, detail::get_varint(at));
     }
   }
 
@@ -49,6 +52,19 @@ class Bag {
         [&](std::string_view text, std::uint64_t count) { entries.emplace_back(text, count); });
     std::ranges::sort(entries);
     return entries;
+  }
+
+  // Each string once and in byte order, so that equal bags have equal bytes.
+  Bag in_canonical_order() const {
+    Bag result;
+    const auto entries = sorted();
+    for (auto next = entries.begin(); next != entries.end();) {
+      const std::string_view text = next->first;
+      std::uint64_t count = 0;
+      for (; next != entries.end() && next->first == text; ++next) count += next->second;
+      result.add(text, count);
+    }
+    return result;
   }
 
   template <class Archive>

@@ -1,16 +1,23 @@
 #pragma once
 
-#include <algorithm>
 #include <memory>
 #include <optional>
 #include <vector>
 
+#include "rankfold/base/public/sizes.h"
+#include "rankfold/comm/agreement.h"
 #include "rankfold/dataset/public/stage.h"
 #include "rankfold/dataset/public/top_filter.h"
-#include "rankfold/output/public/text_writer.h"
-#include "rankfold/output/public/tsv.h"
+#include "rankfold/encoding/public/storable.h"
+#include "rankfold/engine/look_up.h"
+#include "rankfold/memory/shares.h"
+#include "rankfold/output/binary_writer.h"
+#include "rankfold/output/ordered_writer.h"
+#include "rankfold/output/public/rows.h"
 
 namespace rankfold {
+
+using detail::Output;
 
 // A sort key: by value, descending, and then by key.
 inline constexpr auto largest_value = []<class K, class V>(const K& key, const V& value) {
@@ -23,131 +30,207 @@ inline constexpr auto each_pair = [](const auto& key, const auto& value, auto& e
 };
 
 // A sequence of pairs, spread over the ranks, in an order that does not depend on their number.
-// It never changes, and copies share it. It must not outlive its job. Every operation is
-// collective.
-template <Storable K, Storable V = Nothing>
+// It never changes, and copies share it. Every operation is collective.
+template <class K, class V = Nothing>
 class Dataset : public Stage<Dataset<K, V>, K, V> {
+  using Base = Stage<Dataset, K, V>;
+  using Order = detail::Order;
+  using EncodedPair = detail::EncodedPair;
+  using LocalPairs = detail::LocalPairs;
+  using State = detail::Pairs::State;
+
  public:
-  static Dataset in_order(std::unique_ptr<Records> records) {
-    return Dataset(std::move(records), false);
-  }
-  // For distinct keys in hash order. They are sorted when an operation first needs their order.
-  static Dataset in_key_order_later(std::unique_ptr<Records> records) {
-    return Dataset(std::move(records), true);
+  // The operations make datasets.
+  explicit Dataset(std::unique_ptr<LocalPairs> own, State state = State::in_order)
+      : pairs_(std::make_shared<detail::Pairs>(std::move(own), state, detail::Text<K>)) {}
+
+  std::uint64_t size() const {
+    const auto named = operation("size()");
+    return engine().comm.sum(pairs_->own(Order::any).count());
   }
 
-  Engine& engine() const { return data_->records->engine(); }
-  std::uint64_t size() const { return engine().comm.sum(data_->records->count()); }
-  std::uint64_t bytes() const { return engine().comm.sum(data_->records->bytes()); }
+  // Of the values.
+  using Base::reduce;
+  using Base::sum;
+  auto sum() const { return sum(value_of); }
+  template <class Combine>
+  std::optional<V> reduce(Combine combine) const {
+    return reduce(value_of, std::move(combine));
+  }
 
   // The pairs for which `keep(key, value)` is true.
   template <std::predicate<const K&, const V&> Keep>
   Dataset filter(Keep keep) const {
-    auto kept = std::make_unique<Records>(engine());
-    scan(Order::any, *kept, [&](const Record& record, const K& key, const V& value) {
-      if (keep(key, value)) kept->add_raw(record.key, record.value);
+    const auto named = operation("filter()");
+    auto kept = std::make_unique<LocalPairs>(engine());
+    scan(Order::any, *kept, [&](const EncodedPair& pair, const K& key, const V& value) {
+      if (keep(key, value)) kept->add_raw(pair.key, pair.value);
     });
-    return Dataset(std::move(kept), data_->unsorted);
+    return Dataset(std::move(kept), pairs_->state());
+  }
+
+  // Each key with what `change(value)` returns.
+  template <std::invocable<const V&> Change>
+  auto map_values(Change change) const {
+    using W = std::remove_cvref_t<std::invoke_result_t<Change&, const V&>>;
+    detail::require_storable<W>();
+    const auto named = operation("map_values()");
+    auto out = std::make_unique<LocalPairs>(engine());
+    scan(Order::any, *out, [&](const EncodedPair& pair, const K&, const V& value) {
+      out->template add<W>(pair.key, change(value));
+    });
+    return Dataset<K, W>(std::move(out), pairs_->state());
   }
 
   // Each value beside its pair's place in the order, from 0.
   Dataset<K, std::pair<V, std::uint64_t>> with_positions() const {
-    std::vector<std::pair<std::uint32_t, std::uint64_t>> sizes;
-    for (const auto& segment : records(Order::needed).segments())
-      sizes.emplace_back(segment.number, segment.records);
-    const SegmentPlaces places = place_segments(engine().comm, sizes);
-    auto out = std::make_unique<Records>(engine());
-    std::uint64_t position = 0;
-    OnSegment listener([&](std::uint32_t number) {
-      position = places.starts[out->segments().size()];
-      out->start_segment(number);
-    });
-    scan(Order::needed, listener, [&](const Record& record, const K&, const V& value) {
-      out->template add<std::pair<V, std::uint64_t>>(
-          record.key, std::pair<const V&, std::uint64_t>(value, position++));
-    });
-    return Dataset<K, std::pair<V, std::uint64_t>>::in_order(std::move(out));
+    const auto named = operation("with_positions()");
+    return positioned(pairs_->own(Order::needed).segment_sizes(),
+                      [](const K&, const V&) { return 1U; });
+  }
+  // The same, where each pair takes up `length_of(key, value)` places.
+  template <std::invocable<const K&, const V&> LengthOf>
+  Dataset<K, std::pair<V, std::uint64_t>> with_positions(LengthOf length_of) const {
+    const auto named = operation("with_positions()");
+    return positioned(segment_lengths(length_of), length_of);
   }
 
-  // These pairs, and then the other's.
+  Dataset take(std::uint64_t count) const {  // the first so many
+    const auto named = operation("take()");
+    return Dataset(detail::first_pairs(*pairs_, count));
+  }
+
   Dataset followed_by(const Dataset& other) const {
-    auto out = std::make_unique<Records>(engine());
-    std::uint64_t first = 0;
-    OnSegment listener(
-        [&](std::uint32_t number) { out->start_segment(narrow<std::uint32_t>(first + number)); });
-    for (const Dataset* part : {this, &other}) {
-      part->records(Order::needed).scan(Spool::Reader::keep, listener, [&](const Record& record) {
-        out->add_raw(record.key, record.value);
-      });
-      first = engine().comm.max(out->segments().empty() ? 0 : std::uint64_t{out->segment()} + 1);
-    }
-    return in_order(std::move(out));
+    const auto named = operation("followed_by()");
+    return Dataset(detail::concatenated(*pairs_, *other.pairs_));
   }
 
   // Ties keep their order.
   Dataset sort_by_key() const {
-    if (!data_->by_key) return sort_by([](const K& key, const V&) -> const K& { return key; });
-    records(Order::needed);
+    const auto named = operation("sort_by_key()");
+    if (pairs_->state() == State::in_order)
+      return sort_by([](const K& key, const V&) -> const K& { return key; });
+    pairs_->own(Order::needed);
     return *this;
   }
 
   // `sort_key(key, value)` returns a number, a string, a Descending or a tuple of those.
   template <std::invocable<const K&, const V&> SortKey>
   Dataset sort_by(SortKey sort_key) const {
+    const auto named = operation("sort_by()");
     return top(std::nullopt, sort_key);
   }
 
   // The first `count` pairs of sort_by(sort_key), without sorting the others.
   template <std::invocable<const K&, const V&> SortKey>
   Dataset top(std::optional<std::uint64_t> count, SortKey sort_key) const {
+    using namespace detail;
+    const auto named = operation("top()");
     const Phase phase(engine().report, "sort");
     const std::uint64_t limit = count.value_or(UINT64_MAX);
-    TopFilter filter(limit, engine().budget / 16);
-    Records wrapped(engine());
+    const bool is_by_key = pairs_->state() != State::in_order;
+    TopFilter filter(engine(), limit);
+    LocalPairs wrapped(engine());
     Bytes order;
-    scan(Order::any, wrapped, [&](const Record& record, const K& key, const V& value) {
+    scan(Order::any, wrapped, [&](const EncodedPair& pair, const K& key, const V& value) {
       order.clear();
       KeyWriter(order).visit(sort_key(key, value));
-      if (data_->unsorted) {
-        order.append(record.key);
-      } else {
-        append_key<std::uint32_t>(order, wrapped.segment());
-      }
-      if (filter.admits_encoded(order.view())) wrapped.add_raw(order.view(), record.whole);
+      is_by_key ? order.append(pair.key) : append_key<std::uint32_t>(order, wrapped.segment());
+      if (filter.admits_encoded(order.view())) wrapped.add_raw(order.view(), pair.whole);
     });
-    return in_order(sorted_and_unwrapped(wrapped, limit));
+    return Dataset(sorted_and_unwrapped(wrapped, limit));
   }
 
   // Each pair with each of `other` that has its key: in key order, then in this order, then in
   // that.
-  template <Storable W>
+  template <class W>
   Dataset<K, std::pair<V, W>> join(const Dataset<K, W>& other) const {
-    return join_as<W>(other);
+    return join_as<V, W>(other, "join()", {});
   }
-  // As join, and pairs without a partner are kept.
-  template <Storable W>
+  // As join, and pairs of this dataset without a partner are kept.
+  template <class W>
   Dataset<K, std::pair<V, std::optional<W>>> left_join(const Dataset<K, W>& other) const {
-    return join_as<std::optional<W>>(other);
+    return join_as<V, std::optional<W>>(other, "left_join()", {true, false});
+  }
+  // As join, and pairs of both without a partner are kept.
+  template <class W>
+  Dataset<K, std::pair<std::optional<V>, std::optional<W>>> outer_join(
+      const Dataset<K, W>& other) const {
+    return join_as<std::optional<V>, std::optional<W>>(other, "outer_join()", {true, true});
+  }
+
+  // A hash join, which keeps this dataset's order. `ask(key, value, want)` calls want() with any
+  // number of the table's keys, which must all differ. Then `mapper(key, value, found, emit)` gets
+  // a vector of optionals: the table's value for each.
+  template <class K2, class V2 = Nothing, class TableKey, class W, class Ask, class Mapper>
+  Dataset<K2, V2> look_up(const Dataset<TableKey, W>& table, Ask ask, Mapper mapper) const {
+    using namespace detail;
+    const auto named = operation("look_up()");
+    auto out = std::make_unique<LocalPairs>(engine());
+    Bytes buffer;
+    auto emit = make_emit<K2, V2>(*out, buffer);
+    K key{};
+    V value{};
+    std::vector<std::optional<W>> found;
+    const char* decoded = nullptr;
+    const auto ask_encoded = [&](const EncodedPair& pair, Questions& questions) {
+      decode(pair, key, value);
+      decoded = pair.whole.data();
+      const auto want = [&]<class Key>(const Key& wanted) {
+        static_assert(converts<TableKey, Key>(), "this cannot be a key of the table");
+        questions.add(encode_key<TableKey>(buffer, wanted));
+      };
+      ask(std::as_const(key), std::as_const(value), want);
+    };
+    const auto answer = [&](const EncodedPair& pair, Answers answers) {
+      if (pair.whole.data() != decoded) decode(pair, key, value);
+      decoded = nullptr;
+      found.assign(answers.size(), std::nullopt);
+      for (std::size_t i = 0; i < answers.size(); ++i) {
+        if (answers[i] != nullptr) ValueReader(answers[i]).visit(found[i].emplace());
+      }
+      call_with_emit(mapper, std::as_const(key), std::as_const(value), std::as_const(found), emit);
+    };
+    detail::look_up(*pairs_, *table.pairs_, *out, ask_encoded, answer);
+    return Dataset<K2, V2>(std::move(out));
+  }
+  // Each pair with the table's value for its own key.
+  template <class W>
+  Dataset<K, std::pair<V, std::optional<W>>> look_up(const Dataset<K, W>& table) const {
+    return look_up<K, std::pair<V, std::optional<W>>>(
+        table, [](const K& key, const V&, auto& want) { want(key); },
+        [](const K& key, const V& value, const auto& found, auto& emit) {
+          emit(key, std::tie(value, found[0]));
+        });
   }
 
   // All pairs, in order, on every rank. For small datasets: the copy is outside the budget.
   std::vector<std::pair<K, V>> broadcast() const {
-    const std::uint64_t limit = engine().budget / 8;
-    if (const std::uint64_t total = bytes() + size() * sizeof(std::pair<K, V>);
-        total > std::min(limit, gib)) {
+    const auto named = operation("broadcast()");
+    const LocalPairs& own = pairs_->own(Order::any);
+    const std::uint64_t total =
+        engine().comm.sum(own.bytes() + own.count() * sizeof(std::pair<K, V>));
+    if (total > std::min(detail::shares::broadcast.of(engine().budget), gib)) {
       throw Error("a dataset of " + show_size(total) +
                   " is too large to broadcast; the limit is an eighth of --memory");
     }
-    std::map<std::uint32_t, std::vector<std::pair<K, V>>> segments;
-    OnSegment listener([&](std::uint32_t number) { segments[number]; });
-    for_each(Order::needed, listener, [&](const K& key, const V& value) {
-      segments.rbegin()->second.emplace_back(key, value);
-    });
-    for (auto& of_rank : engine().comm.all_gather(segments)) segments.merge(of_rank);
     std::vector<std::pair<K, V>> all;
-    for (auto& segment : segments) std::ranges::move(segment.second, std::back_inserter(all));
+    detail::for_each_pair(detail::pairs_of_all_ranks(*pairs_, Order::needed),
+                          [&](const EncodedPair& pair) {
+                            auto& [key, value] = all.emplace_back();
+                            decode(pair, key, value);
+                          });
     return all;
   }
+
+  // This rank's pairs, in order. The copy is outside the budget, and may outlive the job.
+  std::vector<std::pair<K, V>> own_pairs() const {
+    std::vector<std::pair<K, V>> own;
+    this->for_each([&](const K& key, const V& value) { own.emplace_back(key, value); });
+    return own;
+  }
+
+  // Each write follows what the output holds already. A header is a line of its own.
 
   // A line of tab-separated fields for each pair.
   void write(Output& output, std::string_view header = "") const {
@@ -158,112 +241,101 @@ class Dataset : public Stage<Dataset<K, V>, K, V> {
   // `format(key, value, out)` appends whatever it likes to out.text().
   template <std::invocable<const K&, const V&, TextWriter&> Format>
   void write(Output& output, std::string_view header, Format format) const {
-    records(Order::needed);
-    const Phase phase(engine().report, "write");
-    TextWriter writer(engine(), output, header);
-    for_each(Order::needed, writer, [&](const K& key, const V& value) {
+    const bool is_line = header.empty() || header.ends_with('\n');
+    write_with(output, std::string(header) + (is_line ? "" : "\n"), format,
+               &engine().report.counter("lines_written"));
+  }
+  // The bytes of each number and string, with nothing between them.
+  void write_binary(Output& output) const {
+    const auto format = [](const K& key, const V& value, TextWriter& out) {
+      detail::BinaryWriter(out.text()) & key& value;
+    };
+    write_with(output, "", format, nullptr);
+  }
+
+ private:
+  template <class, class>
+  friend class Dataset;
+  friend Base;
+  friend class Hdf5Arrays;
+  using SegmentSizes = std::vector<std::pair<std::uint32_t, std::uint64_t>>;
+
+  static const V& value_of(const K& /*key*/, const V& value) { return value; }
+  static void decode(const EncodedPair& pair, K& key, V& value) {
+    detail::decode_key(pair.key, key);
+    detail::decode_value(pair.value, value);
+  }
+
+  detail::Engine& engine() const { return pairs_->engine(); }
+  auto operation(const char* name) const {
+    return engine().comm.agreement().operation(name, pairs_->number());
+  }
+  void conclude() const {}
+
+  template <class Visit>
+  void scan(Order order, detail::Listener& listener, Visit&& visit) const {
+    K key{};
+    V value{};
+    pairs_->own(order).scan(detail::Spool::Reader::keep, listener, [&](const EncodedPair& pair) {
+      decode(pair, key, value);
+      visit(pair, std::as_const(key), std::as_const(value));
+    });
+  }
+  template <class Visit>
+  void pass(Order order, detail::Listener& listener, Visit&& visit) const {
+    scan(order, listener,
+         [&](const EncodedPair&, const K& key, const V& value) { visit(key, value); });
+  }
+
+  template <class LengthOf>
+  SegmentSizes segment_lengths(LengthOf&& length_of) const {
+    SegmentSizes lengths;
+    detail::OnSegment listener([&](std::uint32_t number) { lengths.emplace_back(number, 0); });
+    pass(Order::needed, listener, [&](const K& key, const V& value) {
+      lengths.back().second += detail::exactly<std::uint64_t>(length_of(key, value));
+    });
+    return lengths;
+  }
+
+  template <class LengthOf>
+  Dataset<K, std::pair<V, std::uint64_t>> positioned(const SegmentSizes& lengths,
+                                                     LengthOf&& length_of) const {
+    const detail::SegmentPlaces places = detail::place_segments(engine().comm, lengths);
+    auto out = std::make_unique<LocalPairs>(engine());
+    std::uint64_t position = 0;
+    detail::OnSegment listener([&](std::uint32_t number) {
+      position = places.starts[out->segments().size()];
+      out->start_segment(number);
+    });
+    scan(Order::needed, listener, [&](const EncodedPair& pair, const K& key, const V& value) {
+      out->template add<std::pair<V, std::uint64_t>>(pair.key, std::tie(value, position));
+      position += static_cast<std::uint64_t>(length_of(key, value));
+    });
+    return Dataset<K, std::pair<V, std::uint64_t>>(std::move(out), pairs_->state());
+  }
+
+  template <class Left, class Right, class W>
+  Dataset<K, std::pair<Left, Right>> join_as(const Dataset<K, W>& other, const char* name,
+                                             detail::JoinKind kind) const {
+    const auto named = operation(name);
+    return Dataset<K, std::pair<Left, Right>>(detail::joined(*pairs_, *other.pairs_, kind));
+  }
+
+  template <class Format>
+  void write_with(Output& output, const std::string& header, Format& format,
+                  std::uint64_t* lines) const {
+    const auto named = operation("write()");
+    pairs_->own(Order::needed);
+    const detail::Phase phase(engine().report, "write");
+    detail::OrderedWriter writer(engine(), output, header, lines);
+    pass(Order::needed, writer, [&](const K& key, const V& value) {
       format(key, value, writer);
       writer.appended();
     });
     writer.finish();
   }
 
-  // Visits this rank's pairs.
-  template <class Visit>
-  void for_each(Order order, Listener& listener, Visit&& visit) const {
-    scan(order, listener, [&](const Record&, const K& key, const V& value) { visit(key, value); });
-  }
-  template <std::invocable<const K&, const V&> Visit>
-  void for_each(Visit&& visit) const {
-    Listener nobody;
-    for_each(Order::needed, nobody, visit);
-  }
-
-  void conclude() const {}
-
-  // This rank's encoded pairs.
-  Records& records(Order order) const {
-    if (order == Order::needed && std::exchange(data_->unsorted, false))
-      data_->records = sorted_by_key(*data_->records);
-    return *data_->records;
-  }
-
- private:
-  template <Storable, Storable>
-  friend class Dataset;
-
-  struct Data {
-    std::unique_ptr<Records> records;
-    bool by_key;
-    bool unsorted;
-  };
-
-  Dataset(std::unique_ptr<Records> records, bool by_key)
-      : data_(std::make_shared<Data>(Data{std::move(records), by_key, by_key})) {
-    data_->records->seal();
-  }
-
-  template <class Visit>
-  void scan(Order order, Listener& listener, Visit&& visit) const {
-    K key{};
-    V value{};
-    records(order).scan(Spool::Reader::keep, listener, [&](const Record& record) {
-      decode_key(record.key, key);
-      decode_value(record.value, value);
-      visit(record, key, value);
-    });
-  }
-
-  void add_join_side(Records& both, char side) const {
-    Bytes tagged;
-    scan(Order::any, both, [&](const Record& record, const K& key, const V&) {
-      tagged.clear();
-      append_key<K>(tagged, key);
-      const std::size_t group_bytes = tagged.size();
-      tagged.push_back(side);
-      append_key<std::uint32_t>(tagged, both.segment());
-      both.add_raw(tagged.view(), record.value, group_bytes);
-    });
-  }
-
-  // A key's right values sort first and wait in a spool, so either side may exceed memory.
-  template <class Partner, class W>
-  Dataset<K, std::pair<V, Partner>> join_as(const Dataset<K, W>& other) const {
-    constexpr char right = 0;
-    constexpr char left = 1;
-    constexpr bool keeps_lonely = !std::same_as<Partner, W>;
-    const Phase phase(engine().report, "join");
-    Records both(engine());
-    other.add_join_side(both, right);
-    add_join_side(both, left);
-    const auto sorter = sample_sort(both);
-    auto out = std::make_unique<Records>(engine());
-    out->start_own_segment();
-    Spool partners(engine().pool);
-    Bytes key_buffer;
-    Bytes joined;
-    for (GroupCursor<K> cursor(*sorter, 0); cursor.next_group(); partners.clear()) {
-      for (; cursor.in_group() && cursor.rest_of_key()[0] == right; cursor.advance())
-        partners.append(cursor.record().whole);
-      const std::string_view key = encode_key<K>(key_buffer, cursor.key());
-      // A pair is its members' encodings.
-      const auto add = [&](bool found, std::string_view partner) {
-        joined.clear();
-        joined.append(cursor.record().value);
-        if (keeps_lonely) append_value<bool>(joined, found);
-        joined.append(partner);
-        out->add_raw(key, joined.view());
-      };
-      for (; cursor.in_group(); cursor.advance()) {
-        if (keeps_lonely && partners.size() == 0) add(false, "");
-        Spool::Reader reader(partners, Spool::Reader::keep);
-        for (Record partner; reader.next(partner);) add(true, partner.value);
-      }
-    }
-    return Dataset<K, std::pair<V, Partner>>::in_order(std::move(out));
-  }
-
-  std::shared_ptr<Data> data_;
+  std::shared_ptr<detail::Pairs> pairs_;
 };
 
 }  // namespace rankfold

@@ -1,139 +1,127 @@
 #pragma once
 
-#include <functional>
-#include <memory>
+#include <optional>
 
-#include "rankfold/dataset/public/emit.h"
+#include "rankfold/base/public/integers.h"
+#include "rankfold/comm/sums.h"
 #include "rankfold/dataset/public/grouped.h"
-#include "rankfold/encoding/key_codec.h"
-#include "rankfold/engine/hash_reducer.h"
-#include "rankfold/engine/shuffle.h"
+#include "rankfold/encoding/public/storable.h"
+#include "rankfold/engine/map_reduce.h"
 
 namespace rankfold {
 
 enum class Combining { in_mapper, none };
 
-// Whether a pass must see the items in their order.
-enum class Order { needed, any };
-
-// Sends each pair to the rank that its key's hash chooses.
-template <class V>
-struct ToRanks {
-  Shuffle* shuffle;
-  std::size_t ranks;
-
-  std::size_t choose(const PackedKey& key) const { return scale_hash(key.spread(0), ranks); }
-  void send(std::size_t rank, const PackedKey& key, const V& value) const {
-    shuffle->add(rank, [&](Bytes& out) { append_record<V>(out, key.view(), value); });
-  }
-};
-
-// What can be done with a source or a dataset, whose items are passed to a mapper as `Items...`.
-// Every operation is collective and runs at once. `Self` has engine(),
-// for_each(Order, Listener&, visit), and conclude(), which follows a pass and may be collective.
+// What can be done with a source or a dataset, whose items are passed to a function as `Items...`.
+// Every operation is collective and runs at once.
+//
+// `Self` has engine(), operation(name), pass(Order, Listener&, visit), and conclude(), which
+// follows a pass and may be collective.
 template <class Self, class... Items>
 class Stage {
  public:
   // The pairs that `mapper` emits, in input order.
-  template <Storable K, Storable V = Nothing, Emits<K, V, const Items&...> Mapper>
+  template <class K, class V = Nothing, class Mapper>
   Dataset<K, V> map(Mapper mapper) const {
-    auto out = std::make_unique<Records>(engine());
+    const auto operation = self().operation("map()");
+    auto out = std::make_unique<detail::LocalPairs>(self().engine());
     Bytes key_buffer;
-    run<K, V>(mapper, Order::needed, *out, [&](const auto& key, const auto& value) {
-      out->template add<V>(encode_key<K>(key_buffer, key), value);
-    });
+    run(mapper, detail::Order::needed, *out, detail::make_emit<K, V>(*out, key_buffer));
     self().conclude();
-    return Dataset<K, V>::in_order(std::move(out));
+    return Dataset<K, V>(std::move(out));
   }
 
   // One pair for each key, in key order. `combine` must be exactly associative and commutative.
-  template <Storable K, Storable V = Nothing, Emits<K, V, const Items&...> Mapper,
-            Combiner<V> Combine>
+  template <class K, class V = Nothing, class Mapper, class Combine>
   Dataset<K, V> map_reduce(Mapper mapper, Combine combine,
                            Combining combining = Combining::in_mapper) const {
-    static_assert(
-        !std::is_floating_point_v<V> ||
-            !(is_instance<Combine, std::plus> || is_instance<Combine, std::multiplies>),
-        "floating-point arithmetic depends on the order; use rankfold::ExactSum as the value");
-    HashReducer<V, Combine> reducer(engine(), combine);
-    Shuffle shuffle(engine(), [&](std::string_view records) { reducer.receive(records); });
-    {
-      CombineTable<V, Combine, ToRanks<V>> table(engine(), combine,
-                                                 {engine().pool.capacity() / 3, 0, true},
-                                                 {&shuffle, engine().comm.ranks()});
-      if (combining == Combining::none) table.let_all_pass();
-      Bytes key_buffer;
-      run<K, V>(
-          mapper, Order::any,
-          shuffle, [&](const auto& key, auto&& value) __attribute__((always_inline)) {
-            table.add(encode_key<K>(key_buffer, key),
-                      static_cast<V>(std::forward<decltype(value)>(value)));
-          });
-      table.flush();
-    }
-    const Phase phase(engine().report, "reduce");
-    shuffle.finish();
+    using namespace detail;
+    const auto operation = self().operation("map_reduce()");
+    Engine& engine = self().engine();
+    MapReduce<V, Combine> stage(engine, std::move(combine), combining == Combining::in_mapper);
+    Bytes key_buffer;
+    const auto add = [&table = stage.table(), &key_buffer ](const auto& key, auto&& value)
+        __attribute__((always_inline)) {
+      table.add(encode_key<K>(key_buffer, key), converted<V>(std::forward<decltype(value)>(value)));
+    };
+    run(mapper, Order::any, stage.listener(), make_emit<K, V>(engine.report, add));
+    const Phase phase(engine.report, "reduce");
+    stage.finish_sending();
     self().conclude();
-    auto out = std::make_unique<Records>(engine());
-    out->start_own_segment();
-    reducer.finish(*out);
-    return Dataset<K, V>::in_key_order_later(std::move(out));
+    return Dataset<K, V>(stage.finish(), Pairs::State::unsorted);
   }
 
   // The different keys that `mapper` emits, in order.
-  template <Storable K, Emits<K, Nothing, const Items&...> Mapper>
+  template <class K, class Mapper>
   Dataset<K, Nothing> distinct(Mapper mapper) const {
     return map_reduce<K, Nothing>(mapper, [](Nothing, Nothing) { return Nothing{}; });
   }
 
   // Brings each key's values together for Grouped::reduce.
-  template <Storable K, Storable V = Nothing, Emits<K, V, const Items&...> Mapper>
+  template <class K, class V = Nothing, class Mapper>
   Grouped<K, V> group(Mapper mapper, Grouping<K> grouping = {}) const {
-    Grouped<K, V> grouped(engine(), grouping);
-    run<K, V>(mapper, grouping.sort_values ? Order::any : Order::needed, grouped.listener(),
-              [&](const auto& key, const auto& value) { grouped.add(key, value); });
+    using namespace detail;
+    const auto operation = self().operation("group()");
+    Grouped<K, V> grouped(self().engine(), grouping);
+    const auto add = [&](const auto& key, const auto& value) { grouped.add(key, value); };
+    run(mapper, grouping.sort_values ? Order::any : Order::needed, *grouped.pairs_,
+        make_emit<K, V>(self().engine().report, add));
     self().conclude();
     return grouped;
   }
 
+  // What `value_of` gives for each item, combined into one value on every rank. Nothing if there
+  // are no items.
+  template <std::invocable<const Items&...> ValueOf, class Combine>
+  auto reduce(ValueOf value_of, Combine combine) const {
+    using V = std::remove_cvref_t<std::invoke_result_t<ValueOf&, const Items&...>>;
+    const auto operation = self().operation("reduce()");
+    const auto to_one_key = [&](const Items&... items, auto& emit) {
+      emit(Nothing{}, value_of(items...));
+    };
+    auto all = map_reduce<Nothing, V>(to_one_key, std::move(combine)).broadcast();
+    return all.empty() ? std::nullopt : std::optional<V>(std::move(all[0].second));
+  }
+
+  // The exact sum of what `term_of` gives for each item, on every rank: a 64-bit integer for
+  // integers, and else the nearest double.
+  template <std::invocable<const Items&...> TermOf>
+  auto sum(TermOf term_of) const {
+    using Term = std::remove_cvref_t<std::invoke_result_t<TermOf&, const Items&...>>;
+    const auto operation = self().operation("sum()");
+    std::conditional_t<std::is_integral_v<Term>, Int128, ExactSum> own{};
+    visit_all(detail::Order::any, [&](const Items&... items) { own += term_of(items...); });
+    if constexpr (std::is_integral_v<Term>) {
+      using Total = std::conditional_t<std::is_signed_v<Term>, std::int64_t, std::uint64_t>;
+      return detail::sum_across<Total>(self().engine().comm, own);
+    } else {
+      return detail::sum_across(self().engine().comm, own).value();
+    }
+  }
+
+  // Visits this rank's items, in order.
+  template <std::invocable<const Items&...> Visit>
+  void for_each(Visit&& visit) const {
+    const auto operation = self().operation("for_each()");
+    visit_all(detail::Order::needed, visit);
+  }
+
  private:
   const Self& self() const { return static_cast<const Self&>(*this); }
-  Engine& engine() const { return self().engine(); }
 
-  template <class K, class V, class Mapper, class Sink>
-  void run(Mapper& mapper, Order order, Listener& listener, Sink sink) const {
-    const Phase phase(engine().report, "map");
-    auto emit = make_emit<K, V>(engine().report, sink);
-    self().for_each(order, listener, [&](const Items&... items) { mapper(items..., emit); });
-  }
-};
-
-// Input that has not been read yet. Each operation on it makes one pass over the files.
-template <class Item>
-class Source : public Stage<Source<Item>, Item> {
- public:
-  using Visit = FunctionRef<void(const Item&)>;
-  using Read = std::function<void(Listener&, Visit)>;
-
-  Source(
-      Engine& engine, Read read, std::function<void()> conclude = [] {})
-      : engine_(&engine), read_(std::move(read)), conclude_(std::move(conclude)) {}
-
-  Engine& engine() const { return *engine_; }
-  void for_each(Order /*order*/, Listener& listener, Visit visit) const { read_(listener, visit); }
-  void conclude() const { conclude_(); }
-
-  // Collective. Visits this rank's items.
-  void for_each(Visit visit) const {
-    Listener nobody;
-    read_(nobody, visit);
-    conclude_();
+  template <class Visit>
+  void visit_all(detail::Order order, Visit&& visit) const {
+    detail::Listener nobody;
+    self().pass(order, nobody, [&](const Items&... items) { visit(items...); });
+    self().conclude();
   }
 
- private:
-  Engine* engine_;
-  Read read_;
-  std::function<void()> conclude_;
+  template <class Mapper, class Emit>
+  void run(Mapper& mapper, detail::Order order, detail::Listener& listener, Emit&& emit) const {
+    const detail::Phase phase(self().engine().report, "map");
+    self().pass(order, listener,
+                [&](const Items&... items) { detail::call_with_emit(mapper, items..., emit); });
+  }
 };
 
 }  // namespace rankfold

@@ -1,6 +1,13 @@
 #include "rankfold/dataset/public/tally.h"
 
+#include "rankfold/base/public/sizes.h"
+#include "rankfold/base/raw_bytes.h"
+#include "rankfold/memory/shares.h"
+
 namespace rankfold {
+
+using namespace detail;
+
 namespace {
 
 constexpr std::size_t bag_bytes = 128 * kib;
@@ -8,7 +15,9 @@ constexpr std::size_t bag_bytes = 128 * kib;
 }  // namespace
 
 Tally::Tally(Engine& engine)
-    : table_(engine.pool, 4, 2 * most_keys), sorter_(engine, engine.pool.capacity() / 5) {}
+    : engine_(engine),
+      table_(engine.pool, 4, 2 * most_keys),
+      sorter_(engine, engine.pool.share(shares::tally)) {}
 
 void Tally::add_long(std::string_view text, std::uint64_t count) {
   const auto key = PackedKey::of_long(text, buffer_.room(PackedKey::copy_header + text.size()));
@@ -41,6 +50,7 @@ void Tally::count_first() {
 }
 
 void Tally::overflow() {
+  engine_->comm.poll();
   for (const Table::Slot* slot : std::span(filled_).first(table_.size())) {
     std::array<char, longest_varint + 16> value{};
     sorter_.add(slot->key.view(), {value.data(), put_varint(value.data(), slot->value)});
@@ -63,7 +73,7 @@ void Tally::drain(std::uint64_t least, FunctionRef<void(const Bag&)> visit) {
   if (overflowed_) {
     overflow();
     overflowed_ = false;
-    Record record;
+    EncodedPair record;
     for (bool more = sorter_.next(record); more;) {
       const std::string text(record.key);
       std::uint64_t count = 0;

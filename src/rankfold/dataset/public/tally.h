@@ -9,13 +9,13 @@ namespace rankfold {
 // Counts strings inside one call of a mapper or a reducer, any number within the budget.
 class Tally {
  public:
-  explicit Tally(Engine& engine);
+  explicit Tally(detail::Engine& engine);
 
   [[gnu::always_inline]] void add(std::string_view text, std::uint64_t count = 1) {
-    if (text.size() > PackedKey::longest_inline) [[unlikely]]
+    if (text.size() > detail::PackedKey::longest_inline) [[unlikely]]
       return add_long(text, count);
     Table::Slot*& next = filled_[table_.size()];
-    next = &table_.find_or_fill(PackedKey::of_short(text));
+    next = &table_.find_or_fill(detail::PackedKey::of_short(text));
     next->value += count;
     if (table_.size() == most_keys) [[unlikely]]
       overflow();
@@ -33,16 +33,17 @@ class Tally {
   void merge(Bag& total, const Bag& more);
 
  private:
-  using Table = KeyTable<std::uint64_t>;
+  using Table = detail::KeyTable<std::uint64_t>;
   static constexpr std::size_t most_keys = 2048;
 
   void add_long(std::string_view text, std::uint64_t count);
   void count_first();
   void overflow();
 
+  detail::EngineRef engine_;
   Table table_;
   std::array<Table::Slot*, most_keys> filled_;
-  Sorter sorter_;  // takes what the table cannot hold
+  detail::Sorter sorter_;  // takes what the table cannot hold
   bool overflowed_ = false;
   Bytes buffer_;
   Bag first_;  // not yet counted

@@ -1,12 +1,21 @@
 #include "rankfold/dataset/public/terms.h"
 
+#include "rankfold/base/public/integers.h"
+#include "rankfold/base/public/sizes.h"
+#include "rankfold/base/raw_bytes.h"
+#include "rankfold/memory/shares.h"
+
 namespace rankfold {
 
+using namespace detail;
+
 Terms::Terms(Engine& engine, const Analysis& analysis, const std::vector<std::string>& stop_words)
-    : changes_words_(analysis.changes_words()),
+    : engine_(engine),
+      changes_words_(analysis.changes_words()),
       needs_unicode_(analysis.needs_unicode()),
-      memory_(std::min(engine.pool.capacity() / 12, 256 * mib)),
-      stems_(engine.pool, analysis.stem == "none" ? 0 : memory_ / 2),
+      memory_(std::min(engine.pool.share(shares::terms), 256 * mib)),
+      stems_(engine.pool,
+             analysis.stem == "none" ? 0 : std::min(engine.pool.share(shares::stems), 128 * mib)),
       analyzer_(analysis, stop_words, stems_.bytes()),
       known_(engine.pool, 3, 4 * batch_size) {}
 

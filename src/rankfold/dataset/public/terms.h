@@ -5,8 +5,9 @@
 #include "rankfold/engine/key_batch.h"
 #include "rankfold/engine/key_table.h"
 #include "rankfold/text/analyzer.h"
-#include "rankfold/text/public/unicode.h"
+#include "rankfold/text/public/words.h"
 #include "rankfold/text/scan.h"
+#include "rankfold/text/unicode.h"
 
 namespace rankfold {
 
@@ -14,13 +15,14 @@ namespace rankfold {
 // text costs one table lookup, whatever the analysis.
 class Terms : Immovable {
  public:
-  Terms(Engine& engine, const Analysis& analysis, const std::vector<std::string>& stop_words);
+  Terms(detail::Engine& engine, const Analysis& analysis,
+        const std::vector<std::string>& stop_words);
 
   // If the analysis needs Unicode and the text is not UTF-8, throws a BadRecord before any visit.
   template <class Visit>
   void for_each(std::string_view text, Visit&& visit) {
     if (!changes_words_) return for_each_word(text, visit);
-    if (needs_unicode_) require_utf8(text);
+    if (needs_unicode_) detail::require_utf8(text);
     const auto flush = [&] { for_each_word(look_up_runs(), visit); };
     for_each_word(text, [&](std::string_view run) {
       if (runs_.push(run, flush) + 1 == batch_size) flush();
@@ -45,13 +47,14 @@ class Terms : Immovable {
   std::size_t bytes() const { return known_.bytes() + 2 * long_results_.size(); }
   void make_room();
 
+  detail::EngineRef engine_;
   bool changes_words_;
   bool needs_unicode_;
   std::size_t memory_;
-  Lease stems_;
-  Analyzer analyzer_;
-  KeyBatch<batch_size> runs_;
-  KeyTable<Result> known_;
+  detail::Lease stems_;
+  detail::Analyzer analyzer_;
+  detail::KeyBatch<batch_size> runs_;
+  detail::KeyTable<Result> known_;
   std::string long_results_;
   Bytes terms_;
 };

@@ -4,20 +4,24 @@
 #include <string>
 
 #include "rankfold/encoding/key_codec.h"
+#include "rankfold/engine/engine.h"
+#include "rankfold/memory/shares.h"
 
 namespace rankfold {
 
 // Tells which keys of a stream could be among its `count` smallest, so that a top-k sorts few.
-// Where remembering that many would exceed `memory`, it admits all.
+// Where remembering that many would exceed its share of memory, it admits all.
 class TopFilter {
  public:
-  TopFilter(std::uint64_t count, std::size_t memory)
-      : count_(count), room_(memory), active_(count <= memory / overhead) {}
+  TopFilter(const detail::Engine& engine, std::uint64_t count)
+      : count_(count),
+        room_(detail::shares::top_filter.of(engine.budget)),
+        active_(count <= room_ / overhead) {}
 
   template <class Key>
   bool admits(const Key& key) {
     encoded_.clear();
-    KeyWriter(encoded_).visit(key);
+    detail::KeyWriter(encoded_).visit(key);
     return admits_encoded(encoded_.view());
   }
 

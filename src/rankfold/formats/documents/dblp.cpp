@@ -2,9 +2,9 @@
 
 #include "rankfold/base/public/sizes.h"
 #include "rankfold/base/public/strings.h"
-#include "rankfold/text/public/unicode.h"
+#include "rankfold/text/unicode.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 
 bool looks_like_dblp(std::string_view line) {
   const std::string_view id = trim(take_until(line, ":::"));
@@ -29,4 +29,4 @@ void DblpEntry::parse(std::string_view line) {
   title = decode_entities(line);
 }
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-namespace rankfold {
+namespace rankfold::detail {
 
 bool looks_like_dblp(std::string_view line);
 
@@ -18,4 +18,4 @@ struct DblpEntry {
   void parse(std::string_view line);  // decodes entities; throws a BadRecord
 };
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

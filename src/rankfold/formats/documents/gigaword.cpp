@@ -3,7 +3,7 @@
 #include "rankfold/base/public/strings.h"
 #include "rankfold/formats/lines.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 namespace {
 
 constexpr std::string_view doc_marker = "<DOCID=";
@@ -50,4 +50,4 @@ void read_gigaword(Piece& piece, FunctionRef<void(std::string_view, std::string_
   }
 }
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

@@ -4,11 +4,11 @@
 
 #include "rankfold/formats/piece.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 
 bool looks_like_gigaword(const Piece& piece);
 
 void read_gigaword(Piece& piece,
                    FunctionRef<void(std::string_view id, std::string_view text)> visit);
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

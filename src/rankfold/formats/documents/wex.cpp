@@ -6,9 +6,9 @@
 
 #include "rankfold/base/public/strings.h"
 #include "rankfold/formats/lines.h"
-#include "rankfold/text/public/unicode.h"
+#include "rankfold/text/unicode.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 namespace {
 
 constexpr std::string_view null_field = "\\N";
@@ -143,4 +143,4 @@ std::string normalize_title(std::string_view title) {
   return capitalized(text);
 }
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

@@ -8,7 +8,7 @@
 
 #include "rankfold/formats/piece.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 
 bool looks_like_wex(const Piece& piece);
 
@@ -29,4 +29,4 @@ void for_each_wex_link(std::string_view xml, FunctionRef<void(std::string_view)>
 // As MediaWiki does. Empty if no title is left.
 std::string normalize_title(std::string_view title);
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

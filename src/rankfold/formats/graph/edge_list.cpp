@@ -4,11 +4,13 @@
 
 #include <algorithm>
 
+#include "rankfold/base/public/sizes.h"
 #include "rankfold/base/public/strings.h"
 #include "rankfold/formats/lines.h"
 #include "rankfold/formats/public/number.h"
+#include "rankfold/text/public/words.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 namespace {
 
 constexpr std::size_t most_list_titles = 10;
@@ -222,4 +224,4 @@ std::uint64_t read_list(Piece& piece, const ListLayout& layout, RowState state, 
   return reader.comments;
 }
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

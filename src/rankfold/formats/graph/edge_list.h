@@ -6,7 +6,7 @@
 
 #include "rankfold/formats/table/delimited.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 
 class EdgeSink : Immovable {
  public:
@@ -34,4 +34,4 @@ ListLayout inspect_list(const Piece& piece, ListKind kind, std::optional<bool> h
 // Returns how many comment lines stood among the rows.
 std::uint64_t read_list(Piece& piece, const ListLayout& layout, RowState state, EdgeSink& sink);
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

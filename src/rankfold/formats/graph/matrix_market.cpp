@@ -5,10 +5,10 @@
 #include "rankfold/base/public/strings.h"
 #include "rankfold/formats/lines.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 namespace {
 
-constexpr Dialect dialect{Dialect::blanks, false};
+constexpr Dialect blank_separated{Dialect::blanks, false};
 
 }  // namespace
 
@@ -22,7 +22,7 @@ MatrixHeader read_matrix_header(const Piece& piece) {
   if (banner.find("coordinate") == npos)
     throw Error(piece.name() + ":1: only Matrix Market's coordinate format holds a graph");
   std::uint64_t start = piece.origin();
-  for (std::vector<HeadRow> rows; !(rows = head_rows(piece, dialect, start, 1)).empty();) {
+  for (std::vector<HeadRow> rows; !(rows = head_rows(piece, blank_separated, start, 1)).empty();) {
     const std::vector<std::string>& cells = rows[0].cells;
     start = rows[0].end;
     if (cells[0].starts_with('%')) continue;
@@ -53,7 +53,7 @@ std::uint64_t read_matrix_entries(Piece& piece, const MatrixHeader& header, Edge
     return index.substr(index.find_first_not_of('0'));
   };
   std::uint64_t entries = 0;
-  read_delimited(piece, dialect, header.data_start, {}, [&](Cells cells, std::string_view) {
+  read_delimited(piece, blank_separated, header.data_start, {}, [&](Cells cells, std::string_view) {
     if (cells.empty() || cells[0].starts_with('%')) return;
     ++entries;
     if (cells.size() < 2) throw BadRecord("an entry needs a row and a column");
@@ -66,4 +66,4 @@ std::uint64_t read_matrix_entries(Piece& piece, const MatrixHeader& header, Edge
   return entries;
 }
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

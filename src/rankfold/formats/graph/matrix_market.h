@@ -4,7 +4,7 @@
 
 #include "rankfold/formats/graph/edge_list.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 
 bool looks_like_matrix_market(const Piece& piece);
 
@@ -19,4 +19,4 @@ MatrixHeader read_matrix_header(const Piece& piece);
 // Returns how many entries the piece has. The first piece also adds all the vertices.
 std::uint64_t read_matrix_entries(Piece& piece, const MatrixHeader& header, EdgeSink& sink);
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

@@ -2,10 +2,11 @@
 
 #include <fmt/format.h>
 
+#include "rankfold/base/public/sizes.h"
 #include "rankfold/base/public/strings.h"
 #include "rankfold/formats/hadoop/writable.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 namespace {
 
 constexpr std::string_view mark_escape = "\xff\xff\xff\xff";
@@ -148,4 +149,4 @@ void SequenceFile::read_block(Visit visit) {
     throw BadRecord("a block's lengths do not add up");
 }
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

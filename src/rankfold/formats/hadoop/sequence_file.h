@@ -5,7 +5,7 @@
 #include "rankfold/compress/codec.h"
 #include "rankfold/formats/piece.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 
 bool looks_like_sequence_file(const Piece& piece);
 
@@ -41,4 +41,4 @@ class SequenceFile {
   std::array<Bytes, 4> buffers_;
 };
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

@@ -12,7 +12,7 @@
 #include "rankfold/base/public/sizes.h"
 #include "rankfold/base/public/strings.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 namespace {
 
 constexpr int deepest = 16;
@@ -152,4 +152,4 @@ std::optional<std::string> map_writable_entry(std::string_view bytes, std::strin
 std::string java_number(double value) { return java_spelling(value); }
 std::string java_number(float value) { return java_spelling(value); }
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

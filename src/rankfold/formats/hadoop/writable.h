@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-namespace rankfold {
+namespace rankfold::detail {
 
 // Reads big-endian fields from the front of some bytes.
 class JavaInput {
@@ -38,4 +38,4 @@ std::optional<std::string> map_writable_entry(std::string_view bytes, std::strin
 std::string java_number(double value);
 std::string java_number(float value);
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

@@ -5,9 +5,11 @@
 
 #include <cmath>
 
+#include "rankfold/base/public/integers.h"
 #include "rankfold/base/public/strings.h"
 
 namespace rankfold {
+
 namespace {
 
 using Marks = std::initializer_list<std::string_view>;
@@ -75,7 +77,8 @@ std::optional<Number> parse_number(std::string_view text, bool decimal_comma) {
   if (take_prefix(text, {decimal_comma ? "," : "."})) take_digits(text, digits += '.');
   if (digits.empty() || digits == ".") return std::nullopt;
   if (take_prefix(text, {"e+", "E+", "e", "E"})) {
-    const auto written = parse_exactly<std::int16_t>(std::exchange(text, ""));
+    const auto written = parse_exactly<std::int16_t>(text);
+    text = "";
     if (!written) return std::nullopt;
     exponent += *written;
   }
@@ -94,12 +97,12 @@ std::optional<Number> parse_number(std::string_view text, bool decimal_comma) {
   return std::isfinite(number.real) ? std::optional(number) : std::nullopt;
 }
 
-Convention decimal_mark_in(std::string_view text) {
-  if (text.find_first_of(".,") == npos) return Convention::any;
+DecimalMark decimal_mark_in(std::string_view text) {
+  if (text.find_first_of(".,") == npos) return DecimalMark::any;
   const bool point = parse_number(text, false).has_value();
   const bool comma = parse_number(text, true).has_value();
-  if (point == comma) return point ? Convention::either : Convention::any;
-  return point ? Convention::first : Convention::second;
+  if (point == comma) return point ? DecimalMark::either : DecimalMark::any;
+  return point ? DecimalMark::point : DecimalMark::comma;
 }
 
 bool is_number(std::string_view text) {

@@ -6,16 +6,16 @@
 #include <string>
 #include <string_view>
 
+#include "rankfold/base/public/integers.h"
 #include "rankfold/base/public/sizes.h"
 
 namespace rankfold {
 
-// Which of two conventions a file follows: decimal point or comma, day or month first.
-enum class Convention : std::uint8_t {
-  any,     // this cell reads the same either way
-  first,   // a point; the day first
-  second,  // a comma; the month first
-  either   // it reads differently, and does not tell which is meant
+enum class DecimalMark : std::uint8_t {
+  any,  // not known, or a cell reads the same with both
+  point,
+  comma,
+  either  // a cell reads differently, and does not tell which is meant
 };
 
 struct Number {
@@ -41,7 +41,7 @@ struct Number {
 };
 
 // What a cell says about the decimal mark. `any` if it is no number.
-Convention decimal_mark_in(std::string_view text);
+DecimalMark decimal_mark_in(std::string_view text);
 
 // Takes signs, exponents, groups of thousands, a currency sign, a percent sign and (brackets).
 std::optional<Number> parse_number(std::string_view text, bool decimal_comma);

@@ -1,12 +1,8 @@
 #pragma once
 
-// Dates and times as logs and spreadsheets write them.
-
+#include <cstdint>
 #include <functional>
-#include <optional>
 #include <string>
-
-#include "rankfold/formats/public/number.h"
 
 namespace rankfold {
 
@@ -14,15 +10,6 @@ struct Time {
   std::int64_t seconds;  // since 1970 began, in UTC if it is absolute and else as written
   bool absolute;         // it had an offset, or was a count since the epoch
 };
-
-// ISO 8601, access-log and mail dates, names of months, 12-hour clocks, and epoch seconds down to
-// nanoseconds. `month_first` matters only for dates like 03/04/2006.
-std::optional<Time> parse_time(std::string_view text, bool month_first);
-// With a pattern as for strptime.
-std::optional<Time> parse_time(std::string_view text, const std::string& pattern);
-
-// What a cell says about the order of day and month. `any` if it is no time.
-Convention date_order_in(std::string_view text);
 
 // A clock's reading in seconds, as YYYY-MM-DD HH:MM:SS.
 std::string show_time(std::int64_t seconds);

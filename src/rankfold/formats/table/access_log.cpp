@@ -4,7 +4,7 @@
 
 #include "rankfold/base/public/strings.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 namespace {
 
 std::optional<std::string_view> take_quoted(std::string_view& rest) {
@@ -32,7 +32,8 @@ bool parse_access_log(std::string_view line, AccessLogEntry& entry) {
   host = take_until(user, " ");
   ident = take_until(user, " ");
   if (ident != "-" && user.starts_with("- ")) {  // a virtual host's name came first
-    host = std::exchange(ident, take_until(user, " "));
+    host = ident;
+    ident = take_until(user, " ");
   }
   time = line.substr(open + 1, close - open - 1);
   line.remove_prefix(close + 2);
@@ -49,4 +50,4 @@ bool parse_access_log(std::string_view line, AccessLogEntry& entry) {
   return all_digits(status) || status == "-";
 }
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

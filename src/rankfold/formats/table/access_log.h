@@ -6,7 +6,7 @@
 #include <optional>
 #include <string_view>
 
-namespace rankfold {
+namespace rankfold::detail {
 
 inline constexpr std::array<std::string_view, 11> access_log_fields{
     "host",  "ident",   "user",  "time",   "request", "status",
@@ -16,4 +16,4 @@ using AccessLogEntry = std::array<std::string_view, access_log_fields.size()>;
 // False if the line is not of that form. Escapes stay as they are.
 bool parse_access_log(std::string_view line, AccessLogEntry& entry);
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

@@ -4,11 +4,12 @@
 
 #include "rankfold/base/public/strings.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 namespace {
 
-bool decides(Convention evidence) {
-  return evidence == Convention::first || evidence == Convention::second;
+template <class Reading>
+bool decides(Reading evidence) {
+  return evidence != Reading::any && evidence != Reading::either;
 }
 
 // Such as 1.234, which is a thousand and more only where decimal commas are at home.
@@ -26,44 +27,48 @@ void CellReader::learn(const std::vector<HeadRow>& rows, const TableLayout& layo
       if (layout.columns[field] >= row.cells.size() || fields[field].use == Field::Use::text)
         continue;
       const std::string& cell = row.cells[layout.columns[field]];
-      const bool is_time = fields[field].use == Field::Use::time;
-      const Convention evidence = is_time ? date_order_in(cell) : decimal_mark_in(cell);
-      Convention& known = is_time ? date_order_ : decimal_;
-      if (known == Convention::any && decides(evidence)) known = evidence;
-      doubtful_points |= !is_time && evidence == Convention::either && has_only_point(cell);
+      if (fields[field].use == Field::Use::time) {
+        const DateOrder evidence = date_order_in(cell);
+        if (date_order_ == DateOrder::any && decides(evidence)) date_order_ = evidence;
+        continue;
+      }
+      const DecimalMark evidence = decimal_mark_in(cell);
+      if (decimal_ == DecimalMark::any && decides(evidence)) decimal_ = evidence;
+      doubtful_points |= evidence == DecimalMark::either && has_only_point(cell);
     }
     for (const std::string& cell : row.cells) {
-      const Convention evidence = decimal_mark_in(cell);
+      const DecimalMark evidence = decimal_mark_in(cell);
       if (decides(evidence))
-        other_columns_ = other_columns_ == Convention::any || other_columns_ == evidence
+        other_columns_ = other_columns_ == DecimalMark::any || other_columns_ == evidence
                              ? evidence
-                             : Convention::either;
+                             : DecimalMark::either;
     }
   }
-  if (decimal_ == Convention::any && doubtful_points && point_is_usual_ &&
-      other_columns_ != Convention::second)
-    decimal_ = Convention::first;
+  if (decimal_ == DecimalMark::any && doubtful_points && point_is_usual_ &&
+      other_columns_ != DecimalMark::comma)
+    decimal_ = DecimalMark::point;
 }
 
 // Returns `either` if nothing in the file decides.
-Convention CellReader::settle(Convention& known, Field::Use use,
-                              Convention (*evidence_in)(std::string_view), std::string_view cell) {
-  const Convention own = known == Convention::any ? evidence_in(cell) : Convention::any;
-  if (own == Convention::any) return known;
+template <class Reading>
+Reading CellReader::settle(Reading& known, Field::Use use, Reading (*evidence_in)(std::string_view),
+                           std::string_view cell) {
+  const Reading own = known == Reading::any ? evidence_in(cell) : Reading::any;
+  if (own == Reading::any) return known;
   const bool scanned =
       scan_(use, [&](std::string_view other) { return decides(known = evidence_in(other)); });
-  if (!decides(known)) known = scanned ? Convention::either : own;
+  if (!decides(known)) known = scanned ? Reading::either : own;
   return known;
 }
 
 Number CellReader::number(std::string_view cell) {
   if (const auto plain = parse_exactly<std::int64_t>(cell))
     return {static_cast<double>(*plain), *plain};
-  if (settle(decimal_, Field::Use::number, decimal_mark_in, cell) == Convention::either) {
+  if (settle(decimal_, Field::Use::number, decimal_mark_in, cell) == DecimalMark::either) {
     if (decides(other_columns_)) {
       decimal_ = other_columns_;
     } else if (point_is_usual_ && has_only_point(cell)) {
-      decimal_ = Convention::first;
+      decimal_ = DecimalMark::point;
     } else {
       throw std::runtime_error(
           fmt::format("{} may have a decimal mark or a thousands separator; choose with --decimal "
@@ -71,7 +76,7 @@ Number CellReader::number(std::string_view cell) {
                       excerpt(cell)));
     }
   }
-  if (const auto number = parse_number(cell, decimal_ == Convention::second)) return *number;
+  if (const auto number = parse_number(cell, decimal_ == DecimalMark::comma)) return *number;
   throw BadRecord(excerpt(cell) + (is_number(cell)
                                        ? " has another decimal mark than the rest; see --decimal"
                                        : " is not a number"));
@@ -87,13 +92,13 @@ Time CellReader::time(std::string_view cell) {
   const bool clear =
       cell.size() > 4 && (is_digit(cell[2]) ? is_digit(cell[1]) && is_digit(cell[0])
                                             : is_digit(cell[0]) && is_letter(cell[3]));
-  if (!clear && settle(date_order_, Field::Use::time, date_order_in, cell) == Convention::either) {
+  if (!clear && settle(date_order_, Field::Use::time, date_order_in, cell) == DateOrder::either) {
     throw std::runtime_error(
         fmt::format("{} may have the day or the month first; choose with --time-format, such as "
                     "'%d/%m/%Y %H:%M'",
                     excerpt(cell)));
   }
-  if (const auto time = parse_time(cell, date_order_ == Convention::second)) return *time;
+  if (const auto time = parse_time(cell, date_order_ == DateOrder::month_first)) return *time;
   throw BadRecord(excerpt(cell) +
                   (decides(date_order_in(cell))
                        ? " has day and month in another order than the rest"
@@ -101,4 +106,4 @@ Time CellReader::time(std::string_view cell) {
                   "; see --time-format");
 }
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "rankfold/formats/public/time.h"
+#include "rankfold/formats/table/parse_time.h"
 #include "rankfold/formats/table/table_layout.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 
 // Turns a file's cells into numbers and times. Where a spelling can be read in two ways, the
 // file's first cell that can be read in only one decides, so all its pieces decide alike.
@@ -25,15 +25,16 @@ class CellReader {
   Time time(std::string_view cell);
 
  private:
-  Convention settle(Convention& known, Field::Use use, Convention (*evidence_in)(std::string_view),
-                    std::string_view cell);
+  template <class Reading>
+  Reading settle(Reading& known, Field::Use use, Reading (*evidence_in)(std::string_view),
+                 std::string_view cell);
 
   const TableFormat& format_;
   Scan scan_;
-  Convention decimal_;
-  Convention date_order_ = Convention::any;
-  Convention other_columns_ = Convention::any;  // their decimal mark
+  DecimalMark decimal_;
+  DateOrder date_order_ = DateOrder::any;
+  DecimalMark other_columns_ = DecimalMark::any;  // their decimal mark
   bool point_is_usual_ = true;
 };
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

@@ -2,11 +2,12 @@
 
 #include <algorithm>
 
+#include "rankfold/base/public/sizes.h"
 #include "rankfold/base/public/strings.h"
 #include "rankfold/formats/lines.h"
-#include "rankfold/text/public/unicode.h"
+#include "rankfold/text/unicode.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 namespace {
 
 // A quote opens a cell only at its start, so the one in `5" disk` is text.
@@ -133,7 +134,8 @@ class RowScanner {
 
   [[gnu::noinline]] std::string_view quoted_cell(const char* start, const char* end,
                                                  const char* text_end) {
-    const std::string_view inside(std::exchange(opening_, nullptr) + 1, closing_);
+    const std::string_view inside(opening_ + 1, closing_);
+    opening_ = nullptr;
     if (!trim({closing_ + 1, end}).empty()) {  // as in `"Weird Al" Yankovic`
       special_ = true;
       if (inside.find_first_of("\r\n") != npos)
@@ -280,4 +282,4 @@ char declared_separator(const Piece& piece, std::uint64_t& start) {
   return head[quotes + 4];
 }
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

@@ -7,9 +7,9 @@
 #include <string_view>
 #include <vector>
 
-#include "rankfold/formats/piece.h"
+#include "rankfold/formats/format.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 
 struct Dialect {
   static constexpr char blanks = ' ';  // any run of spaces and tabs
@@ -26,26 +26,6 @@ inline std::size_t without_empty_tail(Cells cells) {
   while (!cells.empty() && cells.back().empty()) cells = cells.first(cells.size() - 1);
   return cells.size();
 }
-
-// What a shard must know of the file before it. A line starts either in a quoted cell or at a row.
-struct RowState {
-  bool in_quotes = false;
-  std::uint64_t line = 1;
-};
-
-// What a shard's lines do to a RowState.
-struct RowSummary {
-  std::array<bool, 2> ends_in_quotes{false, true};  // for each state at the start
-  std::uint64_t lines = 0;
-
-  static RowState extend(RowState before, const RowSummary& summary) {
-    return {summary.ends_in_quotes[before.in_quotes ? 1 : 0], before.line + summary.lines};
-  }
-  template <class Archive>
-  void serialize(Archive& archive, unsigned /*version*/) {
-    archive& ends_in_quotes& lines;
-  }
-};
 
 // In both, rows start at the offset `data_start`, below any titles and header.
 RowSummary summarize_rows(Piece& piece, Dialect dialect, std::uint64_t data_start);
@@ -77,4 +57,4 @@ bool quotes_its_text(const std::vector<HeadRow>& rows);
 // Reads Excel's `sep=;` line, and moves `start` past it. 0 if there is none.
 char declared_separator(const Piece& piece, std::uint64_t& start);
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

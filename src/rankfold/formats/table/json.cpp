@@ -4,10 +4,10 @@
 #include <simdjson.h>
 
 #include "rankfold/base/public/strings.h"
-#include "rankfold/formats/public/time.h"
-#include "rankfold/text/public/unicode.h"
+#include "rankfold/formats/table/parse_time.h"
+#include "rankfold/text/unicode.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 namespace {
 
 using simdjson::dom::array;
@@ -204,4 +204,4 @@ void JsonRecord::abstract(std::string& text) const {
   }
 }
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

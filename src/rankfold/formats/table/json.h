@@ -7,7 +7,7 @@
 
 #include "rankfold/formats/piece.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 
 // One JSON value at a time.
 class JsonRecord : Immovable {
@@ -31,4 +31,4 @@ class JsonRecord : Immovable {
   std::unique_ptr<Parsed> parsed_;
 };
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

@@ -4,7 +4,7 @@
 
 #include <map>
 
-namespace rankfold {
+namespace rankfold::detail {
 namespace {
 
 class HeadReader {
@@ -109,8 +109,8 @@ class HeadReader {
       return std::ranges::all_of(
           data, [&](const HeadRow& row) { return parse_number(row.cells[0], comma).has_value(); });
     };
-    if (format_.decimal != Convention::any)
-      return reads_with(format_.decimal == Convention::second) ? single : split;
+    if (format_.decimal != DecimalMark::any)
+      return reads_with(format_.decimal == DecimalMark::comma) ? single : split;
     if (fields_[0].use != Field::Use::number || !(reads_with(true) || reads_with(false)))
       return split;
     if (headed || split.usual_rows < data.size()) return single;
@@ -162,4 +162,4 @@ TableHead read_table_head(const Piece& piece, const TableFormat& format,
   return HeadReader(piece, format, fields).read();
 }
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

@@ -2,9 +2,23 @@
 
 // A table's first rows, split at the separator that suits them.
 
+#include "rankfold/base/public/strings.h"
 #include "rankfold/formats/public/table_format.h"
+#include "rankfold/formats/table/delimited.h"
 
-namespace rankfold {
+namespace rankfold::detail {
+
+inline bool any_named(const std::vector<Field>& fields) {
+  return !std::ranges::all_of(fields, all_digits, &Field::name);
+}
+
+// How many columns the numbered fields need.
+inline std::size_t fewest_columns(const std::vector<Field>& fields) {
+  std::size_t count = 1;
+  for (const Field& field : fields)
+    count = std::max(count, parse_exactly<std::size_t>(field.name).value_or(1));
+  return count;
+}
 
 inline constexpr std::size_t most_titles = 30;
 
@@ -27,4 +41,4 @@ struct TableHead {
 TableHead read_table_head(const Piece& piece, const TableFormat& format,
                           const std::vector<Field>& fields);
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

@@ -3,12 +3,13 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "rankfold/base/public/sizes.h"
 #include "rankfold/base/public/strings.h"
-#include "rankfold/formats/public/time.h"
+#include "rankfold/formats/table/parse_time.h"
 #include "rankfold/formats/table/table_head.h"
-#include "rankfold/text/public/unicode.h"
+#include "rankfold/text/unicode.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 namespace {
 
 bool marks_missing(const std::string& cell) {
@@ -189,4 +190,4 @@ TableLayout inspect_table(const Piece& piece, const TableFormat& format,
   return Inspector(piece, format, fields).inspect(read_table_head(piece, format, fields));
 }
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

@@ -7,8 +7,9 @@
 #include <vector>
 
 #include "rankfold/formats/public/table_format.h"
+#include "rankfold/formats/table/delimited.h"
 
-namespace rankfold {
+namespace rankfold::detail {
 
 struct TableLayout {
   Dialect dialect;
@@ -24,4 +25,4 @@ struct TableLayout {
 TableLayout inspect_table(const Piece& piece, const TableFormat& format,
                           const std::vector<Field>& fields);
 
-}  // namespace rankfold
+}  // namespace rankfold::detail

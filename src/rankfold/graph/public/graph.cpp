@@ -1,8 +1,12 @@
 #include "rankfold/graph/public/graph.h"
 
-#include "rankfold/engine/public/vector_sort.h"
+#include "rankfold/base/public/integers.h"
+#include "rankfold/engine/vector_sort.h"
+#include "rankfold/memory/public/array.h"
 
 namespace rankfold {
+
+using namespace detail;
 
 // Each id is asked for once, however many point at it, so that a popular vertex floods no rank.
 Pointers::Pointers(Engine& engine, const Ownership& vertices, const Array<VertexId>& ids)
@@ -31,9 +35,10 @@ Graph::Graph(Engine& engine, Adjacency adjacency, std::size_t bytes_per_vertex)
     : engine_(engine), vertices_(adjacency.vertices), names_(std::move(adjacency.names)) {
   const Phase phase(engine.report, "arrange edges");
   const std::uint64_t edges = adjacency.edges();
-  const auto check = [&](std::uint64_t shared) {
-    require_fit(engine, bytes_per_vertex, {size(), edges, shared},
-                largest_footprint(vertices_, edges, engine.comm.ranks()));
+  const Footprint most = largest_footprint(vertices_, edges, engine.comm.ranks());
+  const auto check = [&](std::optional<std::uint64_t> shared) {
+    if (engine.comm.any(!shared)) refuse_as_too_large(engine, bytes_per_vertex, most);
+    require_fit(engine, bytes_per_vertex, {size(), edges, *shared}, most);
   };
   check(0);
   Array<VertexId> sources = tiles_.build(engine, adjacency, check);

@@ -2,60 +2,47 @@
 
 #include <fmt/format.h>
 
+#include <boost/core/demangle.hpp>
+#include <filesystem>
+
+#include "rankfold/base/public/hash.h"
 #include "rankfold/base/public/strings.h"
+#include "rankfold/comm/agreement.h"
+#include "rankfold/graph/adjacency_text.h"
+#include "rankfold/job/job_state.h"
+#include "rankfold/store/file_store.h"
 
 namespace rankfold {
+
+using namespace detail;
+
 namespace {
 
-// The graph holds each edge at its target, so this turns them round.
-void write_adjacency_text(Engine& engine, Adjacency graph, Output& output) {
-  using Entry = std::pair<bool, std::string>;  // a vertex's own name, then its targets'
-  using Item = std::pair<VertexId, std::pair<bool, std::string_view>>;
-  const Source<Item> entries(engine, [&](Listener& listener, auto visit) {
-    Spool sources(engine.pool);
-    graph.scan_sources(
-        [&](std::span<const VertexId> ids) { sources.append(bytes_of(ids.data(), ids.size())); });
-    Spool::Reader reader(sources, Spool::Reader::drain);
-    std::size_t vertex = 0;
-    std::uint64_t edge = 0;
-    graph.names->scan(Spool::Reader::drain, listener, [&](const Record& name) {
-      visit({graph.vertices.first() + vertex, {false, name.key}});
-      for (VertexId source = 0; edge < graph.edge_ends[vertex]; ++edge) {
-        reader.copy_to(reinterpret_cast<char*>(&source), sizeof source);
-        visit({source, {true, name.key}});
-      }
-      ++vertex;
-    });
-  });
-  // A field at a time, as lines have no limit.
-  const auto in_line = [](VertexId, auto& names, auto& emit) {
-    std::optional<std::string> waiting;
-    for (const Entry& entry : names) {
-      if (waiting) emit(*waiting, '\t');
-      waiting = entry.second;
-    }
-    emit(*waiting, '\n');
+GraphInputs open_inputs(Job& job, const GraphSource& source) {
+  const auto side_input = [&](const std::string& path) {
+    return path.empty() ? nullptr : &job.input({path});
   };
-  entries
-      .group<VertexId, Entry>([](const Item& item, auto& emit) { emit(item.first, item.second); },
-                              {.sort_values = true})
-      .reduce<std::string, char>(in_line)
-      .write(output, "", [](const std::string& name, char after, TextWriter& out) {
-        TsvWriter(out.text()).visit(name);
-        out.text().data()[out.text().size() - 1] = after;
-      });
+  return {job.input(), side_input(source.vertices), side_input(source.redirects)};
 }
 
-RunIdentity identify(const Settings& settings, const GraphFormat& format, const GraphInputs& inputs,
+// Without namespaces, so that moving a program does not orphan its checkpoints.
+std::string name_of(const std::type_info& program) {
+  const std::string name = boost::core::demangle(program.name());
+  const std::size_t colons = name.rfind("::", name.find('<'));
+  return name.substr(colons == npos ? 0 : colons + 2, 500);
+}
+
+RunIdentity identify(const JobState& job, const GraphFormat& format, const GraphInputs& inputs,
                      const std::vector<ProgramArgument>& arguments) {
+  const Settings& settings = job.settings;
   RunIdentity run;
   run.describe("the job", settings.name);
   std::string parameters;
   for (std::size_t number = 0; const ProgramArgument& argument : arguments) {
     ++number;
     parameters += argument.encoded;
-    const auto option = std::ranges::find(settings.own_options, argument.address, &Option::target);
-    if (option != settings.own_options.end()) {
+    const auto option = std::ranges::find(job.own_options, argument.address, &Option::target);
+    if (option != job.own_options.end()) {
       run.describe(option->names, excerpt(option->show_value()));
     } else {
       run.describe(fmt::format("the hash of the vertex program's argument {}", number),
@@ -94,59 +81,36 @@ RunIdentity identify(const Settings& settings, const GraphFormat& format, const 
 
 }  // namespace
 
-void GraphSource::declare(Options& options) {
-  using Kind = GraphFormat::Kind;
-  options.choice("--format", format.kind,
-                 {{"edges", Kind::edges}, {"adjacency", Kind::adjacency}, {"wex", Kind::wex}},
-                 "Default: edges. WEX, Matrix Market and HDF5 are recognized");
-  options.flag("--header", format.header, "The first row is a header");
-  options.flag("--no-header", format.header, "The first row is data", false);
-  options.flag("--undirected", format.undirected, "Add each edge's reverse");
-  options.add("--vertices FILE", vertices, "Add the vertices listed here, even without edges");
-  options.add("--redirects FILE", redirects, "WEX: rows that end in a title and its destination");
-  options.choice("--missing-links", format.keep_missing_links, {{"drop", false}, {"keep", true}},
-                 "WEX: links to no article");
-}
-
-GraphInputs GraphSource::open(Job& job) const {
-  const auto side_input = [&](const std::string& path) {
-    return path.empty() ? nullptr : &job.input({path});
-  };
-  return {job.input(), side_input(vertices), side_input(redirects)};
-}
-
-void SuperstepOptions::declare(Options& options) {
-  source.declare(options);
-  options.add("--checkpoint DIR", checkpointing.directory,
-              "Save the run here, and resume from here");
-  options.add("--checkpoint-every N", checkpointing.every,
-              std::pair<std::uint64_t, std::uint64_t>(1, UINT32_MAX),
-              "Iterations between checkpoints. Default: by time");
-}
-
-std::unique_ptr<Supersteps> load_for_supersteps(Job& job, const SuperstepOptions& options,
-                                                const Convergence& convergence,
-                                                const std::vector<ProgramArgument>& arguments,
-                                                std::size_t bytes_per_vertex) {
+std::unique_ptr<Supersteps> detail::load_for_supersteps(
+    Job& job, const SuperstepOptions& options, const Convergence& convergence,
+    const std::type_info& program, const std::vector<ProgramArgument>& arguments,
+    std::size_t bytes_per_vertex) {
   Checkpointing checkpointing = options.checkpointing;
   checkpointing.directory = local_path(checkpointing.directory);
   if (checkpointing.every && checkpointing.directory.empty())
     throw UsageError("--checkpoint-every needs --checkpoint");
-  job.keep_out_of_inputs([directory = checkpointing.directory](const std::string& path) {
-    return Checkpoints::keeps(directory, path);
-  });
-  const GraphInputs inputs = options.source.open(job);
+  job.state().own_files.emplace_back(
+      [directory = checkpointing.directory](const std::string& path) {
+        return Checkpoints::keeps(directory, path);
+      });
+  const GraphInputs inputs = open_inputs(job, options.source);
   const GraphFormat& format = options.source.format;
-  const RunIdentity run = checkpointing.directory.empty()
-                              ? RunIdentity{}
-                              : identify(job.settings(), format, inputs, arguments);
+  RunIdentity run;
+  if (!checkpointing.directory.empty()) {
+    run = identify(job.state(), format, inputs, arguments);
+    run.program = name_of(program);
+    const auto place = std::filesystem::absolute(checkpointing.directory + "/").lexically_normal();
+    checkpointing.directory =
+        Checkpoints::directory_of(++job.state().checkpoint_uses[place], checkpointing.directory);
+  }
   return std::make_unique<Supersteps>(
       job.engine(), inputs, format,
       Supersteps::Setup{run, convergence, checkpointing, bytes_per_vertex});
 }
 
 void write_graph(Job& job, const GraphSource& source, Output& output) {
-  Adjacency graph = read_graph(job.engine(), source.open(job), source.format, 0);
+  const auto operation = job.comm().agreement().operation("write_graph()");
+  Adjacency graph = read_graph(job.engine(), open_inputs(job, source), source.format, 0);
   note_size(job.engine(), graph);
   const std::string name = ascii_lower(output.name());
   if (name.ends_with(".h5") || name.ends_with(".hdf5")) {

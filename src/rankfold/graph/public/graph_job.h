@@ -1,26 +1,11 @@
 #pragma once
 
+#include "rankfold/comm/agreement.h"
 #include "rankfold/graph/supersteps.h"
 #include "rankfold/job/public/job.h"
+#include "rankfold/memory/public/array.h"
 
 namespace rankfold {
-
-// Where a job's graph comes from.
-struct GraphSource {
-  GraphFormat format;
-  std::string vertices;
-  std::string redirects;
-
-  void declare(Options& options);
-  GraphInputs open(Job& job) const;  // collective
-};
-
-struct SuperstepOptions {
-  GraphSource source;
-  Checkpointing checkpointing;
-
-  void declare(Options& options);
-};
 
 // A graph algorithm. Its constructor takes the Graph and then its own arguments. Whatever must last
 // from one step to the next belongs in the state, which is all that a checkpoint holds. step()
@@ -33,6 +18,8 @@ concept VertexProgram = VertexValue<typename P::State> &&
   { program.step(state) } -> std::same_as<double>;
 };
 
+namespace detail {
+
 // An argument of a vertex program. Its address tells which option set it, if one did.
 struct ProgramArgument {
   const void* address;
@@ -42,20 +29,25 @@ struct ProgramArgument {
 // Collective.
 std::unique_ptr<Supersteps> load_for_supersteps(Job& job, const SuperstepOptions& options,
                                                 const Convergence& convergence,
+                                                const std::type_info& program,
                                                 const std::vector<ProgramArgument>& arguments,
                                                 std::size_t bytes_per_vertex);
 
-// Collective. Returns each vertex's name and last state, in order of name. The arguments, with the
-// job's name and inputs, identify the run for checkpoints.
+}  // namespace detail
+
+// Collective. Returns each vertex's name and last state, in order of name. The program's name and
+// arguments, with the job's name and inputs, identify the run for checkpoints.
 template <VertexProgram Program, class... Arguments>
 Dataset<std::string, typename Program::State> run_supersteps(Job& job,
                                                              const SuperstepOptions& options,
                                                              const Convergence& convergence,
                                                              const Arguments&... arguments) {
+  using namespace detail;
   using State = typename Program::State;
+  const auto operation = job.comm().agreement().operation("run_supersteps()");
   const auto driver =
-      load_for_supersteps(job, options, convergence, {{&arguments, encode_value(arguments)}...},
-                          Program::bytes_per_vertex);
+      load_for_supersteps(job, options, convergence, typeid(Program),
+                          {{&arguments, encode_value(arguments)}...}, Program::bytes_per_vertex);
   Graph& graph = driver->graph();
   const Array<State> state = graph.array<State>();
   {
@@ -64,11 +56,12 @@ Dataset<std::string, typename Program::State> run_supersteps(Job& job,
         {element_of<State>(), reinterpret_cast<std::uint64_t*>(state.data())},
         [&] { program.start(state); }, [&] { return program.step(state); });
   }
-  auto named = std::make_unique<Records>(job.engine());
+  auto named = std::make_unique<LocalPairs>(job.engine());
   const State* next = state.data();
-  graph.names().scan(Spool::Reader::drain, *named,
-                     [&](const Record& name) { named->template add<State>(name.key, *next++); });
-  return Dataset<std::string, State>::in_order(std::move(named));
+  graph.names().scan(Spool::Reader::drain, *named, [&](const EncodedPair& name) {
+    named->template add<State>(name.key, *next++);
+  });
+  return Dataset<std::string, State>(std::move(named));
 }
 
 // Collective. As HDF5 if the output's name ends in .h5 or .hdf5, else as an adjacency list.

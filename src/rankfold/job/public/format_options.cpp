@@ -3,6 +3,7 @@
 #include "rankfold/base/public/strings.h"
 
 namespace rankfold {
+
 namespace {
 
 void declare_layout(Options& options, TableFormat& format) {
@@ -82,7 +83,7 @@ void declare_options(Options& options, TableFormat& format, Field::Use use) {
   // Accepted by all table jobs, so that one set of options can describe a file.
   options
       .choice("--decimal", format.decimal,
-              {{"point", Convention::first}, {"comma", Convention::second}},
+              {{"point", DecimalMark::point}, {"comma", DecimalMark::comma}},
               "The decimal mark. Default: found in each file")
       .hidden = use != Field::Use::number;
   options

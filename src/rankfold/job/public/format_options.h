@@ -3,8 +3,8 @@
 // The options that the jobs of one kind share.
 
 #include "rankfold/cli/public/options.h"
-#include "rankfold/formats/documents/document_reader.h"
-#include "rankfold/text/analyzer.h"
+#include "rankfold/formats/public/text_format.h"
+#include "rankfold/text/public/analysis.h"
 
 namespace rankfold {
 

@@ -1,109 +1,56 @@
 #include "rankfold/job/public/job.h"
 
-#include <filesystem>
-
-#include "rankfold/memory/budget.h"
-#include "rankfold/output/report_file.h"
+#include "rankfold/comm/agreement.h"
+#include "rankfold/job/job_state.h"
 
 namespace rankfold {
-namespace {
 
-Settings with_defaults(Comm& comm, Settings settings) {
-  if (settings.memory == 0)
-    settings.memory = comm.min(default_budget(memory_share(comm.node().ranks), comm.ranks()));
-  return settings;
-}
+using namespace detail;
 
-}  // namespace
+const Settings& Job::settings() const { return state_.settings; }
+Engine& Job::engine() const { return state_.engine(); }
 
-Job::Job(Comm& comm, Settings settings)
-    : settings_(with_defaults(comm, std::move(settings))),
-      report_(comm, settings_.name, settings_.quiet),
-      scratch_(settings_.scratch),
-      engine_(comm, report_, settings_.memory, scratch_, settings_.round_bytes) {
-  open_output(settings_.output);
-  if (!settings_.report.empty()) {
-    if (settings_.report.ends_with('/')) throw UsageError("--report takes a file, not a directory");
-    report_output_ = &open_output({.path = settings_.report,
-                                   .overwrite = settings_.output.overwrite,
-                                   .is_earlier_one = is_earlier_report});
-    keep_out_of_inputs([report = std::filesystem::path(report_output_->path())](
-                           const std::filesystem::path& path) {
-      std::error_code ignored;
-      return path.filename() == report.filename() &&
-             std::filesystem::equivalent(path, report, ignored) && is_earlier_report(path);
-    });
-  }
-  if (comm.is_root()) report_.counter("memory_budget_bytes") = settings_.memory;
-}
+Input& Job::input() { return state_.main_input(); }
+Input& Job::input(const std::vector<std::string>& paths) { return state_.open_input(paths); }
+
+Output& Job::output() { return state_.outputs.front(); }
 
 Output& Job::add_output(const std::string& path) {
-  return open_output({.path = path, .overwrite = settings_.output.overwrite});
+  const auto operation = comm().agreement().operation("add_output()");
+  return state_.open_output({.path = path, .overwrite = settings().output.overwrite});
 }
 
-Output& Job::open_output(OutputOptions options) {
-  Output& added = outputs_.emplace_back(comm(), std::move(options));
-  for (const Output& other : outputs_) {
-    if (&other == &added || other.kind() == Output::Kind::stream) continue;
-    if (added.path() == other.path() || added.path().starts_with(other.path() + "/")) {
-      throw UsageError("the outputs " + other.name() + " and " + added.name() +
-                       " need separate places");
-    }
-  }
-  return added;
+Output& Job::output_file(const std::string& name) {
+  const auto earlier = std::ranges::find(state_.outputs, output().name() + name, &Output::name);
+  return earlier != state_.outputs.end() ? *earlier : state_.outputs.emplace_back(output(), name);
 }
 
-Input& Job::input() {
-  if (main_input_ == nullptr) main_input_ = &input(settings_.inputs);
-  return *main_input_;
+void Job::write(Output& output, std::string_view text) {
+  const auto operation = comm().agreement().operation("write()");
+  write_from_root(engine(), output, text, &state_.report.counter("lines_written"));
 }
 
-Input& Job::input(const std::vector<std::string>& paths, ShardRule shard_bytes) {
-  InputOptions options;
-  options.unpack = {settings_.encoding, 2 * engine_.record_limit + 16 * mib,
-                    settings_.buffer_bytes};
-  options.skip_bad = settings_.skip_bad;
-  options.record_limit = engine_.record_limit;
-  options.shard_bytes = shard_bytes ? std::move(shard_bytes)
-                                    : [this](std::uint64_t) { return settings_.shard_bytes; };
-  options.is_own_file = [this](const std::string& path) {
-    return std::ranges::any_of(own_files_, [&](const IsOwnFile& is_own) { return is_own(path); });
-  };
-  for (const Output& output : outputs_) {
-    if (output.replaces_something()) options.outputs.push_back(output.path());
-  }
-  return inputs_.emplace_back(comm(), report_, paths, std::move(options));
+void Job::write_hdf5(Output& output, const std::string& format, std::uint64_t version,
+                     FunctionRef<void(Hdf5Arrays&)> write_arrays) {
+  const auto operation = comm().agreement().operation("write_hdf5()");
+  const Phase phase(state_.report, "write");
+  Hdf5Writer file(comm(), output, format, version);
+  Hdf5Arrays arrays(comm(), file);
+  write_arrays(arrays);
+  file.finish();
 }
 
-void Job::write_report() {
-  report_.gather();
-  if (report_output_ != nullptr)
-    report_output_->write_small(comm().is_root() ? report_.json() : "");
+std::uint64_t& Job::counter(const std::string& name) { return state_.report.job_counter(name); }
+
+std::uint64_t Job::total(const std::string& name) {
+  const auto operation = comm().agreement().operation("total()");
+  return comm().sum(counter(name));
 }
 
-void Job::run(FunctionRef<void(Job&)> body) {
-  try {
-    body(*this);
-  } catch (const Error& error) {
-    if (error.status() == Status::checkpointed &&
-        report_output_ != nullptr) {  // thrown on all ranks
-      write_report();
-      comm().commit();
-      Output::publish({report_output_});
-    }
-    throw;
-  }
-  write_report();
-  std::vector<Output*> all;
-  for (Output& output : outputs_) all.push_back(&output);
-  comm().commit();
-  Output::publish(all);
-  if (comm().is_root() && std::ranges::none_of(outputs_, &Output::reader_has_gone))
-    report_.print_summary();
-}
+void Job::note(std::string text) { state_.report.note(std::move(text)); }
 
-void run_job(Comm& comm, const Settings& settings, FunctionRef<void(Job&)> body) {
-  comm.run_together([&] { Job(comm, settings).run(body); });
+void detail::run_body(Comm& comm, const Settings& settings, FunctionRef<void(Job&)> body) {
+  comm.agreement().run_together([&] { JobState(comm, settings).run(body); });
 }
 
 }  // namespace rankfold

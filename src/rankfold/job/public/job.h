@@ -1,36 +1,45 @@
 #pragma once
 
-#include <deque>
 #include <memory>
 #include <string>
 #include <vector>
 
-#include "rankfold/dataset/public/dataset.h"
+#include "rankfold/dataset/public/hdf5_arrays.h"
+#include "rankfold/dataset/public/source.h"
 #include "rankfold/dataset/public/terms.h"
+#include "rankfold/formats/public/record_format.h"
+#include "rankfold/formats/public/row.h"
 #include "rankfold/job/public/format_options.h"
 #include "rankfold/job/public/settings.h"
 
 namespace rankfold {
 
+namespace detail {
+class Input;
+class JobState;
+}  // namespace detail
+
+// Handles, which a job only passes on.
+using detail::Engine;
+using detail::Input;
+
 // One run of a job. The same code runs on every rank, and every rank must call the collective
 // functions, here and on sources and datasets, in the same order.
 class Job : Immovable {
  public:
-  Job(Comm& comm, Settings settings);  // collective
+  explicit Job(detail::JobState& state) : state_(state) {}
+  detail::JobState& state() const { return state_; }
 
-  const Settings& settings() const { return settings_; }
-  Comm& comm() { return engine_.comm; }
-  Engine& engine() { return engine_; }
-  const Scratch& scratch() const { return scratch_; }
+  const Settings& settings() const;
+  Comm& comm() const { return engine().comm; }
+  Engine& engine() const;
 
   // Collective. The command line's inputs, or others.
   Input& input();
-  Input& input(const std::vector<std::string>& paths, ShardRule shard_bytes = nullptr);
+  Input& input(const std::vector<std::string>& paths);
 
-  // Files that the job itself keeps, which a directory or glob opened later does not include.
-  void keep_out_of_inputs(IsOwnFile is_own) { own_files_.push_back(std::move(is_own)); }
+  // Sources, all collective. Those without an Input read the command line's.
 
-  // Sources, all collective.
   // Blocks of text that are cut at white space.
   Source<std::string_view> text(const TextFormat& format = {});
   // Documents' ids and texts. A coarser `grain` lets plain text come in blocks instead of lines.
@@ -46,42 +55,104 @@ class Job : Immovable {
   Source<Row> rows(Input& input, const TableFormat& format, std::vector<Field> fields,
                    bool keep_empty = false);
 
+  // Binary records. A file is taken for compressed by its name alone.
+  Source<std::string_view> fixed_records(std::size_t bytes) {
+    return fixed_records(input(), bytes);
+  }
+  Source<std::string_view> fixed_records(Input& input, std::size_t bytes);
+  Source<std::string_view> records_between(std::string delimiter) {
+    return records_between(input(), std::move(delimiter));
+  }
+  Source<std::string_view> records_between(Input& input, std::string delimiter);
+  // Records in a format of the job's own.
+  Source<std::string_view> records_of(RecordFormat format) {
+    return records_of(input(), std::move(format));
+  }
+  Source<std::string_view> records_of(Input& input, RecordFormat format);
+
+  // The rows of an array in an HDF5 file.
+  template <class T>
+  Source<ArrayRow<T>> array_rows(ArraySlice slice) {
+    return array_rows<T>(input(), std::move(slice));
+  }
+  template <class T>
+  Source<ArrayRow<T>> array_rows(Input& input, ArraySlice slice) {
+    const auto read = [this, &input, slice](detail::Listener& listener, auto visit) {
+      const auto visit_rows = [&](std::uint64_t first, std::size_t rows, std::size_t columns,
+                                  const void* values) {
+        for (std::size_t row = 0; row < rows; ++row)
+          visit({first + row, {static_cast<const T*>(values) + row * columns, columns}});
+      };
+      read_slice(input, slice, detail::element_of<T>(), listener, visit_rows);
+    };
+    return {engine(), read};
+  }
+
+  // The numbers from 0 to count - 1.
+  Source<std::uint64_t> range(std::uint64_t count);
+  // Each rank's own items, in order of rank. They are not copied, and must outlive the source.
+  template <class Items>
+  auto from_ranks(const Items& items) {
+    using Item = std::iter_value_t<decltype(std::begin(items))>;
+    const auto read = [this, &items](detail::Listener& listener, auto visit) {
+      auto next = std::begin(items);
+      in_stretches(static_cast<std::uint64_t>(std::distance(next, std::end(items))), listener,
+                   [&](std::uint64_t count) {
+                     for (; count > 0; --count, ++next) visit(*next);
+                   });
+    };
+    return Source<Item>(engine(), read);
+  }
+  template <class Items>
+  void from_ranks(const Items&& temporary) = delete;
+
   Terms terms(const Analysis& analysis);  // collective, since it may read stop words
 
-  // Collective. Makes rank 0's text the whole result.
-  void write(std::string_view text) { TextWriter(engine_, output(), text).finish(); }
-
-  // Outputs get their names when the whole job has succeeded.
-  Output& output() { return outputs_.front(); }
-  // Collective. Add outputs before opening an input, so that none can replace it.
-  Output& add_output(const std::string& path);
+  // Outputs get their names when the whole job has succeeded, and each must have been written.
+  Output& output();
+  Output& add_output(const std::string& path);  // collective
   // A file in output(), for a job that sets Options::output_files.
-  Output& output_file(const std::string& name) { return outputs_.emplace_back(output(), name); }
+  Output& output_file(const std::string& name);
+
+  // Collective. Appends rank 0's bytes to an output.
+  void write(std::string_view text) { write(output(), text); }
+  void write(Output& output, std::string_view text);
+  // Collective. Makes an output an HDF5 file, with the arrays that `write_arrays` gives it.
+  void write_hdf5(Output& output, const std::string& format, std::uint64_t version,
+                  FunctionRef<void(Hdf5Arrays&)> write_arrays);
 
   // This rank's part of a count that the summary and the report show. The reference stays valid.
-  std::uint64_t& counter(const std::string& name) { return report_.job_counter(name); }
-  std::uint64_t total(const std::string& name) { return comm().sum(counter(name)); }  // collective
-  void note(std::string text) { report_.note(std::move(text)); }  // for the summary
-
-  // Collective. Runs `body`, then publishes the outputs and gives the report and the summary.
-  void run(FunctionRef<void(Job&)> body);
+  std::uint64_t& counter(const std::string& name);
+  std::uint64_t total(const std::string& name);  // collective
+  void note(std::string text);                   // for the summary
 
  private:
-  Output& open_output(OutputOptions options);
-  void write_report();
+  void read_slice(Input& input, const ArraySlice& slice, detail::Element element,
+                  detail::Listener& listener,
+                  FunctionRef<void(std::uint64_t, std::size_t, std::size_t, const void*)> visit);
+  // One segment of `count` items, which `visit` is told to give a few at a time.
+  void in_stretches(std::uint64_t count, detail::Listener& listener,
+                    FunctionRef<void(std::uint64_t)> visit);
 
-  Settings settings_;
-  Report report_;
-  Scratch scratch_;
-  Engine engine_;
-  std::deque<Output> outputs_;
-  Output* report_output_ = nullptr;
-  std::vector<IsOwnFile> own_files_;
-  std::deque<Input> inputs_;
-  Input* main_input_ = nullptr;
+  detail::JobState& state_;
 };
 
-// Collective. Runs a job on any communicator. If it fails on one rank, all throw the same Error.
-void run_job(Comm& comm, const Settings& settings, FunctionRef<void(Job&)> body);
+namespace detail {
+void run_body(Comm& comm, const Settings& settings, FunctionRef<void(Job&)> body);
+}
+
+// Collective. Runs a job on any communicator, and returns what `body` does. If it fails on one
+// rank, all throw the same Error.
+template <std::invocable<Job&> Body>
+auto run_job(Comm& comm, const Settings& settings, Body&& body) {
+  using Result = std::remove_cvref_t<std::invoke_result_t<Body&, Job&>>;
+  if constexpr (std::is_void_v<Result>) {
+    detail::run_body(comm, settings, [&](Job& job) { body(job); });
+  } else {
+    std::optional<Result> result;
+    detail::run_body(comm, settings, [&](Job& job) { result.emplace(body(job)); });
+    return Result(std::move(*result));
+  }
+}
 
 }  // namespace rankfold

@@ -9,14 +9,20 @@
 #include <cstdio>
 #include <filesystem>
 
+#include "rankfold/base/public/sizes.h"
+#include "rankfold/comm/agreement.h"
 #include "rankfold/comm/environment.h"
 #include "rankfold/comm/launcher.h"
+#include "rankfold/comm/mpi_calls.h"
 #include "rankfold/comm/starter.h"
-#include "rankfold/job/command_line.h"
-#include "rankfold/job/public/job.h"
+#include "rankfold/job/job_state.h"
+#include "rankfold/job/request.h"
 #include "rankfold/memory/budget.h"
 
 namespace rankfold {
+
+using namespace detail;
+
 namespace {
 
 void prepare_process() {
@@ -53,19 +59,21 @@ void carry_out(Comm& comm, const Request& request) {
                                  show_size(memory), show_count(comm.ranks(), "rank"),
                                  (least + mib - 1) / mib));
   }
-  Job(comm, request.settings).run(request.command->run);
+  JobState(comm, request.settings, request.own_options).run(request.command->run);
 }
 
 Status run_as_rank(const std::optional<StarterLink>& starter, FunctionRef<void(Comm&)> work) {
   const Environment environment;
   Comm comm(MPI_COMM_WORLD);
-  if (starter) comm.before_abort([&](Status status) { starter->abort(status); });
+  comm.abort_after(2);
+  if (starter) comm.agreement().before_abort = [&](Status status) { starter->abort(status); };
   Status status = Status::done;
   try {
-    comm.run_together([&] { work(comm); });
+    comm.agreement().run_together([&] { work(comm); });
   } catch (const Error& error) {
     if (comm.is_root()) show(error);
-    comm.last_barrier();  // a launcher kills rank 0 as soon as another exits
+    // A launcher kills rank 0 as soon as another exits.
+    complete([&](MPI_Request* request) { return MPI_Ibarrier(comm.native(), request); });
     status = error.status();
   }
   if (!starter) return status;

@@ -3,31 +3,27 @@
 #include <string>
 #include <vector>
 
-#include "rankfold/cli/public/options.h"
-#include "rankfold/output/output.h"
+#include "rankfold/base/public/sizes.h"
+#include "rankfold/output/public/output_options.h"
 
 namespace rankfold {
 
 // What all jobs can be told.
 struct Settings {
   std::string name = "job";
-  std::vector<std::string> inputs;
-  OutputOptions output;
+  std::vector<std::string> inputs = {};
+  OutputOptions output = {};
   std::size_t memory = 0;  // for each rank; 0 takes a safe share of what there is
-  std::string scratch;
+  std::string scratch = {};
   bool skip_bad = false;
-  std::string encoding;
-  std::string report;
+  std::string encoding = {};
+  std::string report = {};
   bool quiet = false;
-  std::vector<Option> own_options;  // the job's, so that messages can name them
 
   // These change no result. Tiny values put every boundary to the test.
   std::size_t shard_bytes = 0;
   std::size_t buffer_bytes = 64 * kib;
   std::size_t round_bytes = 0;
-
-  void declare(Options& options);
-  void declare_tuning(Options& options);
 };
 
 }  // namespace rankfold

@@ -1,41 +1,43 @@
-// Job's sources.
-
+#include "rankfold/base/require.h"
+#include "rankfold/comm/agreement.h"
+#include "rankfold/dataset/array_reader.h"
 #include "rankfold/formats/lines.h"
-#include "rankfold/input/table_input.h"
+#include "rankfold/input/conclude.h"
+#include "rankfold/input/measured_records.h"
+#include "rankfold/input/read_format.h"
 #include "rankfold/job/public/job.h"
+#include "rankfold/text/public/words.h"
 
 namespace rankfold {
-namespace {
 
-template <class Item, class Reader>
-Source<Item> source_of(Engine& engine, Input& input, std::shared_ptr<Reader> reader) {
-  return {engine,
-          [&input, reader](Listener& listener, auto visit) {
-            read_with_state(input, *reader, listener, visit);
-          },
-          [&input, reader] { conclude(input, *reader); }};
-}
-
-}  // namespace
+using namespace detail;
 
 Source<TextRecord> Job::records(const TextFormat& format, Grain grain) {
-  if (settings_.skip_bad)
-    grain = Grain::record;  // what is skipped must not depend on where blocks end
-  return source_of<TextRecord>(engine_, input(), std::make_shared<DocumentReader>(format, grain));
+  // What is skipped must not depend on where blocks end.
+  const auto reader =
+      std::make_shared<DocumentReader>(format, settings().skip_bad ? Grain::record : grain);
+  Input& files = input();
+  return {engine(),
+          [&files, reader](Listener& listener, auto visit) {
+            read_format(files, *reader, listener, visit);
+          },
+          [&files, reader] { conclude(files, *reader); }};
 }
 
 Source<std::string_view> Job::text(const TextFormat& format) {
-  const Source<TextRecord> documents = records(format, Grain::words);
-  return {engine_,
-          [documents](Listener& listener, auto visit) {
-            documents.for_each(Order::needed, listener,
-                               [&](const TextRecord& record) { visit(record.text); });
+  const auto reader =
+      std::make_shared<DocumentReader>(format, settings().skip_bad ? Grain::record : Grain::words);
+  Input& files = input();
+  return {engine(),
+          [&files, reader](Listener& listener, auto visit) {
+            read_format(files, *reader, listener,
+                        [&](const TextRecord& record) { visit(record.text); });
           },
-          [documents] { documents.conclude(); }};
+          [&files, reader] { conclude(files, *reader); }};
 }
 
 Source<std::string_view> Job::lines(Input& input) {
-  return {engine_, [&input](Listener& listener, auto visit) {
+  return {engine(), [&input](Listener& listener, auto visit) {
             input.read(listener, [&](Piece& piece, const Shard&) {
               read_lines(piece, [&](std::string_view line) {
                 visit(line);
@@ -47,8 +49,71 @@ Source<std::string_view> Job::lines(Input& input) {
 
 Source<Row> Job::rows(Input& input, const TableFormat& format, std::vector<Field> fields,
                       bool keep_empty) {
-  return source_of<Row>(engine_, input,
-                        std::make_shared<TableReader>(format, std::move(fields), keep_empty));
+  const auto reader =
+      std::make_shared<TableReader>(TableRequest{format, std::move(fields), keep_empty});
+  return {engine(),
+          [&input, reader](Listener& listener, auto visit) {
+            read_format(input, *reader, listener, visit);
+          },
+          [&input, reader] { conclude(input, *reader); }};
+}
+
+Source<std::string_view> Job::fixed_records(Input& input, std::size_t bytes) {
+  require(bytes > 0, "a record has at least one byte");
+  return {engine(), [&input, bytes](Listener& listener, auto visit) {
+            const auto read = [&](Piece& piece, const Shard&) { read_fixed(piece, bytes, visit); };
+            input.read(listener, read, Content::binary);
+          }};
+}
+
+Source<std::string_view> Job::records_between(Input& input, std::string delimiter) {
+  require(!delimiter.empty(), "the delimiter has at least one byte");
+  return {engine(), [&input, delimiter = std::move(delimiter)](Listener& listener, auto visit) {
+            const auto read = [&](Piece& piece, const Shard&) {
+              read_between(piece, delimiter, visit);
+            };
+            input.read(listener, read, Content::binary);
+          }};
+}
+
+Source<std::string_view> Job::records_of(Input& input, RecordFormat format) {
+  require(format.length != nullptr, "the format has a function for the length");
+  const auto read_all = std::make_shared<bool>(true);
+  return {engine(),
+          [&input, format = std::move(format), read_all](Listener& listener, auto visit) {
+            *read_all = read_measured_records(input, format, listener, visit);
+          },
+          [&input, read_all] {
+            if (input.comm().any(!*read_all))
+              throw Error("the job's format measured the same bytes in different ways");
+          }};
+}
+
+void Job::read_slice(Input& input, const ArraySlice& slice, Element element, Listener& listener,
+                     VisitBlock visit) {
+  read_array_slice(engine(), input, slice, element, listener, visit);
+}
+
+void Job::in_stretches(std::uint64_t count, Listener& listener,
+                       FunctionRef<void(std::uint64_t)> visit) {
+  constexpr std::uint64_t stretch = 1024;
+  const auto local = comm().agreement().forbid_collectives();
+  listener.start_segment(static_cast<std::uint32_t>(comm().rank()));
+  for (std::uint64_t done = 0; done < count; done += stretch) {
+    visit(std::min(stretch, count - done));
+    engine().report.progress().set_fraction(static_cast<double>(done) / static_cast<double>(count));
+    comm().poll();
+    listener.consumed(16 * stretch);  // as if each were read from a short line
+  }
+}
+
+Source<std::uint64_t> Job::range(std::uint64_t count) {
+  return {engine(), [this, part = own_part(comm(), count)](Listener& listener, auto visit) {
+            std::uint64_t next = part.first;
+            in_stretches(part.second - part.first, listener, [&](std::uint64_t some) {
+              for (; some > 0; --some) visit(next++);
+            });
+          }};
 }
 
 Terms Job::terms(const Analysis& analysis) {
@@ -68,7 +133,7 @@ Terms Job::terms(const Analysis& analysis) {
          lines(input({analysis.stopwords})).distinct<std::string>(words_of).broadcast())
       stop_words.push_back(std::move(entry.first));
   }
-  return {engine_, analysis, stop_words};
+  return {engine(), analysis, stop_words};
 }
 
 }  // namespace rankfold

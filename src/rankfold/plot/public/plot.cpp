@@ -2,10 +2,13 @@
 
 #include <fmt/format.h>
 
+#include "rankfold/job/job_state.h"
 #include "rankfold/system/process.h"
-#include "rankfold/system/scratch.h"
 
 namespace rankfold {
+
+using namespace detail;
+
 namespace {
 
 // Every byte is an octal escape, so nothing in a label can end the string or run a command.
@@ -100,9 +103,9 @@ Plot::Plot(Job& job, const std::string& path)
 void Plot::draw(const Chart& chart) {
   std::string picture;
   if (job_.comm().is_root()) {
-    const File script = job_.scratch().open_file();
-    const File drawn = job_.scratch().open_file();
-    const File errors = job_.scratch().open_file();
+    const File script = job_.state().scratch.open_file();
+    const File drawn = job_.state().scratch.open_file();
+    const File errors = job_.state().scratch.open_file();
     script.write_at(0, script_for(chart, png_));
     const int status = wait_for_exit(spawn({gnuplot_, "--default-settings"},
                                            {child_environment(), "/", &script, &drawn, &errors}));
@@ -111,7 +114,7 @@ void Plot::draw(const Chart& chart) {
       throw Error(
           fmt::format("gnuplot could not draw {}: {}", output_->name(), trim(errors.content())));
   }
-  output_->write_small(picture);
+  write_from_root(job_.engine(), *output_, picture);
 }
 
 }  // namespace rankfold

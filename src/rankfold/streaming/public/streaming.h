@@ -1,14 +1,10 @@
 #pragma once
 
-#include "rankfold/job/public/job.h"
-#include "rankfold/streaming/arguments.h"
+#include "rankfold/job/public/run.h"
 
-namespace rankfold::streaming {
+namespace rankfold {
 
-// Hadoop Streaming's command line, as a job's options.
-void declare(Options& options, Arguments& arguments);
+// The job that runs a Hadoop Streaming command unchanged.
+Command streaming_command();
 
-// Collective. Runs the map tasks, sorts their output, and runs the reduce tasks.
-void run(Job& job, const Arguments& arguments);
-
-}  // namespace rankfold::streaming
+}  // namespace rankfold

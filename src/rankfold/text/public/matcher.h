@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <set>
 #include <string>
 
 namespace rankfold {
@@ -19,21 +18,6 @@ class Matcher {
   bool any_case_;
   bool whole_words_;
   std::string folded_;
-};
-
-// Keeps the few names that are most like a wanted one, to suggest them.
-class NearNames {
- public:
-  using Ranked = std::set<std::pair<std::size_t, std::string>>;
-
-  explicit NearNames(std::string_view wanted);
-  void offer(std::string_view name);
-  const Ranked& nearest() const { return nearest_; }
-  std::string list() const;
-
- private:
-  std::string wanted_;
-  Ranked nearest_;
 };
 
 }  // namespace rankfold

@@ -1,0 +1,88 @@
+#pragma once
+
+// Numbers and short texts at raw addresses.
+
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <cstring>
+#include <string_view>
+
+namespace rankfold::detail {
+
+static_assert(std::endian::native == std::endian::little);
+
+template <class T>
+T load(const char* from) {
+  T value;
+  std::memcpy(&value, from, sizeof value);
+  return value;
+}
+
+template <class T>
+void store(char* to, const T& value) {
+  std::memcpy(to, &value, sizeof value);
+}
+
+template <class T, class Visit>
+void for_each_item(std::string_view bytes, Visit visit) {
+  for (std::size_t at = 0; at < bytes.size(); at += sizeof(T)) visit(load<T>(bytes.data() + at));
+}
+
+template <class T>
+std::string_view bytes_of(const T* values, std::size_t count = 1) {
+  return {reinterpret_cast<const char*>(values), count * sizeof(T)};
+}
+
+// Sixteen bytes that stay in one register.
+using TwoWords [[gnu::vector_size(16)]] = std::uint64_t;
+
+[[gnu::noinline]] inline TwoWords load_short_exactly(std::string_view text) {
+  std::array<char, 16> bytes{};
+  text.copy(bytes.data(), bytes.size());
+  return load<TwoWords>(bytes.data());
+}
+
+// Text of at most 16 bytes, followed by anything. One wide load avoids a mispredicted branch on
+// the length, and cannot fault while it stays in one page.
+[[gnu::always_inline]] inline TwoWords load_short(std::string_view text) {
+#if !defined(__SANITIZE_ADDRESS__)
+  const char* from = text.data();
+  asm("" : "+r"(from));  // hides the object's bounds from the optimizer
+  if (!text.empty() && (reinterpret_cast<std::uintptr_t>(from) & 4095) <= 4096 - 16) [[likely]]
+    return load<TwoWords>(from);
+#endif
+  return load_short_exactly(text);
+}
+
+// `to` needs room for the text and for 16 bytes.
+[[gnu::always_inline]] inline char* copy_padded(char* to, std::string_view text) {
+  if (text.size() <= 16) {
+    store(to, load_short(text));
+  } else {
+    std::memcpy(to, text.data(), text.size());
+  }
+  return to + text.size();
+}
+
+inline constexpr std::size_t longest_varint = 10;
+
+inline char* put_varint(char* to, std::uint64_t value) {
+  for (; value >= 0x80; value >>= 7) *to++ = static_cast<char>(value | 0x80);
+  *to++ = static_cast<char>(value);
+  return to;
+}
+
+inline std::uint64_t get_varint(const char*& from) {
+  std::uint64_t value = static_cast<unsigned char>(*from++);
+  if (value < 0x80) [[likely]]
+    return value;
+  value &= 0x7f;
+  for (int shift = 7;; shift += 7) {
+    const std::uint64_t byte = static_cast<unsigned char>(*from++);
+    value |= (byte & 0x7f) << shift;
+    if (byte < 0x80) return value;
+  }
+}
+
+}  // namespace rankfold::detail

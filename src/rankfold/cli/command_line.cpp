@@ -1,0 +1,78 @@
+#include "rankfold/cli/command_line.h"
+
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+
+namespace rankfold::detail {
+namespace {
+
+void add_options(CLI::App& app, const std::vector<Option>& options, const std::string& group) {
+  for (const Option& option : options) {
+    const auto set = [&option](const std::string& text) {
+      try {
+        option.set(text);
+      } catch (const UsageError& error) {
+        throw UsageError(option.names + ": " + error.what());
+      }
+    };
+    CLI::Option* added = option.value_name.empty()
+                             ? app.add_flag_callback(
+                                      option.names, [set] { set(""); }, option.help)
+                                   ->disable_flag_override()
+                             : app.add_option_function<std::string>(option.names, set, option.help)
+                                   ->type_name(option.value_name);
+    added->required(option.is_required);
+    if (option.names.starts_with('-')) {
+      added->group(option.hidden ? "" : group);
+    } else {
+      added->type_name("");
+    }
+  }
+}
+
+std::string help_beside(const Syntax& syntax, const std::vector<Option>& shared) {
+  std::string text = syntax.help + "\nRankfold's options:\n";
+  for (const Option& option : shared) {
+    if (!option.hidden)
+      text += fmt::format("  {:<22} {}\n", option.names + " " + option.value_name, option.help);
+  }
+  return text;
+}
+
+}  // namespace
+
+Parsed parse(const CommandLine& line, std::vector<std::string> arguments) {
+  const std::optional<Syntax>& syntax = line.own.syntax;
+  std::vector<Option> shared = line.shared;
+  if (syntax) {
+    for (const std::string& name : syntax->without)
+      std::erase_if(shared, [&](const Option& option) { return option.has_name(name); });
+  }
+  CLI::App app(line.summary, line.call);
+  app.get_formatter()->column_width(34);
+  app.set_help_flag("-h,--help", "Show this help")->group("Options of all jobs");
+  app.set_version_flag("--version", line.version)->group("");
+  add_options(app, line.own.all(), "Options");
+  add_options(app, shared, "Options of all jobs");
+  CLI::Option* inputs =
+      app.add_option("INPUT", CLI::callback_t([](const CLI::results_t&) { return true; }),
+                     "Files, directories, quoted globs, or - for standard input")
+          ->expected(0, CLI::detail::expected_max_vector_size)
+          ->allow_extra_args();
+  if (!line.examples.empty()) app.footer("Examples:\n" + line.examples);
+  try {
+    if (syntax) arguments = syntax->take(arguments, shared);
+    std::ranges::reverse(arguments);
+    app.parse(arguments);
+  } catch (const CLI::CallForHelp&) {
+    return {{}, syntax ? help_beside(*syntax, shared) + "\n" + app.get_footer() : app.help()};
+  } catch (const CLI::CallForVersion&) {
+    return {{}, line.version};
+  } catch (const CLI::ParseError& error) {
+    throw UsageError(fmt::format("{}; see `{} --help`", error.what(), line.call));
+  }
+  return {inputs->results(), std::nullopt};
+}
+
+}  // namespace rankfold::detail

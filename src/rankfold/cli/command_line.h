@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "rankfold/cli/public/options.h"
+
+namespace rankfold::detail {
+
+struct CommandLine {
+  std::string call;  // the program and the job
+  std::string summary;
+  std::string examples;
+  std::string version;
+  const Options& own;
+  std::vector<Option> shared;  // by all jobs
+};
+
+struct Parsed {
+  std::vector<std::string> inputs;
+  std::optional<std::string> reply;  // to --help or --version
+};
+
+// Sets the options' targets. Throws a UsageError.
+Parsed parse(const CommandLine& line, std::vector<std::string> arguments);
+
+}  // namespace rankfold::detail

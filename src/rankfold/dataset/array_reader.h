@@ -1,0 +1,24 @@
+#pragma once
+
+#include "rankfold/base/public/integers.h"
+#include "rankfold/dataset/public/hdf5_arrays.h"
+#include "rankfold/input/input.h"
+
+namespace rankfold::detail {
+
+// Gives this rank's share of the slice, some rows at a time: the first's index, their number, how
+// many values each has, and the values.
+using VisitBlock =
+    FunctionRef<void(std::uint64_t first, std::size_t rows, std::size_t columns, const void*)>;
+void read_array_slice(Engine& engine, Input& input, const ArraySlice& slice, Element element,
+                      Listener& listener, VisitBlock visit);
+
+// This rank's part of `count` things in a row: its first, and its end.
+inline std::pair<std::uint64_t, std::uint64_t> own_part(const Comm& comm, std::uint64_t count) {
+  const auto start_of = [&](int rank) {
+    return static_cast<std::uint64_t>(Uint128{count} * static_cast<unsigned>(rank) / comm.ranks());
+  };
+  return {start_of(comm.rank()), start_of(comm.rank() + 1)};
+}
+
+}  // namespace rankfold::detail

@@ -1,0 +1,29 @@
+#pragma once
+
+// Records that are not lines.
+
+#include "rankfold/formats/piece.h"
+#include "rankfold/formats/public/record_format.h"
+
+namespace rankfold::detail {
+
+using VisitBytes = FunctionRef<void(std::string_view)>;
+
+// Each gives the records that the piece owns. A BadRecord from `visit` rejects that record.
+
+void read_fixed(Piece& piece, std::size_t record_bytes, VisitBytes visit);
+
+// The delimiter ends a record, and is no part of it. The last needs none.
+void read_between(Piece& piece, std::string_view delimiter, VisitBytes visit);
+
+// From `start`, where a record does start. Returns the offset after the last.
+std::uint64_t read_measured(Piece& piece, const RecordFormat& format, std::uint64_t start,
+                            VisitBytes visit);
+
+// The first offset in the piece from which a few records seem to follow.
+std::optional<std::uint64_t> guess_start(Piece& piece, const RecordFormat& format);
+// What read_measured() would return, or nothing if it would fail.
+std::optional<std::uint64_t> try_measuring(Piece& piece, const RecordFormat& format,
+                                           std::uint64_t start);
+
+}  // namespace rankfold::detail

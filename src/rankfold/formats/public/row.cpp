@@ -1,0 +1,44 @@
+#include "rankfold/formats/public/row.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <numeric>
+
+#include "rankfold/base/public/sizes.h"
+#include "rankfold/formats/table/cell_reader.h"
+
+namespace rankfold {
+
+using namespace detail;
+
+Number Row::number(std::size_t field) const { return reader_->number(text(field)); }
+Time Row::time(std::size_t field) const { return reader_->time(text(field)); }
+
+void Row::refuse_field(std::size_t field) const {
+  throw Error(fmt::format("the job reads field {} of a row, but asked for {}, numbered from 0",
+                          field, show_count(columns_.size(), "field")));
+}
+
+struct SampleRow::Contents {
+  std::vector<std::string> texts;
+  TableFormat format;
+  std::vector<std::string_view> cells{texts.begin(), texts.end()};
+  std::vector<std::size_t> columns = std::vector<std::size_t>(texts.size());
+  std::string line = fmt::to_string(fmt::join(texts, "\t"));
+  CellReader reader{format, [](Field::Use, FunctionRef<bool(std::string_view)>) { return false; }};
+};
+
+SampleRow::SampleRow(std::initializer_list<std::string_view> fields, TableFormat format)
+    : contents_(new Contents{{fields.begin(), fields.end()}, std::move(format)}) {
+  std::iota(contents_->columns.begin(), contents_->columns.end(), 0);
+  cells_ = contents_->cells;
+  columns_ = contents_->columns;
+  raw_ = contents_->line;
+  delimited_ = true;
+  reader_ = &contents_->reader;
+}
+
+SampleRow::~SampleRow() = default;
+
+}  // namespace rankfold

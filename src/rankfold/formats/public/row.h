@@ -1,0 +1,63 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "rankfold/base/public/function_ref.h"
+#include "rankfold/formats/public/table_format.h"
+#include "rankfold/formats/public/time.h"
+
+namespace rankfold {
+
+namespace detail {
+class CellReader;
+class RowFeed;
+}  // namespace detail
+
+// Valid during one call of a mapper. Fields are numbered as they were asked for, from 0.
+class Row {
+ public:
+  using Cells = std::span<const std::string_view>;
+
+  std::string_view text(std::size_t field) const {
+    if (field >= columns_.size()) [[unlikely]]
+      refuse_field(field);
+    return cells_[columns_[field]];
+  }
+  // Both throw a BadRecord for a cell of another kind.
+  Number number(std::size_t field) const;
+  Time time(std::size_t field) const;
+
+  // All cells of a delimited row; else the line.
+  Cells all() const { return delimited_ ? cells_ : Cells(&raw_, 1); }
+  std::string_view raw() const { return raw_; }
+  bool found_by_name() const { return by_name_; }  // the fields, in a header
+
+ private:
+  friend class detail::RowFeed;
+  friend class SampleRow;
+  Row() = default;
+  [[noreturn]] void refuse_field(std::size_t field) const;
+
+  Cells cells_;
+  std::span<const std::size_t> columns_;
+  std::string_view raw_;
+  bool delimited_ = false;
+  bool by_name_ = false;
+  detail::CellReader* reader_ = nullptr;
+};
+
+// A row of the given fields, for testing a mapper without a file.
+class SampleRow : public Row, Immovable {
+ public:
+  SampleRow(std::initializer_list<std::string_view> fields, TableFormat format = {});
+  ~SampleRow();
+
+ private:
+  struct Contents;
+  std::unique_ptr<Contents> contents_;
+};
+
+}  // namespace rankfold

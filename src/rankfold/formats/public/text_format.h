@@ -1,0 +1,30 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "rankfold/formats/public/table_format.h"
+
+namespace rankfold {
+
+struct TextFormat {
+  enum class Kind { recognized, text, gigaword, medline, wex, dblp, csv, tsv, jsonl, sequencefile };
+  Kind kind = Kind::recognized;
+  bool document_per_line = false;
+  std::string id_field = {};
+  std::string text_field = {};
+  TableFormat table = {};  // its separator and header
+};
+
+// Valid during one call of a mapper.
+struct TextRecord {
+  std::string_view id;
+  std::string_view text;
+  TextFormat::Kind format;
+  std::span<const std::string> authors = {};  // of dblp
+};
+
+// How a mapper can take plain text. Blocks are faster, and words need no line in memory.
+enum class Grain { record, lines, words };
+
+}  // namespace rankfold

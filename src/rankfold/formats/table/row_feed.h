@@ -1,0 +1,57 @@
+#pragma once
+
+#include "rankfold/base/public/strings.h"
+#include "rankfold/formats/lines.h"
+#include "rankfold/formats/table/cell_reader.h"
+#include "rankfold/formats/table/table_reader.h"
+
+namespace rankfold::detail {
+
+// Turns one piece's cells into Rows for the job.
+class RowFeed : Immovable {
+ public:
+  // `columns` says which cell holds each field, and must outlive the feed.
+  RowFeed(TableRequest& request, const TableFormat& format, Piece& piece,
+          const std::vector<std::size_t>& columns, VisitFields visit);
+
+  CellReader& cell_reader() { return reader_; }
+  void set_delimited(bool by_name) {
+    row_.delimited_ = true;
+    row_.by_name_ = by_name;
+  }
+
+  [[gnu::always_inline]] void give(Cells cells, std::string_view raw) {
+    row_.cells_ = cells;
+    row_.raw_ = {raw.data(), raw.size()};  // a plain copy goes through the stack, and stalls
+    const auto is_empty = [&](std::size_t column) { return cells[column].empty(); };
+    if (!request_.keep_empty && std::ranges::any_of(row_.columns_, is_empty)) {
+      ++request_.found.empty_cells;
+    } else {
+      visit_(row_);
+    }
+    ++piece_.records;
+  }
+
+  // For a row on each line. `parse` fills `cells` from it.
+  template <class Parse>
+  void give_lines(RowState state, Cells cells, Parse parse) {
+    const auto read_line = [&](std::string_view line) {
+      if (trim(line).empty()) return void(++request_.found.empty_rows);
+      parse(line);
+      give(cells, line);
+    };
+    read_lines(piece_, read_line, state.line);
+  }
+
+ private:
+  TableRequest& request_;
+  Piece& piece_;
+  VisitFields visit_;
+  CellReader reader_;
+  Row row_;
+};
+
+// The summary of a piece whose rows are its lines.
+RowSummary summarize_lines(Piece& piece, bool numbers_lines);
+
+}  // namespace rankfold::detail

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "rankfold/graph/adjacency.h"
+#include "rankfold/output/output.h"
+
+namespace rankfold::detail {
+
+// Collective. A line for each vertex: its name, and then its targets'.
+void write_adjacency_text(Engine& engine, Adjacency graph, Output& output);
+
+}  // namespace rankfold::detail

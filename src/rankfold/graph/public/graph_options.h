@@ -1,0 +1,46 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "rankfold/cli/public/options.h"
+
+namespace rankfold {
+
+struct GraphFormat {
+  enum class Kind { recognized, edges, adjacency, wex };
+  Kind kind = Kind::recognized;
+  std::optional<bool> header;
+  bool undirected = false;
+  bool keep_missing_links = false;
+};
+
+// Where a job's graph comes from.
+struct GraphSource {
+  GraphFormat format;
+  std::string vertices;
+  std::string redirects;
+
+  void declare(Options& options);
+};
+
+// When to stop: after `iterations` exactly, or else once the change is under `tolerance`.
+struct Convergence {
+  std::optional<std::uint64_t> iterations = std::nullopt;
+  double tolerance = 1e-9;
+  std::uint64_t max_iterations = 1000;
+};
+
+struct Checkpointing {
+  std::string directory;               // empty for none
+  std::optional<std::uint64_t> every;  // else by time
+};
+
+struct SuperstepOptions {
+  GraphSource source;
+  Checkpointing checkpointing;
+
+  void declare(Options& options);
+};
+
+}  // namespace rankfold

@@ -1,0 +1,114 @@
+#include "rankfold/job/job_state.h"
+
+#include <filesystem>
+
+#include "rankfold/base/public/sizes.h"
+#include "rankfold/comm/agreement.h"
+#include "rankfold/comm/node.h"
+#include "rankfold/job/public/job.h"
+#include "rankfold/memory/budget.h"
+#include "rankfold/memory/shares.h"
+#include "rankfold/output/report_file.h"
+#include "rankfold/store/file_store.h"
+
+namespace rankfold::detail {
+namespace {
+
+Settings with_budget(Comm& comm, Settings settings) {
+  if (settings.memory == 0)
+    settings.memory = comm.min(default_budget(memory_share(node_of(comm).ranks), comm.ranks()));
+  return settings;
+}
+
+}  // namespace
+
+JobState::JobState(Comm& comm, Settings given, std::vector<Option> options)
+    : settings(with_budget(comm, std::move(given))),
+      own_options(std::move(options)),
+      scratch(settings.scratch),
+      report(comm, settings.name, settings.quiet),
+      engine_{
+          std::make_shared<Engine>(comm, report, settings.memory, scratch, settings.round_bytes)} {
+  open_output(settings.output);
+  if (comm.is_root()) report.counter("memory_budget_bytes") = settings.memory;
+  if (settings.report.empty()) return;
+  if (settings.report.ends_with('/')) throw UsageError("--report takes a file, not a directory");
+  report_output_ = &open_output({.path = settings.report, .overwrite = settings.output.overwrite},
+                                is_earlier_report);
+  namespace fs = std::filesystem;
+  own_files.emplace_back([place = fs::path(report_output_->place())](const fs::path& path) {
+    std::error_code ignored;
+    return path.filename() == place.filename() && fs::equivalent(path, place, ignored) &&
+           is_earlier_report(path);
+  });
+}
+
+Output& JobState::open_output(const OutputOptions& options,
+                              bool (*is_earlier_one)(const std::string&)) {
+  Output& added = outputs.emplace_back(engine().comm, options, is_earlier_one);
+  for (const Output& other : outputs) {
+    if (&other == &added || other.place().empty()) continue;
+    if (added.place() == other.place() || added.place().starts_with(other.place() + "/"))
+      throw UsageError("the outputs " + other.name() + " and " + added.name() +
+                       " need separate places");
+  }
+  if (added.replaces_something()) {
+    for (const Input& input : inputs_) check_not_input(added.place(), input.files());
+  }
+  return added;
+}
+
+Input& JobState::main_input() {
+  if (main_input_ == nullptr) main_input_ = &open_input(settings.inputs);
+  return *main_input_;
+}
+
+Input& JobState::open_input(const std::vector<std::string>& paths, ShardRule shard_bytes) {
+  const auto operation = engine().comm.agreement().operation("opening an input");
+  InputOptions options;
+  options.unpack = {settings.encoding,
+                    std::min(shares::decoder.of(settings.memory), 2 * gib) + 16 * mib,
+                    settings.buffer_bytes};
+  options.skip_bad = settings.skip_bad;
+  options.record_limit = engine().record_limit;
+  options.shard_bytes =
+      shard_bytes ? std::move(shard_bytes) : [this](std::uint64_t) { return settings.shard_bytes; };
+  options.is_own_file = [this](const std::string& path) {
+    return std::ranges::any_of(own_files, [&](const IsOwnFile& is_own) { return is_own(path); });
+  };
+  for (const Output& output : outputs) {
+    if (output.replaces_something()) options.outputs.push_back(output.place());
+  }
+  return inputs_.emplace_back(engine().comm, report, paths, std::move(options));
+}
+
+void JobState::write_report() {
+  report.gather();
+  if (report_output_ != nullptr)
+    write_from_root(engine(), *report_output_, engine().comm.is_root() ? report.json() : "");
+}
+
+void JobState::run(FunctionRef<void(Job&)> body) {
+  Agreement& agreement = engine().comm.agreement();
+  try {
+    Job job(*this);
+    body(job);
+  } catch (const Error& error) {
+    if (error.status() == Status::checkpointed && report_output_ != nullptr) {  // on all ranks
+      write_report();
+      agreement.commit();
+      Output::publish({report_output_});
+    }
+    throw;
+  }
+  const auto operation = agreement.operation("the end of the job");
+  write_report();
+  std::vector<Output*> all;
+  for (Output& output : outputs) all.push_back(&output);
+  agreement.commit();
+  Output::publish(all);
+  if (engine().comm.is_root() && std::ranges::none_of(outputs, &Output::reader_has_gone))
+    report.print_summary();
+}
+
+}  // namespace rankfold::detail

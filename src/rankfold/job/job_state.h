@@ -1,0 +1,59 @@
+#pragma once
+
+#include <deque>
+#include <map>
+
+#include "rankfold/cli/public/options.h"
+#include "rankfold/engine/engine.h"
+#include "rankfold/input/input.h"
+#include "rankfold/job/public/settings.h"
+#include "rankfold/output/output.h"
+
+namespace rankfold {
+class Job;
+}
+
+namespace rankfold::detail {
+
+// All that one run of a job holds. Job is the part of it that a job's code sees.
+class JobState : Immovable {
+ public:
+  JobState(Comm& comm, Settings given, std::vector<Option> options = {});  // collective
+
+  // Collective. Runs `body`, then publishes the outputs and gives the report and the summary.
+  void run(FunctionRef<void(Job&)> body);
+
+  Engine& engine() const { return *engine_; }
+
+  // Collective.
+  Input& main_input();
+  Input& open_input(const std::vector<std::string>& paths, ShardRule shard_bytes = nullptr);
+  Output& open_output(const OutputOptions& options,
+                      bool (*is_earlier_one)(const std::string&) = nullptr);
+
+  const Settings settings;
+  const std::vector<Option> own_options;  // the job's, so that messages can name them
+  const Scratch scratch;
+  Report report;
+  std::deque<Output> outputs;
+  // Files that the job itself keeps, which a directory or glob opened later does not include.
+  std::vector<IsOwnFile> own_files;
+  std::map<std::string, int> checkpoint_uses;  // by directory
+
+ private:
+  // Datasets may keep the engine's memory alive for longer.
+  struct EndEngine {
+    std::shared_ptr<Engine> engine;
+    ~EndEngine() { engine->ended = true; }
+    Engine& operator*() const { return *engine; }
+  };
+
+  void write_report();
+
+  EndEngine engine_;
+  Output* report_output_ = nullptr;
+  std::deque<Input> inputs_;
+  Input* main_input_ = nullptr;
+};
+
+}  // namespace rankfold::detail

@@ -1,0 +1,149 @@
+#include "rankfold/job/request.h"
+
+#include <fmt/format.h>
+
+#include "rankfold/base/public/sizes.h"
+#include "rankfold/base/public/strings.h"
+#include "rankfold/cli/command_line.h"
+#include "rankfold/comm/launcher.h"
+#include "rankfold/compress/transcode.h"
+
+namespace rankfold::detail {
+namespace {
+
+constexpr const char* version = "rankfold " RANKFOLD_VERSION "\n";
+
+std::size_t rank_count(const std::string& text) {
+  constexpr std::size_t most = 4096;
+  cpu_set_t cores{};
+  sched_getaffinity(0, sizeof cores, &cores);
+  const std::size_t count = text == "all" ? static_cast<std::size_t>(CPU_COUNT(&cores))
+                                          : parse_exactly<std::size_t>(text).value_or(0);
+  if (count == 0 || count > most)
+    throw UsageError(
+        fmt::format("{} is neither a number from 1 to {} nor all", excerpt(text), most));
+  return count;
+}
+
+std::string examples_of(const std::string& call, std::string_view examples) {
+  std::string text;
+  for (const std::string_view example : split(examples, "\n"))
+    text += fmt::format("  {} {}\n", call, example);
+  return text;
+}
+
+std::string overview(const std::string& program, const std::vector<Command>& commands) {
+  std::string text = fmt::format(
+      "MapReduce and graph jobs on MPI.\n\nUsage: {0} JOB [-n RANKS] [options] INPUT...\n"
+      "       srun {0} JOB [options] INPUT...\n\nJobs:\n",
+      program);
+  for (const Command& command : commands)
+    text += fmt::format("  {:<11} {}\n", command.about.name, command.about.summary);
+  const About& first = commands.front().about;
+  return text + fmt::format(
+                    "\nExamples:\n{}\n`{} JOB --help` lists a job's options; --version gives the "
+                    "version.\n",
+                    examples_of(fmt::format("{} {} -n 4", program, first.name), first.examples),
+                    program);
+}
+
+std::size_t size_from(const std::string& text) {
+  const auto bytes = parse_size(text);
+  if (!bytes || *bytes == 0) throw UsageError(excerpt(text) + " is not a size such as 256M or 4G");
+  return *bytes;
+}
+
+// The one list of the options of all jobs.
+std::vector<Option> shared_options(Request& request) {
+  Settings& settings = request.settings;
+  Options options;
+  options.add_parsed("-n N|all", "Start so many ranks on this machine, or one for each core",
+                     [&request](const std::string& text) { request.ranks = rank_count(text); });
+  options.add("-o,--output PATH", settings.output.path,
+              "A file (.gz or .zst compresses it), or with a final / a directory of parts. "
+              "Default: standard output");
+  options.choice("--compress", settings.output.codec,
+                 {{"gzip", Codec::gzip}, {"zstd", Codec::zstd}},
+                 "Compress the parts of a directory");
+  options.flag("--overwrite", settings.output.overwrite,
+               "Replace an existing output, once the new one is whole");
+  options.add_parsed("--memory SIZE",
+                     "Budget for each rank, such as 256M or 4G. Default: a safe share",
+                     [&settings](const std::string& text) { settings.memory = size_from(text); });
+  options.add("--scratch DIR", settings.scratch,
+              "Where data past the budget goes. Default: a temporary directory on disk");
+  options.flag("--skip-bad", settings.skip_bad,
+               "Count and skip malformed records instead of stopping");
+  options.add_parsed("--encoding NAME", "The inputs' encoding, such as latin1 (UTF-8)",
+                     [&settings](const std::string& text) {
+                       check_encoding(text);
+                       settings.encoding = text;
+                     });
+  options.add("--report FILE", settings.report, "Write the run's figures as JSON");
+  options.flag("-q,--quiet", settings.quiet, "No progress and no summary");
+  for (const auto& [flag, target] : {std::pair{"--shard-bytes SIZE", &settings.shard_bytes},
+                                     {"--buffer-bytes SIZE", &settings.buffer_bytes},
+                                     {"--round-bytes SIZE", &settings.round_bytes}}) {
+    const auto set = [target = target](const std::string& text) {
+      *target = std::min(size_from(text), 256 * mib);
+    };
+    options.add_parsed(flag, "", set).hidden = true;
+  }
+  return options.all();
+}
+
+Request read_job(const std::string& call, std::vector<std::string> arguments,
+                 const Command& command) {
+  Request request{&command, {}, {}};
+  Settings& settings = request.settings;
+  settings.name = command.about.name;
+  Options own;
+  command.declare(own);
+  request.own_options = own.all();
+  std::vector<Option> shared = shared_options(request);
+  // A job may have an -n of its own, which it keeps.
+  const auto is_n = [](const Option& option) { return option.has_name("-n"); };
+  const bool has_own_n = std::ranges::any_of(own.all(), is_n);
+  if (has_own_n) std::erase_if(shared, is_n);
+
+  const std::string examples =
+      examples_of(has_own_n ? "mpirun -n 4 " + call : call + " -n 4", command.about.examples);
+  Parsed parsed = parse({call, std::string(command.about.summary), examples, version, own, shared},
+                        std::move(arguments));
+  if (parsed.reply) return {nullptr, {}, *parsed.reply};
+  settings.inputs = std::move(parsed.inputs);
+  if (own.syntax) own.syntax->apply(settings);
+  if (settings.inputs.empty() && !own.inputs_optional) {
+    throw UsageError(fmt::format("name an input, or - for standard input; see `{} --help`", call));
+  }
+  if (!own.output_files.empty()) {
+    if (settings.output.path.empty() || settings.output.path == "-")
+      throw UsageError(settings.name + " needs -o DIRECTORY");
+    if (!settings.output.path.ends_with('/')) settings.output.path += '/';
+    settings.output.members = own.output_files;
+  }
+  return request;
+}
+
+}  // namespace
+
+Request read_command_line(const std::string& program, std::vector<std::string> arguments,
+                          const std::vector<Command>& commands) {
+  if (arguments == std::vector<std::string>{"--slurm-plugin"})
+    return {nullptr, {}, slurm_plugin() + "\n"};
+  if (commands.size() == 1) return read_job(program, std::move(arguments), commands.front());
+  if (arguments.empty()) throw UsageError("name a job.\n\n" + overview(program, commands));
+  const std::string name = arguments.front();
+  arguments.erase(arguments.begin());
+  if (name == "--version") return {nullptr, {}, version};
+  if (name == "--help" || name == "-h" || name == "help")
+    return {nullptr, {}, overview(program, commands)};
+  for (const Command& command : commands) {
+    if (command.about.name == name)
+      return read_job(fmt::format("{} {}", program, name), std::move(arguments), command);
+  }
+  throw UsageError(
+      fmt::format("there is no job {}; `{} --help` lists them", excerpt(name), program));
+}
+
+}  // namespace rankfold::detail

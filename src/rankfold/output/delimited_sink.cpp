@@ -1,0 +1,54 @@
+#include "rankfold/output/delimited_sink.h"
+
+#include <fmt/compile.h>
+
+#include "rankfold/base/public/strings.h"
+#include "rankfold/formats/public/number.h"
+
+namespace rankfold::detail {
+namespace {
+
+template <class Float>
+void append_shortest(Bytes& out, Float number) {
+  std::array<char, 32> text;
+  out.append({text.data(), fmt::format_to(text.data(), FMT_COMPILE("{}"), number)});
+}
+
+bool looks_like_formula(std::string_view text) {
+  if (text.starts_with('\t') || text.starts_with('\r')) return true;
+  text = trim(text);
+  return !text.empty() && std::string_view("=+-@").find(text[0]) != npos && !is_number(text);
+}
+
+}  // namespace
+
+void append_csv_cell(Bytes& out, std::string_view text, bool raw) {
+  // Some spreadsheets split at semicolons or tabs, which would start a new cell.
+  const bool quoted = std::ranges::any_of(
+      text, [](char c) { return c == ',' || c == '"' || c == ';' || c == '\t' || is_line_end(c); });
+  if (quoted) out.push_back('"');
+  if (!raw && looks_like_formula(text)) out.push_back('\'');
+  if (!quoted) return out.append(text);
+  for (const char c : text) {
+    if (c == '"') out.push_back('"');
+    out.push_back(c);
+  }
+  out.push_back('"');
+}
+
+void append_number(Bytes& out, double number) { append_shortest(out, number); }
+void append_number(Bytes& out, float number) { append_shortest(out, number); }
+
+void CsvSink::text(std::string_view cell) {
+  append_csv_cell(out_, cell, raw_);
+  end_cell();
+}
+
+void CsvSink::end_row() {
+  const bool one_cell = end_cells() == 1;
+  // Readers would skip a lone empty cell as a blank line.
+  if (one_cell && (out_.empty() || out_.view().back() == '\n')) out_.append("\"\"");
+  out_.append("\r\n");
+}
+
+}  // namespace rankfold::detail

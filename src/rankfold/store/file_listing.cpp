@@ -1,0 +1,125 @@
+#include <fmt/format.h>
+#include <glob.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <memory>
+#include <set>
+
+#include "rankfold/base/public/strings.h"
+#include "rankfold/store/file_store.h"
+#include "rankfold/system/file_status.h"
+
+namespace rankfold::detail {
+namespace {
+
+namespace fs = std::filesystem;
+
+class Lister {
+ public:
+  explicit Lister(const IsOwnFile& is_own) : is_own_(is_own) {}
+
+  std::vector<InputFile> files;
+
+  void add_argument(const std::string& path) {
+    if (refreshed_.insert(fs::path(path).parent_path()).second) refresh_names(path);
+    std::error_code ignored;
+    if (path == "-") {
+      files.push_back({.path = path, .pipe = true});
+    } else if (path.find_first_of("*?[{") == std::string::npos || fs::exists(path, ignored)) {
+      add(path);
+    } else {
+      for (const std::string& match : matches_of(path)) {
+        if (!is_own_(match)) add(match);
+      }
+    }
+  }
+
+ private:
+  static std::vector<std::string> matches_of(const std::string& pattern) {
+    glob_t found{};
+    const std::unique_ptr<glob_t, void (*)(glob_t*)> owner(&found, globfree);
+    glob(pattern.c_str(), GLOB_BRACE | GLOB_NOSORT, nullptr, &found);
+    std::vector<std::string> matches(found.gl_pathv, found.gl_pathv + found.gl_pathc);
+    if (!is_hidden(fs::path(pattern).filename().string())) {
+      std::erase_if(matches, [](const std::string& path) {
+        return is_hidden(fs::path(path).filename().string());
+      });
+    }
+    if (matches.empty()) throw Error("no file matches " + pattern);
+    std::ranges::sort(matches);
+    return matches;
+  }
+
+  void add(const std::string& path) {
+    const auto status = fresh_status(path);
+    if (!status) throw_errno("read", path);
+    if (S_ISDIR(status->mode)) {
+      add_directory(path, {status->device, status->inode});
+      return;
+    }
+    // These paths mean something else in each process.
+    const bool pipe = !S_ISREG(status->mode) || path == "/dev/stdin" ||
+                      path.starts_with("/dev/fd/") || path.starts_with("/proc/");
+    if (pipe && !open_directories_.empty()) {
+      throw Error(path + " is not a regular file; to read it, name it as an input of its own");
+    }
+    files.push_back({path, pipe ? 0 : status->bytes, status->modified_ns, pipe, status->inode});
+  }
+
+  void add_directory(const std::string& path, std::pair<dev_t, ino_t> identity) {
+    if (std::ranges::count(open_directories_, identity) > 0) return;  // a link to a parent
+    open_directories_.push_back(identity);
+    const auto first = static_cast<std::ptrdiff_t>(files.size());
+    std::error_code error;
+    for (const fs::directory_entry& entry : fs::directory_iterator(path, error)) {
+      if (!is_hidden(entry.path().filename().string()) && !is_own_(entry.path())) add(entry.path());
+    }
+    if (error) throw Error("cannot read " + path + ": " + error.message());
+    open_directories_.pop_back();
+    if (open_directories_.empty())
+      std::ranges::sort(files.begin() + first, files.end(), {}, &InputFile::path);
+  }
+
+  const IsOwnFile& is_own_;
+  std::set<std::string> refreshed_;  // directories
+  std::vector<std::pair<dev_t, ino_t>> open_directories_;
+};
+
+}  // namespace
+
+std::string local_path(const std::string& given) {
+  for (const std::string_view prefix : {"file://localhost/", "file:///", "file:/"}) {
+    if (given.starts_with(prefix) && given[prefix.size()] != '/')
+      return given.substr(prefix.size() - 1);
+  }
+  if (given.starts_with("file://")) return given.substr(7);
+  const std::size_t colon = given.find("://");
+  if (colon != npos && colon > 0 && given.find('/') > colon) {
+    throw UsageError(given +
+                     " is not a local path; copy the data to a file system that all ranks see");
+  }
+  return given;
+}
+
+std::vector<InputFile> FileStore::list(std::span<const std::string> names,
+                                       const IsOwnFile& is_own) const {
+  Lister lister(is_own);
+  for (const std::string& name : names) lister.add_argument(local_path(name));
+  return std::move(lister.files);
+}
+
+void check_not_input(const std::string& output, const std::vector<InputFile>& files) {
+  const bool directory = fs::is_directory(output);
+  for (const InputFile& file : files) {
+    const std::string path = file.path == "-" ? "/dev/stdin" : file.path;
+    std::error_code ignored;
+    if (directory ? fs::canonical(path, ignored).string().starts_with(output + "/")
+                  : fs::equivalent(path, output, ignored)) {
+      throw Error(fmt::format("the output {} would replace the input {}", output, path));
+    }
+  }
+}
+
+}  // namespace rankfold::detail

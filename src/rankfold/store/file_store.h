@@ -1,0 +1,28 @@
+#pragma once
+
+#include "rankfold/store/store.h"
+
+namespace rankfold::detail {
+
+// Local and shared file systems.
+class FileStore final : public Store {
+ public:
+  std::vector<InputFile> list(std::span<const std::string> names,
+                              const IsOwnFile& is_own) const override;
+  std::uint64_t mark(const InputFile& file, int rank) const override;
+  std::unique_ptr<RangeReader> open(const InputFile& file, std::uint64_t mark) const override;
+  std::unique_ptr<Draft> draft(Comm& comm, DraftOptions options) const override;
+};
+
+// Drops file://, and refuses other schemes.
+std::string local_path(const std::string& given);
+
+// Names that start with a dot or an underscore hold bookkeeping, not data.
+inline bool is_hidden(std::string_view name) {
+  return name.starts_with('_') || (name.starts_with('.') && name != "." && name != "..");
+}
+
+// Throws if replacing `output`, an existing file or directory, would destroy one of `files`.
+void check_not_input(const std::string& output, const std::vector<InputFile>& files);
+
+}  // namespace rankfold::detail

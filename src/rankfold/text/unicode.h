@@ -1,0 +1,35 @@
+#pragma once
+
+// UTF-8 text. Bytes that are not valid pass through, unless a function says otherwise.
+
+#include <string>
+#include <string_view>
+
+namespace rankfold::detail {
+
+// Throws a BadRecord that names --encoding.
+void require_utf8(std::string_view text);
+bool is_utf8(std::string_view text);
+
+// Both remove a character from `text` and return it, or U+FFFD for an invalid sequence.
+char32_t take_first(std::string_view& text);
+char32_t take_last(std::string_view& text);
+void append_utf8(std::string& out, char32_t character);
+
+bool is_letter_or_digit(char32_t character);  // combining marks count too
+bool is_punctuation(char32_t character);      // and ASCII's symbols
+std::size_t count_characters(std::string_view text);
+
+// 'U' for an upper-case start, 'L' for another letter, 'N' for a digit, else 'P'.
+char shape_of(std::string_view token);
+
+// Character by character, as Lucene does.
+void lower_case(std::string_view text, std::string& lower);
+// Full case folding, for comparing: ß and SS both become ss.
+void fold_case(std::string_view text, std::string& folded);
+std::string fold_case(std::string_view text);
+
+// Replaces HTML's named and numbered entities.
+std::string decode_entities(std::string_view text);
+
+}  // namespace rankfold::detail
