@@ -1,0 +1,6 @@
+foreach(example embed kmeans kmers teragen terasort)
+  add_executable(${example} ${example}.cpp)
+  set_target_properties(${example} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/examples)
+  target_compile_options(${example} PRIVATE ${RANKFOLD_WARNINGS})
+  target_link_libraries(${example} PRIVATE rankfold::rankfold)
+endforeach()
