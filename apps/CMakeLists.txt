@@ -1,6 +1,10 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS graph/*.cpp table/*.cpp text/*.cpp)
-add_executable(rankfold main.cpp streaming.cpp ${sources})
+add_executable(rankfold main.cpp ${sources})
 target_include_directories(rankfold PRIVATE .)
 set_target_properties(rankfold PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_compile_options(rankfold PRIVATE ${RANKFOLD_WARNINGS})
 target_link_libraries(rankfold PRIVATE rankfold::rankfold)
+
+if(RANKFOLD_TESTS OR RANKFOLD_BENCH)
+  add_subdirectory(examples)
+endif()

@@ -1,26 +1,27 @@
 #pragma once
 
-#include <rankfold/job/public/run.h>
+#include <rankfold/rankfold.h>
 
 // The built-in jobs, each in the file of its name.
 namespace jobs {
 
-rankfold::Command wordcount();
-rankfold::Command cooccur();
-rankfold::Command compare();
-rankfold::Command contexts();
-rankfold::Command authors();
-rankfold::Command search();
-rankfold::Command tdm();
-rankfold::Command count();
-rankfold::Command histogram();
-rankfold::Command topk();
-rankfold::Command traffic();
-rankfold::Command dot();
-rankfold::Command extract();
-rankfold::Command graph();
-rankfold::Command pagerank();
-rankfold::Command components();
-rankfold::Command streaming();
+using namespace rankfold;
+
+Command wordcount();
+Command cooccur();
+Command compare();
+Command contexts();
+Command authors();
+Command search();
+Command tdm();
+Command count();
+Command histogram();
+Command topk();
+Command traffic();
+Command dot();
+Command extract();
+Command graph();
+Command pagerank();
+Command components();
 
 }  // namespace jobs

@@ -5,5 +5,5 @@ int main(int argc, char** argv) {
   return rankfold::run(argc, argv,
                        {wordcount(), cooccur(), compare(), contexts(), authors(), search(), tdm(),
                         count(), histogram(), topk(), traffic(), dot(), extract(), graph(),
-                        pagerank(), components(), streaming()});
+                        pagerank(), components(), streaming_command()});
 }

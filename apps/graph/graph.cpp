@@ -1,10 +1,8 @@
 // Builds a graph once, to be ranked many times.
 
-#include <rankfold/rankfold.h>
-
 #include "jobs.h"
 
-using namespace rankfold;
+using namespace jobs;
 
 namespace {
 

@@ -1,10 +1,8 @@
 // Writes chosen fields as CSV, in input order.
 
-#include <rankfold/rankfold.h>
-
 #include "jobs.h"
 
-using namespace rankfold;
+using namespace jobs;
 
 namespace {
 
@@ -25,17 +23,19 @@ struct Extract {
     std::vector<std::string_view> cells = split(list, ",");
     std::vector<Field> fields;
     fields.reserve(cells.size());
-    for (std::string_view& name : cells)
-      fields.push_back({std::string(name = trim(name)), Field::Use::text, "--fields"});
+    for (std::string_view& name : cells) {
+      name = trim(name);
+      fields.push_back({std::string(name), Field::Use::text, "--fields"});
+    }
     if (cells.empty() || std::ranges::count(cells, "") > 0)
       throw UsageError("--fields takes names such as a,b.c");
     Bytes line;
-    append_csv_row(line, cells, raw);
+    append_csv_line(line, raw, cells);
     const std::string header(line.view());
     const auto to_csv = [&](const Row& row, auto& emit) {
       for (std::size_t i = 0; i < cells.size(); ++i) cells[i] = row.text(i);
       line.clear();
-      append_csv_row(line, cells, raw);
+      append_csv_line(line, raw, cells);
       emit(line.view());
     };
     job.rows(format, fields, true)

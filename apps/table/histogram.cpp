@@ -1,10 +1,8 @@
 // Counts each value of a field, and then how many values have each count.
 
-#include <rankfold/rankfold.h>
-
 #include "jobs.h"
 
-using namespace rankfold;
+using namespace jobs;
 
 namespace {
 

@@ -1,10 +1,8 @@
 // The largest numbers in a field, or the rows that have them.
 
-#include <rankfold/rankfold.h>
-
 #include "jobs.h"
 
-using namespace rankfold;
+using namespace jobs;
 
 namespace {
 
@@ -39,11 +37,10 @@ struct TopK {
       return;
     }
     using Texts = std::vector<std::string>;
-    TopFilter contenders(count, job.settings().memory / 16);  // so that few rows are copied
+    TopFilter contenders(job.engine(), count);  // so that few rows are copied
     const auto keep = [&](const Row& row, auto& emit) {
       const Number::Key number = row.number(0).key();
-      if (contenders.admits(Largest{number}))
-        emit(number, Texts(row.all().begin(), row.all().end()));
+      if (contenders.admits(Largest{number})) emit(number, row.all());
     };
     rows.map<Number::Key, Texts>(keep)
         .top(count, by_number)

@@ -1,10 +1,8 @@
 // Counts a log's rows by the minute, hour or day.
 
-#include <rankfold/rankfold.h>
-
 #include "jobs.h"
 
-using namespace rankfold;
+using namespace jobs;
 
 namespace {
 

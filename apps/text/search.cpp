@@ -1,10 +1,8 @@
 // Counts how often a literal pattern occurs in each document.
 
-#include <rankfold/rankfold.h>
-
 #include "jobs.h"
 
-using namespace rankfold;
+using namespace jobs;
 
 namespace {
 

@@ -1,10 +1,8 @@
 // Counts how often each word occurs.
 
-#include <rankfold/rankfold.h>
-
 #include "jobs.h"
 
-using namespace rankfold;
+using namespace jobs;
 
 namespace {
 

@@ -1,10 +1,10 @@
-#include "table/product_sum.h"
+#include "table/dot/product_sum.h"
 
 #include <fmt/format.h>
 
 #include <cmath>
 
-namespace rankfold {
+namespace jobs {
 namespace {
 
 constexpr double longest_integer = 1e30;
@@ -40,7 +40,7 @@ std::vector<Number> ProductSum::parts() const {
 
 std::string ProductSum::across(Comm& comm) const {
   ProductSum total;
-  total.sum_ = sum_.across(comm);
+  for (const ExactSum& of_rank : comm.all_gather(sum_)) total.sum_ += of_rank;
   total.fractional_ = comm.any(fractional_);
   total.too_long_ = comm.any(too_long_);
   const std::vector<Number> parts = total.parts();
@@ -53,4 +53,4 @@ std::string ProductSum::across(Comm& comm) const {
   return fmt::format("{}", sum);
 }
 
-}  // namespace rankfold
+}  // namespace jobs

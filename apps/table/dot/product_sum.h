@@ -3,11 +3,9 @@
 #include <string>
 #include <vector>
 
-#include "rankfold/comm/public/comm.h"
-#include "rankfold/encoding/public/exact_sum.h"
-#include "rankfold/formats/public/number.h"
+#include "jobs.h"
 
-namespace rankfold {
+namespace jobs {
 
 // A sum of products of a table's numbers, with nothing rounded on the way.
 class ProductSum {
@@ -26,4 +24,4 @@ class ProductSum {
   bool too_long_ = false;
 };
 
-}  // namespace rankfold
+}  // namespace jobs

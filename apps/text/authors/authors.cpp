@@ -1,14 +1,11 @@
 // Counts the terms in each author's titles.
 
-#include <rankfold/rankfold.h>
+#include "text/authors/near_names.h"
+#include "text/authors/top_terms.h"
 
-#include "jobs.h"
-
-using namespace rankfold;
+using namespace jobs;
 
 namespace {
-
-using AuthorTerm = std::pair<std::string, std::string>;
 
 struct Authors {
   static constexpr About about{"authors", "Count the terms in each author's titles (dblp)",
@@ -42,26 +39,10 @@ struct Authors {
     };
     const auto counts =
         job.records(format).map_reduce<AuthorTerm, std::uint64_t>(count_terms, std::plus{});
-    if (!job.comm().any(known)) {
-      for (const auto& of_rank : job.comm().all_gather(near.nearest())) {
-        for (const auto& entry : of_rank) near.offer(entry.second);
-      }
-      throw Error("no author is named " + excerpt(*author) + "; the nearest are " + near.list());
-    }
-
-    using Ranked = std::pair<Descending<std::uint64_t>, std::string>;
-    const auto by_author = [](const AuthorTerm& key, std::uint64_t count, auto& emit) {
-      emit(key.first, Ranked({count}, key.second));
-    };
-    const auto take_top = [&](const std::string& name, auto& ranked, auto& emit) {
-      for (std::uint64_t taken = 0; const auto& [count, term] : ranked) {
-        if (taken++ == top) break;
-        emit(AuthorTerm(name, term), count.value);
-      }
-    };
-    counts.group<std::string, Ranked>(by_author, {.sort_values = true})
-        .reduce<AuthorTerm, std::uint64_t>(take_top)
-        .write(job.output());
+    if (!job.comm().any(known))
+      throw Error("no author is named " + excerpt(*author) + "; the nearest are " +
+                  near.list(job.comm()));
+    top_terms(counts, top).write(job.output());
   }
 };
 

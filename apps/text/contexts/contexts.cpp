@@ -1,11 +1,8 @@
 // Samples the contexts of a word, such as an ambiguous abbreviation, by their typographic shape.
-// A shape's contexts arrive sorted by hash, so its first few different ones are a fair sample.
 
-#include <rankfold/rankfold.h>
+#include "text/contexts/sample.h"
 
-#include "jobs.h"
-
-using namespace rankfold;
+using namespace jobs;
 
 namespace {
 
@@ -31,41 +28,20 @@ struct Contexts {
     declare_options(options, format);
   }
 
-  std::pair<std::string, std::string> shape_and_context(const Window& at) const {
-    std::string shape;
-    std::string context;
-    for (std::size_t i = 0; i <= 2 * window; ++i) {
-      shape += i == window ? '_' : (at[i].empty() ? '-' : shape_of(at[i]));
-      (context += i == 0 ? "" : " ") += at[i].empty() ? "---" : at[i];
-    }
-    return {shape, context};
-  }
-
   void run(Job& job) const {
-    using Drawn = std::pair<std::uint64_t, std::string>;
     Terms usual = job.terms({.tokens = tokens.value_or(Tokens::punctuation)});
     Terms of_gigaword = job.terms({.tokens = tokens.value_or(Tokens::whitespace)});
     const auto find = [&](const TextRecord& record, auto& emit) {
       require_utf8(record.text);
       if (record.text.find(word) == npos) return;
-      for_each_window(record.format == TextFormat::Kind::gigaword ? of_gigaword : usual,
-                      record.text, window, [&](const Window& at) {
-                        if (at.word() != word) return;
-                        const auto [shape, context] = shape_and_context(at);
-                        emit(shape, Drawn(hash_bytes(context), context));
-                      });
-    };
-    const auto sample = [&](const std::string& shape, auto& contexts, auto& emit) {
-      std::string last;
-      for (std::uint64_t kept = 0; const Drawn& drawn : contexts) {
-        if (std::exchange(last, drawn.second) == drawn.second) continue;
-        if (kept++ == most) break;
-        emit(std::pair(shape, last));
-      }
+      Terms& terms = record.format == TextFormat::Kind::gigaword ? of_gigaword : usual;
+      for_each_window(terms, record.text, window, [&](const Window& at) {
+        if (at.word() == word) std::apply(emit, draw(at, window));
+      });
     };
     const auto found = job.records(format)
                            .group<std::string, Drawn>(find, {.sort_values = true})
-                           .reduce<std::pair<std::string, std::string>>(sample);
+                           .reduce<std::pair<std::string, std::string>>(sample_of(most));
     if (found.size() == 0)
       job.note("no token is " + excerpt(word) + "; --tokens says how text is split");
     found.sort_by_key().write(job.output());

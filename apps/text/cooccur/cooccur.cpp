@@ -1,15 +1,10 @@
-// Counts the words near each word, in two ways (Lin and Dyer, section 3.2). Pairs emits a count for
-// each word and neighbour. Stripes emits a table of neighbours for each word, and adds the tables.
+// Counts the words near each word, by pairs or by stripes (Lin and Dyer, section 3.2).
 
-#include <rankfold/rankfold.h>
+#include "text/cooccur/stripes.h"
 
-#include "jobs.h"
-
-using namespace rankfold;
+using namespace jobs;
 
 namespace {
-
-using WordPair = std::pair<std::string, std::string>;
 
 struct Cooccur {
   static constexpr About about{"cooccur", "Count which words stand near each other",
@@ -27,46 +22,21 @@ struct Cooccur {
     declare_options(options, analysis);
   }
 
-  Dataset<WordPair, std::uint64_t> by_pairs(Job& job, Terms& terms) const {
+  PairCounts count_by_pairs(const Source<TextRecord>& records, Terms& terms) const {
     const auto emit_pairs = [&](const TextRecord& record, auto& emit) {
       for_each_window(terms, record.text, window, [&](const Window& at) {
         at.for_each_neighbour(
             [&](std::string_view other) { emit(std::pair(at.word(), other), 1); });
       });
     };
-    return job.records(format).map_reduce<WordPair, std::uint64_t>(emit_pairs, std::plus{});
-  }
-
-  Dataset<WordPair, std::uint64_t> by_stripes(Job& job, Terms& terms) const {
-    // Under a small budget, a frequent word's stripe would not fit in one piece.
-    using Slice = std::pair<std::string, std::size_t>;
-    const std::size_t slices = std::max<std::size_t>(1, 2 * gib / job.settings().memory);
-    const auto emit_stripes = [&](const TextRecord& record, auto& emit) {
-      for_each_window(terms, record.text, window, [&](const Window& at) {
-        std::map<std::size_t, Bag> parts;
-        at.for_each_neighbour(
-            [&](std::string_view other) { parts[hash_bytes(other) % slices].add(other, 1); });
-        for (auto& [slice, stripe] : parts) emit(std::pair(at.word(), slice), std::move(stripe));
-      });
-    };
-    Tally tally(job.engine());
-    const auto add = [&](Bag& total, const Bag& more) { tally.merge(total, more); };
-    const auto flatten = [&](const auto& key, const Bag& stripe, auto& emit) {
-      tally.add(stripe);
-      tally.drain(1, [&](const Bag& counted) {
-        for (const auto& [other, count] : counted.sorted())
-          emit(std::pair(std::string_view(key.first), other), count);
-      });
-    };
-    const auto pairs = job.records(format)
-                           .map_reduce<Slice, Bag>(emit_stripes, add)
-                           .map<WordPair, std::uint64_t>(flatten);
-    return slices == 1 ? pairs : pairs.sort_by_key();
+    return records.map_reduce<WordPair, std::uint64_t>(emit_pairs, std::plus{});
   }
 
   void run(Job& job) const {
     Terms terms = job.terms(analysis);
-    (stripes ? by_stripes(job, terms) : by_pairs(job, terms)).write(job.output());
+    const auto records = job.records(format);
+    (stripes ? count_by_stripes(job, records, terms, window) : count_by_pairs(records, terms))
+        .write(job.output());
   }
 };
 

@@ -1,10 +1,8 @@
 #include <fmt/format.h>
 
-#include "rankfold/hdf5/hdf5_file.h"
-#include "rankfold/output/public/csv.h"
 #include "text/tdm/matrix.h"
 
-namespace rankfold {
+namespace jobs {
 namespace {
 
 constexpr const char* matrix_format = "rankfold matrix";
@@ -21,7 +19,8 @@ char* put_decimal(char* to, std::uint64_t number) {
   if (number == 0 || number >= 100'000'000) return std::to_chars(to, to + 20, number).ptr;
   const std::uint64_t eight = digits[number / 10000] | std::uint64_t{digits[number % 10000]} << 32;
   const int zeros = std::countr_zero(eight) / 8;
-  store(to, (eight | 0x3030303030303030) >> (8 * zeros));
+  const std::uint64_t text = (eight | 0x3030303030303030) >> (8 * zeros);
+  std::memcpy(to, &text, sizeof text);
   return to + 8 - zeros;
 }
 
@@ -30,22 +29,26 @@ char* put_decimal(char* to, std::uint64_t number) {
 void write_matrix_market(const SparseMatrix& matrix, Output& output) {
   const std::uint64_t rows = matrix.rows.size();
   const std::uint64_t columns = matrix.columns.size();
-  const std::uint64_t count = matrix.cells.engine().comm.sum(matrix.own_cells);
   const std::string header = fmt::format(
-      "%%MatrixMarket matrix coordinate integer general\n{} {} {}\n", rows, columns, count);
-  matrix.cells.write(output, header, [](std::uint64_t row, const RowPiece& cells, TextWriter& out) {
-    char* to = out.text().room(64 * cells.columns.size());
-    cells.for_each([&](std::uint64_t column, std::uint64_t value) {
-      *(to = put_decimal(to, row + 1)) = ' ';
-      *(to = put_decimal(to + 1, column + 1)) = ' ';
-      *(to = put_decimal(to + 1, value)) = '\n';
-      ++to;
-    });
-    out.text().end_at(to);
-  });
+      "%%MatrixMarket matrix coordinate integer general\n{} {} {}", rows, columns, matrix.cells);
+  matrix.pieces.write(output, header,
+                      [](const std::string&, const PlacedPiece& placed, TextWriter& out) {
+                        const std::uint64_t row = row_of(placed);
+                        char* to = out.text().room(64 * placed.first.columns.size());
+                        const auto put = [&to](std::uint64_t number, char after) {
+                          to = put_decimal(to, number);
+                          *to++ = after;
+                        };
+                        placed.first.for_each([&](std::uint64_t column, std::uint64_t count) {
+                          put(row + 1, ' ');
+                          put(column + 1, ' ');
+                          put(count, '\n');
+                        });
+                        out.text().end_at(to);
+                      });
 }
 
-void write_dense_csv(const SparseMatrix& matrix, Output& output, bool raw) {
+void write_dense_csv(Job& job, const SparseMatrix& matrix, Output& output, bool raw) {
   // The header is line 0, and the names are column 0.
   using Cell = std::pair<std::uint64_t, std::string>;
   const auto header =
@@ -53,10 +56,10 @@ void write_dense_csv(const SparseMatrix& matrix, Output& output, bool raw) {
                                                  auto& emit) { emit(0, Cell(column + 1, name)); });
   const auto names = matrix.rows.map<std::uint64_t, Cell>(
       [](const std::string& name, std::uint64_t row, auto& emit) { emit(row + 1, Cell(0, name)); });
-  const auto counts = matrix.cells.map<std::uint64_t, Cell>(
-      [](std::uint64_t row, const RowPiece& cells, auto& emit) {
-        cells.for_each([&](std::uint64_t column, std::uint64_t count) {
-          emit(row + 1, Cell(column + 1, std::to_string(count)));
+  const auto counts = matrix.pieces.map<std::uint64_t, Cell>(
+      [](const std::string&, const PlacedPiece& placed, auto& emit) {
+        placed.first.for_each([&](std::uint64_t column, std::uint64_t count) {
+          emit(row_of(placed) + 1, Cell(column + 1, std::to_string(count)));
         });
       });
   const std::uint64_t last_column = matrix.columns.size();
@@ -64,67 +67,53 @@ void write_dense_csv(const SparseMatrix& matrix, Output& output, bool raw) {
   using Stretch = std::tuple<std::uint64_t, bool, bool>;
   const auto fill_gaps = [&](std::uint64_t, auto& cells, auto& emit) {
     std::uint64_t done = 0;
-    for (const auto& [column, text] : cells)
-      emit(text,
-           Stretch(column - std::min(column, std::exchange(done, column) + 1), column == 0, false));
+    for (const auto& [column, text] : cells) {
+      emit(text, Stretch(column == 0 ? 0 : column - done - 1, column == 0, false));
+      done = column;
+    }
     emit("", Stretch(last_column - done, false, true));
   };
+  job.write(output, last_column == 0 ? "document\r\n" : "document");
   header.followed_by(names)
       .followed_by(counts)
       .group<std::uint64_t, Cell>(each_pair, {.sort_values = true})
       .reduce<std::string, Stretch>(fill_gaps)
-      .write(output, last_column == 0 ? "document\r\n" : "document",
-             [raw](const std::string& text, const Stretch& stretch, TextWriter& out) {
-               const auto [zeros, is_first, ends_line] = stretch;
-               for (std::uint64_t i = 0; i < zeros; ++i, out.appended()) out.text().append(",0");
-               if (ends_line) return out.text().append(csv_line_end);
-               if (!is_first) out.text().push_back(',');
-               append_csv_cell(out.text(), text, raw);
-             });
-}
-
-void write_csr(const SparseMatrix& matrix, Output& output) {
-  Comm& comm = matrix.cells.engine().comm;
-  const Phase phase(matrix.cells.engine().report, "write");
-  const std::uint64_t rows = matrix.rows.size();
-  const std::uint64_t columns = matrix.columns.size();
-  Hdf5Writer file(comm, output, matrix_format, matrix_format_version);
-  file.write<std::uint64_t>("shape", comm.is_root() ? 2 : 0, [&](auto add) {
-    if (comm.is_root()) std::ranges::for_each(std::array{rows, columns}, add);
-  });
-  std::uint64_t rows_seen = 0;
-  std::uint64_t largest = columns;
-  matrix.cells.for_each([&](std::uint64_t row, const RowPiece& cells) {
-    rows_seen = row + 1;
-    cells.for_each([&](std::uint64_t, std::uint64_t count) { largest = std::max(largest, count); });
-  });
-  const auto write_cells = [&]<class T>(T /*width*/) {
-    for (const bool counts : {false, true}) {
-      file.write<T>(counts ? "data" : "indices", matrix.own_cells, [&](auto add) {
-        matrix.cells.for_each([&](std::uint64_t, const RowPiece& cells) {
-          cells.for_each([&](std::uint64_t column, std::uint64_t count) {
-            add(static_cast<T>(counts ? count : column));
-          });
-        });
+      .write(output, "", [raw](const std::string& text, const Stretch& stretch, TextWriter& out) {
+        const auto [zeros, is_first, ends_line] = stretch;
+        for (std::uint64_t i = 0; i < zeros; ++i, out.appended()) out.text().append(",0");
+        if (ends_line) return out.text().append("\r\n");
+        if (!is_first) out.text().push_back(',');
+        append_csv_cell(out.text(), text, raw);
       });
-    }
-  };
-  comm.any(largest > INT32_MAX) ? write_cells(std::uint64_t{}) : write_cells(std::uint32_t{});
-
-  // A rank writes the starts of the rows that no lower rank has reached; the last writes the rest.
-  const std::vector<std::uint64_t> seen = comm.all_gather(rows_seen);
-  std::uint64_t row =
-      comm.is_root() ? 0 : *std::max_element(seen.begin(), seen.begin() + comm.rank());
-  const std::uint64_t end = comm.rank() + 1 == comm.size() ? rows + 1 : std::max(row, rows_seen);
-  std::uint64_t position = comm.sum_before(matrix.own_cells);
-  file.write<std::uint64_t>("indptr", end - row, [&](auto add) {
-    matrix.cells.for_each([&](std::uint64_t cells_row, const RowPiece& cells) {
-      for (; row <= cells_row; ++row) add(position);
-      position += cells.columns.size();
-    });
-    for (; row < end; ++row) add(position);
-  });
-  file.finish();
 }
 
-}  // namespace rankfold
+void write_csr(Job& job, const SparseMatrix& matrix, Output& output) {
+  const std::vector shape{matrix.rows.size(), matrix.columns.size()};
+  const auto piece_size = [](const std::string&, const PlacedPiece& placed, auto& emit) {
+    emit(placed.first.starts_row, placed.first.columns.size());
+  };
+  const auto end_of_rows = [](std::uint64_t, auto& emit) { emit(true, 0); };
+  const auto starts = matrix.pieces.map<bool, std::uint64_t>(piece_size)
+                          .followed_by(job.range(1).map<bool, std::uint64_t>(end_of_rows))
+                          .with_positions([](bool, std::uint64_t size) { return size; });
+  const auto columns = [](const std::string&, const PlacedPiece& placed, auto& add) {
+    placed.first.for_each([&](std::uint64_t column, std::uint64_t) { add(column); });
+  };
+  const auto counts = [](const std::string&, const PlacedPiece& placed, auto& add) {
+    placed.first.for_each([&](std::uint64_t, std::uint64_t count) { add(count); });
+  };
+  job.write_hdf5(output, matrix_format, matrix_format_version, [&](Hdf5Arrays& file) {
+    file.write("shape", shape);
+    const auto write_cells = [&]<class Width>(Width) {
+      file.write<Width>("indices", matrix.pieces, columns);
+      file.write<Width>("data", matrix.pieces, counts);
+    };
+    const bool is_wide = std::max(shape[1], matrix.largest_count) > INT32_MAX;
+    is_wide ? write_cells(std::uint64_t{}) : write_cells(std::uint32_t{});
+    file.write<std::uint64_t>("indptr", starts, [](bool starts_row, const auto& placed, auto& add) {
+      if (starts_row) add(placed.second);
+    });
+  });
+}
+
+}  // namespace jobs

@@ -1,11 +1,12 @@
 #pragma once
 
+#include <cstring>
 #include <span>
 #include <string>
 
-#include "rankfold/base/public/bytes.h"
+#include "jobs.h"
 
-namespace rankfold {
+namespace jobs {
 
 // Numbers, each in as many bytes as the largest needs, so that reading one takes no branch.
 class PackedNumbers {
@@ -13,15 +14,20 @@ class PackedNumbers {
   void assign(std::span<const std::uint64_t> numbers) {
     std::uint64_t bits = 1;
     for (const std::uint64_t number : numbers) bits |= number;
-    const std::size_t width = width_ = (static_cast<std::size_t>(std::bit_width(bits)) + 7) / 8;
+    const std::size_t width = (static_cast<std::size_t>(std::bit_width(bits)) + 7) / 8;
+    width_ = width;
     bytes_.resize(numbers.size() * width + padding);
-    for (char* to = bytes_.data(); const std::uint64_t number : numbers)
-      store(std::exchange(to, to + width), number);
+    for (char* to = bytes_.data(); const std::uint64_t number : numbers) {
+      std::memcpy(to, &number, sizeof number);
+      to += width;
+    }
   }
 
   std::size_t size() const { return (bytes_.size() - padding) / width_; }
   std::uint64_t operator[](std::size_t index) const {
-    return load<std::uint64_t>(bytes_.data() + index * width_) & UINT64_MAX >> (64 - 8 * width_);
+    std::uint64_t eight = 0;
+    std::memcpy(&eight, bytes_.data() + index * width_, sizeof eight);
+    return eight & UINT64_MAX >> (64 - 8 * width_);
   }
 
   template <class Archive>
@@ -36,4 +42,4 @@ class PackedNumbers {
   std::string bytes_ = std::string(padding, '\0');
 };
 
-}  // namespace rankfold
+}  // namespace jobs

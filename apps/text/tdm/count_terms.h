@@ -1,0 +1,33 @@
+#pragma once
+
+#include "jobs.h"
+#include "text/tdm/matrix.h"
+
+namespace jobs {
+
+// Each document's terms that occur at least `min_count` times. Records with one id are one
+// document.
+inline Dataset<std::string, TermsPiece> count_terms(Job& job, const TextFormat& format,
+                                                    const Analysis& analysis,
+                                                    std::uint64_t min_count) {
+  Tally tally(job.engine());
+  const auto by_document = [&] {
+    Terms terms = job.terms(analysis);
+    const auto count_record = [&](const TextRecord& record, auto& emit) {
+      terms.for_each(record.text, [&](std::string_view term) { tally.add(term); });
+      tally.drain(1, [&](const Bag& bag) { emit(record.id, bag); });
+    };
+    return job.records(format, Grain::words).group<std::string, Bag>(count_record);
+  };
+  const auto add_records = [&](const std::string& id, auto& bags, auto& emit) {
+    for (const Bag& bag : bags) tally.add(bag);
+    bool is_first = true;
+    tally.drain(min_count, [&](const Bag& bag) {
+      emit(id, std::tie(is_first, bag));
+      is_first = false;
+    });
+  };
+  return by_document().reduce<std::string, TermsPiece>(add_records);
+}
+
+}  // namespace jobs
