@@ -7,7 +7,7 @@ target_link_libraries(unit_tests PRIVATE rankfold::rankfold Catch2::Catch2 PkgCo
 target_include_directories(unit_tests PRIVATE . ../apps)
 target_compile_definitions(unit_tests PRIVATE CATCH_MAJOR=${Catch2_VERSION_MAJOR})
 target_compile_options(unit_tests PRIVATE -O0)
-set_target_properties(unit_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+set_target_properties(unit_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 5)
 set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_executable(probe_jobs support/probe_jobs.cpp)

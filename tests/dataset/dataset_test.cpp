@@ -6,53 +6,9 @@
 #include <map>
 #include <set>
 
-#include "support/random.h"
-#include "support/ranks.h"
-
-using namespace rankfold;
+#include "support/samples.h"
 
 namespace {
-
-using Pair = std::pair<std::string, int>;
-using Pairs = std::vector<Pair>;
-
-const auto parse = [](std::string_view line, auto& emit) {
-  const std::string_view key = take_until(line, " ");
-  emit(key, *parse_exactly<int>(line));
-};
-
-Dataset<std::string, int> read_pairs(Job& job) { return job.lines().map<std::string, int>(parse); }
-
-// The last case of each run is large enough to spill.
-void for_random_pairs(FunctionRef<void(Ranks&, const Pairs&)> test) {
-  on_ranks([&](Ranks& ranks) {
-    for (std::uint64_t seed = 0; seed < 6; ++seed) {
-      CAPTURE(seed);
-      Random random(seed);
-      const bool large = seed == 5;
-      Pairs pairs(large ? 30000 : random.below(1 + 60 * seed));
-      std::vector<std::string> files(3);
-      for (std::size_t i = 0; i < pairs.size(); ++i) {
-        const std::string stem = random.below(4) == 0 ? "a-key-too-long-for-a-slot-" : "";
-        pairs[i] = {stem + random.text(large ? 12 : 3, "ab\1\xe9"),
-                    static_cast<int>(random.below(41)) - 20};
-        files[3 * i / pairs.size()] += fmt::format("{} {}\n", pairs[i].first, pairs[i].second);
-      }
-      ranks.set_inputs(files);
-      ranks.settings.memory = large ? 400 * kib : 4 * mib;
-      ranks.settings.shard_bytes = seed % 2 == 0 ? 0 : 1 + random.below(large ? 90000 : 90);
-      ranks.settings.round_bytes = large ? 4000 : 16 + random.below(200);
-      test(ranks, pairs);
-    }
-  });
-}
-
-template <class Sequence>
-std::string as_text(const Sequence& pairs) {
-  std::string text;
-  for (const auto& [key, value] : pairs) text += fmt::format("{}\t{}\n", key, value);
-  return text;
-}
 
 class Seen {
  public:
@@ -76,21 +32,23 @@ class Seen {
 }  // namespace
 
 TEST_CASE("map keeps input order, and broadcast gives it to all", "[ranks]") {
-  for_random_pairs([](Ranks& ranks, const Pairs& pairs) {
+  for_random_pairs([](Ranks& ranks, const Samples& pairs) {
     CHECK((ranks.run([](Job& job) { read_pairs(job).write(job.output(), "head\n"); }) ==
            "head\n" + as_text(pairs)));
     if (pairs.size() < 1000)
-      ranks.run([&](Job& job) { CHECK(read_pairs(job).broadcast() == pairs); });
+      CHECK(ranks.result_of([](Job& job) { return read_pairs(job).broadcast(); }) == pairs);
   });
 }
 
 TEST_CASE("map_reduce with and without combining", "[ranks]") {
-  for_random_pairs([](Ranks& ranks, const Pairs& pairs) {
+  for_random_pairs([](Ranks& ranks, const Samples& pairs) {
     std::map<std::string, int> sums;
     for (const auto& [key, value] : pairs) sums[key] += value;
     for (const Combining combining : {Combining::in_mapper, Combining::none}) {
       const auto sum = [&](Job& job) {
-        job.lines().map_reduce<std::string, int>(parse, std::plus{}, combining).write(job.output());
+        job.lines()
+            .map_reduce<std::string, int>(parse_sample, std::plus{}, combining)
+            .write(job.output());
       };
       CHECK((ranks.run(sum) == as_text(sums)));
     }
@@ -98,14 +56,14 @@ TEST_CASE("map_reduce with and without combining", "[ranks]") {
 }
 
 TEST_CASE("a value type of the user's own, chained into a second stage", "[ranks]") {
-  for_random_pairs([](Ranks& ranks, const Pairs& pairs) {
+  for_random_pairs([](Ranks& ranks, const Samples& pairs) {
     std::map<std::string, std::set<int>> values;
     for (const auto& [key, value] : pairs) values[key].insert(value);
     std::map<std::size_t, int> histogram;
     for (const auto& entry : values) ++histogram[entry.second.size()];
     const auto job_body = [](Job& job) {
       job.lines()
-          .map_reduce<std::string, Seen>(parse,
+          .map_reduce<std::string, Seen>(parse_sample,
                                          [](Seen& total, const Seen& more) { total.absorb(more); })
           .map_reduce<std::size_t, int>(
               [](const std::string&, const Seen& tally, auto& emit) { emit(tally.different(), 1); },
@@ -117,14 +75,14 @@ TEST_CASE("a value type of the user's own, chained into a second stage", "[ranks
 }
 
 TEST_CASE("groups have their values in input order or sorted, and obey a partitioner", "[ranks]") {
-  for_random_pairs([](Ranks& ranks, const Pairs& pairs) {
+  for_random_pairs([](Ranks& ranks, const Samples& pairs) {
     const auto partition = [](const std::string& key) {
       return static_cast<std::uint32_t>(key.size() % 4);
     };
     for (const int mode : {0, 1, 2}) {
       const Grouping<std::string> grouping{mode == 1, mode == 2 ? +partition : nullptr};
-      Pairs expected = pairs;
-      std::stable_sort(expected.begin(), expected.end(), [&](const Pair& a, const Pair& b) {
+      Samples expected = pairs;
+      std::stable_sort(expected.begin(), expected.end(), [&](const Sample& a, const Sample& b) {
         if (mode == 2 && partition(a.first) != partition(b.first))
           return partition(a.first) < partition(b.first);
         return mode == 1 ? a < b : a.first < b.first;
@@ -134,7 +92,7 @@ TEST_CASE("groups have their values in input order or sorted, and obey a partiti
       };
       const auto body = [&](Job& job) {
         job.lines()
-            .group<std::string, int>(parse, grouping)
+            .group<std::string, int>(parse_sample, grouping)
             .reduce<std::string, int>(list)
             .write(job.output());
       };
@@ -144,11 +102,11 @@ TEST_CASE("groups have their values in input order or sorted, and obey a partiti
 }
 
 TEST_CASE("sorts are stable, and top is their start", "[ranks]") {
-  for_random_pairs([](Ranks& ranks, const Pairs& pairs) {
+  for_random_pairs([](Ranks& ranks, const Samples& pairs) {
     const auto by_value = [](const std::string&, int value) { return Descending{value}; };
-    Pairs expected = pairs;
+    Samples expected = pairs;
     std::stable_sort(expected.begin(), expected.end(),
-                     [](const Pair& a, const Pair& b) { return a.second > b.second; });
+                     [](const Sample& a, const Sample& b) { return a.second > b.second; });
     CHECK((ranks.run([&](Job& job) { read_pairs(job).sort_by(by_value).write(job.output()); }) ==
            as_text(expected)));
     for (const std::size_t count : {100U, 7U, 0U}) {
@@ -161,7 +119,7 @@ TEST_CASE("sorts are stable, and top is their start", "[ranks]") {
 }
 
 TEST_CASE("joins pair every partner", "[ranks]") {
-  for_random_pairs([](Ranks& ranks, const Pairs& pairs) {
+  for_random_pairs([](Ranks& ranks, const Samples& pairs) {
     std::map<std::string, std::pair<std::vector<int>, std::vector<int>>> sides;
     for (const auto& [key, value] : pairs) {
       sides[key].first.push_back(value);

@@ -1,23 +1,25 @@
 #include <map>
+#include <set>
 #include <vector>
 
 #include "rankfold/encoding/encoded_pair.h"
 #include "rankfold/encoding/key_codec.h"
 #include "rankfold/encoding/packed_key.h"
-#include "rankfold/output/public/tsv.h"
+#include "rankfold/output/public/rows.h"
 #include "support/catch.h"
 #include "support/random.h"
 #include "text/tdm/packed_numbers.h"
 
 using namespace rankfold;
+using namespace rankfold::detail;
 
 TEST_CASE("packed numbers of every width") {
   for (int bits = 0; bits < 64; ++bits) {
     const std::vector<std::uint64_t> numbers{1, std::uint64_t{1} << bits, 0,
                                              UINT64_MAX >> (63 - bits)};
-    PackedNumbers packed;
+    jobs::PackedNumbers packed;
     packed.assign(numbers);
-    const auto copy = decode_value<PackedNumbers>(encode_value(packed));
+    const auto copy = decode_value<jobs::PackedNumbers>(encode_value(packed));
     REQUIRE(copy.size() == numbers.size());
     for (std::size_t i = 0; i < numbers.size(); ++i) CHECK(copy[i] == numbers[i]);
   }
@@ -68,8 +70,8 @@ TEST_CASE("encoded keys compare as the keys do, and read back") {
 TEST_CASE("a record holds a value of any length") {
   for (const std::size_t size : {0U, 126U, 127U, 128U, 16381U, 16382U, 3000000U}) {
     Bytes out;
-    append_record<std::string>(out, "key", std::string(size, 'v'));
-    const Record record = record_at(out.data());
+    append_pair<std::string>(out, "key", std::string(size, 'v'));
+    const EncodedPair record = pair_at(out.data());
     CHECK(record.key == "key");
     CHECK(record.whole.size() == out.size());
     CHECK((decode_value<std::string>(record.value) == std::string(size, 'v')));
@@ -90,5 +92,18 @@ TEST_CASE("only plain decimal names have a value") {
     const auto value = parse_exactly<std::uint32_t>(text);
     const bool plain = value && text.size() <= 8 && std::to_string(*value) == text;
     REQUIRE(PackedKey::of_short(text).as_number() == (plain ? *value : UINT32_MAX));
+  }
+}
+
+TEST_CASE("no first eight bytes make keys hash alike") {
+  for (const std::uint64_t start :
+       {0UL, ~0UL, 0xa0761d6478bd642fUL, 0xe7037ed1a0b428dbUL, 0x9e3779b97f4a7c15UL}) {
+    std::set<std::uint64_t> slots;
+    for (int i = 0; i < 1000; ++i) {
+      const std::string key = std::string(reinterpret_cast<const char*>(&start), 8) +
+                              std::to_string(i) + std::string(16, ' ');
+      slots.insert(PackedKey::of_short(std::string_view(key).substr(0, 12)).hash(1) >> 48);
+    }
+    CHECK(slots.size() > 950);
   }
 }

@@ -8,11 +8,12 @@
 #include "support/random.h"
 
 using namespace rankfold;
+using namespace rankfold::detail;
 
 namespace {
 
 double sum_of(const std::vector<double>& terms) {
-  ExactSum at_once;
+  LongSum at_once;
   at_once.add(terms);
   ExactSum one_by_one;
   for (const double term : terms) one_by_one += term;

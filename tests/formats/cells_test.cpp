@@ -1,14 +1,15 @@
-#include "rankfold/formats/public/time.h"
+#include "rankfold/formats/table/parse_time.h"
 #include "support/catch.h"
 
 using namespace rankfold;
+using namespace rankfold::detail;
 
 TEST_CASE("numbers in their usual spellings") {
   for (const char* text : {"-1234.5", "-1,234.50", "(1 234.5)", "\u22121.2345E3", "-$1,234.5",
                            "1'234.5-", "-123450%"}) {
     CAPTURE(text);
     CHECK(parse_number(text, false).value_or(Number{}).real == -1234.5);
-    CHECK(decimal_mark_in(text) != Convention::second);
+    CHECK(decimal_mark_in(text) != DecimalMark::comma);
   }
   CHECK(parse_number("1.234,5 \u20ac", true).value_or(Number{}).real == 1234.5);
   CHECK(Number::text_of(parse_number("+9,007,199,254,740,993", false).value_or(Number{}).key()) ==
@@ -18,9 +19,9 @@ TEST_CASE("numbers in their usual spellings") {
     CAPTURE(text);
     CHECK(!is_number(text));
   }
-  CHECK(decimal_mark_in("1,234") == Convention::either);
-  CHECK(decimal_mark_in("0,234") == Convention::second);
-  CHECK(decimal_mark_in("1,234,567") == Convention::first);
+  CHECK(decimal_mark_in("1,234") == DecimalMark::either);
+  CHECK(decimal_mark_in("0,234") == DecimalMark::comma);
+  CHECK(decimal_mark_in("1,234,567") == DecimalMark::point);
 }
 
 TEST_CASE("times in their usual spellings") {
@@ -41,9 +42,9 @@ TEST_CASE("times in their usual spellings") {
     CAPTURE(text);
     CHECK(!parse_time(text, false));
   }
-  CHECK(date_order_in("03/04/2006") == Convention::either);
-  CHECK(date_order_in("04/13/2006 12:30 AM") == Convention::second);
-  CHECK(date_order_in("03.04.2006") == Convention::any);
+  CHECK(date_order_in("03/04/2006") == DateOrder::either);
+  CHECK(date_order_in("04/13/2006 12:30 AM") == DateOrder::month_first);
+  CHECK(date_order_in("03.04.2006") == DateOrder::any);
   CHECK(show_time(Zone("Europe/Berlin").clock_seconds({1148911500, true})) ==
         "2006-05-29 16:05:00");
 }

@@ -5,6 +5,7 @@
 #include "support/random.h"
 
 using namespace rankfold;
+using namespace rankfold::detail;
 using namespace std::string_literals;
 
 namespace {
@@ -59,7 +60,7 @@ std::string read(const std::string& bytes, Extent extent) {
   MemorySource source(bytes);
   BufferedReader in(source, 64);
   Strict owner;
-  Piece piece("file", in, extent, mib, owner);
+  Piece piece("file", in, extent, mib, Content::text, owner);
   SequenceFile file(piece);
   std::string records;
   file.read([&](std::string_view key, std::string_view value) {

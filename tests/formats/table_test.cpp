@@ -4,6 +4,7 @@
 #include "support/ranks.h"
 
 using namespace rankfold;
+using namespace rankfold::detail;
 
 namespace {
 
@@ -22,7 +23,7 @@ std::string cell_text(const std::string& cell, char separator, Random& random) {
 
 Table read_table(Ranks& ranks) {
   Table found;
-  ranks.run([&](Job& job) {
+  ranks.result_of([&](Job& job) {
     const auto copy = [](const Row& row, auto& emit) {
       emit(row.text(0), std::pair(row.text(1), row.text(2)));
     };

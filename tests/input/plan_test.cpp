@@ -7,6 +7,7 @@
 #include "support/random.h"
 
 using namespace rankfold;
+using namespace rankfold::detail;
 
 namespace {
 

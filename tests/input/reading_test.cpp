@@ -3,6 +3,7 @@
 #include "support/ranks.h"
 
 using namespace rankfold;
+using namespace rankfold::detail;
 
 namespace {
 

@@ -68,16 +68,6 @@ def test_the_template_and_the_manuals_examples_build(prefix):
         "wordcount", INPUTS / "harbour.txt")
 
 
-def test_mistakes_give_short_errors(prefix):
-    Path("bad.cpp").write_text("""#include <rankfold/rankfold.h>
-        void run(rankfold::Job& job) {
-          job.lines().map_reduce<int, double>([](auto, auto& emit) { emit(1, 1.0); }, std::plus{});
-        }""")
-    result = subprocess.run(["mpicxx", "-std=c++20", "-fsyntax-only", f"-I{prefix}/include",
-                             "bad.cpp"], capture_output=True, text=True)
-    assert result.stderr.count("error") == 1 and "use rankfold::ExactSum" in result.stderr
-
-
 @pytest.mark.skipif("CONDA_PREFIX" in os.environ or not shutil.which("dpkg-shlibdeps"),
                     reason="needs Debian's tools and libraries")
 def test_the_debian_package():

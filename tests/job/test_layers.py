@@ -1,13 +1,52 @@
+"""The rules of docs/architecture.md."""
+
 import re
 
 from launch import ROOT
+
+LIBRARY = ROOT / "src/rankfold"
+
+
+def sources_in(folder):
+    return [path for path in folder.rglob("*") if path.suffix in (".h", ".cpp")]
 
 
 def test_a_folder_includes_only_those_above_it():
     page = (ROOT / "docs/architecture.md").read_text()
     layers = re.findall(r"^\| `(\w+)` \|", page, re.MULTILINE)
-    sources = list(ROOT.glob("src/rankfold/*/*"))
-    assert {path.parent.name for path in sources} == set(layers)
-    for path in sources:
-        for used in re.findall(r'#include "rankfold/(\w+)/', path.read_text()):
-            assert layers.index(used) <= layers.index(path.parent.name), path
+    assert {path.name for path in LIBRARY.iterdir() if path.is_dir()} == set(layers)
+    for place, layer in enumerate(layers):
+        for path in sources_in(LIBRARY / layer):
+            for used in re.findall(r'#include "rankfold/(\w+)/', path.read_text()):
+                assert layers.index(used) <= place, path
+
+
+def test_the_api_is_the_public_folders():
+    public = set(LIBRARY.glob("*/public/*.h"))
+    included = re.findall(r'#include "rankfold/(.*)"', (LIBRARY / "rankfold.h").read_text())
+    assert {LIBRARY / name for name in included} == public
+    for path in set(LIBRARY.glob("*/**/*.h")) - public:
+        # Apart from names that it only announces.
+        text = re.sub(r"namespace rankfold \{\n((class|struct) \w+;\n)+\}", "", path.read_text())
+        assert "namespace rankfold {" not in text, path
+
+
+def test_the_reference_names_all_of_the_api():
+    manual = "".join((ROOT / "docs" / page).read_text() for page in ("api.md", "writing-a-job.md"))
+    declared = re.compile(r"^(?:(?:class|struct|enum class|concept|using) (?:\[\[\w+\]\] |detail::)?(\w+)"
+                          r"|\w[^=(\n]*[ &](\w+)(?:\(| =))", re.MULTILINE)
+    names = set()
+    for path in LIBRARY.glob("*/public/*.h"):
+        text = re.sub(r"^namespace detail \{.*?^\}(  // namespace detail)?\n", "", path.read_text(),
+                      flags=re.DOTALL | re.MULTILINE)
+        names |= {first or second for first, second in declared.findall(text)}
+    assert len(names) > 90
+    assert {name for name in names if not re.search(rf"`[^`\n]*\b{name}\b[^`\n]*`", manual)} == set()
+
+
+def test_jobs_use_the_api_alone_and_fit_on_a_screen():
+    for path in sources_in(ROOT / "apps"):
+        text = path.read_text()
+        assert "detail" not in text, path
+        assert set(re.findall(r'#include [<"]rankfold/(.*)[>"]', text)) <= {"rankfold.h"}, path
+        assert "About about" not in text or text.count("\n") <= 60, path

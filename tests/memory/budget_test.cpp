@@ -6,6 +6,7 @@
 #include "support/catch.h"
 
 using namespace rankfold;
+using namespace rankfold::detail;
 namespace fs = std::filesystem;
 
 TEST_CASE("the default budget is a share of the tightest limit") {

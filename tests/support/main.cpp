@@ -4,6 +4,6 @@
 #include "support/catch.h"
 
 int main(int argc, char** argv) {
-  const rankfold::Environment environment;
+  const rankfold::detail::Environment environment;
   return Catch::Session().run(argc, argv);
 }

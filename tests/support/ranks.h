@@ -42,6 +42,14 @@ class Ranks {
     return text.str();
   }
 
+  // What a job without an output returns.
+  template <class Body>
+  auto result_of(Body body) {
+    rankfold::Settings without_output = settings;
+    without_output.output = {};
+    return rankfold::run_job(comm, without_output, body);
+  }
+
   std::string error_of(rankfold::FunctionRef<void(rankfold::Job&)> body) {
     try {
       run(body);
@@ -50,6 +58,8 @@ class Ranks {
     }
     return "no error";
   }
+
+  std::string path(const std::string& name) const { return directory_ + "/" + name; }
 
   rankfold::Comm comm;
   rankfold::Settings settings;

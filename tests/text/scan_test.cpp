@@ -5,10 +5,12 @@
 #include <vector>
 
 #include "rankfold/base/public/strings.h"
+#include "rankfold/text/public/words.h"
 #include "support/catch.h"
 #include "support/random.h"
 
 using namespace rankfold;
+using namespace rankfold::detail;
 using namespace std::string_view_literals;
 using Strings = std::vector<std::string>;
 

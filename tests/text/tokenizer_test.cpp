@@ -4,6 +4,7 @@
 #include "support/random.h"
 
 using namespace rankfold;
+using namespace rankfold::detail;
 
 TEST_CASE("the ASCII path finds the words that ICU does") {
   std::string every_byte;
