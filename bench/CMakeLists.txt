@@ -9,6 +9,7 @@ find_package(OpenMP REQUIRED COMPONENTS CXX)
 bench_program(generate generate.cpp fmt::fmt)
 bench_program(read_only peers/read_only.cpp MPI::MPI_CXX)
 bench_program(pagerank_baseline peers/pagerank_baseline.cpp OpenMP::OpenMP_CXX fmt::fmt)
+bench_program(kmeans_fixed_point peers/kmeans_fixed_point.cpp rankfold::rankfold)
 
 find_library(MRMPI_LIBRARY NAMES MapReduceMPI mrmpi)
 find_path(MRMPI_INCLUDE_DIR mapreduce.h PATH_SUFFIXES mrmpi)

@@ -228,6 +228,17 @@ def traffic(bench: Bench) -> None:
     bench.faster(ours, peer, 1)
 
 
+def kmeans(bench: Bench) -> None:
+    """Ten rounds of k-means on 10 million points, with exact sums"""
+    def centres(directory: Path) -> object:
+        return [f"{float(number):.3f}" for number in (directory / "stdout").read_text().split()]
+
+    ours = Contender("Rankfold", bench.mpi("kmeans", inputs.points(), "-k", 8), centres)
+    peer = Contender("sums of 8 bytes", bench.mpi("kmeans_fixed_point", inputs.points()), centres)
+    bench.race(ours, peer)
+    bench.target("time over sums of 8 bytes", ours.median() / peer.median(), most=2)
+
+
 BENCHMARKS: dict[str, Callable[[Bench], None]] = {
     one.__name__: one for one in (wordcount, keys, memory, pagerank, streaming, analysis, search,
-                                  tdm, histogram, traffic)}
+                                  tdm, histogram, traffic, kmeans)}

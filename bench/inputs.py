@@ -57,6 +57,19 @@ def rmat() -> Path:
     return generated("rmat.txt", "rmat", 22, 16)
 
 
+def points() -> Path:
+    """10 million points in four dimensions, around eight centres, as HDF5."""
+    def make(file: BinaryIO) -> None:
+        import h5py
+        import numpy
+
+        draw = numpy.random.default_rng(1)
+        centres = draw.uniform(-10, 10, size=(8, 4))
+        with h5py.File(file.name, "w") as arrays:
+            arrays["points"] = draw.normal(centres[draw.integers(8, size=10_000_000)])
+    return cached("points.h5", make)
+
+
 def conda(name: str, *packages: str) -> Optional[Path]:
     """The bin directory of an environment, or None if it cannot be installed."""
     prefix = CACHE / name
