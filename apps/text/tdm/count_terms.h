@@ -7,9 +7,8 @@ namespace jobs {
 
 // Each document's terms that occur at least `min_count` times. Records with one id are one
 // document.
-inline Dataset<std::string, TermsPiece> count_terms(Job& job, const TextFormat& format,
-                                                    const Analysis& analysis,
-                                                    std::uint64_t min_count) {
+inline DocumentTerms count_terms(Job& job, const TextFormat& format, const Analysis& analysis,
+                                 std::uint64_t min_count) {
   Tally tally(job.engine());
   const auto by_document = [&] {
     Terms terms = job.terms(analysis);
@@ -19,15 +18,22 @@ inline Dataset<std::string, TermsPiece> count_terms(Job& job, const TextFormat& 
     };
     return job.records(format, Grain::words).group<std::string, Bag>(count_record);
   };
+  TermsPiece piece;
+  piece.rank = static_cast<std::size_t>(job.comm().rank());
   const auto add_records = [&](const std::string& id, auto& bags, auto& emit) {
     for (const Bag& bag : bags) tally.add(bag);
-    bool is_first = true;
+    piece.is_first = true;
     tally.drain(min_count, [&](const Bag& bag) {
-      emit(id, std::tie(is_first, bag));
-      is_first = false;
+      piece.terms.clear();
+      piece.terms.add(bag);
+      emit(id, piece);
+      piece.is_first = false;
     });
+    ++piece.place;
   };
-  return by_document().reduce<std::string, TermsPiece>(add_records);
+  const auto pieces = by_document().reduce<std::string, TermsPiece>(add_records);
+  // Ranks reduce ranges of ids in order, so their places follow each other.
+  return {pieces, job.comm().all_gather(job.comm().sum_before(piece.place))};
 }
 
 }  // namespace jobs

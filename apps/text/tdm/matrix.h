@@ -5,11 +5,27 @@
 
 namespace jobs {
 
-// Some of a document's terms, and whether they are its first.
-using TermsPiece = std::pair<bool, Bag>;
+// Some of a document's terms.
+struct TermsPiece {
+  std::size_t rank = 0;     // that reduced the document
+  std::uint64_t place = 0;  // of the document among that rank's
+  bool is_first = true;
+  Bag terms;
+
+  template <class Archive>
+  void serialize(Archive& archive, unsigned /*version*/) {
+    archive& rank& place& is_first& terms;
+  }
+};
+
+struct DocumentTerms {
+  Dataset<std::string, TermsPiece> pieces;  // under each document's id, what Tally::drain gave
+  std::vector<std::uint64_t> first_rows;    // for each rank
+};
 
 // Some of a row's cells, in order.
 struct RowPiece {
+  std::uint64_t row = 0;
   bool starts_row = false;
   PackedNumbers columns;
   PackedNumbers counts;
@@ -21,30 +37,23 @@ struct RowPiece {
 
   template <class Archive>
   void serialize(Archive& archive, unsigned /*version*/) {
-    archive& starts_row& columns& counts;
+    archive& row& starts_row& columns& counts;
   }
 };
-
-// A piece, and how many rows start before it.
-using PlacedPiece = std::pair<RowPiece, std::uint64_t>;
-inline std::uint64_t row_of(const PlacedPiece& placed) {
-  return placed.second - (placed.first.starts_row ? 0 : 1);
-}
 
 // A sparse matrix of counts, with named rows and columns. Everything is collective.
 struct SparseMatrix {
   using Names = Dataset<std::string, std::uint64_t>;  // in byte order, each with its number from 0
 
-  // `pieces` has under each row's name what Tally::drain gave. The keys of `vocabulary` are all the
-  // strings in them.
-  static SparseMatrix from_pieces(Comm& comm, const Dataset<std::string, TermsPiece>& pieces,
-                                  const Dataset<std::string, std::uint64_t>& vocabulary);
+  // The keys of `vocabulary` are all the documents' terms.
+  static SparseMatrix from_terms(Comm& comm, const DocumentTerms& documents,
+                                 const Dataset<std::string, std::uint64_t>& vocabulary);
 
   Names rows;
   Names columns;
-  Dataset<std::string, PlacedPiece> pieces;  // by row and column
+  Dataset<std::string, RowPiece> pieces;  // by row and column
   std::uint64_t cells;
-  std::uint64_t largest_count;
+  std::uint64_t count_bits;  // as wide as the largest count
 };
 
 void write_matrix_market(const SparseMatrix& matrix, Output& output);

@@ -9,7 +9,7 @@ constexpr const char* matrix_format = "rankfold matrix";
 constexpr std::uint64_t matrix_format_version = 1;
 
 // Writes four digits at a time from a table, without a branch on their number.
-char* put_decimal(char* to, std::uint64_t number) {
+[[gnu::always_inline]] inline char* put_decimal(char* to, std::uint64_t number) {
   static constexpr auto digits = [] {
     std::array<std::uint32_t, 10000> all{};
     for (std::uint32_t n = 0; n < all.size(); ++n)
@@ -32,14 +32,14 @@ void write_matrix_market(const SparseMatrix& matrix, Output& output) {
   const std::string header = fmt::format(
       "%%MatrixMarket matrix coordinate integer general\n{} {} {}", rows, columns, matrix.cells);
   matrix.pieces.write(output, header,
-                      [](const std::string&, const PlacedPiece& placed, TextWriter& out) {
-                        const std::uint64_t row = row_of(placed);
-                        char* to = out.text().room(64 * placed.first.columns.size());
+                      [](const std::string&, const RowPiece& piece, TextWriter& out) {
+                        const std::uint64_t row = piece.row;
+                        char* to = out.text().room(64 * piece.columns.size());
                         const auto put = [&to](std::uint64_t number, char after) {
                           to = put_decimal(to, number);
                           *to++ = after;
                         };
-                        placed.first.for_each([&](std::uint64_t column, std::uint64_t count) {
+                        piece.for_each([&](std::uint64_t column, std::uint64_t count) {
                           put(row + 1, ' ');
                           put(column + 1, ' ');
                           put(count, '\n');
@@ -57,9 +57,9 @@ void write_dense_csv(Job& job, const SparseMatrix& matrix, Output& output, bool 
   const auto names = matrix.rows.map<std::uint64_t, Cell>(
       [](const std::string& name, std::uint64_t row, auto& emit) { emit(row + 1, Cell(0, name)); });
   const auto counts = matrix.pieces.map<std::uint64_t, Cell>(
-      [](const std::string&, const PlacedPiece& placed, auto& emit) {
-        placed.first.for_each([&](std::uint64_t column, std::uint64_t count) {
-          emit(row_of(placed) + 1, Cell(column + 1, std::to_string(count)));
+      [](const std::string&, const RowPiece& piece, auto& emit) {
+        piece.for_each([&](std::uint64_t column, std::uint64_t count) {
+          emit(piece.row + 1, Cell(column + 1, std::to_string(count)));
         });
       });
   const std::uint64_t last_column = matrix.columns.size();
@@ -89,18 +89,18 @@ void write_dense_csv(Job& job, const SparseMatrix& matrix, Output& output, bool 
 
 void write_csr(Job& job, const SparseMatrix& matrix, Output& output) {
   const std::vector shape{matrix.rows.size(), matrix.columns.size()};
-  const auto piece_size = [](const std::string&, const PlacedPiece& placed, auto& emit) {
-    emit(placed.first.starts_row, placed.first.columns.size());
+  const auto piece_size = [](const std::string&, const RowPiece& piece, auto& emit) {
+    emit(piece.starts_row, piece.columns.size());
   };
   const auto end_of_rows = [](std::uint64_t, auto& emit) { emit(true, 0); };
   const auto starts = matrix.pieces.map<bool, std::uint64_t>(piece_size)
                           .followed_by(job.range(1).map<bool, std::uint64_t>(end_of_rows))
                           .with_positions([](bool, std::uint64_t size) { return size; });
-  const auto columns = [](const std::string&, const PlacedPiece& placed, auto& add) {
-    placed.first.for_each([&](std::uint64_t column, std::uint64_t) { add(column); });
+  const auto columns = [](const std::string&, const RowPiece& piece, auto& add) {
+    piece.for_each([&](std::uint64_t column, std::uint64_t) { add(column); });
   };
-  const auto counts = [](const std::string&, const PlacedPiece& placed, auto& add) {
-    placed.first.for_each([&](std::uint64_t, std::uint64_t count) { add(count); });
+  const auto counts = [](const std::string&, const RowPiece& piece, auto& add) {
+    piece.for_each([&](std::uint64_t, std::uint64_t count) { add(count); });
   };
   job.write_hdf5(output, matrix_format, matrix_format_version, [&](Hdf5Arrays& file) {
     file.write("shape", shape);
@@ -108,7 +108,7 @@ void write_csr(Job& job, const SparseMatrix& matrix, Output& output) {
       file.write<Width>("indices", matrix.pieces, columns);
       file.write<Width>("data", matrix.pieces, counts);
     };
-    const bool is_wide = std::max(shape[1], matrix.largest_count) > INT32_MAX;
+    const bool is_wide = std::max(shape[1], matrix.count_bits) > INT32_MAX;
     is_wide ? write_cells(std::uint64_t{}) : write_cells(std::uint32_t{});
     file.write<std::uint64_t>("indptr", starts, [](bool starts_row, const auto& placed, auto& add) {
       if (starts_row) add(placed.second);

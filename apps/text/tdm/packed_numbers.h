@@ -11,7 +11,8 @@ namespace jobs {
 // Numbers, each in as many bytes as the largest needs, so that reading one takes no branch.
 class PackedNumbers {
  public:
-  void assign(std::span<const std::uint64_t> numbers) {
+  // Returns the bits that are set in any.
+  std::uint64_t assign(std::span<const std::uint64_t> numbers) {
     std::uint64_t bits = 1;
     for (const std::uint64_t number : numbers) bits |= number;
     const std::size_t width = (static_cast<std::size_t>(std::bit_width(bits)) + 7) / 8;
@@ -21,6 +22,7 @@ class PackedNumbers {
       std::memcpy(to, &number, sizeof number);
       to += width;
     }
+    return bits;
   }
 
   std::size_t size() const { return (bytes_.size() - padding) / width_; }

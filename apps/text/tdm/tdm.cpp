@@ -30,11 +30,11 @@ struct Tdm {
   void run(Job& job) const {
     const auto counts = count_terms(job, format, analysis, min_count);
     const auto count_document = [](const std::string&, const TermsPiece& piece, auto& emit) {
-      piece.second.for_each([&](std::string_view term, std::uint64_t) { emit(term, 1); });
+      piece.terms.for_each([&](std::string_view term, std::uint64_t) { emit(term, 1); });
     };
     const auto vocabulary =
-        counts.map_reduce<std::string, std::uint64_t>(count_document, std::plus{});
-    const auto matrix = SparseMatrix::from_pieces(job.comm(), counts, vocabulary);
+        counts.pieces.map_reduce<std::string, std::uint64_t>(count_document, std::plus{});
+    const auto matrix = SparseMatrix::from_terms(job.comm(), counts, vocabulary);
 
     matrix.rows.map<std::string>([](const auto& id, std::uint64_t, auto& emit) { emit(id); })
         .write(job.output_file("documents.tsv"));
