@@ -5,6 +5,7 @@
 
 #include "rankfold/base/public/sizes.h"
 #include "rankfold/encoding/heap_bytes.h"
+#include "rankfold/encoding/public/exact_sum.h"
 #include "rankfold/engine/engine.h"
 #include "rankfold/engine/key_batch.h"
 #include "rankfold/engine/key_table.h"
@@ -67,8 +68,9 @@ class CombineTable : Immovable {
 
  private:
   static constexpr bool owns_heap = !std::is_trivially_destructible_v<V>;
+  static constexpr bool may_be_large = owns_heap && !std::same_as<V, ExactSum>;
   static constexpr std::size_t batch_size =
-      owns_heap ? 1 : std::bit_floor(std::clamp<std::size_t>(4096 / sizeof(V), 1, 512));
+      may_be_large ? 1 : std::bit_floor(std::clamp<std::size_t>(4096 / sizeof(V), 1, 512));
   static constexpr std::size_t cache_bytes = 16 * mib;
 
   [[gnu::noinline]] void insert_batch() {
