@@ -1,5 +1,5 @@
 // Natural code that must give the right answer or stop with a message. What must not compile is in
-// install/test_mistakes.py.
+// install/test_compiling.py.
 
 #include <boost/serialization/base_object.hpp>
 #include <cmath>

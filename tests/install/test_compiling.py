@@ -1,9 +1,9 @@
-"""Natural mistakes that must not compile. Each gives one error, which says what to do."""
+"""What must compile, and natural mistakes that must not."""
 
 import re
 import subprocess
 
-from launch import BUILD, ROOT, write
+from launch import ROOT, write
 
 
 def emitting(value_type, value):
@@ -30,12 +30,21 @@ MISTAKES = {
 }
 
 
+def check_syntax(path):
+    command = ["mpicxx", "-std=c++20", "-fsyntax-only", f"-I{ROOT}/src", path]
+    return subprocess.run(command, capture_output=True, text=True)
+
+
+def test_the_released_manual_still_compiles():
+    result = check_syntax(ROOT / "tests/install/released_api.cpp")
+    assert result.returncode == 0, result.stderr
+
+
 def test_each_mistake_gives_one_short_error():
     write("bad.cpp", "#include <rankfold/rankfold.h>\n#include <unordered_set>\n" + "".join(
         f"void mistake{number}(rankfold::Source<int>& source) {{ {code} }}\n"
         for number, code in enumerate(MISTAKES)))
-    result = subprocess.run(["mpicxx", "-std=c++20", "-fsyntax-only", f"-I{ROOT}/src", f"-I{BUILD}/src",
-                             "bad.cpp"], capture_output=True, text=True)
+    result = check_syntax("bad.cpp")
     errors = {}
     for trace, message in re.findall(r"(.*?)error: ([^\n]*)", result.stderr, re.DOTALL):
         line = re.findall(r"bad\.cpp:(\d+):\d+: +required from here", trace)[-1:]

@@ -45,27 +45,27 @@ def test_the_command_and_its_completion(prefix):
     assert not any(str(ROOT) in path.read_text() for path in prefix.rglob("*.cmake"))
 
 
-def test_the_template_and_the_manuals_examples_build(prefix):
-    shutil.copytree(prefix / "share/rankfold/template", "mine")
-    blocks = manual_blocks("cpp")
-    whole = [block for block in blocks if "int main" in block]
-    parts = [block for block in blocks if block not in whole]
-    assert whole and parts
-    for number, block in enumerate(whole):
-        Path(f"mine/manual{number}.cpp").write_text(block)
-    Path("mine/manual.cpp").write_text(
-        "#include <rankfold/rankfold.h>\nusing namespace rankfold;\n" + "".join(parts)
-        + "int main() {}\n")
-    with open("mine/CMakeLists.txt", "a") as file:
-        for path in Path("mine").glob("manual*.cpp"):
-            file.write(f"add_executable({path.stem} {path.name})\n"
-                       f"target_link_libraries({path.stem} rankfold::rankfold)\n")
-    call("cmake", "-S", "mine", "-B", "build", f"-DCMAKE_PREFIX_PATH={prefix}",
+@pytest.fixture(scope="module")
+def programs(prefix, tmp_path_factory):
+    """The template's build, with the manual's programs added."""
+    project = tmp_path_factory.mktemp("user") / "mine"
+    shutil.copytree(prefix / "share/rankfold/template", project)
+    sessions = "".join(manual_blocks("console"))
+    with open(project / "CMakeLists.txt", "a") as file:
+        for block in manual_blocks("cpp"):
+            name = re.match(r"// (\w+)\.cpp\n", block)[1]
+            assert f" build/{name}" in sessions, "the manual must run each of its programs"
+            (project / f"{name}.cpp").write_text(block)
+            file.write(f"add_executable({name} {name}.cpp)\n"
+                       f"target_link_libraries({name} rankfold::rankfold)\n")
+    call("cmake", "-S", project, "-B", project / "build", f"-DCMAKE_PREFIX_PATH={prefix}",
          "-DCMAKE_BUILD_TYPE=None")
-    call("cmake", "--build", "build")
-    assert call("ctest", "--test-dir", "build").count("Passed") == 2
-    assert output(INPUTS / "harbour.txt", program="build/manual0", ranks=2) == output(
-        "wordcount", INPUTS / "harbour.txt")
+    call("cmake", "--build", project / "build")
+    return project / "build"
+
+
+def test_the_template_passes_its_tests(programs):
+    assert call("ctest", "--test-dir", programs).count("Passed") == 2
 
 
 @pytest.mark.skipif("CONDA_PREFIX" in os.environ or not shutil.which("dpkg-shlibdeps"),
@@ -80,9 +80,10 @@ def test_the_debian_package():
                   ranks=2).startswith("the\t")
 
 
-def test_the_manuals_sessions_show_what_happens(prefix):
+def test_the_manuals_sessions_show_what_happens(prefix, programs):
     """In a `console` block, each command after $ must print what follows it."""
     os.symlink(prefix / "share/rankfold/inputs", "inputs")
+    os.symlink(programs, "build")
     step = re.compile(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
     steps = step.findall("".join(manual_blocks("console")))
     assert len(steps) > 20

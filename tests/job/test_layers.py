@@ -37,7 +37,7 @@ def test_the_reference_names_all_of_the_api():
                           r"|\w[^=(\n]*[ &](\w+)(?:\(| =))", re.MULTILINE)
     names = set()
     for path in LIBRARY.glob("*/public/*.h"):
-        text = re.sub(r"^namespace detail \{.*?^\}(  // namespace detail)?\n", "", path.read_text(),
+        text = re.sub(r"^namespace (detail|boost::mpi) \{.*?^\}(  // namespace detail)?\n", "", path.read_text(),
                       flags=re.DOTALL | re.MULTILINE)
         names |= {first or second for first, second in declared.findall(text)}
     assert len(names) > 90
