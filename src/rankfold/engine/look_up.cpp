@@ -13,7 +13,7 @@ namespace rankfold::detail {
 namespace {
 
 using Ask = FunctionRef<void(const EncodedPair&, Questions&)>;
-using GiveAnswers = FunctionRef<void(const EncodedPair&, Answers)>;
+using GiveAnswers = FunctionRef<void(const EncodedPair&, Answers, bool)>;
 
 // A short value lies in its slot, so that finding it takes one cache miss and not two.
 struct FoundValue {
@@ -67,7 +67,7 @@ void by_hashing(Pairs& pairs, Pairs& table, std::uint64_t size, LocalPairs& out,
     found.clear();
     ask(pair, questions);
     questions.flush();
-    answer(pair, found);
+    answer(pair, found, true);
   });
 }
 
@@ -149,7 +149,7 @@ void by_sorting(Pairs& pairs, Pairs& table, LocalPairs& out, Ask ask, GiveAnswer
     found.clear();
     for (const std::size_t start : starts)
       found.push_back(values[start] != 0 ? values.data() + start + 1 : nullptr);
-    answer(pair_at(pair.data()), found);
+    answer(pair_at(pair.data()), found, false);
   }
 }
 

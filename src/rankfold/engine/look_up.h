@@ -34,6 +34,6 @@ using Answers = std::span<const char* const>;
 // Otherwise the questions are joined with it by sorting.
 void look_up(Pairs& pairs, Pairs& table, LocalPairs& out,
              FunctionRef<void(const EncodedPair&, Questions&)> ask,
-             FunctionRef<void(const EncodedPair&, Answers)> answer);
+             FunctionRef<void(const EncodedPair&, Answers, bool has_just_asked)> answer);
 
 }  // namespace rankfold::detail

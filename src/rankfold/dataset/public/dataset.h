@@ -172,19 +172,16 @@ class Dataset : public Stage<Dataset<K, V>, K, V> {
     K key{};
     V value{};
     std::vector<std::optional<W>> found;
-    const char* decoded = nullptr;
     const auto ask_encoded = [&](const EncodedPair& pair, Questions& questions) {
       decode(pair, key, value);
-      decoded = pair.whole.data();
       const auto want = [&]<class Key>(const Key& wanted) {
         static_assert(converts<TableKey, Key>(), "this cannot be a key of the table");
         questions.add(encode_key<TableKey>(buffer, wanted));
       };
       ask(std::as_const(key), std::as_const(value), want);
     };
-    const auto answer = [&](const EncodedPair& pair, Answers answers) {
-      if (pair.whole.data() != decoded) decode(pair, key, value);
-      decoded = nullptr;
+    const auto answer = [&](const EncodedPair& pair, Answers answers, bool has_just_asked) {
+      if (!has_just_asked) decode(pair, key, value);
       found.assign(answers.size(), std::nullopt);
       for (std::size_t i = 0; i < answers.size(); ++i) {
         if (answers[i] != nullptr) ValueReader(answers[i]).visit(found[i].emplace());
