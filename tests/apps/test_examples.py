@@ -49,7 +49,8 @@ def test_kmeans(storage):
         centres = np.array([[math.fsum(axis) / len(axis) for axis in points[nearest == centre].T]
                             for centre in range(4)])
     for ranks in RANK_COUNTS:
-        found = output("points.h5", "-k", 4, "--rounds", 6, program=EXAMPLES / "kmeans", ranks=ranks)
+        found = output("points.h5", "-k", 4, "--rounds", 6, program=EXAMPLES / "kmeans",
+                       ranks=ranks)
         assert [list(map(float, row[1:])) for row in rows(found)] == centres.tolist()
 
 
@@ -58,13 +59,15 @@ def test_kmers():
     reads = ["".join(draw.choices("ACGTacgtN", k=draw.randrange(60))) for _ in range(9000)]
     # Qualities that look like a record's first or third line.
     text = "".join(f"@r\n{read}\n+\n{''.join(draw.choices('@+', k=len(read)))}\n" for read in reads)
-    counts = Counter(read[at:at + 5] for read in map(str.upper, reads) for at in range(len(read) - 4))
+    counts = Counter(read[at:at + 5] for read in map(str.upper, reads)
+                     for at in range(len(read) - 4))
     expected = table(sorted(item for item in counts.items() if "N" not in item[0]))
-    for ranks in RANK_COUNTS:
-        assert output(write("a.fastq", text), "-k", 5, program=EXAMPLES / "kmers", ranks=ranks) == expected
-    for name, content in (("crlf.fq", text.replace("\n", "\r\n") + "\r\n"), ("unended.fq", text[:-1]),
-                          ("a.fq.gz", gzip.compress(text.encode()))):
-        assert output(write(name, content), "-k", 5, program=EXAMPLES / "kmers", ranks=3) == expected
+    files = [("a.fastq", text, ranks) for ranks in RANK_COUNTS]
+    files += [("crlf.fq", text.replace("\n", "\r\n") + "\r\n", 3), ("unended.fq", text[:-1], 3),
+              ("a.fq.gz", gzip.compress(text.encode()), 3)]
+    for name, content, ranks in files:
+        found = output(write(name, content), "-k", 5, program=EXAMPLES / "kmers", ranks=ranks)
+        assert found == expected
     write("bad.fq", text + "@r\nACGT\n+\n!!\n" + text)
     assert "bad.fq:36001: a FASTQ record has four lines" in failure(
         "bad.fq", program=EXAMPLES / "kmers", ranks=3)

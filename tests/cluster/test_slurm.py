@@ -67,7 +67,8 @@ def test_own_ranks_stay_on_their_node_and_are_refused_under_srun(slurm):
     job = f"rankfold wordcount {write('in', 'fig')} -n 3 -o out"
     refused = slurm.call("srun", f"--mpi={PLUGIN}", "-n1", *job.split())
     assert refused.returncode == 2 and "leave it out" in refused.stderr
-    assert slurm.call("sbatch", "--wait", "--nodes=2", "--output=log", "--wrap", job).returncode == 0
+    batch = slurm.call("sbatch", "--wait", "--nodes=2", "--output=log", "--wrap", job)
+    assert batch.returncode == 0
     assert Path("out").read_text() == "fig\t1\n" and "on 3 ranks" in Path("log").read_text()
 
 

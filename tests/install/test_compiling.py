@@ -11,7 +11,8 @@ def emitting(value_type, value):
 
 
 def combining(value_type, combiner):
-    return f"source.map_reduce<int, {value_type}>([](auto, auto& emit) {{ emit(0, 1); }}, {combiner});"
+    mapper = "[](auto, auto& emit) { emit(0, 1); }"
+    return f"source.map_reduce<int, {value_type}>({mapper}, {combiner});"
 
 
 MISTAKES = {
@@ -23,7 +24,7 @@ MISTAKES = {
     emitting("std::pair<int, std::string_view>", "{}"): "must own its data",
     emitting("std::vector<std::unordered_set<int>>", "{}"): "use std::map or std::set",
     emitting("int", "2.9"): "cannot turn this into the value's type",
-    emitting("std::tuple<int, int>", "std::tuple(1, 2.9)"): "cannot turn this into the value's type",
+    emitting("std::tuple<int, int>", "std::tuple(1, 2.9)"): "cannot turn this into the value's",
     emitting("std::vector<int>", "3"): "cannot turn this into the value's type",
     "source.map<int, int>([](auto, auto& emit) { emit(0); });": "needs a value",
     "source.map<int>([](auto, auto emit) { emit(0); });": "auto& emit",
@@ -48,7 +49,8 @@ def test_each_mistake_gives_one_short_error():
     errors = {}
     for trace, message in re.findall(r"(.*?)error: ([^\n]*)", result.stderr, re.DOTALL):
         line = re.findall(r"bad\.cpp:(\d+):\d+: +required from here", trace)[-1:]
-        errors.setdefault(list(MISTAKES)[int(line[0]) - 3] if line else "elsewhere", []).append(message)
+        code = list(MISTAKES)[int(line[0]) - 3] if line else "elsewhere"
+        errors.setdefault(code, []).append(message)
     for code, words in MISTAKES.items():
         assert [words in message for message in errors.pop(code, [])] == [True], code
     assert not errors

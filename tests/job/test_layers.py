@@ -33,15 +33,16 @@ def test_the_api_is_the_public_folders():
 
 def test_the_reference_names_all_of_the_api():
     manual = "".join((ROOT / "docs" / page).read_text() for page in ("api.md", "writing-a-job.md"))
-    declared = re.compile(r"^(?:(?:class|struct|enum class|concept|using) (?:\[\[\w+\]\] |detail::)?(\w+)"
+    declared = re.compile(r"^(?:(?:class|struct|enum class|concept|using) "
+                          r"(?:\[\[\w+\]\] |detail::)?(\w+)"
                           r"|\w[^=(\n]*[ &](\w+)(?:\(| =))", re.MULTILINE)
     names = set()
     for path in LIBRARY.glob("*/public/*.h"):
-        text = re.sub(r"^namespace (detail|boost::mpi) \{.*?^\}(  // namespace detail)?\n", "", path.read_text(),
-                      flags=re.DOTALL | re.MULTILINE)
+        text = re.sub(r"^namespace (detail|boost::mpi) \{.*?^\}(  // namespace detail)?\n", "",
+                      path.read_text(), flags=re.DOTALL | re.MULTILINE)
         names |= {first or second for first, second in declared.findall(text)}
     assert len(names) > 90
-    assert {name for name in names if not re.search(rf"`[^`\n]*\b{name}\b[^`\n]*`", manual)} == set()
+    assert not {name for name in names if not re.search(rf"`[^`\n]*\b{name}\b[^`\n]*`", manual)}
 
 
 def test_jobs_use_the_api_alone_and_fit_on_a_screen():

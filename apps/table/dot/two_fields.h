@@ -1,7 +1,5 @@
 #pragma once
 
-#include <ranges>
-
 #include "jobs.h"
 #include "table/dot/product_sum.h"
 
@@ -24,8 +22,8 @@ struct TwoFields {
 
   Number value_in(const Row& row, std::size_t field) const {
     const auto is_filled = [](std::string_view cell) { return !cell.empty(); };
-    if (names.empty() && !row.found_by_name() &&
-        std::ranges::any_of(row.all() | std::views::drop(2), is_filled))
+    if (names.empty() && !row.found_by_name() && row.all().size() > 2 &&
+        std::ranges::any_of(row.all().subspan(2), is_filled))
       throw Error("the table has more than two fields; choose two with --fields");
     return row.number(field);
   }
