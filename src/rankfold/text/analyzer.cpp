@@ -43,14 +43,16 @@ Analyzer::Analyzer(Analysis analysis, const std::vector<std::string>& stop_words
       tokenizer_(analysis_.tokens),
       stemmer_(analysis_.stem == "none" ? nullptr : make_stemmer(analysis_.stem)),
       memory_(memory) {
-  for (const std::string& word : stop_words) {
+  for (std::string_view word : stop_words) {
+    if (analysis_.tokens == Tokens::words) word = composed(word, composed_);
     lower_case(word, word_);
-    stop_words_.insert(analysis_.lowercase ? word_ : word);
+    stop_words_.emplace(analysis_.lowercase ? word_ : word);
   }
 }
 
 void Analyzer::analyze(std::string_view run, std::string& terms) {
   tokenizer_.split(run, [&](std::string_view token) {
+    if (analysis_.tokens == Tokens::words) token = composed(token, composed_);
     if (analysis_.drop_numbers && is_number(token)) return;
     if (analysis_.drop_possessives) token = without_possessive(token);
     analysis_.lowercase ? lower_case(token, word_) : void(word_ = token);

@@ -31,6 +31,7 @@ class Analyzer {
   std::unordered_map<std::string, std::string> stems_;
   std::size_t memory_;
   std::size_t stems_bytes_ = 0;
+  std::string composed_;
   std::string word_;
 };
 

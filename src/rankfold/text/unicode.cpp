@@ -4,6 +4,7 @@
 #include <simdjson.h>
 #include <unicode/bytestream.h>
 #include <unicode/casemap.h>
+#include <unicode/normalizer2.h>
 #include <unicode/uchar.h>
 #include <unicode/utf8.h>
 
@@ -106,6 +107,20 @@ char shape_of(std::string_view token) {
   if ((category & (U_GC_LU_MASK | U_GC_LT_MASK)) != 0) return 'U';
   if ((category & U_GC_L_MASK) != 0) return 'L';
   return (category & U_GC_ND_MASK) != 0 ? 'N' : 'P';
+}
+
+std::string_view composed(std::string_view text, std::string& buffer) {
+  if (is_ascii(text)) return text;
+  UErrorCode status = U_ZERO_ERROR;
+  const icu::Normalizer2* normalizer = icu::Normalizer2::getNFCInstance(status);
+  buffer.clear();
+  icu::StringByteSink<std::string> sink(&buffer);
+  if (normalizer != nullptr)
+    normalizer->normalizeUTF8(0, {text.data(), narrow<std::int32_t>(text.size())}, sink, nullptr,
+                              status);
+  if (U_FAILURE(status) != 0)
+    throw Error(std::string("ICU cannot compose accents: ") + u_errorName(status));
+  return buffer;
 }
 
 void lower_case(std::string_view text, std::string& lower) {

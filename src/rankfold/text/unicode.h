@@ -23,6 +23,9 @@ std::size_t count_characters(std::string_view text);
 // 'U' for an upper-case start, 'L' for another letter, 'N' for a digit, else 'P'.
 char shape_of(std::string_view token);
 
+// In Unicode's composed form (NFC). The result may lie in `buffer`.
+std::string_view composed(std::string_view text, std::string& buffer);
+
 // Character by character, as Lucene does.
 void lower_case(std::string_view text, std::string& lower);
 // Full case folding, for comparing: ß and SS both become ss.
