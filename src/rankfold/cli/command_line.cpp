@@ -9,6 +9,10 @@ namespace {
 
 void add_options(CLI::App& app, const std::vector<Option>& options, const std::string& group) {
   for (const Option& option : options) {
+    const auto takes_name = [&](const Option& other) {
+      return !other.yields && other.has_name(option.names);
+    };
+    if (option.yields && std::ranges::any_of(options, takes_name)) continue;
     const auto set = [&option](const std::string& text) {
       try {
         option.set(text);

@@ -222,7 +222,7 @@ Error Agreement::agree_on_failure(const std::optional<Error>& own) {
 
   // An interrupted rank cleans up at once, and what others then miss is not the cause.
   const auto precedence =
-      static_cast<std::uint64_t>(comm_.rank() + (interrupted() ? 0 : comm_.size()));
+      static_cast<std::uint64_t>(comm_.rank()) + (interrupted() ? 0 : comm_.ranks());
   const bool first = comm_.min(own ? precedence : UINT64_MAX) == precedence;
   using Outcome = std::optional<std::pair<std::string, Status>>;
   for (const Outcome& outcome :

@@ -4,6 +4,7 @@
 
 #include "rankfold/base/public/sizes.h"
 #include "rankfold/comm/agreement.h"
+#include "rankfold/comm/own_part.h"
 #include "rankfold/system/file_status.h"
 
 namespace rankfold::detail {

@@ -13,12 +13,4 @@ using VisitBlock =
 void read_array_slice(Engine& engine, Input& input, const ArraySlice& slice, Element element,
                       Listener& listener, VisitBlock visit);
 
-// This rank's part of `count` things in a row: its first, and its end.
-inline std::pair<std::uint64_t, std::uint64_t> own_part(const Comm& comm, std::uint64_t count) {
-  const auto start_of = [&](int rank) {
-    return static_cast<std::uint64_t>(Uint128{count} * static_cast<unsigned>(rank) / comm.ranks());
-  };
-  return {start_of(comm.rank()), start_of(comm.rank() + 1)};
-}
-
 }  // namespace rankfold::detail

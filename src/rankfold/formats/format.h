@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "rankfold/base/require.h"
+#include "rankfold/formats/layout.h"
 #include "rankfold/formats/piece.h"
 
 namespace rankfold::detail {
@@ -13,55 +14,82 @@ namespace rankfold::detail {
 struct RowState {
   bool in_quotes = false;
   std::uint64_t line = 1;
+  std::int64_t depth = 0;  // of JSON's brackets
 };
 
 // What a shard's lines do to a RowState.
 struct RowSummary {
   std::array<bool, 2> ends_in_quotes{false, true};  // for each state at the start
+  std::array<std::int64_t, 2> deepens{};
   std::uint64_t lines = 0;
 
   static RowState extend(RowState before, const RowSummary& summary) {
-    return {summary.ends_in_quotes[before.in_quotes ? 1 : 0], before.line + summary.lines};
+    const std::size_t state = before.in_quotes ? 1 : 0;
+    return {summary.ends_in_quotes[state], before.line + summary.lines,
+            before.depth + summary.deepens[state]};
   }
   template <class Archive>
   void serialize(Archive& archive, unsigned /*version*/) {
-    archive& ends_in_quotes& lines;
+    archive& ends_in_quotes& deepens& lines;
+  }
+};
+
+// What can be found out about a file without giving its records to anyone.
+class Surveyor : Immovable {
+ public:
+  virtual ~Surveyor() = default;
+
+  // Both go by the head of a file's first piece. Where two readings remain that would give
+  // different results, settle() throws an Error that names the option that decides.
+  virtual bool recognizes(const Piece& /*piece*/) const { return true; }
+  virtual void settle(Piece& /*piece*/, Layout& /*layout*/) const {}
+
+  // For a format that cannot split a file without knowing something about all that lies before.
+  virtual RowSummary summarize(Piece& /*piece*/, const Layout& /*layout*/) const { return {}; }
+  // For a layout whose spelling is in doubt.
+  virtual Evidence weigh(Piece& /*piece*/, const Layout& /*layout*/, RowState /*state*/) const {
+    return {};
   }
 };
 
 // One way of cutting bytes into records, which go to a `Consumer`. An object serves one rank.
 template <class Consumer>
-class Format : Immovable {
+class Format : public Surveyor {
  public:
-  virtual ~Format() = default;
-
-  // Goes by the piece's head, so all pieces of a file get the same answer.
-  virtual bool recognizes(const Piece& /*piece*/) const { return true; }
-  // For a format that cannot split a file without knowing something about all that lies before.
-  virtual RowSummary summarize(Piece& /*piece*/) const { return {}; }
   // Gives the records that start in the piece.
-  virtual void read(Piece& piece, RowState state, Consumer consumer) = 0;
+  virtual void read(Piece& piece, const Layout& layout, RowState state, Consumer consumer) = 0;
 };
 
 // Reads each file in the first format that recognizes it, or else in the last.
 template <class Consumer>
 class FormatList : public Format<Consumer> {
  public:
+  explicit FormatList(std::uint8_t Layout::*choice = &Layout::format) : choice_(choice) {}
   void add(std::unique_ptr<Format<Consumer>> format) { formats_.push_back(std::move(format)); }
 
-  RowSummary summarize(Piece& piece) const override { return choose(piece).summarize(piece); }
-  void read(Piece& piece, RowState state, Consumer consumer) override {
-    choose(piece).read(piece, state, consumer);
+  void settle(Piece& piece, Layout& layout) const override {
+    require(!formats_.empty(), "there is a format");
+    const auto chosen = std::find_if(formats_.begin(), formats_.end() - 1,
+                                     [&](const auto& format) { return format->recognizes(piece); });
+    layout.*choice_ = static_cast<std::uint8_t>(chosen - formats_.begin());
+    (*chosen)->settle(piece, layout);
+  }
+  RowSummary summarize(Piece& piece, const Layout& layout) const override {
+    return formats_[layout.*choice_]->summarize(piece, layout);
+  }
+  Evidence weigh(Piece& piece, const Layout& layout, RowState state) const override {
+    return formats_[layout.*choice_]->weigh(piece, layout, state);
+  }
+  void read(Piece& piece, const Layout& layout, RowState state, Consumer consumer) override {
+    formats_[layout.*choice_]->read(piece, layout, state, consumer);
   }
 
  private:
-  Format<Consumer>& choose(const Piece& piece) const {
-    require(!formats_.empty(), "there is a format");
-    return **std::find_if(formats_.begin(), formats_.end() - 1,
-                          [&](const auto& format) { return format->recognizes(piece); });
-  }
-
+  std::uint8_t Layout::*choice_;
   std::vector<std::unique_ptr<Format<Consumer>>> formats_;
 };
+
+// Settles the layout of a stream that no other shard has a part of.
+Layout settle_alone(const Surveyor& format, Piece& piece);
 
 }  // namespace rankfold::detail

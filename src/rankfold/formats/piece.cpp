@@ -23,10 +23,24 @@ Piece::Piece(std::string name, BufferedReader& in, Extent extent, std::size_t re
     counted_to_ = origin_ = 3;
   }
   extent_.begin = std::max(extent_.begin, origin_);
-  head_ = in_.peek(head_bytes);
-  head_is_all_ = head_.size() < head_bytes;
+  if (first_ || !seekable_) lengthen_head(head_bytes);
+}
+
+void Piece::lengthen_head(std::size_t bytes) {
+  require(offset() == origin_, "nothing has been consumed");
+  head_wanted_ = bytes;
+  head_ = in_.peek(bytes);
   // A small file is dropped from the buffer too, so that it is read in steps like any other.
-  if (seekable_ && in_.step() < head_.size()) in_.seek(origin_);
+  if (seekable_ && in_.step() < head_->size()) in_.seek(origin_);
+}
+
+std::string_view Piece::head() const {
+  if (!head_) {
+    std::string bytes(std::min<std::uint64_t>(head_bytes, in_.file()->size() - origin_), '\0');
+    in_.file()->file().read_at(origin_, bytes.data(), bytes.size());
+    head_ = std::move(bytes);
+  }
+  return *head_;
 }
 
 bool Piece::fill() {
@@ -105,9 +119,11 @@ void Piece::know_line(std::uint64_t offset, std::uint64_t line) {
   after_return_ = false;
 }
 
+std::string Piece::line_name(const char* at) { return fmt::format("{}:{}", name_, line_of(at)); }
+
 std::string Piece::place_of(const char* at) {
-  return is_text_ ? fmt::format("{}:{}", name_, line_of(at))
-                  : fmt::format("{} at byte {}", name_, offset_of(at));
+  if (!is_text_) return fmt::format("{} at byte {}", name_, offset_of(at));
+  return counted_to_ < offset() ? fmt::format("{}:byte {}", name_, offset_of(at)) : line_name(at);
 }
 
 void Piece::place_exception(const char* at) {

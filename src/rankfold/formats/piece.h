@@ -49,9 +49,12 @@ class Piece : Immovable {
   [[noreturn]] void refuse_values(const char* at, std::string_view what);
 
   // The stream's first bytes after any byte-order mark: the same for every piece of a file.
-  std::string_view head() const { return head_; }
-  bool head_is_all() const { return head_is_all_; }
-  std::uint64_t origin() const { return origin_; }  // the offset of head()
+  std::string_view head() const;
+  bool head_is_all() const { return head().size() < head_wanted_; }
+  // For a piece that has consumed nothing yet.
+  void lengthen_head(std::size_t bytes);
+  bool is_empty() const { return first_ && head().empty(); }  // the whole stream
+  std::uint64_t origin() const { return origin_; }            // the offset of head()
   std::uint64_t begin() const { return extent_.begin; }
   std::uint64_t end() const { return extent_.end; }
   bool is_first() const { return first_; }
@@ -69,10 +72,12 @@ class Piece : Immovable {
   // Moves to the next `mark`. False if the search passed the piece's end first.
   bool find(std::string_view mark);
 
-  // The line of an address in view(). In the middle of a file, the first call reads all before it.
-  std::uint64_t line_of(const char* at);
+  // For messages: name:line, or for binary content the byte. Where the line is not known, this
+  // gives name:byte N, which with_line_numbers() later replaces.
+  std::string place_of(const char* at);
+  // For a record's id: name:line. Unless know_line() was called, it reads all before the piece.
+  std::string line_name(const char* at);
   void know_line(std::uint64_t offset, std::uint64_t line);
-  std::string place_of(const char* at);  // name:line, or for binary content the byte
   void reject(const char* at, std::string_view reason);
 
   // Runs `work` for the record at `at`, and gives what it throws a place.
@@ -91,6 +96,7 @@ class Piece : Immovable {
 
  private:
   void place_exception(const char* at);
+  std::uint64_t line_of(const char* at);
   void count_lines(std::string_view next_bytes);
 
   std::string name_;
@@ -101,8 +107,8 @@ class Piece : Immovable {
   bool is_text_;
   bool first_;
   bool seekable_;
-  std::string head_;
-  bool head_is_all_;
+  mutable std::optional<std::string> head_;  // a later piece reads it only if asked
+  std::size_t head_wanted_ = head_bytes;
   std::uint64_t origin_ = 0;
   std::uint64_t counted_to_ = 0;
   std::uint64_t line_ = 1;  // at counted_to_

@@ -8,6 +8,7 @@
 #include "rankfold/graph/build.h"
 #include "rankfold/graph/graph_file.h"
 #include "rankfold/graph/wiki_links.h"
+#include "rankfold/input/conclude.h"
 #include "rankfold/input/read_format.h"
 
 namespace rankfold::detail {
@@ -15,7 +16,8 @@ namespace {
 
 struct MisplacedHdf5 final : Format<EdgeSink&> {
   bool recognizes(const Piece& piece) const override { return is_hdf5(piece.head()); }
-  void read(Piece& piece, RowState /*state*/, EdgeSink& /*sink*/) override {
+  void read(Piece& piece, const Layout& /*layout*/, RowState /*state*/,
+            EdgeSink& /*sink*/) override {
     throw Error(piece.name() +
                 " is an HDF5 file, which must be the only input, and not packed or piped");
   }
@@ -27,7 +29,8 @@ class WexLinks final : public Format<EdgeSink&> {
   WexLinks(WikiLinks& wiki, bool chosen) : wiki_(wiki), chosen_(chosen) {}
 
   bool recognizes(const Piece& piece) const override { return chosen_ || looks_like_wex(piece); }
-  void read(Piece& piece, RowState /*state*/, EdgeSink& /*sink*/) override {
+  void read(Piece& piece, const Layout& /*layout*/, RowState /*state*/,
+            EdgeSink& /*sink*/) override {
     piece.format = "wex";
     wiki_.read_articles(piece);
   }
@@ -43,7 +46,7 @@ class MatrixEntries final : public Format<EdgeSink&> {
       : engine_(engine), missing_(missing) {}
 
   bool recognizes(const Piece& piece) const override { return looks_like_matrix_market(piece); }
-  void read(Piece& piece, RowState /*state*/, EdgeSink& sink) override {
+  void read(Piece& piece, const Layout& /*layout*/, RowState /*state*/, EdgeSink& sink) override {
     constexpr std::size_t least_vertex_bytes = 8;
     piece.format = "matrix market";
     const MatrixHeader header = read_matrix_header(piece);
@@ -61,47 +64,23 @@ class MatrixEntries final : public Format<EdgeSink&> {
   std::uint64_t& missing_;  // the ranks' parts cancel
 };
 
-class ListRows final : public Format<EdgeSink&> {
- public:
-  ListRows(Report& report, ListKind kind, std::optional<bool> header)
-      : report_(report), kind_(kind), header_(header) {}
-
-  RowSummary summarize(Piece& piece) const override {
-    const ListLayout layout = inspect_list(piece, kind_, header_);
-    return layout.dialect.quoting ? summarize_rows(piece, layout.dialect, layout.data_start)
-                                  : RowSummary{};
-  }
-  void read(Piece& piece, RowState state, EdgeSink& sink) override {
-    const ListLayout layout = inspect_list(piece, kind_, header_);
-    if (kind_ != ListKind::vertices)
-      piece.format = kind_ == ListKind::edges ? "edges" : "adjacency";
-    if (!layout.header.empty()) report_.note(excerpt(layout.header) + " was read as a header");
-    if (kind_ == ListKind::edges && layout.filled > 2)
-      report_.note("columns besides the two names were ignored");
-    const std::uint64_t comments = read_list(piece, layout, state, sink);
-    if (comments > 0) report_.job_counter("comment lines among the rows") += comments;
-  }
-
- private:
-  Report& report_;
-  ListKind kind_;
-  std::optional<bool> header_;
-};
-
-void read_text_graph(Engine& engine, Input& input, const GraphFormat& format, ListKind kind,
+void read_text_graph(Engine& engine, Input& input, const GraphFormat& format, Shape shape,
                      WikiLinks& wiki, EdgeSink& sink) {
   using Kind = GraphFormat::Kind;
-  const bool has_edges = kind != ListKind::vertices;
+  const bool has_edges = shape != Shape::vertices;
+  // The options describe the edges, and not a side file.
+  TableReader table(
+      graph_request(shape, has_edges ? format.table : TableFormat{}, format.source, format.target));
   std::uint64_t own_missing = 0;
   FormatList<EdgeSink&> formats;
   formats.add(std::make_unique<MisplacedHdf5>());
   if (has_edges && (format.kind == Kind::recognized || format.kind == Kind::wex))
     formats.add(std::make_unique<WexLinks>(wiki, format.kind == Kind::wex));
   formats.add(std::make_unique<MatrixEntries>(engine, own_missing));
-  formats.add(
-      std::make_unique<ListRows>(engine.report, kind, has_edges ? format.header : std::nullopt));
+  formats.add(graph_table_format(table));
   Listener nobody;
   read_format<EdgeSink&>(input, formats, nobody, sink);
+  conclude(input, table);
   if (const auto missing = static_cast<std::int64_t>(engine.comm.sum(own_missing)); missing != 0) {
     throw Error(fmt::format("{} has {} entries than its Matrix Market header says",
                             input.facts().first_path, missing > 0 ? "fewer" : "more"));
@@ -113,6 +92,8 @@ void read_text_graph(Engine& engine, Input& input, const GraphFormat& format, Li
 bool is_ready_graph(const GraphInputs& inputs, const GraphFormat& format) {
   const Input::Facts& facts = inputs.edges.facts();
   if (facts.files != 1 || !is_hdf5(facts.first_bytes)) return false;
+  if (!format.source.empty())
+    throw UsageError(facts.first_path + " is a finished graph, without columns for --source");
   if (format.undirected || format.keep_missing_links || inputs.vertices != nullptr ||
       inputs.redirects != nullptr) {
     throw UsageError(facts.first_path +
@@ -141,11 +122,11 @@ Adjacency read_graph(Engine& engine, const GraphInputs& inputs, const GraphForma
   WikiLinks wiki(engine);
   {
     const Phase phase(engine.report, "read edges");
-    const ListKind kind =
-        format.kind == GraphFormat::Kind::adjacency ? ListKind::adjacency : ListKind::edges;
-    read_text_graph(engine, inputs.edges, format, kind, wiki, collected);
+    const Shape shape =
+        format.kind == GraphFormat::Kind::adjacency ? Shape::adjacency : Shape::edges;
+    read_text_graph(engine, inputs.edges, format, shape, wiki, collected);
     if (inputs.vertices != nullptr)
-      read_text_graph(engine, *inputs.vertices, format, ListKind::vertices, wiki, collected);
+      read_text_graph(engine, *inputs.vertices, format, Shape::vertices, wiki, collected);
   }
   wiki.resolve(inputs.redirects, format.keep_missing_links, collected);
   return build_adjacency(engine, collected, bytes_per_vertex);

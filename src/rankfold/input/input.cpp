@@ -199,7 +199,7 @@ void Input::read_shards(Listener& listener, FunctionRef<void(const Shard&, ReadP
       const auto count = [&](Piece& piece) {
         visit_piece(piece);
         records += piece.records;
-        if (!piece.format.empty() && !piece.head().empty()) report_.used_format(piece.format);
+        if (!piece.format.empty() && !piece.is_empty()) report_.used_format(piece.format);
       };
       bytes += Visit(*this, shard, marks_[position_of(shard)], content, &listener)
                    .run(count, {before, done});
@@ -207,12 +207,19 @@ void Input::read_shards(Listener& listener, FunctionRef<void(const Shard&, ReadP
   }
   if (counted_) return;
   counted_ = true;
+  if (options_.is_auxiliary) return;
   report_.counter("records_read") += records;
   report_.counter("bytes_read") += bytes;
 }
 
 void Input::look(const Shard& shard, FunctionRef<void(Piece&)> visit, Content content) {
   Visit(*this, shard, marks_[position_of(shard)], content, nullptr).run(visit);
+}
+
+void Input::look(const InputFile& file, FunctionRef<void(Piece&)> visit) {
+  const Shard whole{.file = file, .end = file.bytes};
+  Visit(*this, whole, store_of(file.path).mark(file, comm_.rank()), Content::text, nullptr)
+      .run(visit);
 }
 
 void Input::check_unchanged() const {

@@ -21,6 +21,7 @@ using ShardRule = std::function<std::uint64_t(std::uint64_t input_bytes)>;
 struct InputOptions {
   UnpackOptions unpack;
   bool skip_bad = false;
+  bool is_auxiliary = false;  // such as stop words, which do not count as read
   std::size_t record_limit = 64 * mib;
   ShardRule shard_bytes;
   std::vector<std::string> outputs;  // existing ones, which must not be inputs
@@ -66,6 +67,9 @@ class Input : Immovable {
   void check_unchanged() const;
   // Opens one of this rank's shards, without counting anything or minding bad records.
   void look(const Shard& shard, FunctionRef<void(Piece&)> visit, Content content = Content::text);
+  // The same for the start of any file.
+  void look(const InputFile& file, FunctionRef<void(Piece&)> visit);
+  void set_auxiliary() { options_.is_auxiliary = true; }
 
   std::size_t position_of(const Shard& shard) const {
     return static_cast<std::size_t>(&shard - shards_.data());

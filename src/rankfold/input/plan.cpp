@@ -5,6 +5,8 @@
 #include <queue>
 
 #include "rankfold/base/public/integers.h"
+#include "rankfold/base/public/sizes.h"
+#include "rankfold/base/public/strings.h"
 #include "rankfold/compress/codec.h"
 
 namespace rankfold::detail {
@@ -88,7 +90,47 @@ double level_after(std::vector<double> loads, double amount) {
   return level;
 }
 
+// What the parts of one directory have in common, or nothing for another file.
+std::optional<std::string> family_of(const InputFile& file) {
+  const std::size_t name = file.path.rfind('/') + 1;
+  const std::string_view base = std::string_view(file.path).substr(name);
+  const bool is_part =
+      base.size() > 5 && base.starts_with("part") && !is_letter(base[4]) && !is_digit(base[4]);
+  if (file.pipe || !(is_part || base.ends_with(".part"))) return std::nullopt;
+  const std::size_t dot = base.rfind('.');
+  const bool has_extension = dot != npos && !all_digits(base.substr(dot + 1));
+  return file.path.substr(0, name) + std::string(has_extension ? base.substr(dot) : "");
+}
+
+void find_tables(Plan& plan, std::size_t count) {
+  constexpr std::size_t parts_sampled = 8;
+  std::vector<Shard*> in_order(count);
+  for (auto& of_rank : plan.shards) {
+    for (Shard& shard : of_rank) in_order[shard.index] = &shard;
+  }
+  Shard* first = nullptr;
+  std::optional<std::string> family;
+  for (Shard* shard : in_order) {
+    if (shard->begin == 0) {
+      const auto own_family = family_of(shard->file);
+      if (!own_family || own_family != family) first = shard;
+      family = own_family;
+      // Packed parts that are empty must leave room for some that are not.
+      std::vector<InputFile>& sample = first->first_parts;
+      const auto is_tiny = [](const InputFile& file) { return file.bytes <= 20; };
+      const std::size_t room = is_tiny(shard->file) ? parts_sampled : 2 * parts_sampled;
+      if (family && shard->file.bytes > 0 && sample.size() < room) sample.push_back(shard->file);
+    }
+    shard->table = first->index;
+    if (shard != first) shard->shares_table = first->shares_table = true;
+  }
+}
+
 }  // namespace
+
+std::uint64_t usual_shard_bytes(std::uint64_t input_bytes) {
+  return std::min<std::uint64_t>(std::bit_ceil(input_bytes / 32768), 16 * mib);
+}
 
 Plan plan_shards(const std::vector<InputFile>& files, std::size_t ranks, std::uint64_t shard_bytes,
                  FunctionRef<bool(const InputFile&)> can_cut) {
@@ -99,6 +141,10 @@ Plan plan_shards(const std::vector<InputFile>& files, std::size_t ranks, std::ui
   double in_order = 0;
   for (const Unit& unit : units) in_order += unit.floating ? 0 : unit.cost;
   const double level = level_after(loads, in_order);
+
+  std::uint64_t input_bytes = 0;
+  for (const InputFile& file : files) input_bytes += file.bytes;
+  const std::uint64_t step = usual_shard_bytes(input_bytes);
 
   Plan plan{std::vector<std::vector<Shard>>(ranks)};
   std::size_t shard_count = 0;
@@ -122,7 +168,8 @@ Plan plan_shards(const std::vector<InputFile>& files, std::size_t ranks, std::ui
       cost_placed += room;
       room = 0;
       const auto cut =
-          static_cast<std::uint64_t>(static_cast<double>(rest.end) * cost_placed / unit.cost);
+          static_cast<std::uint64_t>(static_cast<double>(rest.end) * cost_placed / unit.cost) /
+          step * step;
       if (cut <= rest.begin || cut >= rest.end) continue;
       give(rank, {.file = rest.file, .begin = rest.begin, .end = cut});
       rest.begin = cut;
@@ -130,6 +177,8 @@ Plan plan_shards(const std::vector<InputFile>& files, std::size_t ranks, std::ui
     room -= unit.cost - cost_placed;
     give(rank, std::move(rest));
   }
+
+  find_tables(plan, shard_count);
 
   const double busiest = std::ranges::max(loads);
   plan.idle_ranks = static_cast<std::size_t>(std::ranges::count_if(

@@ -8,18 +8,22 @@
 
 namespace rankfold::detail {
 
-// A range of one file's bytes.
+// A range of one file's bytes: one shard, or several in a row that one rank reads in one go.
 struct Shard {
   InputFile file;
   std::uint32_t index = 0;  // in input order
   std::uint64_t begin = 0;
   std::uint64_t end = 0;
+  // A table is a file, or a directory's parts. It has the index of its first shard.
+  std::uint32_t table = 0;
+  bool shares_table = false;
+  std::vector<InputFile> first_parts = {};  // in the first shard of a directory's parts
 
   bool is_whole_file() const { return begin == 0 && end == file.bytes; }
 
   template <class Archive>
   void serialize(Archive& archive, unsigned /*version*/) {
-    archive& file& index& begin& end;
+    archive& file& index& begin& end& table& shares_table& first_parts;
   }
 };
 
@@ -27,6 +31,9 @@ struct Plan {
   std::vector<std::vector<Shard>> shards;  // for each rank, in input order
   std::size_t idle_ranks = 0;              // with under half the work of the busiest
 };
+
+// The size of a shard, which depends on the size of the whole input alone.
+std::uint64_t usual_shard_bytes(std::uint64_t input_bytes);
 
 // Gives every rank about as many bytes. Files that cannot be cut go first, largest first, to the
 // rank with least. With `shard_bytes`, files are cut at that size whatever the number of ranks.

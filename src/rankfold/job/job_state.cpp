@@ -5,6 +5,7 @@
 #include "rankfold/base/public/sizes.h"
 #include "rankfold/comm/agreement.h"
 #include "rankfold/comm/node.h"
+#include "rankfold/input/line_numbers.h"
 #include "rankfold/job/public/job.h"
 #include "rankfold/memory/budget.h"
 #include "rankfold/memory/shares.h"
@@ -84,6 +85,9 @@ Input& JobState::open_input(const std::vector<std::string>& paths, ShardRule sha
 
 void JobState::write_report() {
   report.gather();
+  Comm& comm = engine().comm;
+  if (settings.skip_bad && !settings.quiet)
+    report.skipped_records() = with_line_numbers(comm, comm.broadcast(report.skipped_records()));
   if (report_output_ != nullptr)
     write_from_root(engine(), *report_output_, engine().comm.is_root() ? report.json() : "");
 }
@@ -109,6 +113,17 @@ void JobState::run(FunctionRef<void(Job&)> body) {
   Output::publish(all);
   if (engine().comm.is_root() && std::ranges::none_of(outputs, &Output::reader_has_gone))
     report.print_summary();
+}
+
+void run_or_explain(Comm& comm, FunctionRef<void()> work) {
+  try {
+    comm.agreement().run_together(work);
+  } catch (const Error& error) {
+    if (std::string_view(error.what()).find(":byte ") == npos) throw;
+    std::string message;
+    comm.agreement().run_together([&] { message = with_line_numbers(comm, {error.what()})[0]; });
+    throw Error(message, error.status());
+  }
 }
 
 }  // namespace rankfold::detail

@@ -56,4 +56,7 @@ class JobState : Immovable {
   Input* main_input_ = nullptr;
 };
 
+// Collective. If `work` fails on any rank, all throw one Error, with the line of a bad record.
+void run_or_explain(Comm& comm, FunctionRef<void()> work);
+
 }  // namespace rankfold::detail

@@ -90,6 +90,7 @@ void Report::gather() {
   }
   keep_first(total_.notes, most_notes);
   keep_first(total_.skipped, most_shown);
+  for (const auto& skipped : total_.skipped) shown_.push_back(skipped.second);
 }
 
 std::string Report::json() const {
@@ -111,7 +112,7 @@ std::string Report::json() const {
 
 void Report::print_summary() {
   auto& counters = total_.counters;
-  for (const auto& skipped : total_.skipped) progress_.say("skipped " + skipped.second);
+  for (const std::string& record : shown_) progress_.say("skipped " + record);
   std::string line = fmt::format("read {} ({}", show_count(counters["records_read"], "record"),
                                  show_size(counters["bytes_read"]));
   if (!total_.formats.empty()) line += fmt::format(" as {}", fmt::join(total_.formats, ", "));

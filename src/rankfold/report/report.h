@@ -47,6 +47,7 @@ class Report : Immovable {
 
   // Collective. Afterwards, rank 0 can call the two below.
   void gather();
+  std::vector<std::string>& skipped_records() { return shown_; }  // the first few, in input order
   std::string json() const;
   void print_summary();
 
@@ -57,6 +58,7 @@ class Report : Immovable {
   Clock::time_point start_ = Clock::now();
   Figures own_;
   Figures total_;
+  std::vector<std::string> shown_;
   std::vector<Figures> per_rank_;
 };
 

@@ -39,6 +39,7 @@ struct Option {
   bool is_required = false;
   bool hidden = false;  // from --help
   const void* target = nullptr;
+  bool yields = false;  // to an option of the same name that the job declares itself
   std::function<std::string()> show_value = nullptr;  // the target's, for messages
 
   bool has_name(std::string_view name) const {
@@ -76,11 +77,11 @@ class Options {
   }
 
   template <class T>
-  Option& flag(const std::string& names, T& target, std::string help, bool value = true) {
+  Option& flag(const std::string& names, T& target, const std::string& help, bool value = true) {
     return all_.emplace_back(
         Option{.names = names,
                .value_name = "",
-               .help = std::move(help),
+               .help = help,
                .set = [&target, value](const std::string&) { target = value; },
                .target = &target,
                .show_value = [&target, value] { return target == value ? "on" : "off"; }});

@@ -1,6 +1,7 @@
 #include "rankfold/formats/documents/document_reader.h"
 
 #include "rankfold/base/public/strings.h"
+#include "rankfold/compress/codec.h"
 #include "rankfold/formats/documents/dblp.h"
 #include "rankfold/formats/documents/gigaword.h"
 #include "rankfold/formats/documents/plain_text.h"
@@ -8,6 +9,7 @@
 #include "rankfold/formats/hadoop/sequence_file.h"
 #include "rankfold/formats/hadoop/writable.h"
 #include "rankfold/formats/lines.h"
+#include "rankfold/formats/memory_piece.h"
 #include "rankfold/formats/table/json.h"
 
 namespace rankfold::detail {
@@ -45,7 +47,8 @@ class PickedText : public Format<VisitDocument> {
 struct SequenceFileDocuments final : PickedText {
   using PickedText::PickedText;
   bool recognizes(const Piece& piece) const override { return looks_like_sequence_file(piece); }
-  void read(Piece& piece, RowState /*state*/, VisitDocument visit) override {
+  void read(Piece& piece, const Layout& /*layout*/, RowState /*state*/,
+            VisitDocument visit) override {
     if (piece.head().empty()) return;
     piece.format = "sequencefile";
     SequenceFile file(piece);
@@ -61,15 +64,58 @@ struct SequenceFileDocuments final : PickedText {
 
 struct TableDocuments final : PickedText {
   using PickedText::PickedText;
-  bool recognizes(const Piece& /*piece*/) const override {
-    return !format_.text_field.empty() || !format_.id_field.empty();
+  bool recognizes(const Piece& piece) const override {
+    if (!format_.text_field.empty() || !format_.id_field.empty()) return true;
+    if (!looks_like_json(piece)) return is_named_as_table(piece.name()) && has_text_field(piece);
+    if (has_text_field(piece)) return true;
+    if (format_.json_as_text || !has_field(piece, "1")) return false;
+    throw Error(piece.name() +
+                " is JSON whose first records have no field \"text\"; name the one to read with "
+                "--text-field, or give --format text");
   }
-  RowSummary summarize(Piece& piece) const override { return reader_.table.summarize(piece); }
-  void read(Piece& piece, RowState state, VisitDocument visit) override {
+  static bool is_named_as_table(std::string_view path) {
+    const std::string name = ascii_lower(
+        path.substr(0, path.size() - extension_of(codec_by_extension(std::string(path))).size()));
+    return name.ends_with(".csv") || name.ends_with(".tsv");
+  }
+  bool has_text_field(const Piece& piece) const { return has_field(piece, "text"); }
+  bool has_field(const Piece& piece, const std::string& name) const {
+    TableReader trial({format_.table, {{name}}, Shape::table, true});
+    MemoryPiece head(piece.name(), piece.head(), piece.record_limit());
+    struct Found {};
+    try {
+      const Layout layout = settle_alone(trial, head.piece());
+      // In a list of words, "text" may be one of them.
+      if (trial.is_delimited(layout))
+        return layout.names.size() > 1 ? std::ranges::none_of(layout.names, is_number)
+                                       : count_line_ends(layout.preamble) == 1;
+      trial.read(head.piece(), layout, {}, [&](const Row&) {
+        if (trial.request.found.records_with[0] > 0) throw Found{};
+      });
+    } catch (const Found&) {
+      return true;
+    } catch (const Error&) {  // it has no such column, or the head ends within a record
+      trial.request.found.records_with[0] = 0;
+    }
+    // A first record that is longer than the head can only be searched.
+    return !piece.head_is_all() && trial.request.found.json_records == 0 &&
+           looks_like_json(piece) && (name != "text" || piece.head().find("\"text\"") != npos);
+  }
+  void settle(Piece& piece, Layout& layout) const override { reader_.table.settle(piece, layout); }
+  RowSummary summarize(Piece& piece, const Layout& layout) const override {
+    return reader_.table.summarize(piece, layout);
+  }
+  void read(Piece& piece, const Layout& layout, RowState state, VisitDocument visit) override {
     const TextKind kind = format_.kind == TextKind::recognized ? TextKind::csv : format_.kind;
-    reader_.table.read(piece, state, [&](const Row& row) {
-      if (format_.id_field.empty())
-        return give(visit, {piece.place_of(row.raw().data()), row.text(0), kind});
+    reader_.table.read(piece, layout, state, [&](const Row& row) {
+      if (format_.id_field.empty()) {
+        const char* const start = row.raw().data();
+        // A line may hold many records of a JSON array.
+        const std::string id = layout.json_depth >= 0
+                                   ? piece.name() + "@" + std::to_string(piece.offset_of(start))
+                                   : piece.line_name(start);
+        return give(visit, {id, row.text(0), kind});
+      }
       if (row.text(1).empty()) throw BadRecord("the --id-field is empty");
       give(visit, {row.text(1), row.text(0), kind});
     });
@@ -79,7 +125,8 @@ struct TableDocuments final : PickedText {
 struct GigawordDocuments final : PickedText {
   using PickedText::PickedText;
   bool recognizes(const Piece& piece) const override { return looks_like_gigaword(piece); }
-  void read(Piece& piece, RowState /*state*/, VisitDocument visit) override {
+  void read(Piece& piece, const Layout& /*layout*/, RowState /*state*/,
+            VisitDocument visit) override {
     piece.format = "gigaword";
     read_gigaword(piece, [&](std::string_view id, std::string_view text) {
       give(visit, {id, text, TextKind::gigaword});
@@ -93,7 +140,8 @@ struct MedlineDocuments final : PickedText {
     return all_digits(trim(take_until(line, "\t"))) && trim(line).starts_with('{');
   }
   bool recognizes(const Piece& piece) const override { return most_lines(piece, is_article); }
-  void read(Piece& piece, RowState /*state*/, VisitDocument visit) override {
+  void read(Piece& piece, const Layout& /*layout*/, RowState /*state*/,
+            VisitDocument visit) override {
     JsonRecord article(piece);
     std::string text;
     for_each_row(piece, "medline", [&](std::string_view line) {
@@ -110,7 +158,8 @@ struct MedlineDocuments final : PickedText {
 struct WexDocuments final : PickedText {
   using PickedText::PickedText;
   bool recognizes(const Piece& piece) const override { return looks_like_wex(piece); }
-  void read(Piece& piece, RowState /*state*/, VisitDocument visit) override {
+  void read(Piece& piece, const Layout& /*layout*/, RowState /*state*/,
+            VisitDocument visit) override {
     std::string id;
     std::string text;
     for_each_row(piece, "wex", [&](std::string_view line) {
@@ -123,7 +172,8 @@ struct WexDocuments final : PickedText {
 struct DblpDocuments final : PickedText {
   using PickedText::PickedText;
   bool recognizes(const Piece& piece) const override { return most_lines(piece, looks_like_dblp); }
-  void read(Piece& piece, RowState /*state*/, VisitDocument visit) override {
+  void read(Piece& piece, const Layout& /*layout*/, RowState /*state*/,
+            VisitDocument visit) override {
     DblpEntry entry;
     for_each_row(piece, "dblp", [&](std::string_view line) {
       entry.parse(line);
@@ -143,7 +193,8 @@ TableRequest table_request_for(const TextFormat& format) {
   return {.format = table,
           .fields = fields,
           .keep_empty = true,
-          .numbers_lines = format.id_field.empty()};
+          .numbers_lines = format.id_field.empty(),
+          .joins_strings = true};
 }
 
 }  // namespace
@@ -161,7 +212,7 @@ DocumentReader::DocumentReader(const TextFormat& format, Grain grain)
   offer({TextKind::medline}, std::make_unique<MedlineDocuments>(*this, format));
   offer({TextKind::wex}, std::make_unique<WexDocuments>(*this, format));
   offer({TextKind::dblp}, std::make_unique<DblpDocuments>(*this, format));
-  offer({TextKind::text}, plain_text_format(format.document_per_line, grain));
+  offer({TextKind::text}, plain_text_format(format, grain));
 }
 
 }  // namespace rankfold::detail

@@ -1,5 +1,6 @@
 #include "rankfold/formats/documents/plain_text.h"
 
+#include "rankfold/formats/binary/signature.h"
 #include "rankfold/formats/lines.h"
 #include "rankfold/formats/table/row_feed.h"
 #include "rankfold/text/public/words.h"
@@ -20,24 +21,31 @@ namespace {
 
 class PlainText final : public Format<VisitDocument> {
  public:
-  PlainText(bool document_per_line, Grain grain)
-      : document_per_line_(document_per_line), grain_(document_per_line ? Grain::record : grain) {}
+  PlainText(const TextFormat& format, Grain grain)
+      : is_chosen_(format.kind == TextFormat::Kind::text),
+        document_per_line_(format.document_per_line),
+        grain_(document_per_line_ ? Grain::record : grain) {}
 
-  RowSummary summarize(Piece& piece) const override {
+  void settle(Piece& piece, Layout& /*layout*/) const override {
+    if (is_chosen_) return;
+    refuse_unmarked_utf16(piece);
+    refuse_binary(piece, "text; --format text reads it as it is");
+  }
+
+  RowSummary summarize(Piece& piece, const Layout& /*layout*/) const override {
     return summarize_lines(piece, document_per_line_);
   }
 
-  void read(Piece& piece, RowState state, VisitDocument visit) override {
+  void read(Piece& piece, const Layout& /*layout*/, RowState state, VisitDocument visit) override {
     piece.format = "text";
     TextRecord record{piece.name(), "", TextFormat::Kind::text};
-    if (piece.head().empty() && piece.is_first() && !document_per_line_)
-      visit(record);  // still a document
+    if (piece.is_empty() && !document_per_line_) visit(record);  // still a document
     if (grain_ == Grain::record) {
       std::string place;
       return read_lines(
           piece,
           [&](std::string_view line) {
-            if (document_per_line_) record.id = place = piece.place_of(line.data());
+            if (document_per_line_) record.id = place = piece.line_name(line.data());
             record.text = line;
             visit(record);
             ++piece.records;
@@ -56,14 +64,15 @@ class PlainText final : public Format<VisitDocument> {
   }
 
  private:
+  bool is_chosen_;
   bool document_per_line_;
   Grain grain_;
 };
 
 }  // namespace
 
-std::unique_ptr<Format<VisitDocument>> plain_text_format(bool document_per_line, Grain grain) {
-  return std::make_unique<PlainText>(document_per_line, grain);
+std::unique_ptr<Format<VisitDocument>> plain_text_format(const TextFormat& format, Grain grain) {
+  return std::make_unique<PlainText>(format, grain);
 }
 
 }  // namespace rankfold::detail

@@ -4,6 +4,6 @@
 
 namespace rankfold::detail {
 
-std::unique_ptr<Format<VisitDocument>> plain_text_format(bool document_per_line, Grain grain);
+std::unique_ptr<Format<VisitDocument>> plain_text_format(const TextFormat& format, Grain grain);
 
 }  // namespace rankfold::detail

@@ -118,13 +118,11 @@ void for_each_wex_link(std::string_view xml, FunctionRef<void(std::string_view)>
   while (!xml.empty()) {
     std::string_view link = take_until(xml, "<link");  // links in a label come after the target
     if (link.empty() || (link[0] != '>' && !is_space(link[0]))) continue;
-    const std::string_view attributes = take_until(link, ">");
-    const bool synthetic = attributes.find("synthetic=\"true\"") != npos ||
-                           attributes.find("synthetic='true'") != npos;
+    take_until(link, ">");
     link = take_until(link, "</link>");
     take_until(link, "<target>");
     const std::size_t length = link.substr(0, longest_target).find("</target>");
-    if (synthetic || length == npos) continue;
+    if (length == npos) continue;
     // The XML's own entities first; normalizing decodes the wiki text's.
     const std::string title = normalize_title(
         decode_entities(without_markup(unescape_wex(link.substr(0, length), buffer))));

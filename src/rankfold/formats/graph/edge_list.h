@@ -1,10 +1,8 @@
 #pragma once
 
-// Graphs as text: edge lists, adjacency lists and lists of vertices.
+// Graphs as tables: edge lists, adjacency lists and lists of vertices.
 
-#include <optional>
-
-#include "rankfold/formats/table/delimited.h"
+#include "rankfold/formats/table/table_reader.h"
 
 namespace rankfold::detail {
 
@@ -15,23 +13,11 @@ class EdgeSink : Immovable {
   virtual void add_vertex(std::string_view name) = 0;
 };
 
-enum class ListKind { edges, adjacency, vertices };
+// `source` and `target` name the columns of edges, or are empty.
+TableRequest graph_request(Shape shape, const TableFormat& format, const std::string& source,
+                           const std::string& target);
 
-// What the first rows of a file say about all of them.
-struct ListLayout {
-  ListKind kind = ListKind::edges;
-  Dialect dialect;
-  std::uint64_t data_start = 0;
-  std::string header;  // empty if there is none
-  std::size_t from_column = 0;
-  std::size_t to_column = 1;
-  std::size_t width = 2;   // of the first row
-  std::size_t filled = 2;  // its cells that are not empty
-};
-
-ListLayout inspect_list(const Piece& piece, ListKind kind, std::optional<bool> header);
-
-// Returns how many comment lines stood among the rows.
-std::uint64_t read_list(Piece& piece, const ListLayout& layout, RowState state, EdgeSink& sink);
+// The reader's shape says what a row is.
+std::unique_ptr<Format<EdgeSink&>> graph_table_format(TableReader& table);
 
 }  // namespace rankfold::detail

@@ -21,7 +21,7 @@ MatrixHeader read_matrix_header(const Piece& piece) {
   const std::string banner = ascii_lower(first_lines(piece, 1).at(0));
   if (banner.find("coordinate") == npos)
     throw Error(piece.name() + ":1: only Matrix Market's coordinate format holds a graph");
-  std::uint64_t start = piece.origin();
+  std::size_t start = 0;
   for (std::vector<HeadRow> rows; !(rows = head_rows(piece, blank_separated, start, 1)).empty();) {
     const std::vector<std::string>& cells = rows[0].cells;
     start = rows[0].end;
@@ -34,7 +34,8 @@ MatrixHeader read_matrix_header(const Piece& piece) {
       throw Error(fmt::format("{}: a graph's matrix is square, not {} by {}", piece.name(),
                               cells[0], cells[1]));
     return {*number(0), *number(2),
-            banner.find("symmetric") != npos || banner.find("hermitian") != npos, start};
+            banner.find("symmetric") != npos || banner.find("hermitian") != npos,
+            piece.origin() + start};
   }
   throw Error(
       piece.name() +

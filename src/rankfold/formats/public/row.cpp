@@ -26,7 +26,7 @@ struct SampleRow::Contents {
   std::vector<std::string_view> cells{texts.begin(), texts.end()};
   std::vector<std::size_t> columns = std::vector<std::size_t>(texts.size());
   std::string line = fmt::to_string(fmt::join(texts, "\t"));
-  CellReader reader{format, [](Field::Use, FunctionRef<bool(std::string_view)>) { return false; }};
+  CellReader reader{format, {.doubts_marks = true}};
 };
 
 SampleRow::SampleRow(std::initializer_list<std::string_view> fields, TableFormat format)

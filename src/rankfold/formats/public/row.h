@@ -32,6 +32,8 @@ class Row {
 
   // All cells of a delimited row; else the line.
   Cells all() const { return delimited_ ? cells_ : Cells(&raw_, 1); }
+  // The header's names for all(), or none.
+  std::span<const std::string> names() const { return names_; }
   std::string_view raw() const { return raw_; }
   bool found_by_name() const { return by_name_; }  // the fields, in a header
 
@@ -43,6 +45,7 @@ class Row {
 
   Cells cells_;
   std::span<const std::size_t> columns_;
+  std::span<const std::string> names_;
   std::string_view raw_;
   bool delimited_ = false;
   bool by_name_ = false;

@@ -16,6 +16,9 @@ struct TableFormat {
   std::optional<bool> header = std::nullopt;
   DecimalMark decimal = DecimalMark::any;
   std::string time_format = {};
+  enum class Quoting { recognized, rfc, backslash, none };
+  Quoting quoting = Quoting::recognized;
+  std::optional<bool> comments = std::nullopt;  // whether lines that start with # are
 };
 
 struct Field {
@@ -23,7 +26,9 @@ struct Field {
   std::string name;  // or a number, from 1
   Use use = Use::text;
   std::string option = "--field";  // for messages
-  std::string usual_name = {};     // beside a number: a column of this name is taken instead
+  // Beside a number: a column of this name is taken instead. There may be several, as in
+  // "from|src".
+  std::string usual_name = {};
 };
 
 }  // namespace rankfold

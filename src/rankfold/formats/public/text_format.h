@@ -13,7 +13,8 @@ struct TextFormat {
   bool document_per_line = false;
   std::string id_field = {};
   std::string text_field = {};
-  TableFormat table = {};  // its separator and header
+  TableFormat table = {};     // its separator and header
+  bool json_as_text = false;  // JSON without a text field is read as it stands, and not refused
 };
 
 // Valid during one call of a mapper.

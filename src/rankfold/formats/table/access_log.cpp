@@ -19,6 +19,28 @@ std::optional<std::string_view> take_quoted(std::string_view& rest) {
   return std::nullopt;
 }
 
+std::string_view take_last_word(std::string_view& text) {
+  const std::size_t start = text.rfind(' ') + 1;
+  const std::string_view word = text.substr(start);
+  text = trim(text.substr(0, start));
+  return word;
+}
+
+// The client is the first of a list of forwarded addresses. Before it may stand a virtual host, or
+// what syslog or a container puts before each line.
+std::string_view take_client(std::string_view& before) {
+  std::string_view host = take_last_word(before);
+  while (before.ends_with(',')) host = take_last_word(before);
+  return host.substr(0, host.find(','));
+}
+
+bool is_host(std::string_view host) {
+  const auto belongs = [](char c) {
+    return is_letter(c) || is_digit(c) || c == '.' || std::string_view(":-_%[]*").find(c) != npos;
+  };
+  return !host.empty() && std::ranges::all_of(host, belongs);
+}
+
 }  // namespace
 
 bool parse_access_log(std::string_view line, AccessLogEntry& entry) {
@@ -28,26 +50,41 @@ bool parse_access_log(std::string_view line, AccessLogEntry& entry) {
   if (close == npos || open == npos || open == 0 || line[open - 1] != ' ' ||
       !is_digit(line[open + 1]))
     return false;
-  user = trim(line.substr(0, open));
-  host = take_until(user, " ");
-  ident = take_until(user, " ");
-  if (ident != "-" && user.starts_with("- ")) {  // a virtual host's name came first
-    host = ident;
-    ident = take_until(user, " ");
+  const std::string_view who = trim(line.substr(0, open));
+  std::string_view before = who;
+  user = take_last_word(before);
+  ident = take_last_word(before);
+  if (const std::size_t dash = ident == "-" ? npos : who.rfind(" - ");
+      dash != npos) {  // a user's name has blanks
+    ident = who.substr(dash + 1, 1);
+    user = who.substr(dash + 3);
+    before = who.substr(0, dash);
   }
+  host = take_client(before);
+  if (!is_host(host) || before.find_first_of("\t\"") != npos) return false;
+
   time = line.substr(open + 1, close - open - 1);
   line.remove_prefix(close + 2);
   const auto quoted = take_quoted(line);
   if (!quoted) return false;
   path = request = *quoted;
   method = take_until(path, " ");
-  path = path.substr(0, path.find(' '));
+  if (const std::size_t last = path.rfind(' ');
+      last != npos && path.substr(last).starts_with(" HTTP/"))
+    path = path.substr(0, last);
   status = take_until(line, " ");
   bytes = take_until(line, " ");
   if (bytes == "-") bytes = "0";
-  referer = take_quoted(line).value_or("");
-  agent = take_quoted(line).value_or("");
-  return all_digits(status) || status == "-";
+  for (std::string_view* field : {&referer, &agent}) {
+    // Durations and the like may stand between.
+    while (!line.empty() && line[0] != '"') {
+      if (take_until(line, " ").find('"') != npos) line = {};
+    }
+    const auto text = line.empty() ? std::string_view() : take_quoted(line);
+    if (!text) return false;
+    *field = *text;
+  }
+  return ((status.size() == 3 && all_digits(status)) || status == "-") && all_digits(bytes);
 }
 
 }  // namespace rankfold::detail

@@ -15,17 +15,19 @@ class AccessLogFormat final : public Format<VisitFields> {
   bool recognizes(const Piece& piece) const override {
     return most_lines(piece, [](std::string_view line) {
       AccessLogEntry entry;
-      return parse_access_log(line, entry) && entry[0].find_first_of("\t\"") == npos;
+      return parse_access_log(line, entry);
     });
   }
 
-  RowSummary summarize(Piece& piece) const override {
+  RowSummary summarize(Piece& piece, const Layout& /*layout*/) const override {
     return summarize_lines(piece, request_.numbers_lines);
   }
 
-  void read(Piece& piece, RowState state, VisitFields visit) override {
-    piece.format = "access";
-    std::vector<std::size_t> columns;
+  void settle(Piece& piece, Layout& layout) const override {
+    if (request_.shape != Shape::table && !request_.fields[0].usual_name.empty())
+      throw Error(piece.name() +
+                  " is an access log; choose two fields, as with --source referer --target path");
+    std::vector<std::size_t>& columns = layout.columns;
     for (const Field& field : request_.fields) {
       const std::string name = field.name.empty() ? "time" : ascii_lower(field.name);
       const auto named = static_cast<std::size_t>(std::ranges::find(access_log_fields, name) -
@@ -36,12 +38,16 @@ class AccessLogFormat final : public Format<VisitFields> {
                                 excerpt(field.name), fmt::join(access_log_fields, ", ")));
       }
     }
+  }
+
+  void read(Piece& piece, const Layout& layout, RowState state, VisitFields visit) override {
+    piece.format = "access";
     AccessLogEntry entry;
     const auto parse = [&](std::string_view line) {
       if (!parse_access_log(line, entry))
         throw BadRecord("not a line of an access log: " + excerpt(line));
     };
-    RowFeed(request_, request_.format, piece, columns, visit).give_lines(state, entry, parse);
+    RowFeed(request_, layout, piece, visit).give_lines(state, entry, parse);
   }
 
  private:

@@ -1,40 +1,51 @@
 #pragma once
 
+#include "rankfold/formats/public/table_format.h"
 #include "rankfold/formats/table/parse_time.h"
-#include "rankfold/formats/table/table_layout.h"
+#include "rankfold/formats/table/time_pattern.h"
 
 namespace rankfold::detail {
 
-// Turns a file's cells into numbers and times. Where a spelling can be read in two ways, the
-// file's first cell that can be read in only one decides, so all its pieces decide alike.
+// What cells have shown where a table's layout left the choice open. Shards cannot ask each other
+// while they read, so they add this up afterwards, and check that one reading fits all.
+struct SpellingsSeen {
+  Readings marks = any_mark;
+  Readings assumed_marks = any_mark;
+  Readings orders = any_order;
+  std::string guessed;  // a cell whose assumed mark others must bear out
+
+  bool tells_something() const {
+    return (marks & assumed_marks) != any_mark || orders != any_order;
+  }
+  void add(const SpellingsSeen& other);
+  void check(const std::string& table) const;  // throws an Error that names the option
+
+  template <class Archive>
+  void serialize(Archive& archive, unsigned /*version*/) {
+    archive& marks& assumed_marks& orders& guessed;
+  }
+};
+
+Readings readings_of(DecimalMark mark);
+
+// Turns a table's cells into numbers and times. How it reads one does not depend on those before
+// it.
 class CellReader {
  public:
-  // Calls back with the cells of one use in the whole file, until told to stop by `true`. False if
-  // the file cannot be read again.
-  using Scan = std::function<bool(Field::Use, FunctionRef<bool(std::string_view)>)>;
-
-  CellReader(const TableFormat& format, Scan scan)
-      : format_(format), scan_(std::move(scan)), decimal_(format.decimal) {}
-
-  // What the head of a delimited file shows.
-  void learn(const std::vector<HeadRow>& rows, const TableLayout& layout,
-             const std::vector<Field>& fields);
+  CellReader(const TableFormat& format, const Spelling& spelling);
 
   // A doubt is no BadRecord: skipping such rows would drop good data.
   Number number(std::string_view cell);
   Time time(std::string_view cell);
 
- private:
-  template <class Reading>
-  Reading settle(Reading& known, Field::Use use, Reading (*evidence_in)(std::string_view),
-                 std::string_view cell);
+  const SpellingsSeen& seen() const { return seen_; }
 
-  const TableFormat& format_;
-  Scan scan_;
-  DecimalMark decimal_;
-  DateOrder date_order_ = DateOrder::any;
-  DecimalMark other_columns_ = DecimalMark::any;  // their decimal mark
-  bool point_is_usual_ = true;
+ private:
+  Readings mark_for(std::string_view cell);
+
+  Spelling spelling_;
+  std::optional<TimePattern> pattern_;
+  SpellingsSeen seen_;
 };
 
 }  // namespace rankfold::detail

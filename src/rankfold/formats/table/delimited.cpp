@@ -5,6 +5,7 @@
 #include "rankfold/base/public/sizes.h"
 #include "rankfold/base/public/strings.h"
 #include "rankfold/formats/lines.h"
+#include "rankfold/formats/table/formula_mark.h"
 #include "rankfold/text/unicode.h"
 
 namespace rankfold::detail {
@@ -17,8 +18,20 @@ bool opens_cell(const char* quote, const char* earliest, char separator) {
   return quote == earliest || quote[-1] == separator || is_line_end(quote[-1]);
 }
 
+bool starts_escape(const char* at, const char* end, bool backslashes) {
+  if (at + 1 >= end) return false;
+  return *at == '"' ? at[1] == '"' : backslashes && *at == '\\' && (at[1] == '"' || at[1] == '\\');
+}
+
 // The quote that ends a quoted cell, or null.
-const char* closing_quote(const char* from, const char* end) {
+const char* closing_quote(const char* from, const char* end, bool backslashes) {
+  for (; backslashes && from < end; ++from) {
+    if (starts_escape(from, end, true)) {
+      ++from;
+    } else if (*from == '"') {
+      return from;
+    }
+  }
   while (true) {
     const auto* quote =
         static_cast<const char*>(std::memchr(from, '"', static_cast<std::size_t>(end - from)));
@@ -27,14 +40,14 @@ const char* closing_quote(const char* from, const char* end) {
   }
 }
 
-bool ends_in_quotes(std::string_view lines, char separator, bool in_quotes) {
+bool ends_in_quotes(std::string_view lines, Dialect dialect, bool in_quotes) {
   const char* const end = lines.data() + lines.size();
   for (const char* at = lines.data(); at < end; ++at) {
     at = in_quotes
-             ? closing_quote(at, end)
+             ? closing_quote(at, end, dialect.backslashes)
              : static_cast<const char*>(std::memchr(at, '"', static_cast<std::size_t>(end - at)));
     if (at == nullptr) break;
-    in_quotes = !in_quotes && opens_cell(at, lines.data(), separator);
+    in_quotes = !in_quotes && opens_cell(at, lines.data(), dialect.separator);
   }
   return in_quotes;
 }
@@ -57,6 +70,7 @@ class RowScanner {
     const bool at_blanks = dialect_.separator == Dialect::blanks;
     const char separator = dialect_.separator;
     const char fourth = at_blanks ? '\t' : (dialect_.quoting ? '"' : separator);
+    const bool regroups = at_blanks && dialect_.quoting;
     const char* row = text.data();
     const char* cell = row;
     const char* resume = row;
@@ -72,11 +86,11 @@ class RowScanner {
       }
       std::string_view content(cell, at);
       if (opening_ != nullptr) [[unlikely]] {
-        content = quoted_cell(cell, at, end);
+        content = unmarked(quoted_cell(cell, at, end));
       } else if (at == cell || std::min<unsigned char>(static_cast<unsigned char>(*cell),
-                                                       static_cast<unsigned char>(at[-1])) <= ' ')
+                                                       static_cast<unsigned char>(at[-1])) <= '\'')
           [[unlikely]] {
-        content = trim(content);
+        content = unmarked(trim(content));
       }
       cells[count] = content;
       count += at_blanks && content.empty() ? 0U : 1U;
@@ -84,6 +98,8 @@ class RowScanner {
     };
     const auto end_row = [&](const char* at) __attribute__((always_inline)) {
       end_cell(at);
+      if (regroups) [[unlikely]]
+        count = regroup_quoted(count, at);
       visit(Cells(cells, count), std::string_view(row, at), fault_);
       count = 0;
       if (special_) [[unlikely]]
@@ -107,7 +123,7 @@ class RowScanner {
         } else if (*at != '"') {
           end_cell(at);
         } else if (opening_ == nullptr && opens_cell(at, cell, separator)) {
-          closing_ = closing_quote(at + 1, end);
+          closing_ = closing_quote(at + 1, end, dialect_.backslashes);
           if (closing_ == nullptr) return static_cast<std::size_t>(row - text.data());
           opening_ = at;
           resume = closing_ + 1;
@@ -119,7 +135,50 @@ class RowScanner {
     return text.size();
   }
 
+  bool saw_stray_quote() const { return stray_quote_; }  // in the row being visited
+
  private:
+  std::string_view unmarked(std::string_view cell) const {
+    const bool is_csv =
+        dialect_.quoting && (dialect_.separator == ',' || dialect_.separator == Dialect::none);
+    return is_csv ? without_formula_mark(cell) : cell;
+  }
+
+  // Joins the cells that were split at blanks within quotes. A quote that does not close is text.
+  [[gnu::noinline]] std::size_t regroup_quoted(std::size_t count, const char* row_end) {
+    std::size_t kept = 0;
+    const char* searched_to = nullptr;
+    for (std::size_t i = 0; i < count; ++i) {
+      std::string_view cell = cells_[i];
+      if (cell.starts_with('"') && (searched_to == nullptr || cell.data() > searched_to)) {
+        const char* const closing = closing_quote(cell.data() + 1, row_end, true);
+        searched_to = closing == nullptr ? row_end : closing;
+        if (closing != nullptr && (closing + 1 == row_end || is_space(closing[1]))) {
+          while (i + 1 < count && cells_[i + 1].data() <= closing) ++i;
+          cell = without_escapes({cell.data() + 1, closing}, row_end, true);
+        }
+      }
+      cells_[kept++] = cell;
+    }
+    return kept;
+  }
+
+  std::string_view without_escapes(std::string_view inside, const char* text_end,
+                                   bool backslashes) {
+    if (inside.find('"') == npos && (!backslashes || inside.find('\\') == npos)) return inside;
+    special_ = true;
+    // Room for the whole rest at once, so that the row's earlier cells never move.
+    char* const plain = unescaped_.room(static_cast<std::size_t>(text_end - inside.data()));
+    char* to = plain;
+    const char* const end = inside.data() + inside.size();
+    for (const char* from = inside.data(); from < end; ++from) {
+      if (starts_escape(from, end, backslashes)) ++from;
+      *to++ = *from;
+    }
+    unescaped_.end_at(to);
+    return {plain, to};
+  }
+
   [[gnu::noinline]] std::size_t grow_cells(const char* row) {
     if (cells_.size() >= most_cells_) throw TooManyCells{row};
     cells_.resize(std::min(2 * cells_.size(), most_cells_));
@@ -128,6 +187,7 @@ class RowScanner {
 
   [[gnu::noinline]] void forget_row() {
     special_ = false;
+    stray_quote_ = false;
     fault_ = nullptr;
     unescaped_.clear();
   }
@@ -137,19 +197,15 @@ class RowScanner {
     const std::string_view inside(opening_ + 1, closing_);
     opening_ = nullptr;
     if (!trim({closing_ + 1, end}).empty()) {  // as in `"Weird Al" Yankovic`
-      special_ = true;
-      if (inside.find_first_of("\r\n") != npos)
+      special_ = stray_quote_ = true;
+      if (inside.ends_with('\\') && !dialect_.backslashes) {
+        fault_ = "a backslash escapes a quote here; give --quoting backslash";
+      } else if (inside.find_first_of("\r\n") != npos) {
         fault_ = "a quote is not closed at the end of its cell";
+      }
       return trim({start, end});
     }
-    if (inside.find('"') == npos) return inside;
-    special_ = true;
-    // Room for the whole rest at once, so that the row's earlier cells never move.
-    char* const plain = unescaped_.room(static_cast<std::size_t>(text_end - inside.data()));
-    char* to = plain;
-    for (std::size_t i = 0; i < inside.size(); i += inside[i] == '"' ? 2U : 1U) *to++ = inside[i];
-    unescaped_.end_at(to);
-    return {plain, to};
+    return without_escapes(inside, text_end, dialect_.backslashes);
   }
 
   Dialect dialect_;
@@ -159,11 +215,12 @@ class RowScanner {
   const char* opening_ = nullptr;
   const char* closing_ = nullptr;
   const char* fault_ = nullptr;
+  bool stray_quote_ = false;
   bool special_ = false;  // the row has a fault, or cells in unescaped_
 };
 
 // Moves past the end of a row that an earlier piece owns.
-void skip_open_row(Piece& piece, char separator) {
+void skip_open_row(Piece& piece, Dialect dialect) {
   for (bool in_quotes = true; in_quotes && piece.offset() < piece.end();) {
     const std::string_view view = piece.view();
     std::size_t length = 0;
@@ -171,7 +228,7 @@ void skip_open_row(Piece& piece, char separator) {
     if (length + 1 >= view.size() && piece.fill()) continue;
     length =
         std::min(length + (piece.view().substr(length, 2) == "\r\n" ? 2 : 1), piece.view().size());
-    in_quotes = length > 0 && ends_in_quotes(piece.view().substr(0, length), separator, true);
+    in_quotes = length > 0 && ends_in_quotes(piece.view().substr(0, length), dialect, true);
     piece.consume(length);
   }
 }
@@ -185,11 +242,11 @@ RowSummary summarize_rows(Piece& piece, Dialect dialect, std::uint64_t data_star
     summary.lines += count_line_ends(block);
     if (piece.offset() < data_start)
       block.remove_prefix(std::min<std::uint64_t>(block.size(), data_start - piece.offset()));
-    if (!dialect.quoting || block.find('"') == npos) return;
+    if (!dialect.quoting || dialect.separator == Dialect::blanks || block.find('"') == npos) return;
     auto& [from_outside, from_inside] = summary.ends_in_quotes;
     const bool agree = from_outside == from_inside;
-    from_outside = ends_in_quotes(block, dialect.separator, from_outside);
-    from_inside = agree ? from_outside : ends_in_quotes(block, dialect.separator, from_inside);
+    from_outside = ends_in_quotes(block, dialect, from_outside);
+    from_inside = agree ? from_outside : ends_in_quotes(block, dialect, from_inside);
   });
   return summary;
 }
@@ -198,7 +255,7 @@ void read_delimited(Piece& piece, Dialect dialect, std::uint64_t data_start, Row
                     VisitRow visit) try {
   if (!skip_to_start(piece, Cut::lines)) return;
   if (state.line > 1) piece.know_line(piece.offset(), state.line);
-  if (state.in_quotes) skip_open_row(piece, dialect.separator);
+  if (state.in_quotes) skip_open_row(piece, dialect);
   piece.skip_to(data_start);
   RowScanner scanner(dialect, piece.most_values());
   for (bool is_last = false; piece.offset() < piece.end();) {
@@ -225,61 +282,60 @@ void read_delimited(Piece& piece, Dialect dialect, std::uint64_t data_start, Row
   piece.refuse_values(excess.row, "cells");
 }
 
+std::string_view after_blank_cells(std::string_view line, std::size_t count, bool quoting) {
+  for (line = trim(line); count > 0 && !line.empty(); --count) {
+    const char* const end = line.data() + line.size();
+    const char* const closing =
+        quoting && line[0] == '"' ? closing_quote(line.data() + 1, end, true) : nullptr;
+    const bool is_quoted = closing != nullptr && (closing + 1 == end || is_space(closing[1]));
+    line = trim({std::find_if(is_quoted ? closing : line.data(), end, is_space), end});
+  }
+  return line;
+}
+
 std::size_t HeadRow::filled() const {
   return cells.size() - static_cast<std::size_t>(std::ranges::count(cells, ""));
 }
 
-std::optional<std::size_t> HeadRow::column_named(const std::string& name) const {
+std::optional<std::size_t> HeadRow::column_named(std::string_view name) const {
   auto found = std::ranges::find(cells, name);
   if (found == cells.end()) {
-    found = std::ranges::find(cells, fold_case(trim(name)),
-                              [](const std::string& cell) { return fold_case(trim(cell)); });
+    const auto plain = [](std::string_view cell) {
+      return fold_case(trim(cell.substr(cell.starts_with('#') ? 1 : 0)));
+    };
+    if (plain(name).empty()) return std::nullopt;
+    found = std::ranges::find(cells, plain(name), plain);
   }
   if (found == cells.end()) return std::nullopt;
   return found - cells.begin();
 }
 
-std::vector<HeadRow> head_rows(const Piece& piece, Dialect dialect, std::uint64_t start,
-                               std::size_t most) {
+std::vector<HeadRow> head_rows(const Piece& piece, Dialect dialect, std::size_t start,
+                               std::size_t most) try {
+  constexpr std::size_t most_cells = 100000;
   std::vector<HeadRow> rows;
-  std::string_view rest = piece.head().substr(start - piece.origin());
+  std::string_view rest = piece.head().substr(start);
   RowScanner scanner(dialect, piece.most_values());
-  for (std::size_t length = 1; length > 0 && !rest.empty() && rows.size() < most;
+  for (std::size_t length = 1, cells_seen = 0; length > 0 && !rest.empty() && rows.size() < most &&
+                                               (cells_seen < most_cells || rows.size() < 3);
        rest.remove_prefix(length)) {
     std::optional<HeadRow> row;
-    length = scanner.scan(rest, 1, piece.head_is_all(),
-                          [&](Cells cells, std::string_view raw, const char*) {
-                            row = HeadRow{{cells.begin(), cells.end()}, raw, 0};
-                          });
+    const auto take = [&](Cells cells, std::string_view raw, const char*) {
+      row = HeadRow{{cells.begin(), cells.end()}, raw, 0, scanner.saw_stray_quote()};
+    };
+    constexpr std::size_t usual_row = 256;  // spares scanning a whole stretch for a short one
+    length = rest.size() > usual_row ? scanner.scan(rest.substr(0, usual_row), 1, false, take) : 0;
+    if (length == 0) length = scanner.scan(rest, 1, piece.head_is_all(), take);
     start += length;
     if (!row || row->filled() == 0) continue;
     row->end = start;
+    cells_seen += row->cells.size();
     rows.push_back(std::move(*row));
   }
   return rows;
-}
-
-bool quotes_its_text(const std::vector<HeadRow>& rows) {
-  const auto is_quoted = [](const std::string& cell) {
-    return cell.size() > 1 && cell.front() == '"' && cell.back() == '"';
-  };
-  const auto is_open = [&](const std::string& cell) {
-    return cell.starts_with('"') && !is_quoted(cell);
-  };
-  return !rows.empty() && std::ranges::all_of(rows[0].cells, is_quoted) &&
-         std::ranges::none_of(
-             rows, [&](const HeadRow& row) { return std::ranges::any_of(row.cells, is_open); });
-}
-
-char declared_separator(const Piece& piece, std::uint64_t& start) {
-  const std::string_view head = piece.head();
-  const std::size_t quotes = head.starts_with('"') ? 1 : 0;
-  const std::size_t length = 5 + 2 * quotes;
-  if (head.size() <= length || ascii_lower(head.substr(quotes, 4)) != "sep=" ||
-      !is_line_end(head[length]))
-    return 0;
-  start = piece.origin() + length + (head.substr(length, 2) == "\r\n" ? 2 : 1);
-  return head[quotes + 4];
+} catch (const RowScanner::TooManyCells&) {
+  throw Error(piece.name() + ":1: one of the first rows has more than " +
+              show_count(piece.most_values(), "cell") + "; a larger --memory raises that limit");
 }
 
 }  // namespace rankfold::detail

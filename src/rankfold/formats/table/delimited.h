@@ -1,6 +1,6 @@
 #pragma once
 
-// Rows of cells: CSV as in RFC 4180, or text that is split at tabs or blanks without quoting.
+// Rows of cells: CSV as in RFC 4180 or with backslashes, or text that is split at tabs or blanks.
 
 #include <array>
 #include <span>
@@ -11,14 +11,8 @@
 
 namespace rankfold::detail {
 
-struct Dialect {
-  static constexpr char blanks = ' ';  // any run of spaces and tabs
-  static constexpr char none = '\n';   // a single column
-  char separator = ',';
-  bool quoting = true;
-};
-
-// Cells have lost their padding and their quotes.
+// Cells have lost their padding, their quotes, and in CSV the mark that keeps text from being a
+// formula.
 using Cells = std::span<const std::string_view>;
 using VisitRow = FunctionRef<void(Cells cells, std::string_view raw)>;
 
@@ -33,28 +27,22 @@ RowSummary summarize_rows(Piece& piece, Dialect dialect, std::uint64_t data_star
 void read_delimited(Piece& piece, Dialect dialect, std::uint64_t data_start, RowState state,
                     VisitRow visit);
 
-// How many rows at the top of a file decide its layout.
-inline constexpr std::size_t rows_inspected = 200;
+// What follows the first `count` cells of a blank-separated line.
+std::string_view after_blank_cells(std::string_view line, std::size_t count, bool quoting);
 
 struct HeadRow {
   std::vector<std::string> cells;
   std::string_view raw;
-  std::uint64_t end;  // the offset after it
+  std::size_t end;               // in the head, after it
+  bool has_stray_quote = false;  // one that ends a quoted cell too early
 
   std::size_t filled() const;  // cells that are not empty
-  // An exact name wins over one in another letter case.
-  std::optional<std::size_t> column_named(const std::string& name) const;
+  // An exact name wins over one in another letter case, or after a #.
+  std::optional<std::size_t> column_named(std::string_view name) const;
 };
 
-// Up to `most` rows with some content, from the offset `start` in the piece's head.
-std::vector<HeadRow> head_rows(const Piece& piece, Dialect dialect, std::uint64_t start,
+// Up to `most` rows with some content, from `start` in the piece's head. Fewer if they are wide.
+std::vector<HeadRow> head_rows(const Piece& piece, Dialect dialect, std::size_t start,
                                std::size_t most);
-
-// Whether tab-separated rows quote their text, as R and spreadsheets may: the first row's cells are
-// all in quotes, and no cell below opens a quote without closing it.
-bool quotes_its_text(const std::vector<HeadRow>& rows);
-
-// Reads Excel's `sep=;` line, and moves `start` past it. 0 if there is none.
-char declared_separator(const Piece& piece, std::uint64_t& start);
 
 }  // namespace rankfold::detail

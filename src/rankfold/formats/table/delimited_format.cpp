@@ -1,56 +1,47 @@
-#include <fmt/format.h>
-
-#include "rankfold/base/public/sizes.h"
+#include "rankfold/formats/binary/signature.h"
 #include "rankfold/formats/table/row_feed.h"
+#include "rankfold/formats/table/table_layout.h"
+#include "rankfold/formats/table/table_rows.h"
 
 namespace rankfold::detail {
 namespace {
+
+// Makes the head hold a header and a row, where that takes little of the budget.
+void fit_first_rows(Piece& piece) {
+  const std::size_t most = std::min(piece.record_limit() / 4, 16 * mib);
+  const auto lines = [&] { return count_line_ends(piece.head()); };
+  if (piece.head_is_all() || lines() > 0) return;
+  while (!piece.head_is_all() && lines() < 3 && piece.head().size() < most)
+    piece.lengthen_head(std::min(2 * piece.head().size(), most));
+  if (piece.head_is_all() || lines() > 0) return;
+  throw Error(piece.name() + ":1: the first row is longer than the limit of " +
+              show_size(piece.head().size()) + ", a 64th of --memory and at most 16 MiB");
+}
 
 class DelimitedFormat final : public Format<VisitFields> {
  public:
   explicit DelimitedFormat(TableRequest& request) : request_(request) {}
 
-  RowSummary summarize(Piece& piece) const override {
-    const TableLayout layout = inspect_table(piece, request_.format, request_.fields);
-    return layout.dialect.quoting || request_.numbers_lines
-               ? summarize_rows(piece, layout.dialect, layout.data_start)
-               : RowSummary{};
+  void settle(Piece& piece, Layout& layout) const override {
+    refuse_unmarked_utf16(piece);
+    if (request_.format.kind == TableFormat::Kind::recognized)
+      refuse_binary(piece, "a table; save it as CSV");
+    if (request_.shape != Shape::adjacency) fit_first_rows(piece);
+    settle_delimited(piece, request_, layout);
   }
 
-  void read(Piece& piece, RowState state, VisitFields visit) override {
-    if (const std::string_view start = piece.head().substr(0, 64); start.find('\0') != npos) {
-      throw Error(piece.name() +
-                  ":1: binary data, not a table; save it as CSV, or if it is UTF-16 say so with "
-                  "--encoding");
-    }
-    const TableLayout layout = inspect_table(piece, request_.format, request_.fields);
-    piece.format = layout.dialect.separator == '\t' ? "tsv" : "csv";
-    request_.found.notes.insert(layout.notes.begin(), layout.notes.end());
-    RowFeed feed(request_, request_.format, piece, layout.columns, visit);
-    feed.set_delimited(layout.by_name);
-    if (std::ranges::count(request_.fields, Field::Use::text, &Field::use) <
-        std::ssize(request_.fields)) {
-      feed.cell_reader().learn(head_rows(piece, layout.dialect, layout.data_start, 1000), layout,
-                               request_.fields);
-    }
-    read_delimited(
-        piece, layout.dialect, layout.data_start, state, [&](Cells cells, std::string_view raw) {
-          const std::size_t filled = without_empty_tail(cells);
-          if (filled == 0) {
-            ++request_.found.empty_rows;
-            return;
-          }
-          if (cells.size() < layout.fewest_cells || filled > layout.most_cells) [[unlikely]] {
-            const bool is_short = cells.size() < layout.fewest_cells;
-            const bool maybe_quoted = !layout.dialect.quoting && raw.find('"') != npos;
-            throw BadRecord(
-                fmt::format("a {} row, with {} instead of {}: {}{}", is_short ? "short" : "long",
-                            show_count(cells.size(), "field"),
-                            is_short ? layout.fewest_cells : layout.most_cells, excerpt(raw),
-                            maybe_quoted ? "; if its cells are quoted, give --format csv" : ""));
-          }
-          feed.give(cells, raw);
-        });
+  RowSummary summarize(Piece& piece, const Layout& layout) const override {
+    return TableRows(request_, layout, piece).summarize();
+  }
+
+  void read(Piece& piece, const Layout& layout, RowState state, VisitFields visit) override {
+    piece.format = layout.is_extended_log ? "extended log"
+                                          : (layout.dialect.separator == '\t' ? "tsv" : "csv");
+    TableRows rows(request_, layout, piece);
+    RowFeed feed(request_, rows.layout(), piece, visit);
+    feed.set_delimited();
+    rows.read(state, [&](Cells cells, std::string_view raw) { feed.give(cells, raw); });
+    feed.finish();
   }
 
  private:

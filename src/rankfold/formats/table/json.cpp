@@ -51,9 +51,14 @@ std::optional<element> child_named(element parent, std::string_view name) {
 }
 
 std::optional<element> at_path(element parent, std::string_view path) {
-  if (const auto whole = child_named(parent, path); whole || path.find('.') == npos) return whole;
-  const auto first = child_named(parent, take_until(path, "."));
-  return first ? at_path(*first, path) : std::nullopt;
+  if (const auto whole = child_named(parent, path)) return whole;
+  // A name may hold dots itself.
+  for (std::size_t dot = path.find('.'); dot != npos; dot = path.find('.', dot + 1)) {
+    const auto first = child_named(parent, path.substr(0, dot));
+    if (const auto found = first ? at_path(*first, path.substr(dot + 1)) : std::nullopt)
+      return found;
+  }
+  return std::nullopt;
 }
 
 void write_value(element value, std::string& text) {
@@ -79,6 +84,17 @@ void write_value(element value, std::string& text) {
   } else {
     text = value.is_null() ? "" : simdjson::minify(value);
   }
+}
+
+bool join_strings(element value, std::string& text) {
+  const auto items = as<array>(value);
+  if (!items) return false;
+  for (const element item : *items) {
+    const auto string = as<std::string_view>(item);
+    if (!string && !item.is_null()) return false;
+    text.append(text.empty() ? "" : "\n").append(string.value_or(""));
+  }
+  return true;
 }
 
 void append_passages(element value, std::string& text) {
@@ -115,6 +131,22 @@ void list_names(element value, const std::string& prefix, std::vector<std::strin
   }
 }
 
+// Text that was cut within an emoji has half of a surrogate pair, which becomes U+FFFD.
+void append_whole_characters(std::string_view string, std::string& out) {
+  const auto half_at = [&](std::size_t at, std::string_view second_digits) {
+    const std::string start = ascii_lower(string.substr(std::min(at, string.size()), 6));
+    return start.size() == 6 && start.starts_with("\\ud") && second_digits.find(start[3]) != npos;
+  };
+  while (!string.empty()) {
+    std::size_t length = string[0] == '\\' ? 2 : string.find('\\');
+    const bool is_pair = half_at(0, "89ab") && half_at(6, "cdef");
+    const bool is_half = !is_pair && half_at(0, "89abcdef");
+    if (is_pair || is_half) length = is_pair ? 12 : 6;
+    out += is_half ? "\\ufffd" : string.substr(0, length);
+    string.remove_prefix(std::min(length, string.size()));
+  }
+}
+
 // Python writes NaN for a missing number, Infinity, and integers of any length. The parser takes
 // none of them, so NaN becomes null and the others strings.
 std::string with_plain_numbers(std::string_view text) {
@@ -125,14 +157,15 @@ std::string with_plain_numbers(std::string_view text) {
       while (length < text.size() && text[length] != '"') length += text[length] == '\\' ? 2U : 1U;
       ++length;
     } else {
-      length = std::max<std::size_t>(1, text.find_first_of("\"{}[]:, \t"));
+      length = std::max<std::size_t>(1, text.find_first_of("\"{}[]:, \t\r\n"));
     }
     const std::string_view token = text.substr(0, length);
     const std::string_view magnitude = token.substr(token.starts_with('-') ? 1 : 0);
     if (magnitude == "Infinity" || (magnitude.size() > 18 && all_digits(magnitude))) {
       plain += fmt::format("\"{}\"", token);
     } else {
-      plain += token == "NaN" ? "null" : token;
+      token.starts_with('"') ? append_whole_characters(token, plain)
+                             : void(plain += token == "NaN" ? "null" : token);
     }
     text.remove_prefix(token.size());
   }
@@ -181,13 +214,15 @@ void JsonRecord::parse(std::string_view text) {
   throw BadRecord("not one whole JSON value: " + excerpt(text));
 }
 
-bool JsonRecord::field(std::string_view path, std::string& text) const {
+bool JsonRecord::is_array() const { return parsed_->root.is_array(); }
+
+bool JsonRecord::field(std::string_view path, std::string& text, bool joins_strings) const {
   const element root = parsed_->root;
   auto found = root.is_array() ? std::nullopt : at_path(root, path);
   if (!found && all_digits(path))
     found = nth_child(root, parse_exactly<std::size_t>(path).value_or(0) - 1);
   text.clear();
-  if (found) write_value(*found, text);
+  if (found && !(joins_strings && join_strings(*found, text))) write_value(*found, text);
   return found.has_value();
 }
 

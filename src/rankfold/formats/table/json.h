@@ -19,7 +19,9 @@ class JsonRecord : Immovable {
 
   // A dotted path in any letter case, or a number for the nth member. Null gives no text, MongoDB's
   // wrappers are taken off, and other nested values stay JSON. False if there is no such field.
-  bool field(std::string_view path, std::string& text) const;
+  // With `joins_strings`, an array of strings gives a line for each.
+  bool field(std::string_view path, std::string& text, bool joins_strings = false) const;
+  bool is_array() const;
   std::vector<std::string> field_names() const;
 
   // A MEDLINE article's abstract; empty if it has none.

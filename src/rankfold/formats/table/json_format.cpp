@@ -1,65 +1,123 @@
 #include <numeric>
 
 #include "rankfold/formats/table/json.h"
+#include "rankfold/formats/table/json_records.h"
 #include "rankfold/formats/table/row_feed.h"
 
 namespace rankfold::detail {
 namespace {
 
-class JsonLinesFormat final : public Format<VisitFields> {
+bool starts_object(std::string_view text) {
+  return text.starts_with('{') &&
+         (trim(text.substr(1)).starts_with('"') || trim(text.substr(1)).starts_with('}'));
+}
+
+bool starts_array_of_objects(std::string_view text) {
+  return text.starts_with('[') &&
+         (starts_object(trim(text.substr(1))) || trim(text.substr(1)) == "]");
+}
+
+// Such as [1, "a"], but not a log's [INFO].
+bool is_flat_array(std::string_view line) {
+  return line.size() > 2 && line.starts_with('[') && line.ends_with(']') &&
+         (line[1] == '"' || line.find_first_not_of("0123456789[], .-") == npos) &&
+         line.find(',') != npos;
+}
+
+bool has_record_on_each_line(const Piece& piece) {
+  return most_lines(piece, [](std::string_view line) {
+    // The lines inside a pretty-printed record are indented.
+    return (starts_object(trim(line)) && trim(line).ends_with('}') && !line.starts_with("  ") &&
+            line[0] != '\t') ||
+           is_flat_array(trim(line));
+  });
+}
+
+class JsonFormat final : public Format<VisitFields> {
  public:
-  explicit JsonLinesFormat(TableRequest& request) : request_(request) {}
+  explicit JsonFormat(TableRequest& request) : request_(request) {}
 
   bool recognizes(const Piece& piece) const override {
-    if (first_lines(piece, 1).empty()) return true;  // nothing to read, so no field is missing
-    const auto is_object = [](std::string_view line) {
-      return trim(line).starts_with("{\"") || trim(line).starts_with("{ \"") || trim(line) == "{}";
-    };
-    if (most_lines(piece, is_object)) return true;
+    return first_lines(piece, 1).empty() ||
+           looks_like_json(piece);  // with nothing to read, no field is missing
+  }
+
+  void settle(Piece& piece, Layout& layout) const override {
     const std::string_view head = trim(piece.head());
-    if (head.starts_with('[') && trim(head.substr(1)).starts_with('{'))
-      throw Error(piece.name() +
-                  " is one JSON array, not JSON Lines; convert it, as with jq -c '.[]'");
-    return head.starts_with('{') && trim(head.substr(1)).starts_with('"');
+    const auto is_cut_line = [](std::string_view line) { return line.starts_with("{\""); };
+    if (starts_array_of_objects(head)) {
+      layout.json_depth = 1;
+    } else if (starts_object(head) && !has_record_on_each_line(piece) &&
+               (first_lines(piece, 2).size() < 2 || !most_lines(piece, is_cut_line))) {
+      layout.json_depth = piece.head_is_all() || first_lines(piece, 2).size() > 1 ? 0 : -1;
+    }
+    layout.spelling.marks = readings_of(DecimalMark::point);
+    layout.columns.resize(request_.fields.size());
+    std::iota(layout.columns.begin(), layout.columns.end(), 0);
   }
 
-  RowSummary summarize(Piece& piece) const override {
-    return summarize_lines(piece, request_.numbers_lines);
+  RowSummary summarize(Piece& piece, const Layout& layout) const override {
+    return layout.json_depth >= 0 ? summarize_json(piece)
+                                  : summarize_lines(piece, request_.numbers_lines);
   }
 
-  void read(Piece& piece, RowState state, VisitFields visit) override {
-    piece.format = "jsonl";
-    TableFormat format = request_.format;
-    if (format.decimal == DecimalMark::any) format.decimal = DecimalMark::point;
+  void read(Piece& piece, const Layout& layout, RowState state, VisitFields visit) override {
+    piece.format = layout.json_depth >= 0 ? "json" : "jsonl";
     JsonRecord record(piece);
     std::vector<std::string> texts(request_.fields.size());
     std::vector<std::string_view> cells(request_.fields.size());
-    std::vector<std::size_t> columns(request_.fields.size());
-    std::iota(columns.begin(), columns.end(), 0);
-    const auto parse = [&](std::string_view line) {
-      record.parse(line);
-      if (++request_.found.json_records <= 20)
-        std::ranges::move(record.field_names(), std::inserter(request_.found.json_names,
-                                                              request_.found.json_names.end()));
-      for (std::size_t i = 0; i < request_.fields.size(); ++i) {
-        const bool has_usual = !request_.fields[i].usual_name.empty() &&
-                               record.field(request_.fields[i].usual_name, texts[i]);
-        request_.found.records_with[i] +=
-            has_usual || record.field(request_.fields[i].name, texts[i]) ? 1U : 0U;
+    TableFindings& found = request_.found;
+    const auto parse = [&](std::string_view text) {
+      record.parse(text);
+      if (++found.json_records <= 20)
+        std::ranges::move(record.field_names(),
+                          std::inserter(found.json_names, found.json_names.end()));
+      for (std::size_t i = 0; i < cells.size(); ++i) {
+        found.records_with[i] += read_field(record, i, texts[i]) ? 1U : 0U;
         cells[i] = texts[i];
       }
     };
-    RowFeed(request_, format, piece, columns, visit).give_lines(state, cells, parse);
+    RowFeed feed(request_, layout, piece, visit);
+    if (layout.json_depth < 0) return feed.give_lines(state, cells, parse);
+    read_json_records(piece, layout.json_depth, state, [&](std::string_view text) {
+      parse(text);
+      feed.give(cells, text);
+    });
+    feed.finish();
   }
 
  private:
+  bool read_field(const JsonRecord& record, std::size_t index, std::string& text) const {
+    const Field& field = request_.fields[index];
+    for (std::string_view names = field.usual_name; !names.empty();) {
+      if (record.field(take_until(names, "|"), text)) return true;
+    }
+    // Which of an object's members are a graph's names, their order cannot tell.
+    if (request_.shape != Shape::table && !field.usual_name.empty() && !record.is_array())
+      return false;
+    if (record.field(field.name, text, request_.joins_strings && index == 0)) return true;
+    const auto parts = date_and_clock_in(field);
+    std::string date;
+    std::string clock;
+    if (!parts || !record.field(parts->first, date) || !record.field(parts->second, clock))
+      return false;
+    std::string buffer;
+    text = join_date_and_clock(date, clock, false, buffer);
+    return true;
+  }
+
   TableRequest& request_;
 };
 
 }  // namespace
 
-std::unique_ptr<Format<VisitFields>> json_lines_format(TableRequest& request) {
-  return std::make_unique<JsonLinesFormat>(request);
+bool looks_like_json(const Piece& piece) {
+  const std::string_view head = trim(piece.head());
+  return starts_object(head) || starts_array_of_objects(head) || has_record_on_each_line(piece);
+}
+
+std::unique_ptr<Format<VisitFields>> json_format(TableRequest& request) {
+  return std::make_unique<JsonFormat>(request);
 }
 
 }  // namespace rankfold::detail

@@ -1,8 +1,5 @@
 #include "rankfold/formats/table/parse_time.h"
 
-#include <absl/time/time.h>
-#include <fmt/format.h>
-
 #include <array>
 #include <chrono>
 
@@ -10,30 +7,6 @@
 
 namespace rankfold::detail {
 namespace {
-
-struct Civil {
-  int year = -1;
-  int month = -1;
-  int day = -1;
-  int hour = 0;
-  int minute = 0;
-  int second = 0;
-  std::optional<int> offset = std::nullopt;
-
-  std::optional<Time> time() const {
-    if (year < 1 || year > 9999 || month < 1 || month > 12 || day < 1 || day > 31)
-      return std::nullopt;
-    const auto date = std::chrono::year(year) / month / day;
-    const bool clock_ok =
-        (hour < 24 || (hour == 24 && minute + second == 0)) && minute < 60 && second <= 60;
-    if (!date.ok() || !clock_ok) return std::nullopt;
-    const std::int64_t days = std::chrono::sys_days(date).time_since_epoch().count();
-    // A leap second stays in its minute.
-    return Time{
-        86400 * days + 3600 * hour + 60 * minute + std::min(second, 59) - offset.value_or(0),
-        offset.has_value()};
-  }
-};
 
 int value_of(std::string_view digits) {
   int value = 0;
@@ -63,7 +36,7 @@ int index_in(std::string_view word, std::initializer_list<std::string_view> name
 // Reads the parts of a date in whatever order they come.
 class Parser {
  public:
-  Parser(std::string_view text, bool month_first) : text_(text), month_first_(month_first) {}
+  Parser(std::string_view text, DateOrder order) : text_(text), order_(order) {}
 
   std::optional<Time> parse() {
     while (valid_ && !text_.empty()) {
@@ -72,9 +45,12 @@ class Parser {
         read_number();
       } else if (is_letter(c)) {
         read_word(ascii_lower(take_while(text_, is_letter)));
-      } else if (has_clock_ && (c == '+' || (c == '-' && date_parts() == 3)) &&
+      } else if (has_clock_ &&
+                 (c == '+' || (c == '-' && (date_parts() == 3 || is_offset_before_year()))) &&
                  civil_.offset.value_or(0) == 0) {
         valid_ = (civil_.offset = take_offset(text_)).has_value();
+      } else if (c == '(' && civil_.offset && text_.ends_with(')')) {  // the zone again, in words
+        text_ = {};
       } else if (text_.starts_with("\u202f") || text_.starts_with("\u00a0")) {
         text_.remove_prefix(c == '\xc2' ? 2 : 3);
       } else {
@@ -84,12 +60,16 @@ class Parser {
       }
     }
     if (!valid_ || date_parts() != 3) return std::nullopt;
-    assign_date();
-    return civil_.time();
+    return assign_date() ? civil_.time() : std::nullopt;
   }
 
  private:
   std::size_t date_parts() const { return count_ + (civil_.month > 0 ? 1 : 0); }
+
+  bool is_offset_before_year() const {
+    const std::size_t blank = text_.find(' ');
+    return date_parts() == 2 && blank != npos && blank >= 3 && is_digit(text_[1]);
+  }
 
   void read_number() {
     const std::string_view digits = take_while(text_, is_digit);
@@ -104,7 +84,8 @@ class Parser {
       }
       skip_fraction();
     } else if (date_parts() == 0 &&
-               (digits.size() == 8 || digits.size() == 12 || digits.size() == 14)) {
+               (digits.size() == 8 || digits.size() == 10 || digits.size() == 12 ||
+                digits.size() == 14 || digits.size() == 17)) {
       numbers_ = {digits.substr(0, 4), digits.substr(4, 2), digits.substr(6, 2)};
       count_ = 3;
       if (digits.size() > 8) read_packed_clock(digits.substr(8));
@@ -119,7 +100,7 @@ class Parser {
     has_clock_ = true;
     civil_.hour = value_of(digits.substr(0, 2));
     civil_.minute = value_of(digits.substr(2, 2));
-    civil_.second = value_of(digits.substr(4));
+    civil_.second = value_of(digits.substr(std::min<std::size_t>(4, digits.size()), 2));
     skip_fraction();
   }
 
@@ -141,23 +122,8 @@ class Parser {
       civil_.hour = civil_.hour % 12 + (word == "pm" ? 12 : 0);
       return;
     }
-    // Mail's names for zones (RFC 5322), and Central Europe's.
-    for (const auto& [name, hours] : {std::pair{"z", 0},
-                                      {"ut", 0},
-                                      {"utc", 0},
-                                      {"gmt", 0},
-                                      {"est", -5},
-                                      {"edt", -4},
-                                      {"cst", -6},
-                                      {"cdt", -5},
-                                      {"mst", -7},
-                                      {"mdt", -6},
-                                      {"pst", -8},
-                                      {"pdt", -7},
-                                      {"cet", 1},
-                                      {"cest", 2}}) {
-      if (word != name) continue;
-      civil_.offset = civil_.offset.value_or(3600 * hours);
+    if (const auto offset = offset_of_zone(word)) {
+      civil_.offset = civil_.offset.value_or(*offset);
       return;
     }
     valid_ = word == "t" || word == "at" || word == "st" || word == "nd" || word == "rd" ||
@@ -166,25 +132,34 @@ class Parser {
                              "sunday"}) > 0;
   }
 
-  void assign_date() {
-    const bool year_first = numbers_[0].size() == 4;
+  bool assign_date() {
+    const bool has_choice =
+        count_ == 3 && numbers_[0].size() != 4 && !(dotted_ && numbers_[2].size() == 4);
+    const auto is_padded = [](std::string_view number) { return number.size() == 2; };
+    if (has_choice && order_ == DateOrder::year_first && !std::ranges::all_of(numbers_, is_padded))
+      return false;
+    if (has_choice && order_ == DateOrder::month_first && dotted_) return false;
+    const bool year_first =
+        numbers_[0].size() == 4 || (has_choice && order_ == DateOrder::year_first);
     const std::string_view year = numbers_.at(year_first ? 0 : count_ - 1);
     if (year.size() == 4) civil_.year = value_of(year);
     if (year.size() == 2)
       civil_.year = value_of(year) + (value_of(year) < 69 ? 2000 : 1900);  // as in POSIX
     const std::size_t rest = year_first ? 1 : 0;
-    const bool month_first = count_ == 3 && (year_first || (month_first_ && !dotted_));
+    const bool month_first =
+        count_ == 3 && (year_first || (has_choice && order_ == DateOrder::month_first));
     civil_.day = value_of(numbers_.at(rest + (month_first ? 1 : 0)));
     if (count_ == 3) civil_.month = value_of(numbers_.at(rest + (month_first ? 0 : 1)));
+    return true;
   }
 
   std::string_view text_;
-  bool month_first_;
+  DateOrder order_;
   Civil civil_;
   std::array<std::string_view, 3> numbers_;
   std::size_t count_ = 0;
   bool has_clock_ = false;
-  bool dotted_ = false;  // 29.05.2006 always has the day first
+  bool dotted_ = false;  // then the month is never first
   bool valid_ = true;
 };
 
@@ -236,12 +211,52 @@ std::optional<Time> parse_common(std::string_view text) {
 // spreadsheet's count of days than a time before March 1973.
 std::optional<Time> parse_epoch(std::string_view whole) {
   auto count = parse_exactly<std::int64_t>(whole);
-  if (!count || *count < 100'000'000) return std::nullopt;
+  if (!count || *count < 100'000'000 || whole.size() % 3 == 2) return std::nullopt;
   for (std::size_t digits = whole.size(); digits > 11; digits -= 3) *count /= 1000;
   return Time{*count, true};
 }
 
+// Digits that may be epoch time, or a packed date with a short year or without minutes.
+bool may_be_packed(std::string_view text) {
+  const bool has_century = text.starts_with("19") || text.starts_with("20");
+  return (text.size() == 10 ? has_century || text[0] == '2' : text.size() == 12 && !has_century) &&
+         all_digits(text);
+}
+
 }  // namespace
+
+std::optional<Time> Civil::time() const {
+  if (year < 1 || year > 9999 || month < 1 || month > 12 || day < 1 || day > 31)
+    return std::nullopt;
+  const auto date = std::chrono::year(year) / month / day;
+  const bool clock_ok =
+      (hour < 24 || (hour == 24 && minute + second == 0)) && minute < 60 && second <= 60;
+  if (!date.ok() || !clock_ok) return std::nullopt;
+  const std::int64_t days = std::chrono::sys_days(date).time_since_epoch().count();
+  // A leap second stays in its minute.
+  return Time{86400 * days + 3600 * hour + 60 * minute + std::min(second, 59) - offset.value_or(0),
+              offset.has_value()};
+}
+
+std::optional<int> offset_of_zone(std::string_view name) {
+  for (const auto& [known, hours] : {std::pair{"z", 0},
+                                     {"ut", 0},
+                                     {"utc", 0},
+                                     {"gmt", 0},
+                                     {"est", -5},
+                                     {"edt", -4},
+                                     {"cst", -6},
+                                     {"cdt", -5},
+                                     {"mst", -7},
+                                     {"mdt", -6},
+                                     {"pst", -8},
+                                     {"pdt", -7},
+                                     {"cet", 1},
+                                     {"cest", 2}}) {
+    if (name == known) return 3600 * hours;
+  }
+  return std::nullopt;
+}
 
 std::optional<int> take_offset(std::string_view& text) {
   const int sign = text.starts_with('-') ? -1 : 1;
@@ -257,35 +272,42 @@ std::optional<int> take_offset(std::string_view& text) {
   return sign * (3600 * value_of(hours) + 60 * value_of(minutes));
 }
 
-std::optional<Time> parse_time(std::string_view text, bool month_first) {
+std::optional<Time> parse_time(std::string_view text, DateOrder order) {
   if (const auto common = parse_common(text)) return common;
+  const bool has_century = text.starts_with("19") || text.starts_with("20");
+  if (may_be_packed(text)) {
+    if (order == DateOrder::month_first) return std::nullopt;
+    if (order == DateOrder::day_first) return parse_epoch(text);
+    return Parser((has_century ? "" : "20") + std::string(text), order).parse();
+  }
   std::string_view rest = text;
   const std::string_view whole = take_while(rest, is_digit);
   const bool number =
       !whole.empty() &&
       (rest.empty() || ((rest[0] == '.' || rest[0] == ',') && all_digits(rest.substr(1))));
-  const bool packed_date = (whole.starts_with("19") || whole.starts_with("20")) &&
-                           (whole.size() == 8 || whole.size() == 12 || whole.size() == 14);
-  return number && !packed_date ? parse_epoch(whole) : Parser(text, month_first).parse();
+  const bool packed_date = has_century && (whole.size() == 8 || whole.size() == 12 ||
+                                           whole.size() == 14 || whole.size() == 17);
+  return number && !packed_date ? parse_epoch(whole) : Parser(text, order).parse();
 }
 
-std::optional<Time> parse_time(std::string_view text, const std::string& pattern) {
-  absl::Time point;
-  if (!absl::ParseTime(pattern, std::string(text), &point, nullptr)) return std::nullopt;
-  const auto has = [&](const char* part) { return pattern.find(part) != npos; };
-  const std::int64_t seconds = absl::ToUnixSeconds(point);
-  if (std::abs(seconds / 86400) > 3'000'000) return std::nullopt;
-  return Time{seconds,
-              has("%z") || has("%Ez") || has("%E*z") || has("%s") || pattern.ends_with("SZ")};
+bool needs_no_order(std::string_view text) {
+  if (text.size() <= 4 || !is_digit(text[0])) return false;
+  return is_letter(text[3]) ||
+         (is_digit(text[1]) && is_digit(text[2]) && is_digit(text[3]) && !may_be_packed(text));
 }
 
-DateOrder date_order_in(std::string_view text) {
-  const auto day_first = parse_time(text, false);
-  const auto month_first = parse_time(text, true);
-  if (day_first && month_first)
-    return day_first->seconds == month_first->seconds ? DateOrder::any : DateOrder::either;
-  if (day_first || month_first) return day_first ? DateOrder::day_first : DateOrder::month_first;
-  return DateOrder::any;
+Times times_in(std::string_view text, Readings orders) {
+  Times times;
+  for (const DateOrder order :
+       {DateOrder::day_first, DateOrder::month_first, DateOrder::year_first}) {
+    const auto bit = static_cast<Readings>(1U << static_cast<unsigned>(order));
+    const auto time = (orders & bit) != 0 ? parse_time(text, order) : std::nullopt;
+    if (!time) continue;
+    times.differ |= times.readings != 0 && time->seconds != times.time.seconds;
+    times.readings |= bit;
+    times.time = *time;
+  }
+  return times;
 }
 
 }  // namespace rankfold::detail

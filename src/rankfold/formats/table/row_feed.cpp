@@ -1,39 +1,27 @@
 #include "rankfold/formats/table/row_feed.h"
 
 namespace rankfold::detail {
-namespace {
 
-// Ends a scan early.
-struct Decided {};
-
-CellReader::Scan scan_of(Piece& piece, const TableFormat& format,
-                         const std::vector<Field>& fields) {
-  return [&](Field::Use use, FunctionRef<bool(std::string_view)> decides) {
-    const auto look_at = [&](const Row& row) {
-      for (std::size_t field = 0; field < fields.size(); ++field) {
-        if (fields[field].use == use && decides(row.text(field))) throw Decided{};
-      }
-    };
-    return piece.owner().reread(piece.name(), [&](Piece& whole) {
-      try {
-        TableReader({format, fields, true}).read(whole, {}, look_at);
-      } catch (const Decided&) {
-        return;
-      }
-    });
-  };
-}
-
-}  // namespace
-
-RowFeed::RowFeed(TableRequest& request, const TableFormat& format, Piece& piece,
-                 const std::vector<std::size_t>& columns, VisitFields visit)
+RowFeed::RowFeed(TableRequest& request, const Layout& layout, Piece& piece, VisitFields visit)
     : request_(request),
+      layout_(layout),
       piece_(piece),
       visit_(visit),
-      reader_(format, scan_of(piece, format, request.fields)) {
-  row_.columns_ = columns;
+      reader_(request.format, layout.spelling) {
+  row_.columns_ = layout.columns;
+  row_.names_ = layout.names;
+  row_.by_name_ = layout.by_name;
   row_.reader_ = &reader_;
+  for (std::size_t field = 0; field < layout.columns.size(); ++field) {
+    if (request.fields[field].use != Field::Use::text)
+      typed_columns_.push_back(layout.columns[field]);
+  }
+}
+
+void RowFeed::finish() {
+  if (!reader_.seen().tells_something()) return;
+  layout_.is_shared ? request_.found.spellings[layout_.name].add(reader_.seen())
+                    : reader_.seen().check(layout_.name);
 }
 
 RowSummary summarize_lines(Piece& piece, bool numbers_lines) {

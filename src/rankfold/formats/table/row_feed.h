@@ -2,7 +2,8 @@
 
 #include "rankfold/base/public/strings.h"
 #include "rankfold/formats/lines.h"
-#include "rankfold/formats/table/cell_reader.h"
+#include "rankfold/formats/table/cell_kinds.h"
+#include "rankfold/formats/table/delimited.h"
 #include "rankfold/formats/table/table_reader.h"
 
 namespace rankfold::detail {
@@ -10,21 +11,21 @@ namespace rankfold::detail {
 // Turns one piece's cells into Rows for the job.
 class RowFeed : Immovable {
  public:
-  // `columns` says which cell holds each field, and must outlive the feed.
-  RowFeed(TableRequest& request, const TableFormat& format, Piece& piece,
-          const std::vector<std::size_t>& columns, VisitFields visit);
+  // The layout's columns say which cell holds each field.
+  RowFeed(TableRequest& request, const Layout& layout, Piece& piece, VisitFields visit);
 
-  CellReader& cell_reader() { return reader_; }
-  void set_delimited(bool by_name) {
-    row_.delimited_ = true;
-    row_.by_name_ = by_name;
-  }
+  void set_delimited() { row_.delimited_ = true; }
+  void finish();  // after the last row
 
   [[gnu::always_inline]] void give(Cells cells, std::string_view raw) {
     row_.cells_ = cells;
     row_.raw_ = {raw.data(), raw.size()};  // a plain copy goes through the stack, and stalls
     const auto is_empty = [&](std::size_t column) { return cells[column].empty(); };
-    if (!request_.keep_empty && std::ranges::any_of(row_.columns_, is_empty)) {
+    const auto is_missing = [&](std::size_t column) {
+      return !is_digit(cells[column].back()) && marks_missing(cells[column]);
+    };
+    if (!request_.keep_empty && (std::ranges::any_of(row_.columns_, is_empty) ||
+                                 std::ranges::any_of(typed_columns_, is_missing))) {
       ++request_.found.empty_cells;
     } else {
       visit_(row_);
@@ -41,11 +42,14 @@ class RowFeed : Immovable {
       give(cells, line);
     };
     read_lines(piece_, read_line, state.line);
+    finish();
   }
 
  private:
   TableRequest& request_;
+  const Layout& layout_;
   Piece& piece_;
+  std::vector<std::size_t> typed_columns_;
   VisitFields visit_;
   CellReader reader_;
   Row row_;

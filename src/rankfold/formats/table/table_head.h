@@ -1,44 +1,51 @@
 #pragma once
 
-// A table's first rows, split at the separator that suits them.
+// A table's first rows, split in one dialect.
 
 #include "rankfold/base/public/strings.h"
-#include "rankfold/formats/public/table_format.h"
 #include "rankfold/formats/table/delimited.h"
+#include "rankfold/formats/table/table_reader.h"
 
 namespace rankfold::detail {
 
-inline bool any_named(const std::vector<Field>& fields) {
-  return !std::ranges::all_of(fields, all_digits, &Field::name);
-}
-
-// How many columns the numbered fields need.
-inline std::size_t fewest_columns(const std::vector<Field>& fields) {
-  std::size_t count = 1;
-  for (const Field& field : fields)
-    count = std::max(count, parse_exactly<std::size_t>(field.name).value_or(1));
-  return count;
-}
-
 inline constexpr std::size_t most_titles = 30;
 
+bool is_comment(std::string_view line, Comments comments);
+// The names in a W3C extended log's #Fields line.
+std::optional<std::string_view> declared_fields(std::string_view line);
+
+// What the job asks for.
+struct Wanted {
+  Wanted(const Piece& piece, const TableRequest& request);
+
+  const TableFormat& format;
+  Shape shape;
+  std::vector<Field> fields;         // followed by the clocks of those that join two columns
+  std::vector<std::size_t> joining;  // those fields
+  bool named = false;
+  std::size_t widest = 1;  // how many columns the numbered fields need
+};
+
 struct TableHead {
-  TableHead(const Piece& piece, Dialect tried, std::uint64_t from);
+  TableHead(const Piece& piece, Dialect tried, std::size_t from, Comments comments);
 
   // Of rows with all the names, one as wide as the table wins: a title may repeat a name.
   std::optional<std::size_t> row_naming(const std::vector<Field>& fields) const;
+  std::span<const HeadRow> below(std::size_t row) const { return std::span(rows).subspan(row + 1); }
+  // Whether all rows have its width, from the first that has.
+  bool fits() const { return width > 1 && misfits == 0; }
+  // The column in which most rows have a clock, as a log's entries do.
+  std::optional<std::size_t> clock_column() const;
 
   Dialect dialect;
-  std::uint64_t start;
-  std::size_t comments = 0;  // lines before `start`
+  std::size_t start;  // in the piece's head
   std::vector<HeadRow> rows;
   std::size_t width = 1;       // the commonest among the rows that the dialect splits
   std::size_t usual_rows = 0;  // of that width
   std::size_t split_rows = 0;
+  std::size_t misfits = 0;  // rows of another width below the first usual one, and unclosed quotes
+  std::size_t stray_quotes = 0;
+  bool has_open_end = false;  // what follows the first cells is free text
 };
-
-// Throws an Error that names an option where the file leaves a doubt.
-TableHead read_table_head(const Piece& piece, const TableFormat& format,
-                          const std::vector<Field>& fields);
 
 }  // namespace rankfold::detail

@@ -1,193 +1,150 @@
 #include "rankfold/formats/table/table_layout.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
-#include "rankfold/base/public/sizes.h"
-#include "rankfold/base/public/strings.h"
-#include "rankfold/formats/table/parse_time.h"
-#include "rankfold/formats/table/table_head.h"
-#include "rankfold/text/unicode.h"
+#include "rankfold/formats/graph/edge_columns.h"
+#include "rankfold/formats/table/cell_kinds.h"
+#include "rankfold/formats/table/choose_dialect.h"
+#include "rankfold/formats/table/find_header.h"
+#include "rankfold/text/public/words.h"
 
 namespace rankfold::detail {
 namespace {
 
-bool marks_missing(const std::string& cell) {
-  constexpr std::array marks{"na", "n/a", "nan",  "null",    "inf",     "-inf", "infinity",
-                             "-",  "\\n", "#n/a", "#div/0!", "#value!", "#ref!"};
-  return std::ranges::count(marks, ascii_lower(cell)) > 0;
+// `names` is the header, or has no cells.
+std::size_t column_of(const Piece& piece, const Field& field, const HeadRow& names,
+                      const HeadRow& first, std::size_t width) {
+  const auto named = all_digits(field.name) && !field.usual_name.empty()
+                         ? std::nullopt
+                         : names.column_named(field.name);
+  if (named) {
+    if (std::ranges::count(names.cells, names.cells[*named]) == 1) return *named;
+    throw Error(fmt::format("{} has several fields named {}; give {} a number", piece.name(),
+                            excerpt(field.name), field.option));
+  }
+  const auto number = parse_exactly<std::uint32_t>(field.name);
+  if (number == 0U) throw UsageError(field.option + ": fields are numbered from 1");
+  if (number && *number <= width) return *number - 1;
+  const bool may_split = number && width == 1 && trim(first.raw).find(' ') != npos;
+  throw Error(fmt::format("{} has no field {} for {}; it has {}: {}{}", piece.name(),
+                          number ? field.name : excerpt(field.name), field.option,
+                          show_count(width, "field"), excerpt(first.raw),
+                          may_split ? ". To split at blanks, give --separator space" : ""));
 }
 
-class Inspector {
- public:
-  Inspector(const Piece& piece, const TableFormat& format, const std::vector<Field>& fields)
-      : piece_(piece), format_(format), fields_(fields), named_(any_named(fields)) {}
+void find_columns(const Piece& piece, const Wanted& wanted, const HeadRow& names,
+                  const HeadRow& first, std::size_t width, Layout& layout) {
+  const bool has_usual = std::ranges::all_of(
+      wanted.fields, [&](const Field& field) { return usual_column(names, field).has_value(); });
+  for (const Field& field : wanted.fields)
+    layout.columns.push_back(has_usual ? usual_column(names, field).value_or(0)
+                                       : column_of(piece, field, names, first, width));
+  layout.by_name = wanted.named || has_usual;
+  layout.fewest_cells = std::ranges::max(layout.columns) + 1;
+  const std::size_t asked = wanted.fields.size() - wanted.joining.size();
+  for (std::size_t i = 0; i < wanted.joining.size(); ++i)
+    layout.joined.emplace_back(layout.columns[wanted.joining[i]], layout.columns[asked + i]);
+  layout.columns.resize(asked);
+}
 
-  TableLayout inspect(const TableHead& head) const {
-    TableLayout layout{
-        .dialect = head.dialect, .data_start = head.start, .columns = {}, .notes = {}};
-    if (head.comments > 0)
-      layout.notes.push_back(show_count(head.comments, "leading comment line") + " skipped");
-    const std::vector<HeadRow>& rows = head.rows;
-    if (rows.empty() && (piece_.head_is_all() || !named_)) {
-      for (const Field& field : fields_)
-        layout.columns.push_back(parse_exactly<std::size_t>(field.name).value_or(1) - 1);
-      layout.fewest_cells = fewest_columns(fields_);
-      return layout;
-    }
-    const auto [first, is_header] = named_ ? std::pair(named_header(head), true) : find_start(head);
-    if (first > 0 || is_header) layout.data_start = rows[is_header ? first : first - 1].end;
-    if (first > 0)
-      layout.notes.push_back(
-          fmt::format("{} skipped, from {}", show_count(first, "title row"), excerpt(rows[0].raw)));
-    if (!named_)
-      layout.notes.push_back(
-          fmt::format("the first row was read as {}", is_header ? "a header" : "data"));
+void settle_extended_log(const Piece& piece, const Wanted& wanted, const Preface& preface,
+                         Layout& layout) {
+  HeadRow names{{}, declared_fields(preface.fields_line).value_or(""), 0};
+  for_each_word(names.raw, [&](std::string_view name) { names.cells.emplace_back(name); });
+  find_columns(piece, wanted, names, names, names.cells.size(), layout);
+  layout.is_extended_log = true;
+  layout.header_line = preface.fields_line;
+  layout.usual_cells = layout.fewest_cells = layout.most_cells = names.cells.size();
+  layout.names = std::move(names.cells);
+}
 
-    const HeadRow& top = rows[first];
-    const bool usual_names =
-        is_header && std::ranges::all_of(fields_, [&](const Field& field) {
-          return !field.usual_name.empty() && top.column_named(field.usual_name);
-        });
-    for (const Field& field : fields_)
-      layout.columns.push_back(
-          column_of(field, usual_names, top, is_header ? top.cells.size() : head.width));
-    layout.by_name = named_ || usual_names;
-    layout.fewest_cells = std::ranges::max(layout.columns) + 1;
-    if (head.dialect.separator != '\t') {
-      layout.most_cells = top.cells.size();
-      std::size_t named_columns = top.cells.size();
-      while (is_header && top.cells[named_columns - 1].empty()) --named_columns;
-      layout.fewest_cells = std::max(layout.fewest_cells, named_columns);
-    }
-    return layout;
+bool names_a_message(std::string_view name) {
+  return std::ranges::count(std::array{"message", "msg", "text", "description", "comment"},
+                            ascii_lower(name)) > 0;
+}
+
+// How many cells a row may have.
+void settle_width(const Wanted& wanted, const TableHead& head, const HeadRow& first,
+                  Layout& layout) {
+  const std::size_t width = layout.names.empty() ? first.cells.size() : layout.names.size();
+  const char separator = head.dialect.separator;
+  layout.usual_cells = separator != '\t' || head.misfits == 0 ? std::max(width, head.width) : 0;
+  if (wanted.shape == Shape::adjacency || wanted.shape == Shape::vertices || head.has_open_end)
+    return;
+  if (separator == Dialect::blanks && wanted.shape == Shape::table) {
+    const auto clock = head.clock_column();
+    const bool is_ragged = !head.fits() || head.width != width;
+    if (clock && (is_ragged || layout.names.empty())) layout.clock_column = *clock;
+    if (!layout.names.empty() && (names_a_message(layout.names.back()) || (clock && is_ragged)))
+      layout.message_column = width - 1;
+    if (layout.message_column != Layout::no_column) layout.usual_cells = width;
+    if (layout.names.empty() && (clock || 4 * head.usual_rows < 3 * head.rows.size())) return;
   }
-
- private:
-  std::size_t named_header(const TableHead& head) const {
-    if (format_.header == false) throw UsageError("with --no-header, give a field by its number");
-    if (const auto found = head.row_naming(fields_)) return *found;
-    if (head.rows.empty())
-      throw Error(piece_.name() + ":1: no header ends within the first " +
-                  show_size(Piece::head_bytes));
-    const HeadRow& header = head.rows[count_titles(head)];
-    const auto missing = std::ranges::find_if(fields_, [&](const Field& field) {
-      return !all_digits(field.name) && !header.column_named(field.name);
-    });
-    std::vector<std::string> names(std::min<std::size_t>(header.cells.size(), 200));
-    std::transform(header.cells.begin(), header.cells.begin() + std::ssize(names), names.begin(),
-                   excerpt);
-    const bool foreign = !is_utf8(header.raw) || header.raw.find('\0') != npos;
-    throw Error(fmt::format("{} has no field {} for {}; its fields are {}{}", piece_.name(),
-                            excerpt(missing->name), missing->option, fmt::join(names, ", "),
-                            foreign ? ". It is not UTF-8: name its encoding with --encoding" : ""));
-  }
-
-  bool is_typed(const std::string& cell) const {
-    return is_number(cell) || parse_time(cell, false) || parse_time(cell, true) ||
-           (!format_.time_format.empty() && parse_time(cell, format_.time_format));
-  }
-
-  // Rows at the top that hold a little text where the table has many cells.
-  std::size_t count_titles(const TableHead& head) const {
-    const auto is_title = [&](const HeadRow& row) {
-      const bool sparse = row.filled() == 1 ||
-                          (row.filled() < head.width && row.cells.size() != head.width) ||
-                          2 * row.filled() < head.width;
-      return head.width > 1 && sparse && !is_typed(row.cells[0]);
-    };
-    std::size_t count = 0;
-    while (count + 1 < std::min(head.rows.size(), most_titles) && is_title(head.rows[count]))
-      ++count;
-    return count;
-  }
-
-  bool is_header(const TableHead& head, std::size_t at) const {
-    const std::vector<std::string>& cells = head.rows[at].cells;
-    const auto needs_type = [&](std::size_t column) {
-      return std::ranges::any_of(fields_, [&](const Field& field) {
-        return field.use != Field::Use::text && field.name == std::to_string(column + 1);
-      });
-    };
-    std::size_t wanted_and_typed = 0;
-    for (std::size_t column = 0; column < cells.size(); ++column)
-      wanted_and_typed += needs_type(column) && is_typed(cells[column]) ? 1U : 0U;
-    for (std::size_t column = 0; column < cells.size(); ++column) {
-      if (cells[column].empty() || is_typed(cells[column]) || marks_missing(cells[column]))
-        continue;
-      if (needs_type(column) && wanted_and_typed > 0) continue;  // a bad cell beside a good one
-      std::size_t filled = 0;
-      std::size_t typed = 0;
-      for (const HeadRow& below : std::span(head.rows).subspan(at + 1)) {
-        if (column >= below.cells.size() || below.cells[column].empty()) continue;
-        ++filled;
-        typed += is_typed(below.cells[column]) ? 1U : 0U;
-      }
-      // Where the job needs numbers, a few bad cells below must not turn the header into one more.
-      if (needs_type(column) ? 2 * typed >= filled : typed > 0 && 20 * typed >= 19 * filled)
-        return true;
-    }
-    return false;
-  }
-
-  bool blank_row_before(const TableHead& head, std::size_t at) const {
-    return piece_.head().data() + (head.rows[at - 1].end - piece_.origin()) !=
-           head.rows[at].raw.data();
-  }
-
-  // The first row below the titles, and whether it is a header.
-  std::pair<std::size_t, bool> find_start(const TableHead& head) const {
-    if (format_.header == false) return {0, false};
-    std::size_t titles = count_titles(head);
-    if (head.width == 1) {  // in a single column, only the numbers below tell
-      const auto typed = static_cast<std::size_t>(
-          std::ranges::find_if(head.rows,
-                               [&](const HeadRow& row) { return is_typed(row.cells[0]); }) -
-          head.rows.begin());
-      if (typed > 1 && typed < std::min(most_titles, head.rows.size()) &&
-          (fields_[0].use != Field::Use::text || blank_row_before(head, typed - 1)))
-        titles = typed - 1;
-    }
-    if (format_.header == true || is_header(head, titles)) return {titles, true};
-    if (titles > 0 && blank_row_before(head, titles)) return {titles, false};
-    return {0, titles > 0 && is_header(head, 0)};
-  }
-
-  std::size_t column_of(const Field& field, bool usual_names, const HeadRow& top,
-                        std::size_t width) const {
-    if (usual_names) return *top.column_named(field.usual_name);
-    if (const auto number = parse_exactly<std::size_t>(field.name)) {
-      if (*number <= std::max(width, top.cells.size()) || top.raw.find('\t') != npos)
-        return *number - 1;
-      throw Error(fmt::format("{} has no field {} for {}; it has {}: {}", piece_.name(), *number,
-                              field.option, show_count(top.cells.size(), "field"),
-                              excerpt(top.raw)));
-    }
-    const std::size_t column = *top.column_named(field.name);
-    if (std::ranges::count(top.cells, top.cells[column]) > 1) {
-      throw Error(fmt::format("{} has several fields named {}; give {} a number", piece_.name(),
-                              excerpt(field.name), field.option));
-    }
-    return column;
-  }
-
-  const Piece& piece_;
-  const TableFormat& format_;
-  const std::vector<Field>& fields_;
-  bool named_;
-};
+  if (separator == '\t' && wanted.shape == Shape::table) return;
+  layout.usual_cells = layout.most_cells = std::max(width, layout.fewest_cells);
+  // Empty cells at the end may be there or not.
+  std::size_t needed = wanted.shape == Shape::edges ? first.filled() : width;
+  while (wanted.shape == Shape::table && needed > 1 && !layout.names.empty() &&
+         layout.names[needed - 1].empty())
+    --needed;
+  layout.fewest_cells = std::max(layout.fewest_cells, std::min(needed, width));
+}
 
 }  // namespace
 
-TableLayout inspect_table(const Piece& piece, const TableFormat& format,
-                          const std::vector<Field>& fields) {
-  for (const Field& field : fields) {
-    if (field.name.empty())
-      throw UsageError(piece.name() + " is a table; name its field with " + field.option);
-    if (all_digits(field.name) && parse_exactly<std::uint32_t>(field.name).value_or(0) == 0)
-      throw UsageError(field.option + ": fields are numbered from 1");
+void settle_delimited(const Piece& piece, const TableRequest& request, Layout& layout) {
+  const Wanted wanted(piece, request);
+  const Preface preface = read_preface(piece, wanted);
+  const TableHead head = choose_dialect(piece, wanted, preface);
+  layout.dialect = head.dialect;
+  layout.spelling.point_is_usual = head.dialect.separator != ';';
+  layout.comments = preface.comments;
+  layout.preamble = piece.head().substr(0, preface.end);
+  if (!preface.fields_line.empty()) return settle_extended_log(piece, wanted, preface, layout);
+  if (preface.comment_lines > 0 && wanted.shape == Shape::table)
+    layout.notes.push_back(show_count(preface.comment_lines, "leading comment line") + " skipped");
+  if (head.rows.empty()) {
+    if (wanted.named && !piece.head_is_all())
+      throw Error(piece.name() + ":1: no header ends within the first " +
+                  show_size(piece.head().size()));
+    Wanted by_place = wanted;
+    for (Field& field : by_place.fields) field.name = all_digits(field.name) ? field.name : "1";
+    return find_columns(piece, by_place, {}, {}, SIZE_MAX, layout);
   }
-  return Inspector(piece, format, fields).inspect(read_table_head(piece, format, fields));
+
+  const TableTop top = find_header(piece, wanted, head);
+  const std::span<const HeadRow> data =
+      top.is_header ? head.below(top.row) : std::span(head.rows).subspan(top.row);
+  if (top.row > 0 || top.is_header)
+    layout.preamble = piece.head().substr(0, head.rows[top.is_header ? top.row : top.row - 1].end);
+  if (top.row > 0)
+    layout.notes.push_back(fmt::format("{} skipped, from {}", show_count(top.row, "title row"),
+                                       excerpt(head.rows[0].raw)));
+  if (!wanted.named && (top.is_header || wanted.shape == Shape::table))
+    layout.notes.push_back(
+        fmt::format("the first row was read as {}", top.is_header ? "a header" : "data"));
+
+  HeadRow names{};
+  if (top.is_header) {
+    names = head.rows[top.row];
+    if (names.cells.size() > 1) layout.header_line = names.raw;
+    if (wanted.shape != Shape::adjacency && is_one_name_short(head, top.row))
+      names.cells.insert(names.cells.begin(), "");
+    // Such as a count of the edges, which --header passes over.
+    if (!wanted.named && names.cells.size() < head.width && head.fits() &&
+        wanted.shape == Shape::edges)
+      names.cells.clear();
+    layout.names = names.cells;
+  }
+  const HeadRow& first = data.empty() ? head.rows[top.row] : data[0];
+  std::size_t width = std::max({names.cells.size(), first.cells.size(), head.width});
+  for (const HeadRow& row : data) width = std::max(width, row.cells.size());
+  const bool may_widen = head.dialect.separator == '\t' && head.width > 1 && wanted.widest < 1000;
+  find_columns(piece, wanted, names, head.rows[top.row],
+               may_widen || wanted.shape == Shape::edges ? std::max(width, wanted.widest) : width,
+               layout);
+  if (wanted.shape != Shape::table) settle_graph_columns(piece, wanted, data, layout);
+  settle_width(wanted, head, first, layout);
 }
 
 }  // namespace rankfold::detail

@@ -1,11 +1,13 @@
 #pragma once
 
-// The wanted fields of each row, from delimited text, JSON Lines or an access log.
+// The wanted fields of each row, from delimited text, JSON or a log.
 
+#include <map>
 #include <set>
 
 #include "rankfold/formats/format.h"
 #include "rankfold/formats/public/row.h"
+#include "rankfold/formats/table/cell_reader.h"
 
 namespace rankfold::detail {
 
@@ -14,22 +16,30 @@ using VisitFields = FunctionRef<void(const Row&)>;
 struct TableFindings {
   std::uint64_t empty_rows = 0;
   std::uint64_t empty_cells = 0;
+  std::uint64_t comments = 0;
+  std::uint64_t repeated_headers = 0;
   std::uint64_t json_records = 0;
   std::vector<std::uint64_t> records_with;  // for each field
   std::set<std::string> json_names;         // from the first records
   std::set<std::string> notes;
+  std::map<std::string, SpellingsSeen> spellings;  // by shared table
 };
+
+enum class Shape { table, edges, adjacency, vertices };
 
 // What the formats of one reader share.
 struct TableRequest {
   TableFormat format;
   std::vector<Field> fields;
-  bool keep_empty = false;     // else a row with an empty field is counted and skipped
+  Shape shape = Shape::table;
+  bool keep_empty = false;     // else a row with an empty or missing field is counted and skipped
   bool numbers_lines = false;  // the line of every row will be asked for
+  bool joins_strings = false;  // of a JSON array in the first field
   TableFindings found = {};
 };
 
-std::unique_ptr<Format<VisitFields>> json_lines_format(TableRequest& request);
+bool looks_like_json(const Piece& piece);
+std::unique_ptr<Format<VisitFields>> json_format(TableRequest& request);
 std::unique_ptr<Format<VisitFields>> access_log_format(TableRequest& request);
 std::unique_ptr<Format<VisitFields>> delimited_format(TableRequest& request);
 
@@ -37,7 +47,14 @@ class TableReader final : public FormatList<VisitFields> {
  public:
   explicit TableReader(TableRequest given);
 
+  void settle(Piece& piece, Layout& layout) const override;
+  Evidence weigh(Piece& piece, const Layout& layout, RowState state) const override;
+  bool is_delimited(const Layout& layout) const { return layout.table_format == delimited_; }
+
   TableRequest request;
+
+ private:
+  int delimited_ = -1;  // its place in the list
 };
 
 }  // namespace rankfold::detail

@@ -1,14 +1,35 @@
 #include "rankfold/graph/public/graph_options.h"
 
+#include <map>
+
+#include "rankfold/job/layout_options.h"
+
 namespace rankfold {
 
 void GraphSource::declare(Options& options) {
   using Kind = GraphFormat::Kind;
-  options.choice("--format", format.kind,
-                 {{"edges", Kind::edges}, {"adjacency", Kind::adjacency}, {"wex", Kind::wex}},
-                 "Default: edges. WEX, Matrix Market and HDF5 are recognized");
-  options.flag("--header", format.header, "The first row is a header");
-  options.flag("--no-header", format.header, "The first row is data", false);
+  const auto set_format = [this](const std::string& name) {
+    using Table = TableFormat::Kind;
+    const std::map<std::string, std::pair<Kind, Table>> formats{
+        {"edges", {Kind::edges, Table::recognized}},
+        {"adjacency", {Kind::adjacency, Table::recognized}},
+        {"wex", {Kind::wex, Table::recognized}},
+        {"csv", {Kind::edges, Table::csv}},
+        {"tsv", {Kind::edges, Table::tsv}},
+        {"jsonl", {Kind::edges, Table::jsonl}}};
+    if (!formats.contains(name))
+      throw UsageError(excerpt(name) + " is not one of edges|adjacency|wex|csv|tsv|jsonl");
+    std::tie(format.kind, format.table.kind) = formats.at(name);
+  };
+  options.add_parsed("--format edges|adjacency|wex|csv|tsv|jsonl",
+                     "Default: edges, in any table. WEX, Matrix Market and HDF5 are recognized",
+                     set_format);
+  options
+      .add("--source F", format.source,
+           "The column that an edge leaves: a name, or a number from 1")
+      .yields = true;
+  options.add("--target F", format.target, "The column that it reaches").yields = true;
+  detail::declare_layout(options, format.table);
   options.flag("--undirected", format.undirected, "Add each edge's reverse");
   options.add("--vertices FILE", vertices, "Add the vertices listed here, even without edges");
   options.add("--redirects FILE", redirects, "WEX: rows that end in a title and its destination");

@@ -4,13 +4,16 @@
 #include <string>
 
 #include "rankfold/cli/public/options.h"
+#include "rankfold/formats/public/table_format.h"
 
 namespace rankfold {
 
 struct GraphFormat {
   enum class Kind { recognized, edges, adjacency, wex };
   Kind kind = Kind::recognized;
-  std::optional<bool> header;
+  TableFormat table = {};
+  std::string source = {};  // the columns of edges; else the usual ones
+  std::string target = {};
   bool undirected = false;
   bool keep_missing_links = false;
 };

@@ -1,33 +1,10 @@
 #include "rankfold/job/public/format_options.h"
 
-#include "rankfold/base/public/strings.h"
+#include "rankfold/job/layout_options.h"
 
 namespace rankfold {
 
-namespace {
-
-void declare_layout(Options& options, TableFormat& format) {
-  options.add_parsed("--separator CHAR",
-                     "A table's separator, or tab or space. Default: found in each file",
-                     [&format](const std::string& text) {
-                       std::string separator = text;
-                       for (const auto& [name, character] : {std::pair{"tab", "\t"},
-                                                             {"\\t", "\t"},
-                                                             {"space", " "},
-                                                             {"comma", ","},
-                                                             {"semicolon", ";"},
-                                                             {"pipe", "|"}}) {
-                         if (text == name) separator = character;
-                       }
-                       if (separator.size() != 1 || separator == "\"" || is_line_end(separator[0]))
-                         throw UsageError(excerpt(text) + " is not one ASCII character");
-                       format.separator = separator[0];
-                     });
-  options.flag("--header", format.header, "A table's first row is a header");
-  options.flag("--no-header", format.header, "A table's first row is data", false);
-}
-
-}  // namespace
+using detail::declare_layout;
 
 void declare_options(Options& options, TextFormat& format) {
   using Kind = TextFormat::Kind;

@@ -69,7 +69,7 @@ Status run_as_rank(const std::optional<StarterLink>& starter, FunctionRef<void(C
   if (starter) comm.agreement().before_abort = [&](Status status) { starter->abort(status); };
   Status status = Status::done;
   try {
-    comm.agreement().run_together([&] { work(comm); });
+    run_or_explain(comm, [&] { work(comm); });
   } catch (const Error& error) {
     if (comm.is_root()) show(error);
     // A launcher kills rank 0 as soon as another exits.

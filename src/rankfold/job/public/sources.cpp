@@ -1,5 +1,6 @@
 #include "rankfold/base/require.h"
 #include "rankfold/comm/agreement.h"
+#include "rankfold/comm/own_part.h"
 #include "rankfold/dataset/array_reader.h"
 #include "rankfold/formats/lines.h"
 #include "rankfold/input/conclude.h"
@@ -49,8 +50,8 @@ Source<std::string_view> Job::lines(Input& input) {
 
 Source<Row> Job::rows(Input& input, const TableFormat& format, std::vector<Field> fields,
                       bool keep_empty) {
-  const auto reader =
-      std::make_shared<TableReader>(TableRequest{format, std::move(fields), keep_empty});
+  const auto reader = std::make_shared<TableReader>(
+      TableRequest{format, std::move(fields), Shape::table, keep_empty});
   return {engine(),
           [&input, reader](Listener& listener, auto visit) {
             read_format(input, *reader, listener, visit);
@@ -129,8 +130,9 @@ Terms Job::terms(const Analysis& analysis) {
         for (const std::string_view part : split(word, ",")) emit(part.empty() ? word : part);
       });
     };
-    for (auto& entry :
-         lines(input({analysis.stopwords})).distinct<std::string>(words_of).broadcast())
+    Input& list = input({analysis.stopwords});
+    list.set_auxiliary();
+    for (auto& entry : lines(list).distinct<std::string>(words_of).broadcast())
       stop_words.push_back(std::move(entry.first));
   }
   return {engine(), analysis, stop_words};

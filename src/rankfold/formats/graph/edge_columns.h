@@ -1,0 +1,15 @@
+#pragma once
+
+#include "rankfold/formats/table/table_head.h"
+
+namespace rankfold::detail {
+
+// For a table that holds a graph: which columns have its names, and how a list of targets is
+// written. `rows` are its first, below any header.
+void settle_graph_columns(const Piece& piece, const Wanted& wanted, std::span<const HeadRow> rows,
+                          Layout& layout);
+
+// One part of such a list, without the brackets and quotes of Python's.
+std::string_view bare_target(std::string_view part);
+
+}  // namespace rankfold::detail

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "rankfold/formats/piece.h"
+
+namespace rankfold::detail {
+
+// Throws an Error that names a graph format which would otherwise pass for a list of edges.
+void refuse_other_graph_formats(const Piece& piece);
+
+// Whether KONECT's first line says that the edges go both ways.
+bool is_declared_symmetric(const Piece& piece);
+
+}  // namespace rankfold::detail

@@ -1,0 +1,48 @@
+#include "rankfold/formats/table/cell_kinds.h"
+
+#include <array>
+
+#include "rankfold/base/public/strings.h"
+#include "rankfold/formats/public/number.h"
+
+namespace rankfold::detail {
+
+bool marks_missing(std::string_view cell) {
+  if (cell.empty() || cell.size() > 9 || is_digit(cell.back())) return false;
+  constexpr std::array marks{"na",   "n/a",       "n.a.", "#n/a",   "<na>", "nan",
+                             "-nan", "nat",       "null", "(null)", "\\n",  "none",
+                             "nil",  "undefined", "-",    "--",     ".",    "?"};
+  return std::ranges::count(marks, ascii_lower(cell)) > 0;
+}
+
+bool is_number_or_time(std::string_view cell) {
+  if (cell.size() > 100 || std::ranges::none_of(cell, is_digit)) return false;
+  return is_number(cell) || times_in(cell).readings != 0;
+}
+
+std::optional<std::pair<std::string, std::string>> date_and_clock_in(const Field& field) {
+  const auto parts = split(field.name, ",");
+  if (field.use != Field::Use::time || parts.size() != 2 || parts[0].empty() ||
+      parts[1].starts_with(' '))
+    return std::nullopt;
+  return std::pair<std::string, std::string>(parts[0], parts[1]);
+}
+
+std::string_view join_date_and_clock(std::string_view date, std::string_view clock, bool is_utc,
+                                     std::string& buffer) {
+  if (date.empty() || clock.empty() || marks_missing(date) || marks_missing(clock)) return {};
+  buffer = std::string(date).append(" ").append(clock).append(is_utc ? "Z" : "");
+  return buffer;
+}
+
+bool has_clock(std::string_view cell) {
+  for (std::size_t at = cell.find(':', 1); at != npos && at + 6 <= cell.size();
+       at = cell.find(':', at + 1)) {
+    if (is_digit(cell[at - 1]) && all_digits(cell.substr(at + 1, 2)) && cell[at + 3] == ':' &&
+        all_digits(cell.substr(at + 4, 2)))
+      return true;
+  }
+  return false;
+}
+
+}  // namespace rankfold::detail

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "rankfold/formats/table/comments.h"
+
+namespace rankfold::detail {
+
+// The table's first rows, split by the separator and the quoting that suit them. Throws an Error
+// that names an option where the file leaves a doubt.
+TableHead choose_dialect(const Piece& piece, const Wanted& wanted, const Preface& preface);
+
+}  // namespace rankfold::detail

@@ -1,0 +1,102 @@
+#include "rankfold/formats/table/json_records.h"
+
+#include "rankfold/base/public/strings.h"
+
+namespace rankfold::detail {
+namespace {
+
+// A shard starts at the first byte from its offset on that no backslash escapes.
+class JsonCursor {
+ public:
+  explicit JsonCursor(Piece& piece) : piece_(piece) {
+    if (piece.begin() == piece.origin()) return;
+    piece.skip_to(piece.begin() - 1);
+    while (next() == '\\') release();
+    after_backslash_ = false;
+  }
+
+  bool owns_next() const { return piece_.offset() + at_ < piece_.end() || after_backslash_; }
+
+  // The next byte, or -1 at the end of the stream.
+  int next() {
+    if (at_ == piece_.view().size() && !piece_.fill()) return -1;
+    const char c = piece_.view()[at_++];
+    after_backslash_ = c == '\\';
+    return static_cast<unsigned char>(c);
+  }
+
+  // Follows strings. Returns whether the byte counts, which an escaped one or a quote does not.
+  bool follow(int c, bool& in_string) {
+    const bool was_escaped = escapes_;
+    escapes_ = !was_escaped && c == '\\';
+    if (was_escaped || escapes_) return false;
+    if (c == '"') in_string = !in_string;
+    return c != '"';
+  }
+
+  // The bytes since the last release are held in the piece's view.
+  std::string_view held() const { return piece_.view().substr(0, at_); }
+  void release(std::size_t keep = 0) {
+    piece_.consume(at_ - keep);
+    at_ = keep;
+  }
+  void release_if_spent() {
+    if (at_ == piece_.view().size()) release();
+  }
+
+ private:
+  Piece& piece_;
+  std::size_t at_ = 0;
+  bool after_backslash_ = false;
+  bool escapes_ = false;
+};
+
+int depth_change(int c) {
+  return static_cast<int>(c == '{' || c == '[') - static_cast<int>(c == '}' || c == ']');
+}
+
+}  // namespace
+
+RowSummary summarize_json(Piece& piece) {
+  RowSummary summary;
+  JsonCursor cursor(piece);
+  bool flipped = false;
+  for (int c = 0; cursor.owns_next() && (c = cursor.next()) >= 0; cursor.release_if_spent()) {
+    if (cursor.follow(c, flipped)) summary.deepens[flipped ? 1 : 0] += depth_change(c);
+  }
+  summary.ends_in_quotes = {flipped, !flipped};
+  return summary;
+}
+
+void read_json_records(Piece& piece, int depth, RowState state,
+                       FunctionRef<void(std::string_view)> visit) {
+  JsonCursor cursor(piece);
+  bool in_own_record = false;
+  const auto refuse = [&](const char* why) {
+    throw Error(piece.place_of(cursor.held().data()) + ": " + why);
+  };
+  while (in_own_record || cursor.owns_next()) {
+    if (!in_own_record) cursor.release_if_spent();
+    const int c = cursor.next();
+    if (c < 0) {
+      if (state.depth != 0 || state.in_quotes)
+        refuse("the JSON ends before its brackets are closed");
+      return;
+    }
+    const bool is_between = !state.in_quotes && state.depth <= depth;
+    const int change = cursor.follow(c, state.in_quotes) && !state.in_quotes ? depth_change(c) : 0;
+    state.depth += change;
+    if (is_between && (change != 0 || !(is_space(static_cast<char>(c)) || c == ','))) {
+      cursor.release(1);
+      in_own_record = state.depth > depth;
+      const bool is_outer_array = depth == 1 && state.depth >= 0 && (c == '[' || c == ']');
+      if (!in_own_record && !is_outer_array) refuse("not a JSON record");
+    } else if (in_own_record && state.depth == depth) {
+      piece.guard(cursor.held().data(), [&] { visit(cursor.held()); });
+      cursor.release();
+      in_own_record = false;
+    }
+  }
+}
+
+}  // namespace rankfold::detail

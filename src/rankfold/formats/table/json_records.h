@@ -1,0 +1,17 @@
+#pragma once
+
+// Splits JSON whose records are not lines. Backslashes occur only in strings, so one pass over a
+// shard tells what it does to the depth of brackets, whether it starts inside a string or not.
+
+#include "rankfold/formats/format.h"
+
+namespace rankfold::detail {
+
+RowSummary summarize_json(Piece& piece);
+
+// Gives each object or array that starts in the piece at `depth`: 1 within a top-level array, else
+// 0. A BadRecord from `visit` rejects that record.
+void read_json_records(Piece& piece, int depth, RowState state,
+                       FunctionRef<void(std::string_view)> visit);
+
+}  // namespace rankfold::detail

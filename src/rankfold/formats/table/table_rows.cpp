@@ -1,0 +1,144 @@
+#include "rankfold/formats/table/table_rows.h"
+
+#include <fmt/format.h>
+
+#include "rankfold/base/public/strings.h"
+#include "rankfold/formats/table/cell_kinds.h"
+#include "rankfold/formats/table/table_head.h"
+#include "rankfold/formats/table/table_layout.h"
+
+namespace rankfold::detail {
+namespace {
+
+constexpr std::string_view order_mark = "\xef\xbb\xbf";
+
+bool starts_with_preamble(const Piece& piece, const Layout& layout) {
+  return piece.head().starts_with(layout.preamble) ||
+         (!piece.head_is_all() && layout.preamble.starts_with(piece.head()));
+}
+
+// As when its columns are in another order, or its title differs.
+bool has_own_header(const Piece& piece, const Layout& layout) {
+  const bool has_titles = trim(layout.preamble).size() > trim(layout.header_line).size();
+  const std::set<std::string_view> names(layout.names.begin(), layout.names.end());
+  return std::ranges::any_of(
+      head_rows(piece, layout.dialect, 0, has_titles ? most_titles : 1), [&](const HeadRow& row) {
+        const std::set<std::string_view> cells(row.cells.begin(), row.cells.end());
+        const auto known = std::ranges::count_if(
+            cells, [&](std::string_view cell) { return !cell.empty() && names.contains(cell); });
+        return known >= 2 && std::ranges::none_of(cells, [&](std::string_view cell) {
+                 return !names.contains(cell) && is_number_or_time(cell);
+               });
+      });
+}
+
+}  // namespace
+
+TableRows::TableRows(TableRequest& request, const Layout& told, Piece& piece)
+    : request_(request), told_(told), piece_(piece) {
+  bool has_preamble = !told.has_parts || told.preamble.empty() || starts_with_preamble(piece, told);
+  if (!has_preamble && has_own_header(piece, told)) {
+    own_.emplace();
+    settle_delimited(piece, request, *own_);
+    own_->name = told.name;
+    own_->is_shared = told.is_shared;
+    own_->spelling = told.spelling;
+    has_preamble = true;
+  }
+  const Layout& rules = layout();
+  data_start_ = piece.origin() + (has_preamble ? rules.preamble.size() : 0);
+  const bool is_plain = rules.joined.empty() && rules.clock_column == Layout::no_column &&
+                        rules.usual_cells >= std::max<std::size_t>(1, rules.fewest_cells) &&
+                        rules.usual_cells <= rules.most_cells;
+  quick_cells_ = is_plain ? rules.usual_cells : SIZE_MAX;
+  joined_.resize(rules.joined.size());
+  const std::string special =
+      (rules.comments == Comments::none ? "" : "#% ") +
+      (rules.header_line.empty() ? "" : rules.header_line.substr(0, 1) + order_mark[0]);
+  for (const char c : special) may_be_special_[static_cast<unsigned char>(c)] = true;
+}
+
+RowSummary TableRows::summarize() {
+  const Dialect dialect = layout().dialect;
+  const bool spans_lines = dialect.quoting && dialect.separator != Dialect::blanks;
+  return spans_lines || request_.numbers_lines ? summarize_rows(piece_, dialect, data_start_)
+                                               : RowSummary{};
+}
+
+bool TableRows::is_passed_over(std::string_view raw) {
+  const Layout& rules = layout();
+  if (raw.starts_with(order_mark)) raw.remove_prefix(order_mark.size());
+  if (!rules.header_line.empty() && raw == rules.header_line) {
+    ++request_.found.repeated_headers;
+    return true;
+  }
+  if (rules.is_extended_log && declared_fields(raw))
+    throw Error(piece_.place_of(raw.data()) +
+                ": the log's fields change here; split it at this line");
+  if (is_comment(raw, rules.comments)) {
+    ++request_.found.comments;
+    return true;
+  }
+  if (rules.comments == Comments::marked_and_unsure_of_hash &&
+      is_comment(raw, Comments::with_any_hash))
+    throw std::runtime_error(
+        excerpt(raw) + " may be a comment or a row; choose with --comments yes or --comments no");
+  return false;
+}
+
+void TableRows::check_width(Cells cells, std::string_view raw) const {
+  const Layout& rules = layout();
+  const std::size_t filled = without_empty_tail(cells);
+  const bool maybe_quoted = !rules.dialect.quoting && rules.usual_cells > 1 &&
+                            cells.size() != rules.usual_cells &&
+                            request_.format.quoting == TableFormat::Quoting::recognized &&
+                            std::ranges::any_of(cells, [](std::string_view cell) {
+                              return cell.starts_with('"') != cell.ends_with('"');
+                            });
+  const bool is_short = cells.size() < (maybe_quoted ? rules.usual_cells : rules.fewest_cells);
+  if (!is_short && filled <= (maybe_quoted ? rules.usual_cells : rules.most_cells)) return;
+  const std::size_t expected =
+      maybe_quoted ? rules.usual_cells : (is_short ? rules.fewest_cells : rules.most_cells);
+  throw BadRecord(
+      fmt::format("a {} row, with {} instead of {}: {}{}", is_short ? "short" : "long",
+                  show_count(cells.size(), "field"), expected, excerpt(raw),
+                  maybe_quoted ? "; if its cells are quoted, give --quoting rfc" : rules.advice));
+}
+
+Cells TableRows::admit(Cells cells, std::string_view raw) {
+  const Layout& rules = layout();
+  const std::size_t filled = without_empty_tail(cells);
+  if (filled == 0) {
+    ++request_.found.empty_rows;
+    return {};
+  }
+  if (may_be_special_[static_cast<unsigned char>(raw[0])] && is_passed_over(raw)) return {};
+  if (request_.shape == Shape::edges && filled == 1 && rules.dialect.separator == '\t' &&
+      rules.most_cells == 2) {
+    // Published lists have the odd line of numbers with a space for the tab.
+    std::string_view to = cells[0];
+    const std::string_view from = take_until(to, " ");
+    if (all_digits(from) && all_digits(trim(to))) return changed_ = {from, trim(to)};
+  }
+  const std::size_t clock = rules.clock_column;
+  if (clock != Layout::no_column && (clock >= cells.size() || !has_clock(cells[clock])))
+    throw BadRecord("not an entry of this log: " + excerpt(raw));
+  if (rules.message_column != Layout::no_column && cells.size() > rules.message_column + 1) {
+    // A quoted cell may not lie in the line any more, so the message is found by counting.
+    changed_.assign(cells.begin(),
+                    cells.begin() + static_cast<std::ptrdiff_t>(rules.message_column));
+    changed_.push_back(after_blank_cells(raw, rules.message_column, rules.dialect.quoting));
+    cells = changed_;
+  }
+  check_width(cells, raw);
+  if (rules.joined.empty()) return cells;
+  if (cells.data() != changed_.data()) changed_.assign(cells.begin(), cells.end());
+  for (std::size_t i = 0; i < rules.joined.size(); ++i) {
+    const auto [date, time] = rules.joined[i];
+    changed_[date] =
+        join_date_and_clock(changed_[date], changed_[time], rules.is_extended_log, joined_[i]);
+  }
+  return changed_;
+}
+
+}  // namespace rankfold::detail

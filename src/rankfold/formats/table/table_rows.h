@@ -1,0 +1,50 @@
+#pragma once
+
+#include <array>
+
+#include "rankfold/formats/table/delimited.h"
+#include "rankfold/formats/table/table_reader.h"
+
+namespace rankfold::detail {
+
+// A piece of a delimited table: its rows, without comments and headers, and held to its layout.
+class TableRows : Immovable {
+ public:
+  TableRows(TableRequest& request, const Layout& told, Piece& piece);
+
+  const Layout& layout() const { return own_ ? *own_ : told_; }
+  RowSummary summarize();
+
+  // Calls `visit(cells, raw)`. A BadRecord from it rejects the row.
+  template <class Visit>
+  void read(RowState state, Visit visit) {
+    request_.found.notes.insert(layout().notes.begin(), layout().notes.end());
+    read_delimited(piece_, layout().dialect, data_start_, state,
+                   [&, usual = quick_cells_](Cells cells, std::string_view raw) {
+                     if (cells.size() != usual || cells.back().empty() ||
+                         may_be_special_[static_cast<unsigned char>(raw[0])]) [[unlikely]] {
+                       cells = admit(cells, raw);
+                       if (cells.empty()) return;
+                     }
+                     visit(cells, raw);
+                   });
+  }
+
+ private:
+  // The row as the job is to see it, or no cells for one that is passed over.
+  Cells admit(Cells cells, std::string_view raw);
+  bool is_passed_over(std::string_view raw);
+  void check_width(Cells cells, std::string_view raw) const;
+
+  TableRequest& request_;
+  const Layout& told_;
+  Piece& piece_;
+  std::optional<Layout> own_;  // of a part whose header differs from the first's
+  std::uint64_t data_start_;
+  std::size_t quick_cells_;                 // a row of so many needs no closer look
+  std::array<bool, 256> may_be_special_{};  // by a row's first byte
+  std::vector<std::string_view> changed_;
+  std::vector<std::string> joined_;
+};
+
+}  // namespace rankfold::detail
