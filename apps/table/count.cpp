@@ -8,7 +8,7 @@ namespace {
 
 struct Count {
   static constexpr About about{"count", "Count the values of a table's field",
-                               "cite75_99.zip --field cited -o citations.tsv"};
+                               "cite75_99.zip --field cited -o citations.tsv", "value,count"};
   Field field;
   std::optional<std::uint64_t> top;
   TableFormat format;

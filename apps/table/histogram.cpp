@@ -8,7 +8,8 @@ namespace {
 
 struct Histogram {
   static constexpr About about{"histogram", "Count how many of a field's values occur how often",
-                               "cite75_99.zip --field cited --plot citations.svg"};
+                               "cite75_99.zip --field cited --plot citations.svg",
+                               "occurrences,count"};
   Field field;
   std::string plot_path;
   std::string log = "xy";

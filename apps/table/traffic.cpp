@@ -8,7 +8,8 @@ namespace {
 
 struct Traffic {
   static constexpr About about{"traffic", "Count a log's rows by the hour",
-                               "access.log --plot traffic.png\nqueries.tsv --field 3 --per day"};
+                               "access.log --plot traffic.png\nqueries.tsv --field 3 --per day",
+                               "time,count"};
   Field field{"", Field::Use::time};
   std::int64_t period = 3600;
   std::string zone_name = "UTC";
@@ -43,9 +44,10 @@ struct Traffic {
                   .points = counts.broadcast(),
                   .period = period});
     }
-    counts.write(job.output(), "", [&](std::int64_t start, std::uint64_t count, TextWriter& out) {
-      append_tsv_line(out.text(), show_time(start).substr(0, period == 86400 ? 10 : 16), count);
-    });
+    const auto show = [&](std::int64_t start, std::uint64_t count, auto& emit) {
+      emit(show_time(start).substr(0, period == 86400 ? 10 : 16), count);
+    };
+    counts.map<std::string, std::uint64_t>(show).write(job.output());
   }
 };
 

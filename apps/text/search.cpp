@@ -8,12 +8,12 @@ namespace {
 
 struct Search {
   static constexpr About about{"search", "Count a pattern's occurrences in each document",
-                               "-i -w system articles.tsv --top 10"};
+                               "-i -w system articles.tsv --top 10", "document,count"};
   std::string pattern;
   bool any_case = false;
   bool whole_words = false;
   std::optional<std::uint64_t> top;
-  TextFormat format;
+  TextFormat format{.json_as_text = true};
 
   void declare(Options& options) {
     options.add("PATTERN", pattern, "Literal text").required();

@@ -9,7 +9,7 @@ namespace {
 struct WordCount {
   static constexpr About about{
       "wordcount", "Count how often each word occurs",
-      "corpus/ -o counts.tsv\n'news/*.gz' --tokens words --lowercase --top 20"};
+      "corpus/ -o counts.tsv\n'news/*.gz' --tokens words --lowercase --top 20", "word,count"};
   std::optional<std::uint64_t> top;
   Combining combining = Combining::in_mapper;
   TextFormat format;

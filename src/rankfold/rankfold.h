@@ -40,6 +40,7 @@
 #include "rankfold/job/public/run.h"
 #include "rankfold/job/public/settings.h"
 #include "rankfold/memory/public/array.h"
+#include "rankfold/output/public/columns.h"
 #include "rankfold/output/public/output_options.h"
 #include "rankfold/output/public/rows.h"
 #include "rankfold/output/public/text_writer.h"

@@ -8,7 +8,7 @@ namespace {
 
 struct Components {
   static constexpr About about{"components", "Find a graph's weakly connected components",
-                               "links.tsv -o components.tsv"};
+                               "links.tsv -o components.tsv", "vertex,component"};
   SuperstepOptions graph;
 
   void declare(Options& options) { graph.declare(options); }

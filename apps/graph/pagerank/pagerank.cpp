@@ -10,7 +10,8 @@ namespace {
 
 struct PageRank {
   static constexpr About about{"pagerank", "Rank a graph's vertices by PageRank",
-                               "links.tsv --top 100\nweb.h5 --checkpoint saved/ -o scores.tsv.gz"};
+                               "links.tsv --top 100\nweb.h5 --checkpoint saved/ -o scores.tsv.gz",
+                               "vertex,score"};
   SuperstepOptions graph;
   Convergence until;
   double damping = 0.85;

@@ -9,7 +9,7 @@ namespace {
 
 struct Dot {
   static constexpr About about{"dot", "The inner product of two vectors",
-                               "pairs.csv\n--left a.csv --right b.csv"};
+                               "pairs.csv\n--left a.csv --right b.csv", "product"};
   std::string left;
   std::string right;
   TwoFields fields;
@@ -37,7 +37,8 @@ struct Dot {
         sum.add(both.first, both.second);
       });
     }
-    job.write(sum.across(job.comm()) + "\n");
+    const Numeral total{sum.across(job.comm())};
+    job.range(1).map<Numeral>([&](auto, auto& emit) { emit(total); }).write(job.output());
   }
 };
 

@@ -1,6 +1,6 @@
 // The largest numbers in a field, or the rows that have them.
 
-#include "jobs.h"
+#include "table/topk/write_rows.h"
 
 using namespace jobs;
 
@@ -9,9 +9,9 @@ namespace {
 using Largest = Descending<Number::Key>;
 
 struct TopK {
-  static constexpr About about{
-      "topk", "Find the largest numbers in a field",
-      "patents.csv --field claims -k 4\npatents.csv --field claims --rows"};
+  static constexpr About about{"topk", "Find the largest numbers in a field",
+                               "patents.csv --field claims -k 4\npatents.csv --field claims --rows",
+                               "value"};
   Field field{"", Field::Use::number};
   std::uint64_t count = 10;
   bool whole_rows = false;
@@ -31,22 +31,17 @@ struct TopK {
     if (!whole_rows) {
       rows.distinct<Number::Key>([](const Row& row, auto& emit) { emit(row.number(0).key()); })
           .top(count, by_number)
-          .write(job.output(), "", [](const Number::Key& number, Nothing, TextWriter& out) {
-            append_tsv_line(out.text(), Number::text_of(number));
-          });
+          .map<Numeral>(
+              [](Number::Key key, Nothing, auto& emit) { emit(Numeral{Number::text_of(key)}); })
+          .write(job.output());
       return;
     }
-    using Texts = std::vector<std::string>;
     TopFilter contenders(job.engine(), count);  // so that few rows are copied
     const auto keep = [&](const Row& row, auto& emit) {
       const Number::Key number = row.number(0).key();
-      if (contenders.admits(Largest{number})) emit(number, row.all());
+      if (contenders.admits(Largest{number})) emit(number, std::pair(row.names(), row.all()));
     };
-    rows.map<Number::Key, Texts>(keep)
-        .top(count, by_number)
-        .write(job.output(), "", [](const Number::Key&, const Texts& cells, TextWriter& out) {
-          append_tsv_line(out.text(), cells);
-        });
+    write_rows(rows.map<Number::Key, NamedRow>(keep).top(count, by_number), job.output());
   }
 };
 

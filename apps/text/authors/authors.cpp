@@ -9,7 +9,7 @@ namespace {
 
 struct Authors {
   static constexpr About about{"authors", "Count the terms in each author's titles (dblp)",
-                               "dblp/ --author 'Ada Lovelace' --top 10"};
+                               "dblp/ --author 'Ada Lovelace' --top 10", "author,term,count"};
   std::optional<std::string> author;
   std::optional<std::uint64_t> top;
   TextFormat format{.kind = TextFormat::Kind::dblp};

@@ -15,16 +15,18 @@ std::array<std::uint64_t, 2> ranks_of(const std::string& /*word*/, const Sides& 
           sides.second ? sides.second->first : UINT64_MAX};
 }
 
-void write_line(const std::string& word, const Sides& sides, TextWriter& out) {
-  const auto rank = [](const auto& side) { return side ? fmt::to_string(side->first) : ""; };
+auto cells_of(const Sides& sides) {
+  const auto rank = [](const auto& side) {
+    return side ? std::optional(Numeral{fmt::to_string(side->first)}) : std::nullopt;
+  };
   const auto rate = [](const auto& side) { return side ? side->second : 0; };
-  const auto& [a, b] = sides;
-  append_tsv_line(out.text(), word, rank(a), rank(b), rate(a), rate(b));
+  return std::tuple(rank(sides.first), rank(sides.second), rate(sides.first), rate(sides.second));
 }
 
 struct Compare {
   static constexpr About about{"compare", "Compare the top words of two word counts",
-                               "news.tsv medline.tsv --top 20"};
+                               "news.tsv medline.tsv --top 20",
+                               "word,rank_a,rank_b,per_million_a,per_million_b"};
   std::uint64_t top = 20;
 
   void declare(Options& options) { options.add("--top N", top, "Words from each side"); }
@@ -43,8 +45,8 @@ struct Compare {
     const auto words = first.outer_join(standings(job, paths[1])).filter(in_one);
     const std::uint64_t shared = words.filter(in_both).size();
     job.note(fmt::format("overlap: {} in both top {}", show_count(shared, "word"), top));
-    words.sort_by(ranks_of).write(job.output(),
-                                  "word\trank_a\trank_b\tper_million_a\tper_million_b", write_line);
+    words.sort_by(ranks_of).map_values(cells_of).write(job.output(),
+                                                       Columns{.names = {}, .in_tsv = true});
   }
 };
 

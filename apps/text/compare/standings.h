@@ -14,9 +14,10 @@ inline Dataset<std::string, Standing> standings(Job& job, const std::string& pat
     if (!count) throw BadRecord("not a word and its count: " + excerpt(row.raw()));
     emit(row.text(0), *count);
   };
-  const auto counts =
-      job.rows(job.input({path}), {.header = false}, {{"1"}, {"2", Field::Use::number}})
-          .map_reduce<std::string, std::uint64_t>(parse, std::plus{});
+  const auto counts = job.rows(job.input({path}), {.header = false},
+                               {{"1", Field::Use::text, "the word", "word|key|value"},
+                                {"2", Field::Use::number, "the count", "count|value"}})
+                          .map_reduce<std::string, std::uint64_t>(parse, std::plus{});
   const double total = std::max(1.0, static_cast<double>(counts.sum()));
   return counts.sort_by(largest_value).with_positions().map_values([&](const auto& placed) {
     return Standing(placed.second + 1, static_cast<double>(placed.first) * 1e6 / total);

@@ -8,7 +8,7 @@ namespace {
 
 struct Contexts {
   static constexpr About about{"contexts", "Sample a word's contexts by their shape",
-                               "gigaword/ --word Dr --max-per-shape 20"};
+                               "gigaword/ --word Dr --max-per-shape 20", "shape,context"};
   std::string word;
   std::optional<Tokens> tokens;
   std::size_t window = 4;

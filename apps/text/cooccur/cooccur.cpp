@@ -8,7 +8,8 @@ namespace {
 
 struct Cooccur {
   static constexpr About about{"cooccur", "Count which words stand near each other",
-                               "corpus/ --window 3 --lowercase -o pairs.tsv"};
+                               "corpus/ --window 3 --lowercase -o pairs.tsv",
+                               "word,neighbour,count"};
   std::size_t window = 2;
   bool stripes = false;
   TextFormat format;

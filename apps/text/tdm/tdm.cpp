@@ -13,7 +13,6 @@ struct Tdm {
       "posts.seq -o matrix/ --min-count 3\ncorpus/ -o matrix/ --matrix h5"};
   std::uint64_t min_count = 1;
   std::string kind = "mtx";
-  bool raw = false;
   TextFormat format;
   Analysis analysis{Tokens::words, true, true, true, 1, "english", "porter"};
 
@@ -22,7 +21,6 @@ struct Tdm {
     options.add("--min-count N", min_count, "Keep a term where a document has it this often");
     options.choice("--matrix", kind, {{"mtx", "mtx"}, {"csv", "csv"}, {"h5", "h5"}},
                    "Matrix Market, dense CSV or CSR in HDF5");
-    options.flag("--raw", raw, "In CSV, leave text that looks like a formula as it is");
     declare_options(options, format);
     declare_options(options, analysis);
   }
@@ -41,7 +39,7 @@ struct Tdm {
     vocabulary.write(job.output_file("terms.tsv"));
     Output& file = job.output_file("matrix." + kind);
     if (kind == "mtx") write_matrix_market(matrix, file);
-    if (kind == "csv") write_dense_csv(job, matrix, file, raw);
+    if (kind == "csv") write_dense_csv(job, matrix, file, job.settings().output.raw);
     if (kind == "h5") write_csr(job, matrix, file);
   }
 };

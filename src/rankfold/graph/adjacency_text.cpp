@@ -5,9 +5,12 @@
 
 namespace rankfold::detail {
 
+namespace {
+
+using ListEntry = std::pair<bool, std::string>;  // a vertex's own name, then its targets'
+
 // The graph holds each edge at its target, so this turns them round.
-void write_adjacency_text(Engine& engine, Adjacency graph, Output& output) {
-  using Entry = std::pair<bool, std::string>;  // a vertex's own name, then its targets'
+Grouped<VertexId, ListEntry> lists_of_targets(Engine& engine, Adjacency& graph) {
   using Item = std::pair<VertexId, std::pair<bool, std::string_view>>;
   const Source<Item> entries(engine, [&](Listener& listener, auto visit) {
     Spool sources(engine.pool);
@@ -25,23 +28,43 @@ void write_adjacency_text(Engine& engine, Adjacency graph, Output& output) {
       ++vertex;
     });
   });
+  return entries.group<VertexId, ListEntry>(
+      [](const Item& item, auto& emit) { emit(item.first, item.second); }, {.sort_values = true});
+}
+
+}  // namespace
+
+void write_adjacency_text(Engine& engine, Adjacency graph, Output& output) {
   // A field at a time, as lines have no limit.
   const auto in_line = [](VertexId, auto& names, auto& emit) {
     std::optional<std::string> waiting;
-    for (const Entry& entry : names) {
+    for (const ListEntry& entry : names) {
       if (waiting) emit(*waiting, '\t');
       waiting = entry.second;
     }
     emit(*waiting, '\n');
   };
-  entries
-      .group<VertexId, Entry>([](const Item& item, auto& emit) { emit(item.first, item.second); },
-                              {.sort_values = true})
-      .reduce<std::string, char>(in_line)
-      .write(output, "", [](const std::string& name, char after, TextWriter& out) {
-        append_tsv_line(out.text(), name);
-        out.text().data()[out.text().size() - 1] = after;
-      });
+  const auto fields = lists_of_targets(engine, graph).reduce<std::string, char>(in_line);
+  const Phase phase(engine.report, "write");
+  OrderedWriter writer(engine, output, "", &engine.report.counter("lines_written"));
+  writer.start_segment(static_cast<std::uint32_t>(engine.comm.rank()));
+  fields.for_each([&](const std::string& name, char after) {
+    append_tsv_line(writer.text(), name);
+    writer.text().data()[writer.text().size() - 1] = after;
+    writer.appended();
+  });
+  writer.finish();
+}
+
+void write_edge_rows(Engine& engine, Adjacency graph, Output& output) {
+  const auto as_edges = [](VertexId, auto& names, auto& emit) {
+    std::string source;
+    for (const auto& [is_target, name] : names)
+      is_target ? emit(source, name) : void(source = name);
+  };
+  lists_of_targets(engine, graph)
+      .reduce<std::string, std::string>(as_edges)
+      .write(output, Columns{{"source", "target"}});
 }
 
 }  // namespace rankfold::detail

@@ -2,11 +2,14 @@
 
 #include <fmt/format.h>
 
+#include <map>
+
 #include "rankfold/base/public/sizes.h"
 #include "rankfold/base/public/strings.h"
 #include "rankfold/cli/command_line.h"
 #include "rankfold/comm/launcher.h"
 #include "rankfold/compress/transcode.h"
+#include "rankfold/output/row_format.h"
 
 namespace rankfold::detail {
 namespace {
@@ -60,8 +63,20 @@ std::vector<Option> shared_options(Request& request) {
   options.add_parsed("-n N|all", "Start so many ranks on this machine, or one for each core",
                      [&request](const std::string& text) { request.ranks = rank_count(text); });
   options.add("-o,--output PATH", settings.output.path,
-              "A file (.gz or .zst compresses it), or with a final / a directory of parts. "
+              "A file (.csv, .tsv or .jsonl chooses its format, .gz or .zst compresses it), or "
+              "with a final / a directory of parts. "
               "Default: standard output");
+  options.add_parsed(
+      "--output-format tsv|csv|jsonl", "For standard output, directories and other names",
+      [&settings](const std::string& text) {
+        const std::map<std::string, RowFormat> formats{
+            {"tsv", RowFormat::tsv}, {"csv", RowFormat::csv}, {"jsonl", RowFormat::jsonl}};
+        if (!formats.contains(text))
+          throw UsageError(excerpt(text) + " cannot be written; choose tsv, csv or jsonl");
+        settings.output.format = formats.at(text);
+      });
+  options.flag("--raw", settings.output.raw,
+               "In CSV, leave text that a spreadsheet would take for a formula as it is");
   options.choice("--compress", settings.output.codec,
                  {{"gzip", Codec::gzip}, {"zstd", Codec::zstd}},
                  "Compress the parts of a directory");
@@ -101,10 +116,18 @@ Request read_job(const std::string& call, std::vector<std::string> arguments,
   command.declare(own);
   request.own_options = own.all();
   std::vector<Option> shared = shared_options(request);
-  // A job may have an -n of its own, which it keeps.
-  const auto is_n = [](const Option& option) { return option.has_name("-n"); };
-  const bool has_own_n = std::ranges::any_of(own.all(), is_n);
-  if (has_own_n) std::erase_if(shared, is_n);
+  // A job keeps its own options of these names.
+  const auto is_own = [&](const char* name) {
+    return std::ranges::any_of(own.all(),
+                               [&](const Option& option) { return option.has_name(name); });
+  };
+  const bool has_own_n = is_own("-n");
+  std::erase_if(shared, [&](const Option& option) {
+    if (option.has_name("--output-format"))
+      return is_own("--output-format") || !own.output_files.empty() || own.syntax;
+    return (option.has_name("-n") && has_own_n) ||
+           (option.has_name("--raw") && (is_own("--raw") || own.syntax));
+  });
 
   const std::string examples =
       examples_of(has_own_n ? "mpirun -n 4 " + call : call + " -n 4", command.about.examples);
@@ -122,6 +145,9 @@ Request read_job(const std::string& call, std::vector<std::string> arguments,
     if (!settings.output.path.ends_with('/')) settings.output.path += '/';
     settings.output.members = own.output_files;
   }
+  for (const std::string_view name : split(command.about.columns, ","))
+    settings.output.columns.emplace_back(name);
+  if (!settings.output.columns.empty()) row_format_of(settings.output);
   return request;
 }
 

@@ -3,7 +3,7 @@
 #include <fmt/compile.h>
 
 #include "rankfold/base/public/strings.h"
-#include "rankfold/formats/public/number.h"
+#include "rankfold/formats/table/formula_mark.h"
 
 namespace rankfold::detail {
 namespace {
@@ -14,20 +14,17 @@ void append_shortest(Bytes& out, Float number) {
   out.append({text.data(), fmt::format_to(text.data(), FMT_COMPILE("{}"), number)});
 }
 
-bool looks_like_formula(std::string_view text) {
-  if (text.starts_with('\t') || text.starts_with('\r')) return true;
-  text = trim(text);
-  return !text.empty() && std::string_view("=+-@").find(text[0]) != npos && !is_number(text);
-}
-
 }  // namespace
 
 void append_csv_cell(Bytes& out, std::string_view text, bool raw) {
-  // Some spreadsheets split at semicolons or tabs, which would start a new cell.
-  const bool quoted = std::ranges::any_of(
-      text, [](char c) { return c == ',' || c == '"' || c == ';' || c == '\t' || is_line_end(c); });
+  // Some spreadsheets split at semicolons or tabs, which would start a new cell. Readers trim
+  // padding.
+  const bool quoted = trim(text).size() < text.size() || text.starts_with('\xef') ||
+                      std::ranges::any_of(text, [](char c) {
+                        return c == ',' || c == '"' || c == ';' || c == '\t' || is_line_end(c);
+                      });
   if (quoted) out.push_back('"');
-  if (!raw && looks_like_formula(text)) out.push_back('\'');
+  if (!raw && needs_formula_mark(text)) out.push_back('\'');
   if (!quoted) return out.append(text);
   for (const char c : text) {
     if (c == '"') out.push_back('"');

@@ -25,6 +25,10 @@ class DelimitedSink : public Sink {
   void number(std::uint64_t cell) final { write_number(cell); }
   void number(double cell) final { write_number(cell); }
   void number(float cell) final { write_number(cell); }
+  void numeral(std::string_view cell) final {
+    out_.append(cell);
+    end_cell();
+  }
   void missing() final { end_cell(); }
 
  protected:

@@ -10,6 +10,7 @@
 
 #include "rankfold/base/require.h"
 #include "rankfold/comm/launcher.h"
+#include "rankfold/output/row_format.h"
 #include "rankfold/store/file_store.h"
 
 namespace rankfold::detail {
@@ -25,7 +26,7 @@ bool is_stream(const std::string& path) {
 }  // namespace
 
 Output::Output(Comm& comm, const OutputOptions& options, bool (*is_earlier_one)(const std::string&))
-    : comm_(comm), codec_(options.codec) {
+    : comm_(comm), options_(options), codec_(options.codec) {
   is_standard_output_ =
       options.path.empty() || options.path == "-" || options.path == "/dev/stdout";
   name_ = is_standard_output_ ? "standard output" : detail::local_path(options.path);
@@ -50,6 +51,7 @@ Output::Output(Comm& comm, const OutputOptions& options, bool (*is_earlier_one)(
 
 Output::Output(Output& directory, const std::string& name)
     : comm_(directory.comm_),
+      options_{.path = name, .raw = directory.options_.raw},
       name_(directory.name_ + name),
       codec_(directory.codec_),
       kind_(Kind::file),
@@ -59,9 +61,18 @@ Output::Output(Output& directory, const std::string& name)
   if (directory.kind_ != Kind::directory) throw UsageError("this job needs -o DIRECTORY/");
 }
 
+RowFormat Output::row_format(RowFormat usual) const {
+  return row_format_of(options_).value_or(usual);
+}
+
+void Output::check_takes_any_bytes() const {
+  if (options_.format)
+    throw UsageError("--output-format does not apply: this job formats " + name_ + " itself");
+}
+
 void Output::set_written(Extent extent) {
   written_ = extent;
-  if (directory_ != nullptr && !directory_->written_) directory_->written_.emplace();
+  if (directory_ != nullptr && !directory_->written_) directory_->written_ = Extent{};
 }
 
 void Output::start() {

@@ -28,6 +28,15 @@ class Output : Immovable {
   std::string place() const { return owned_draft_ ? owned_draft_->place() : ""; }
   bool replaces_something() const { return owned_draft_ && owned_draft_->replaces_something(); }
 
+  // For rows that the job does not format itself. Throws a UsageError if the name promises
+  // something else.
+  RowFormat row_format(RowFormat usual) const;
+  void check_takes_any_bytes() const;
+  bool is_raw() const { return options_.raw; }
+  const std::vector<std::string>& columns() const { return options_.columns; }
+  std::optional<std::vector<std::string>>
+      last_header;  // of CSV, which the next write need not repeat
+
   // What has been written so far, the same on all ranks. The next write follows it.
   struct Extent {
     std::uint64_t bytes = 0;  // of a file
@@ -53,6 +62,7 @@ class Output : Immovable {
 
  private:
   Comm& comm_;
+  OutputOptions options_;
   std::string name_;
   Codec codec_;
   Kind kind_ = Kind::stream;

@@ -6,21 +6,32 @@
 #include "rankfold/base/public/function_ref.h"
 #include "rankfold/encoding/field_visitor.h"
 #include "rankfold/encoding/public/exact_sum.h"
+#include "rankfold/output/public/columns.h"
 
 namespace rankfold::detail {
 
 // A format for results: it takes rows, a cell at a time.
 class Sink : Immovable {
  public:
+  static constexpr bool names_columns = false;
+
   virtual ~Sink() = default;
   virtual void text(std::string_view cell) = 0;
   virtual void number(std::int64_t cell) = 0;
   virtual void number(std::uint64_t cell) = 0;
   virtual void number(double cell) = 0;
   virtual void number(float cell) = 0;
+  virtual void numeral(std::string_view cell) = 0;
   virtual void missing() = 0;
+  // Around a container's elements. A sink may make one cell of them.
+  virtual void open_list() {}
+  virtual void close_list() {}
   virtual void end_row() = 0;
 };
+
+// Of a type, where a container is one.
+template <class T>
+std::size_t count_cells();
 
 // Gives a sink every number and string in a value. Where the sink's class is known, its calls
 // inline.
@@ -41,12 +52,19 @@ class CellWriter : public FieldVisitor<CellWriter<AnySink>, true> {
       sink_.number(value);
     } else if constexpr (std::same_as<T, ExactSum>) {
       sink_.number(value.value());
+    } else if constexpr (std::same_as<T, Numeral>) {
+      sink_.numeral(value.text);
     } else if constexpr (Text<T> || std::is_convertible_v<const T&, const char*>) {
       sink_.text(value);
     } else if constexpr (is_instance<T, std::optional>) {
-      value ? visit(*value) : sink_.missing();
+      if (value) return visit(*value);
+      // Where columns have names, the later ones must stay below theirs.
+      const std::size_t cells = AnySink::names_columns ? count_cells<typename T::value_type>() : 1;
+      for (std::size_t i = 0; i < cells; ++i) sink_.missing();
     } else if constexpr (Container<T> || is_span<T>) {
+      sink_.open_list();
       for (const typename T::value_type& element : value) visit(element);
+      sink_.close_list();
     } else {
       this->visit_members(value);
     }
@@ -55,6 +73,33 @@ class CellWriter : public FieldVisitor<CellWriter<AnySink>, true> {
  private:
   AnySink& sink_;
 };
+
+struct CellCounter final : Sink {
+  static constexpr bool names_columns = true;
+  std::size_t cells = 0;
+  std::size_t open_lists = 0;
+
+  void text(std::string_view /*cell*/) override { missing(); }
+  void number(std::int64_t /*cell*/) override { missing(); }
+  void number(std::uint64_t /*cell*/) override { missing(); }
+  void number(double /*cell*/) override { missing(); }
+  void number(float /*cell*/) override { missing(); }
+  void numeral(std::string_view /*cell*/) override { missing(); }
+  void missing() override { cells += open_lists == 0 ? 1 : 0; }
+  void open_list() override { ++open_lists; }
+  void close_list() override {
+    --open_lists;
+    missing();
+  }
+  void end_row() override {}
+};
+
+template <class T>
+std::size_t count_cells() {
+  CellCounter counter;
+  CellWriter<CellCounter>(counter).visit(T{});
+  return counter.cells;
+}
 
 template <class AnySink, class... Fields>
 void write_row(AnySink& sink, const Fields&... fields) {

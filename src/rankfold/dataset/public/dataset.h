@@ -12,6 +12,7 @@
 #include "rankfold/engine/look_up.h"
 #include "rankfold/memory/shares.h"
 #include "rankfold/output/binary_writer.h"
+#include "rankfold/output/named_sink.h"
 #include "rankfold/output/ordered_writer.h"
 #include "rankfold/output/public/rows.h"
 
@@ -229,24 +230,22 @@ class Dataset : public Stage<Dataset<K, V>, K, V> {
 
   // Each write follows what the output holds already. A header is a line of its own.
 
-  // A line of tab-separated fields for each pair.
-  void write(Output& output, std::string_view header = "") const {
-    write(output, header, [](const K& key, const V& value, TextWriter& out) {
-      append_tsv_line(out.text(), key, value);
-    });
-  }
+  // A row for each pair, in the format that the output's name or --output-format says, or else as
+  // TSV. In CSV and JSON Lines, a header's tab-separated names are the columns'.
+  void write(Output& output, std::string_view header = "") const { write_rows(output, {}, header); }
+  void write(Output& output, Columns columns) const { write_rows(output, std::move(columns), ""); }
   // `format(key, value, out)` appends whatever it likes to out.text().
   template <std::invocable<const K&, const V&, TextWriter&> Format>
   void write(Output& output, std::string_view header, Format format) const {
-    const bool is_line = header.empty() || header.ends_with('\n');
-    write_with(output, std::string(header) + (is_line ? "" : "\n"), format,
-               &engine().report.counter("lines_written"));
+    output.check_takes_any_bytes();
+    write_lines(output, header, format);
   }
   // The bytes of each number and string, with nothing between them.
   void write_binary(Output& output) const {
     const auto format = [](const K& key, const V& value, TextWriter& out) {
       detail::BinaryWriter(out.text()) & key& value;
     };
+    output.check_takes_any_bytes();
     write_with(output, "", format, nullptr);
   }
 
@@ -316,6 +315,29 @@ class Dataset : public Stage<Dataset<K, V>, K, V> {
                                              detail::JoinKind kind) const {
     const auto named = operation(name);
     return Dataset<K, std::pair<Left, Right>>(detail::joined(*pairs_, *other.pairs_, kind));
+  }
+
+  void write_rows(Output& output, Columns columns, std::string_view header) const {
+    using namespace detail;
+    const RowPlan plan =
+        plan_rows(output, std::move(columns), header, count_cells<K>(), count_cells<V>());
+    if (plan.format == RowFormat::tsv) {
+      return write_lines(output, plan.header, [](const K& key, const V& value, TextWriter& out) {
+        append_tsv_line(out.text(), key, value);
+      });
+    }
+    std::optional<NamedSink> sink;
+    write_lines(output, plan.header, [&](const K& key, const V& value, TextWriter& out) {
+      if (!sink) sink.emplace(out.text(), output, plan.format, plan.names, plan.spreads_lists);
+      write_row(*sink, key, value);
+    });
+  }
+
+  template <class Format>
+  void write_lines(Output& output, std::string_view header, Format&& format) const {
+    const bool is_line = header.empty() || header.ends_with('\n');
+    write_with(output, std::string(header) + (is_line ? "" : "\n"), format,
+               &engine().report.counter("lines_written"));
   }
 
   template <class Format>

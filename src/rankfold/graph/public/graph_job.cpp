@@ -52,8 +52,8 @@ RunIdentity identify(const JobState& job, const GraphFormat& format, const Graph
   const auto on_or_off = [](bool on) { return on ? "on" : "off"; };
   constexpr std::array kinds{"not given", "edges", "adjacency", "wex"};
   run.describe("--format", kinds.at(static_cast<std::size_t>(format.kind)));
-  run.describe("--header", on_or_off(format.header == true));
-  run.describe("--no-header", on_or_off(format.header == false));
+  run.describe("--header", on_or_off(format.table.header == true));
+  run.describe("--no-header", on_or_off(format.table.header == false));
   run.describe("--undirected", on_or_off(format.undirected));
   run.describe("--missing-links", format.keep_missing_links ? "keep" : "drop");
   run.describe("--skip-bad", on_or_off(settings.skip_bad));
@@ -65,8 +65,17 @@ RunIdentity identify(const JobState& job, const GraphFormat& format, const Graph
       "{} parameters={:016x} format={} header={} undirected={:d} missing={:d} skip={:d} "
       "encoding={}",
       settings.name, hash_bytes(parameters), static_cast<int>(format.kind),
-      format.header ? int{*format.header} : -1, format.undirected, format.keep_missing_links,
-      settings.skip_bad, ascii_lower(settings.encoding));
+      format.table.header ? int{*format.table.header} : -1, format.undirected,
+      format.keep_missing_links, settings.skip_bad, ascii_lower(settings.encoding));
+  const TableFormat& table = format.table;
+  const std::string columns =
+      fmt::format("{}|{}|{:d}|{}|{}|{}", format.source, format.target, table.separator,
+                  static_cast<int>(table.kind), static_cast<int>(table.quoting),
+                  table.comments ? int{*table.comments} : -1);
+  const bool has_defaults = columns == "||0|0|0|-1";
+  run.describe("the choice of --source, --target, --separator, --quoting and --comments",
+               has_defaults ? "not given" : excerpt(columns));
+  if (!has_defaults) run.key += fmt::format(" columns={:016x}", hash_bytes(columns));
   for (const auto& [role, input] : {std::pair{"the input", &inputs.edges},
                                     {"--vertices", inputs.vertices},
                                     {"--redirects", inputs.redirects}}) {
@@ -110,14 +119,14 @@ std::unique_ptr<Supersteps> detail::load_for_supersteps(
 
 void write_graph(Job& job, const GraphSource& source, Output& output) {
   const auto operation = job.comm().agreement().operation("write_graph()");
+  const std::string name = ascii_lower(output.name());
+  const bool is_hdf5 = name.ends_with(".h5") || name.ends_with(".hdf5");
+  if (is_hdf5) output.check_takes_any_bytes();
+  const bool lists_edges = !is_hdf5 && output.row_format(RowFormat::tsv) != RowFormat::tsv;
   Adjacency graph = read_graph(job.engine(), open_inputs(job, source), source.format, 0);
   note_size(job.engine(), graph);
-  const std::string name = ascii_lower(output.name());
-  if (name.ends_with(".h5") || name.ends_with(".hdf5")) {
-    write_graph_file(job.engine(), graph, output);
-  } else {
-    write_adjacency_text(job.engine(), std::move(graph), output);
-  }
+  if (is_hdf5) return write_graph_file(job.engine(), graph, output);
+  (lists_edges ? write_edge_rows : write_adjacency_text)(job.engine(), std::move(graph), output);
 }
 
 }  // namespace rankfold

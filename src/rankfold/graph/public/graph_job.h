@@ -64,7 +64,8 @@ Dataset<std::string, typename Program::State> run_supersteps(Job& job,
   return Dataset<std::string, State>(std::move(named));
 }
 
-// Collective. As HDF5 if the output's name ends in .h5 or .hdf5, else as an adjacency list.
+// Collective. As HDF5 if the output's name ends in .h5 or .hdf5, as rows of edges in CSV and JSON
+// Lines, and else as an adjacency list.
 void write_graph(Job& job, const GraphSource& source, Output& output);
 
 }  // namespace rankfold

@@ -17,7 +17,8 @@ Output& Job::output() { return state_.outputs.front(); }
 
 Output& Job::add_output(const std::string& path) {
   const auto operation = comm().agreement().operation("add_output()");
-  return state_.open_output({.path = path, .overwrite = settings().output.overwrite});
+  return state_.open_output(
+      {.path = path, .overwrite = settings().output.overwrite, .raw = settings().output.raw});
 }
 
 Output& Job::output_file(const std::string& name) {
@@ -50,7 +51,7 @@ std::uint64_t Job::total(const std::string& name) {
 void Job::note(std::string text) { state_.report.note(std::move(text)); }
 
 void detail::run_body(Comm& comm, const Settings& settings, FunctionRef<void(Job&)> body) {
-  comm.agreement().run_together([&] { JobState(comm, settings).run(body); });
+  run_or_explain(comm, [&] { JobState(comm, settings).run(body); });
 }
 
 }  // namespace rankfold

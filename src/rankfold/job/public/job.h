@@ -72,11 +72,11 @@ class Job : Immovable {
 
   // The rows of an array in an HDF5 file.
   template <class T>
-  Source<ArrayRow<T>> array_rows(ArraySlice slice) {
-    return array_rows<T>(input(), std::move(slice));
+  Source<ArrayRow<T>> array_rows(const ArraySlice& slice) {
+    return array_rows<T>(input(), slice);
   }
   template <class T>
-  Source<ArrayRow<T>> array_rows(Input& input, ArraySlice slice) {
+  Source<ArrayRow<T>> array_rows(Input& input, const ArraySlice& slice) {
     const auto read = [this, &input, slice](detail::Listener& listener, auto visit) {
       const auto visit_rows = [&](std::uint64_t first, std::size_t rows, std::size_t columns,
                                   const void* values) {

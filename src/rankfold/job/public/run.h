@@ -15,6 +15,9 @@ struct About {
   std::string_view name;
   std::string_view summary;
   std::string_view examples = {};  // the arguments of one on each line
+  // Of the rows that it writes, as in "word,count". A name for -o that promises another format is
+  // then refused before the work.
+  std::string_view columns = {};
 };
 
 struct Command {

@@ -1,11 +1,14 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "rankfold/compress/public/codec_kind.h"
 
 namespace rankfold {
+
+enum class RowFormat { tsv, csv, jsonl };
 
 struct OutputOptions {
   std::string path;           // empty or "-" for standard output; a final slash means a directory
@@ -14,6 +17,9 @@ struct OutputOptions {
   bool create_parents = false;
   // Besides parts, the files that this job's directory may hold. Others protect it from replacing.
   std::vector<std::string> members = {};
+  std::optional<RowFormat> format = std::nullopt;  // else by the name, or the job's usual one
+  bool raw = false;                       // CSV has no mark before what looks like a formula
+  std::vector<std::string> columns = {};  // unless a write names them
 };
 
 }  // namespace rankfold

@@ -1,0 +1,34 @@
+#include "rankfold/output/row_format.h"
+
+#include <fmt/format.h>
+
+#include "rankfold/base/public/error.h"
+#include "rankfold/base/public/strings.h"
+#include "rankfold/compress/codec.h"
+
+namespace rankfold::detail {
+
+std::optional<RowFormat> row_format_of(const OutputOptions& options) {
+  std::string name = ascii_lower(options.path);
+  while (name.ends_with('/')) name.pop_back();
+  if (codec_by_extension(name) != Codec::none) name.resize(name.rfind('.'));
+  const std::size_t dot = name.rfind('.');
+  const std::string extension = dot == npos ? "" : name.substr(dot + 1);
+  constexpr std::string_view others =
+      "json xlsx xls ods parquet arrow feather avro orc h5 hdf5 npy npz pkl rds xml html yaml db "
+      "sqlite pdf svg png zip tar mtx graphml gml gexf";
+  if (std::ranges::count(split(others, " "), extension) > 0) {
+    throw UsageError(
+        fmt::format("{}: this job cannot write .{}; name the output .tsv, .csv or .jsonl",
+                    options.path, extension));
+  }
+  std::optional<RowFormat> named;
+  if (extension == "tsv") named = RowFormat::tsv;
+  if (extension == "csv") named = RowFormat::csv;
+  if (extension == "jsonl" || extension == "ndjson") named = RowFormat::jsonl;
+  if (named && options.format && named != options.format)
+    throw UsageError("--output-format disagrees with the name " + options.path);
+  return named ? named : options.format;
+}
+
+}  // namespace rankfold::detail
