@@ -59,10 +59,10 @@ def test_wex():
 def test_wex_titles_and_broken_rows():
     targets = ["école__x ", ":category: a#b", "A<space/>&amp;ndash;\\nb", "#top"]
     links = "".join(f"<link><target>{target}</target></link>" for target in targets)
-    write("in", f'1\tA\t\\N\t{links}<link synthetic="true"><target>No</target></link><link><tar\n'
+    write("in", f'1\tA\t\\N\t{links}<link synthetic="true"><target>Made</target></link><link><tar\n'
                 "\\N\t\\N\t\\N\t\\N\t\\N\n2\tB\tt\t\\N\n")
     assert output("graph", "in", "--missing-links", "keep").startswith(
-        "A\tA – b\tCategory:A\tÉcole x\n")
+        "A\tA – b\tCategory:A\tMade\tÉcole x\n")
 
 
 def test_the_hdf5_file_is_the_same_graph_on_any_ranks():

@@ -55,7 +55,8 @@ def test_the_header_rule_for_numbered_fields():
     assert "read as a header" in summary("count", "in", "--field", 1)
     assert output("count", "in", "--field", 1, "--no-header") == "a\t1\nk\t1\n"
     write("in", "k,n\na,b\n")
-    assert "read as data" in summary("count", "in", "--field", 1)
+    assert "--header or --no-header" in failure("count", "in", "--field", 1)
+    assert "read as data" in summary("count", write("in2", "k,n\na,n\n"), "--field", 1)
     assert output("count", "in", "--field", 1, "--header") == "a\t1\n"
     assert output("topk", write("in", "price\n1,5\n2,25\n"), "--field", 1) == "2.25\n1.5\n"
 
@@ -131,7 +132,7 @@ def test_dot_of_sparse_vectors_is_rounded_once():
     assert "overflow" in failure("dot", write("in", f"{10**20},{10**20}\n"), ranks=2)
     assert "--fields" in failure("dot", write("in", "1,2,3\n"))
     assert output("dot", write("in", "id,Y,X\n9,2,3\n")) == "6\n"
-    for first_row in ("NaN,inf", "about 1,2"):
+    for first_row in ("inf,inf", "about 1,2"):
         assert "in:1: " in failure("dot", write("in", f"{first_row}\n3,4\n"))
 
 

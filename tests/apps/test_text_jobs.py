@@ -1,6 +1,7 @@
 import json
 import random
 import re
+import unicodedata
 from collections import Counter
 from pathlib import Path
 
@@ -21,7 +22,7 @@ def counts(*arguments, **options):
     ("wex", "1\tT\tt\t<x/>\ta\\nb\n2\tU\tt\t\\N\n3\tV\tt\t<x\ta\n", []),
     ("dblp", "i:::A::B:::&#97; b\r\n\r\nj:::C:::a\r\n", []),
     ("csv", 'Body;n\n"a\nb";1\na;2\n', ["--text-field", "body"]),
-    ("tsv", "x\ta b\ny\ta\n", ["--format", "tsv", "--text-field", 2]),
+    ("tsv", "x\ta b\ny\ta\n", ["--format", "tsv", "--text-field", 2, "--no-header"]),
     ("jsonl", '{"p":{"t":"a\\nb"}}\n{}\n{"p":{"t":"a"}}\n', ["--text-field", "p.t"])])
 def test_formats(name, text, options):
     result = succeed("wordcount", write("in", text), *options, "--shard-bytes", 3, ranks=3)
@@ -65,7 +66,8 @@ def test_unicodes_word_break_cases():
                         for segment in line.partition("#")[0].split("÷")]
             if "\u2701" in "".join(segments) and any(c.isalnum() for c in "".join(segments)):
                 continue  # a pictograph in this file's Unicode 15, but not in newer ICUs
-            expected.update(word for word in segments if any(c.isalnum() for c in word))
+            expected.update(unicodedata.normalize("NFC", word) for word in segments
+                            if any(c.isalnum() for c in word))
             file.write("".join(segments) + "\n")
     assert counts("in", "--tokens", "words", "--format", "text") == expected
 
