@@ -1,0 +1,145 @@
+#pragma once
+
+// The targets of `./dev fuzz`. Each takes any bytes: the first three choose the options and where
+// the rest is cut in two. A parser may refuse, but must not crash, and must give the same records
+// for the two pieces as for the whole.
+
+#include <map>
+#include <stdexcept>
+
+#include "rankfold/base/public/strings.h"
+#include "rankfold/formats/documents/document_reader.h"
+#include "rankfold/formats/documents/wex.h"
+#include "rankfold/formats/graph/edge_list.h"
+#include "rankfold/formats/graph/matrix_market.h"
+#include "rankfold/formats/memory_piece.h"
+
+namespace fuzz {
+
+using namespace rankfold;
+using namespace rankfold::detail;
+
+struct Case {
+  explicit Case(std::string_view all) : bytes(all.substr(std::min<std::size_t>(3, all.size()))) {
+    for (const char c : all.substr(0, 2)) choices = 256 * choices + static_cast<unsigned char>(c);
+    if (all.size() > 2) cut = bytes.size() * static_cast<unsigned char>(all[2]) / 256;
+  }
+  std::size_t choose(std::size_t count) {
+    const std::size_t choice = choices % count;
+    choices /= count;
+    return choice;
+  }
+  TableFormat table_format() {
+    TableFormat format;
+    format.header = std::array<std::optional<bool>, 4>{{{}, {}, true, false}}[choose(4)];
+    format.separator = std::array{'\0', '\0', '\0', '\0', '\0', ' ', '\t', ','}[choose(8)];
+    return format;
+  }
+
+  std::string_view bytes;
+  std::size_t choices = 0;
+  std::size_t cut = 0;
+};
+
+// `read(piece, layout, state, log)` appends what it finds to the log.
+template <class Read>
+void compare_cuts(const Case& given, const Surveyor& format, Read read) {
+  const auto log_of = [&](std::size_t cut) {
+    const auto open = [&](Extent extent) {
+      return MemoryPiece("in.csv", given.bytes, mib, extent);
+    };
+    std::string log;
+    try {
+      const Layout layout = settle_alone(format, open({}).piece());
+      RowState state;
+      if (cut > 0) {
+        state = RowSummary::extend({}, format.summarize(open({0, cut}).piece(), layout));
+        read(open({0, cut}).piece(), layout, RowState{}, log);
+      }
+      read(open({cut, UINT64_MAX}).piece(), layout, state, log);
+    } catch (const Error&) {
+      log = "refused";
+    }
+    return log;
+  };
+  const std::string whole = log_of(0);
+  if (given.cut > 3 && whole != "refused" && log_of(given.cut) != whole)
+    throw std::logic_error("the records depend on the cut");
+}
+
+inline void tables(Case given) {
+  const std::array<std::vector<Field>, 6> fields{{{{"1"}},
+                                                  {{"2", Field::Use::number}},
+                                                  {{"a"}, {"b"}},
+                                                  {{"1,2", Field::Use::time}},
+                                                  {{"time", Field::Use::time}},
+                                                  {{"3"}, {"a.b"}}}};
+  TableReader reader({given.table_format(), fields[given.choose(fields.size())]});
+  compare_cuts(given, reader,
+               [&](Piece& piece, const Layout& layout, RowState state, std::string& log) {
+                 reader.read(piece, layout, state, [&](const Row& row) {
+                   log.append(row.text(0)).append("|").append(row.raw()).append("\n");
+                   if (reader.request.fields[0].use == Field::Use::number)
+                     log += Number::text_of(row.number(0).key());
+                   if (reader.request.fields[0].use == Field::Use::time)
+                     log += std::to_string(row.time(0).seconds);
+                 });
+               });
+}
+
+inline void graphs(Case given) {
+  struct Log final : EdgeSink {
+    explicit Log(std::string& to) : text(to) {}
+    void add_edge(std::string_view from, std::string_view to) override {
+      text.append(from).append(">").append(to) += '\n';
+    }
+    void add_vertex(std::string_view name) override { text.append(name) += '\n'; }
+    std::string& text;
+  };
+  const Shape shape =
+      std::array{Shape::edges, Shape::edges, Shape::adjacency, Shape::vertices}[given.choose(4)];
+  TableReader table(graph_request(shape, given.table_format(), "", ""));
+  const auto format = graph_table_format(table);
+  compare_cuts(given, *format,
+               [&](Piece& piece, const Layout& layout, RowState state, std::string& log) {
+                 Log sink(log);
+                 if (!looks_like_matrix_market(piece))
+                   return format->read(piece, layout, state, sink);
+                 const MatrixHeader header = read_matrix_header(piece);
+                 if (header.order < 1000) read_matrix_entries(piece, header, sink);
+               });
+}
+
+inline void documents(Case given) {
+  for_each_wex_link(given.bytes, [](std::string_view) {});
+  TextFormat format;
+  if (given.choose(2) == 0) format.kind = static_cast<TextFormat::Kind>(given.choose(10));
+  if (given.bytes.starts_with("SEQ"))
+    given.cut = 0;  // a stream's pieces cannot go back to a sync mark
+  DocumentReader reader(format, Grain::record);
+  compare_cuts(given, reader,
+               [&](Piece& piece, const Layout& layout, RowState state, std::string& log) {
+                 reader.read(piece, layout, state, [&](const TextRecord& record) {
+                   if (!record.text.empty())
+                     log.append(record.id).append("|").append(record.text) += '\n';
+                 });
+               });
+}
+
+inline void cells(Case given) {
+  for (const bool comma : {false, true}) {
+    if (const auto number = parse_number(given.bytes, comma)) Number::text_of(number->key());
+  }
+  if (const Times times = times_in(given.bytes); times.readings != 0) show_time(times.time.seconds);
+  try {
+    const TimePattern pattern{std::string(take_until(given.bytes, "\n"))};
+    if (pattern.matches(given.bytes)) show_time(pattern.parse(given.bytes).seconds);
+  } catch (const UsageError&) {
+    return;
+  }
+}
+
+inline const std::map<std::string, void (*)(Case)> targets{
+    {"tables", tables}, {"graphs", graphs}, {"documents", documents}, {"cells", cells}};
+
+}  // namespace fuzz
