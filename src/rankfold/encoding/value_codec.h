@@ -57,6 +57,10 @@ class ValueReader : public FieldVisitor<ValueReader, false> {
       value = text();
     } else if constexpr (is_instance<T, std::optional>) {
       read_optional(value, get_varint(in_) != 0);
+    } else if constexpr (std::same_as<T,
+                                      std::vector<std::string>>) {  // the strings keep their room
+      value.resize(get_varint(in_));
+      for (std::string& element : value) element = text();
     } else if constexpr (Container<T>) {
       read_elements(value, [left = get_varint(in_)]() mutable { return left-- > 0; });
     } else {
@@ -87,6 +91,11 @@ void write_as(Writer& writer, const Given& given) {
       (write_as<std::tuple_element_t<I, T>>(writer, std::get<I>(given)), ...);
     }
     (std::make_index_sequence<std::tuple_size_v<T>>{});
+  } else if constexpr (std::same_as<T, std::vector<std::string>> &&
+                       std::is_convertible_v<const Given&, std::span<const std::string_view>> &&
+                       std::same_as<Writer, ValueWriter>) {
+    writer.visit(given.size());
+    for (const std::string_view element : given) writer.visit(element);
   } else {
     writer.visit(converted<T>(given));
   }

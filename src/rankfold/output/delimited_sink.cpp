@@ -17,12 +17,16 @@ void append_shortest(Bytes& out, Float number) {
 }  // namespace
 
 void append_csv_cell(Bytes& out, std::string_view text, bool raw) {
-  // Some spreadsheets split at semicolons or tabs, which would start a new cell. Readers trim
-  // padding.
-  const bool quoted = trim(text).size() < text.size() || text.starts_with('\xef') ||
-                      std::ranges::any_of(text, [](char c) {
-                        return c == ',' || c == '"' || c == ';' || c == '\t' || is_line_end(c);
-                      });
+  // Some spreadsheets split at semicolons or tabs, which would start a new cell.
+  static constexpr auto needs_quotes = [] {
+    std::array<bool, 256> table{};
+    for (const char c : std::string_view(",\";\t\r\n")) table[static_cast<unsigned char>(c)] = true;
+    return table;
+  }();
+  if (text.empty()) return;
+  bool quoted = is_space(text.front()) || is_space(text.back()) ||
+                text.starts_with("\xef\xbb\xbf");  // or readers trim it
+  for (const char c : text) quoted |= needs_quotes[static_cast<unsigned char>(c)];
   if (quoted) out.push_back('"');
   if (!raw && needs_formula_mark(text)) out.push_back('\'');
   if (!quoted) return out.append(text);

@@ -10,6 +10,7 @@ namespace rankfold::detail {
 // Whether CSV gets a ' before this text, so that no spreadsheet runs it. Text that looks marked
 // already gets another, so that taking one off gives back what was written.
 inline bool needs_formula_mark(std::string_view text) {
+  if (text.empty() || is_letter(text[0]) || is_digit(text[0])) return false;
   while (text.starts_with('\'')) text.remove_prefix(1);
   if (text.starts_with('\t') || text.starts_with('\r')) return true;
   text = trim(text);

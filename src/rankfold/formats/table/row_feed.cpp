@@ -12,10 +12,8 @@ RowFeed::RowFeed(TableRequest& request, const Layout& layout, Piece& piece, Visi
   row_.names_ = layout.names;
   row_.by_name_ = layout.by_name;
   row_.reader_ = &reader_;
-  for (std::size_t field = 0; field < layout.columns.size(); ++field) {
-    if (request.fields[field].use != Field::Use::text)
-      typed_columns_.push_back(layout.columns[field]);
-  }
+  for (std::size_t field = 0; field < layout.columns.size() && !request.keep_empty; ++field)
+    needed_.push_back({layout.columns[field], request.fields[field].use != Field::Use::text});
 }
 
 void RowFeed::finish() {

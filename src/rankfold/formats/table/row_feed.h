@@ -20,12 +20,13 @@ class RowFeed : Immovable {
   [[gnu::always_inline]] void give(Cells cells, std::string_view raw) {
     row_.cells_ = cells;
     row_.raw_ = {raw.data(), raw.size()};  // a plain copy goes through the stack, and stalls
-    const auto is_empty = [&](std::size_t column) { return cells[column].empty(); };
-    const auto is_missing = [&](std::size_t column) {
-      return !is_digit(cells[column].back()) && marks_missing(cells[column]);
-    };
-    if (!request_.keep_empty && (std::ranges::any_of(row_.columns_, is_empty) ||
-                                 std::ranges::any_of(typed_columns_, is_missing))) {
+    bool lacks_a_field = false;
+    for (const Needed& field : needed_) {
+      const std::string_view cell = cells[field.column];
+      lacks_a_field |=
+          cell.empty() || (field.is_typed && !is_digit(cell.back()) && marks_missing(cell));
+    }
+    if (lacks_a_field) [[unlikely]] {
       ++request_.found.empty_cells;
     } else {
       visit_(row_);
@@ -46,10 +47,15 @@ class RowFeed : Immovable {
   }
 
  private:
+  struct Needed {
+    std::size_t column;
+    bool is_typed;
+  };
+
   TableRequest& request_;
   const Layout& layout_;
   Piece& piece_;
-  std::vector<std::size_t> typed_columns_;
+  std::vector<Needed> needed_;
   VisitFields visit_;
   CellReader reader_;
   Row row_;

@@ -19,13 +19,14 @@ class TableRows : Immovable {
   template <class Visit>
   void read(RowState state, Visit visit) {
     request_.found.notes.insert(layout().notes.begin(), layout().notes.end());
+    const auto after_a_look = [&](Cells cells, std::string_view raw) __attribute__((noinline)) {
+      if (const Cells admitted = admit(cells, raw); !admitted.empty()) visit(admitted, raw);
+    };
     read_delimited(piece_, layout().dialect, data_start_, state,
-                   [&, usual = quick_cells_](Cells cells, std::string_view raw) {
+                   [&, visit, usual = quick_cells_](Cells cells, std::string_view raw) {
                      if (cells.size() != usual || cells.back().empty() ||
-                         may_be_special_[static_cast<unsigned char>(raw[0])]) [[unlikely]] {
-                       cells = admit(cells, raw);
-                       if (cells.empty()) return;
-                     }
+                         may_be_special_[static_cast<unsigned char>(raw[0])]) [[unlikely]]
+                       return after_a_look(cells, raw);
                      visit(cells, raw);
                    });
   }
