@@ -99,6 +99,7 @@ struct Layout {
 
   // Of graphs.
   bool both_ways = false;
+  bool has_numeric_names = false;  // then NA and its kin are none
   bool name_ends_in_colon = false;
   char between_targets = 0;  // where one cell lists them all
 
@@ -108,7 +109,7 @@ struct Layout {
     archive& dialect& comments& preamble& header_line& names& columns& joined& by_name;
     archive& usual_cells& fewest_cells& most_cells& advice;
     archive& message_column& clock_column& is_extended_log& json_depth;
-    archive& both_ways& name_ends_in_colon& between_targets;
+    archive& both_ways& has_numeric_names& name_ends_in_colon& between_targets;
   }
 };
 

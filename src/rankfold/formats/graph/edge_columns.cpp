@@ -41,10 +41,12 @@ bool third_column_competes(const Layout& layout, HeadRows rows, std::size_t firs
   };
   const auto is_whole = [&](std::size_t i) { return std::ranges::all_of(values[i], all_digits); };
   if (values[2].empty() || rows[0].cells.back().ends_with('}')) return false;
-  const bool is_numbered = !layout.names.empty() && rows.size() > 2 && counts_rows(rows, first);
-  if (is_numbered && is_whole(2) && overlap(values[1], values[2]) && !overlap(values[0], values[1]))
+  const bool is_numbered = rows.size() > 2 && counts_rows(rows, first);
+  if (is_numbered && is_whole(2) && overlap(values[1], values[2]) &&
+      (!overlap(values[0], values[1]) || values[2].size() > 50))
     return true;
-  const std::string name = is_numbered ? ascii_lower(layout.names[first]) : "";
+  const std::string name =
+      is_numbered && !layout.names.empty() ? ascii_lower(layout.names[first]) : "";
   if ((name == "id" || name.starts_with("edge") || name.starts_with("row")) &&
       (is_text(2) ? is_text(1) : is_whole(1) && is_whole(2)))
     return true;
@@ -58,13 +60,59 @@ bool third_column_competes(const Layout& layout, HeadRows rows, std::size_t firs
          (overlap(values[0], values[2]) || overlap(values[1], values[2]));
 }
 
+bool is_matrix(const Layout& layout, HeadRows rows) {
+  const std::size_t width = rows[0].cells.size();
+  const auto is_bit = [](const std::string& cell) { return cell == "0" || cell == "1"; };
+  if (width < 3 || rows.size() < 2) return false;
+  if (layout.names.size() == width)
+    return layout.names[1] == rows[0].cells[0] && layout.names[2] == rows[1].cells[0];
+  return (rows.size() == width || width > 4) && std::ranges::all_of(rows, [&](const HeadRow& row) {
+           return std::ranges::all_of(row.cells, is_bit);
+         });
+}
+
+// A first line with the number of vertices, and perhaps that of edges.
+bool starts_with_counts(HeadRows rows) {
+  const std::vector<std::string>& top = rows[0].cells;
+  const HeadRows edges = rows.subspan(1);
+  const auto is_edge = [&](const HeadRow& row) {
+    return row.cells.size() > 1 && row.cells.size() == edges[0].cells.size();
+  };
+  if (edges.empty() || top.size() > 2 || !std::ranges::all_of(top, all_digits) ||
+      !std::ranges::all_of(edges, is_edge))
+    return false;
+  if (top.size() < edges[0].cells.size()) return top.size() == 1 || edges.size() > 2;
+  const auto number = [](const std::string& cell) {
+    return parse_exactly<std::uint64_t>(cell).value_or(UINT64_MAX);
+  };
+  const auto is_within = [&](const HeadRow& row) {
+    return std::max(number(row.cells[0]), number(row.cells[1])) <= number(top[0]);
+  };
+  const bool is_sorted =
+      std::ranges::is_sorted(edges, {}, [&](const HeadRow& row) { return number(row.cells[0]); });
+  if (!is_sorted || edges.size() < 3 || number(edges[0].cells[0]) >= number(top[0]) ||
+      !std::ranges::all_of(edges, is_within))
+    return false;
+  return number(top[1]) == edges.size() || (edges.size() > 100 && number(top[1]) > number(top[0]));
+}
+
 void settle_edges(const Piece& piece, const Wanted& wanted, HeadRows rows, Layout& layout) {
   const bool is_chosen =
       layout.by_name || std::ranges::any_of(wanted.fields, [](const Field& field) {
         return field.usual_name.empty();
       });
   if (rows.empty()) return;
+  if (layout.names.empty() && !wanted.format.header && starts_with_counts(rows)) {
+    throw Error(
+        fmt::format("{}:1: {} may give the graph's size; --header passes over it, and --no-header "
+                    "takes it for an edge",
+                    piece.name(), excerpt(rows[0].raw)));
+  }
   if (!is_chosen) {
+    if (is_matrix(layout, rows))
+      throw Error(piece.name() +
+                  " looks like an adjacency matrix; export its edges, or choose two columns with "
+                  "--source and --target");
     const std::size_t first = has_index(layout, rows, 2) ? 1 : 0;
     const bool has_arrows =
         values_in(rows, first + 1) == NameSet{"->"} && !values_in(rows, first + 2).empty();
@@ -78,21 +126,22 @@ void settle_edges(const Piece& piece, const Wanted& wanted, HeadRows rows, Layou
   }
   if (layout.columns[0] == layout.columns[1])
     throw UsageError("--source and --target are the same column of " + piece.name());
+  const auto is_numeric = [&](const HeadRow& row) {
+    return std::ranges::all_of(layout.columns, [&](std::size_t column) {
+      return column >= row.cells.size() || all_digits(row.cells[column]) ||
+             marks_missing(row.cells[column]);
+    });
+  };
+  layout.has_numeric_names = std::ranges::all_of(rows, is_numeric) &&
+                             std::ranges::any_of(values_in(rows, layout.columns[0]), all_digits);
   if (rows[0].filled() > 2) layout.notes.emplace_back("columns besides the two names were ignored");
 
   const auto has_other_width = [&](const HeadRow& row) {
     return row.cells.size() != rows[0].cells.size();
   };
-  if (rows.size() > 1 && rows[0].cells.size() == 1 && all_digits(rows[0].cells[0]) &&
-      layout.names.empty() && rows[1].cells.size() > 1 &&
-      std::ranges::all_of(rows.subspan(1), [&](const HeadRow& row) {
-        return row.cells.size() == rows[1].cells.size();
-      }))
-    throw Error(fmt::format(
-        "{}:1: an edge needs two names, not {}; if that is a count, --header passes over it",
-        piece.name(), excerpt(rows[0].raw)));
-  if (std::ranges::any_of(rows, has_other_width) && values_in(rows, 0).size() == rows.size() &&
-      layout.names.empty())
+  const auto has_remark = [](const HeadRow& row) { return row.raw.find(" #") != npos; };
+  if (std::ranges::any_of(rows, has_other_width) && std::ranges::none_of(rows, has_remark) &&
+      values_in(rows, 0).size() == rows.size() && layout.names.empty())
     layout.advice = "; for a vertex and all its targets on a line, use --format adjacency";
 }
 

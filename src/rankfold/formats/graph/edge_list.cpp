@@ -3,6 +3,7 @@
 #include "rankfold/base/public/strings.h"
 #include "rankfold/formats/graph/edge_columns.h"
 #include "rankfold/formats/graph/other_formats.h"
+#include "rankfold/formats/table/cell_kinds.h"
 #include "rankfold/formats/table/table_rows.h"
 #include "rankfold/text/public/words.h"
 
@@ -17,11 +18,10 @@ class RowsToGraph {
 
   [[gnu::always_inline]] void add_edge(std::string_view from, std::string_view to,
                                        std::string_view raw) {
-    if (from.empty() || to.empty() || piece_.offset_of(raw.data()) + raw.size() > printable_to_)
-        [[unlikely]] {
-      check_printable(raw);
-      if (from.empty() || to.empty()) throw BadRecord("an edge needs two names: " + excerpt(raw));
-    }
+    if (from.empty() || to.empty() ||
+        (layout_.has_numeric_names && !(is_digit(from[0]) && is_digit(to[0]))) ||
+        piece_.offset_of(raw.data()) + raw.size() > printable_to_) [[unlikely]]
+      check_names(from, to, raw);
     sink_.add_edge(from, to);
     if (layout_.both_ways) sink_.add_edge(to, from);
     ++piece_.records;
@@ -60,7 +60,16 @@ class RowsToGraph {
   }
 
  private:
-  [[gnu::noinline]] void check_printable(std::string_view raw) {
+  [[gnu::noinline]] void check_names(std::string_view from, std::string_view to,
+                                     std::string_view raw) {
+    check_printable(raw);
+    for (const std::string_view name : {from, to}) {
+      if (name.empty() || (layout_.has_numeric_names && marks_missing(name)))
+        throw BadRecord("an edge needs two names: " + excerpt(raw));
+    }
+  }
+
+  void check_printable(std::string_view raw) {
     const std::uint64_t start = piece_.offset_of(raw.data());
     if (start + raw.size() <= printable_to_) return;
     printable_to_ = start + printable_prefix(piece_.view().substr(start - piece_.offset()));

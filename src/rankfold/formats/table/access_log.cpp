@@ -31,7 +31,8 @@ std::string_view take_last_word(std::string_view& text) {
 std::string_view take_client(std::string_view& before) {
   std::string_view host = take_last_word(before);
   while (before.ends_with(',')) host = take_last_word(before);
-  return host.substr(0, host.find(','));
+  if (host.starts_with('"')) host.remove_prefix(1);
+  return host.substr(0, host.find_first_of(",\""));
 }
 
 bool is_host(std::string_view host) {

@@ -89,22 +89,30 @@ class DialectChooser {
     if (plain.width == 1 || quoted.rows.empty() || quoted.stray_quotes > 0) return false;
     if (!plain.fits()) return quoted.fits() && wanted_.shape != Shape::adjacency;
     if (quoted.misfits > 0) return false;
+    if (quoted.usual_rows == quoted.rows.size() && plain.usual_rows < plain.rows.size())
+      return true;
     const std::vector<std::string>& top = plain.rows[0].cells;
     if (std::ranges::all_of(top, is_in_quotes)) return true;
-    // Below a header, doubled quotes are a writer's doing.
-    return std::ranges::none_of(top, is_number_or_time) &&
-           quoted.rows.size() == plain.rows.size() && any_cell(plain, [](std::string_view cell) {
+    // Below a header, doubled quotes or a whole column in quotes are a writer's doing.
+    if (std::ranges::any_of(top, is_number_or_time) || quoted.rows.size() != plain.rows.size())
+      return false;
+    return (plain.rows.size() > 1 && has_column_in_quotes(plain.below(0), plain.width)) ||
+           any_cell(plain, [](std::string_view cell) {
              return is_in_quotes(cell) && cell.substr(1, cell.size() - 2).find("\"\"") != npos;
            });
   }
 
   static bool quotes_blank_cells(const TableHead& plain, const TableHead& quoted) {
     if (!plain.fits() || (quoted.misfits == 0 && quoted.width != plain.width)) return true;
-    for (std::size_t column = 0; column < plain.width; ++column) {
+    return has_column_in_quotes(plain.rows, plain.width);
+  }
+
+  static bool has_column_in_quotes(std::span<const HeadRow> rows, std::size_t width) {
+    for (std::size_t column = 0; column < width; ++column) {
       const auto is_quoted = [&](const HeadRow& row) {
-        return column >= row.cells.size() || is_in_quotes(row.cells[column]);
+        return column < row.cells.size() && is_in_quotes(row.cells[column]);
       };
-      if (std::ranges::all_of(plain.rows, is_quoted)) return true;
+      if (std::ranges::all_of(rows, is_quoted)) return true;
     }
     return false;
   }
@@ -187,6 +195,8 @@ class DialectChooser {
   // As R writes one column: its name, and below it rows numbered from 1.
   static bool has_row_names(const TableHead& head, std::size_t header) {
     const auto rows = head.below(header);
+    if (head.dialect.separator == '\t')
+      return head.fits() && head.width == 2 && rows.size() == head.usual_rows;
     return head.fits() && head.width == 2 && rows.size() == head.usual_rows &&
            rows[0].cells[0] == "1" && rows.back().cells[0] == std::to_string(rows.size()) &&
            (head.dialect.separator != ',' || rows[0].raw.starts_with('"'));
@@ -212,7 +222,12 @@ class DialectChooser {
       if (!is_common(best)) return blanks;
       if (!best.fits()) refuse_between({&best.dialect.separator, 1}, "space");
     }
-    if (!best.fits() && is_log(blanks)) return blanks;
+    // A comma in every message leaves a first cell that is more than a time.
+    const std::string& first = best.rows.back().cells[0];
+    if ((!best.fits() ||
+         (has_clock(first) && !is_number_or_time(first) && best.dialect.separator == ',')) &&
+        is_log(blanks))
+      return blanks;
     if (all.size() > 1 && all[1].usual_rows == best.usual_rows) {
       const char second = all[1].dialect.separator;
       if (second == ',' && !commas_are_text(best))

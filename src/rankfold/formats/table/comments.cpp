@@ -26,7 +26,9 @@ Comments comments_among_names(const Piece& piece) {
          at = row.find('#', at + 1)) {
       // The colour in 1,2,#ff0000 is no name.
       const bool starts_cell = std::string_view("\t ,;|\"").find(row[at - 1]) != npos;
-      if (starts_cell && !is_space(row[at + 1]) && !is_digit(row[0])) return Comments::marked;
+      const bool is_second = row.find_first_not_of("\t ,;|\"", row.find_first_of("\t ,;|")) == at;
+      if (starts_cell && !is_space(row[at + 1]) && (is_second || !is_digit(row[0])))
+        return Comments::marked;
     }
     if (row.starts_with('#')) continue;
     ++rows;

@@ -25,7 +25,7 @@ class DelimitedFormat final : public Format<VisitFields> {
   void settle(Piece& piece, Layout& layout) const override {
     refuse_unmarked_utf16(piece);
     if (request_.format.kind == TableFormat::Kind::recognized)
-      refuse_binary(piece, "a table; save it as CSV");
+      refuse_binary(piece, "a table; --format csv or --format tsv reads it as it is");
     if (request_.shape != Shape::adjacency) fit_first_rows(piece);
     settle_delimited(piece, request_, layout);
   }

@@ -54,7 +54,9 @@ class HeaderFinder {
       return {titles - 1, true};
     if (titles > 0 && head_.fits() && is_typed(head_.rows[titles].cells[0])) return {titles, false};
     if (titles > 0 && is_header(0)) return {0, true};
-    if (wanted_.shape != Shape::adjacency && !is_data(titles)) refuse(head_.rows[titles]);
+    if (wanted_.shape == Shape::adjacency) return {0, false};
+    if (may_be_numbers_as_names(titles) || !(is_data(titles) || (titles > 0 && recurs(0))))
+      refuse(head_.rows[titles]);
     return {0, false};
   }
 
@@ -174,7 +176,8 @@ class HeaderFinder {
   bool is_header(std::size_t at) const {
     const HeadRow& row = head_.rows[at];
     if (is_text_above_values(at) || has_years_as_names(at)) return true;
-    if (wanted_.shape == Shape::adjacency) return false;
+    if (wanted_.shape == Shape::adjacency)
+      return is_usual_name(row.cells[0]) && !recurs(at) && !head_.below(at).empty();
     if (row.cells.size() > 1 && row.cells[0].empty() && counts_rows(head_.below(at), 0))
       return true;
     if (std::ranges::any_of(
@@ -242,6 +245,24 @@ class HeaderFinder {
       return row.cells != cells && row.cells.size() > 1 && is_year(row.cells.back()) &&
              is_year(row.cells.end()[-2]);
     });
+  }
+
+  // One year above smaller numbers, or pandas's 0,1,2 above fractions.
+  bool may_be_numbers_as_names(std::size_t at) const {
+    const std::vector<std::string>& cells = head_.rows[at].cells;
+    const auto below = head_.below(at);
+    if (wanted_.shape != Shape::table || below.empty()) return false;
+    bool counts_columns = cells.size() > 2 && below[0].cells.size() == cells.size();
+    for (std::size_t i = 0; i < cells.size() && counts_columns; ++i)
+      counts_columns = cells[i] == std::to_string(i) && !all_digits(below[0].cells[i]);
+    const auto is_far_from_years = [](const HeadRow& row) {
+      const auto number = parse_number(row.cells.back(), false);
+      return !number || number->real < 500 || number->real > 8000;
+    };
+    return counts_columns || (cells.size() > 1 && is_year(cells.back()) &&
+                              std::ranges::count_if(cells, is_number_or_time) == 1 &&
+                              head_.dialect.separator != '\t' && !recurs(at) &&
+                              std::ranges::all_of(below, is_far_from_years));
   }
 
   // Whether one of its values is in another row too.

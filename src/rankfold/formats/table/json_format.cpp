@@ -44,12 +44,12 @@ class JsonFormat final : public Format<VisitFields> {
 
   void settle(Piece& piece, Layout& layout) const override {
     const std::string_view head = trim(piece.head());
-    const auto is_cut_line = [](std::string_view line) { return line.starts_with("{\""); };
+    const auto lines = first_lines(piece, 2);
     if (starts_array_of_objects(head)) {
       layout.json_depth = 1;
-    } else if (starts_object(head) && !has_record_on_each_line(piece) &&
-               (first_lines(piece, 2).size() < 2 || !most_lines(piece, is_cut_line))) {
-      layout.json_depth = piece.head_is_all() || first_lines(piece, 2).size() > 1 ? 0 : -1;
+    } else if (starts_object(head) && !has_record_on_each_line(piece) && lines.size() > 1 &&
+               !lines[1].starts_with('{')) {
+      layout.json_depth = 0;
     }
     layout.spelling.marks = readings_of(DecimalMark::point);
     layout.columns.resize(request_.fields.size());

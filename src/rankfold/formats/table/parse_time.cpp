@@ -135,8 +135,9 @@ class Parser {
   bool assign_date() {
     const bool has_choice =
         count_ == 3 && numbers_[0].size() != 4 && !(dotted_ && numbers_[2].size() == 4);
-    const auto is_padded = [](std::string_view number) { return number.size() == 2; };
-    if (has_choice && order_ == DateOrder::year_first && !std::ranges::all_of(numbers_, is_padded))
+
+    if (has_choice && order_ == DateOrder::year_first &&
+        (numbers_[0].size() != 2 || numbers_[2].size() > 2))
       return false;
     if (has_choice && order_ == DateOrder::month_first && dotted_) return false;
     const bool year_first =
@@ -179,7 +180,7 @@ int two_at(std::string_view text, std::size_t at) {
 }
 
 // The two spellings that logs of billions of lines use.
-std::optional<Time> parse_common(std::string_view text) {
+[[gnu::flatten]] std::optional<Time> parse_common(std::string_view text) {
   if (has_shape(text, "0000-00-00?00:00:00") && (text[10] == ' ' || text[10] == 'T') &&
       (text.size() == 19 || text.substr(19) == "Z")) {
     return Civil{100 * two_at(text, 0) + two_at(text, 2),
@@ -225,13 +226,13 @@ bool may_be_packed(std::string_view text) {
 
 }  // namespace
 
-std::optional<Time> Civil::time() const {
+[[gnu::flatten]] std::optional<Time> Civil::time() const {
   if (year < 1 || year > 9999 || month < 1 || month > 12 || day < 1 || day > 31)
     return std::nullopt;
   const auto date = std::chrono::year(year) / month / day;
   const bool clock_ok =
       (hour < 24 || (hour == 24 && minute + second == 0)) && minute < 60 && second <= 60;
-  if (!date.ok() || !clock_ok) return std::nullopt;
+  if ((day > 28 && !date.ok()) || !clock_ok) return std::nullopt;
   const std::int64_t days = std::chrono::sys_days(date).time_since_epoch().count();
   // A leap second stays in its minute.
   return Time{86400 * days + 3600 * hour + 60 * minute + std::min(second, 59) - offset.value_or(0),

@@ -90,6 +90,19 @@ void settle_width(const Wanted& wanted, const TableHead& head, const HeadRow& fi
   layout.fewest_cells = std::max(layout.fewest_cells, std::min(needed, width));
 }
 
+// In a log, a date alone would put every entry at midnight.
+void join_dates_to_clock(const Wanted& wanted, const TableHead& head, Layout& layout) {
+  if (head.dialect.separator != Dialect::blanks || !wanted.joining.empty() ||
+      !wanted.format.time_format.empty())
+    return;
+  for (std::size_t field = 0; field < layout.columns.size(); ++field) {
+    const std::size_t next = layout.columns[field] + 1;
+    if (wanted.fields[field].use != Field::Use::time || head.clock_column() != next) continue;
+    layout.joined.emplace_back(next - 1, next);
+    layout.fewest_cells = std::max(layout.fewest_cells, next + 1);
+  }
+}
+
 }  // namespace
 
 void settle_delimited(const Piece& piece, const TableRequest& request, Layout& layout) {
@@ -130,6 +143,15 @@ void settle_delimited(const Piece& piece, const TableRequest& request, Layout& l
     if (names.cells.size() > 1) layout.header_line = names.raw;
     if (wanted.shape != Shape::adjacency && is_one_name_short(head, top.row))
       names.cells.insert(names.cells.begin(), "");
+    const auto has_one_more = [&](const HeadRow& row) {
+      return without_empty_tail(std::vector<std::string_view>(
+                 row.cells.begin(), row.cells.end())) == names.cells.size() + 1;
+    };
+    if (wanted.named && head.dialect.separator == '\t' && data.size() > 1 &&
+        std::ranges::all_of(data, has_one_more))
+      throw Error(piece.name() +
+                  ": its header is one name short, and nothing tells which; give the field by its "
+                  "number, with --header");
     // Such as a count of the edges, which --header passes over.
     if (!wanted.named && names.cells.size() < head.width && head.fits() &&
         wanted.shape == Shape::edges)
@@ -145,6 +167,7 @@ void settle_delimited(const Piece& piece, const TableRequest& request, Layout& l
                layout);
   if (wanted.shape != Shape::table) settle_graph_columns(piece, wanted, data, layout);
   settle_width(wanted, head, first, layout);
+  join_dates_to_clock(wanted, head, layout);
 }
 
 }  // namespace rankfold::detail
