@@ -1,15 +1,14 @@
 #include "rankfold/formats/documents/document_reader.h"
 
 #include "rankfold/base/public/strings.h"
-#include "rankfold/compress/codec.h"
 #include "rankfold/formats/documents/dblp.h"
 #include "rankfold/formats/documents/gigaword.h"
 #include "rankfold/formats/documents/plain_text.h"
+#include "rankfold/formats/documents/text_field.h"
 #include "rankfold/formats/documents/wex.h"
 #include "rankfold/formats/hadoop/sequence_file.h"
 #include "rankfold/formats/hadoop/writable.h"
 #include "rankfold/formats/lines.h"
-#include "rankfold/formats/memory_piece.h"
 #include "rankfold/formats/table/json.h"
 
 namespace rankfold::detail {
@@ -65,41 +64,8 @@ struct SequenceFileDocuments final : PickedText {
 struct TableDocuments final : PickedText {
   using PickedText::PickedText;
   bool recognizes(const Piece& piece) const override {
-    if (!format_.text_field.empty() || !format_.id_field.empty()) return true;
-    if (!looks_like_json(piece)) return is_named_as_table(piece.name()) && has_text_field(piece);
-    if (has_text_field(piece)) return true;
-    if (format_.json_as_text || !has_field(piece, "1")) return false;
-    throw Error(piece.name() +
-                " is JSON whose first records have no field \"text\"; name the one to read with "
-                "--text-field, or give --format text");
-  }
-  static bool is_named_as_table(std::string_view path) {
-    const std::string name = ascii_lower(
-        path.substr(0, path.size() - extension_of(codec_by_extension(std::string(path))).size()));
-    return name.ends_with(".csv") || name.ends_with(".tsv");
-  }
-  bool has_text_field(const Piece& piece) const { return has_field(piece, "text"); }
-  bool has_field(const Piece& piece, const std::string& name) const {
-    TableReader trial({format_.table, {{name}}, Shape::table, true});
-    MemoryPiece head(piece.name(), piece.head(), piece.record_limit());
-    struct Found {};
-    try {
-      const Layout layout = settle_alone(trial, head.piece());
-      // In a list of words, "text" may be one of them.
-      if (trial.is_delimited(layout))
-        return layout.names.size() > 1 ? std::ranges::none_of(layout.names, is_number)
-                                       : count_line_ends(layout.preamble) == 1;
-      trial.read(head.piece(), layout, {}, [&](const Row&) {
-        if (trial.request.found.records_with[0] > 0) throw Found{};
-      });
-    } catch (const Found&) {
-      return true;
-    } catch (const Error&) {  // it has no such column, or the head ends within a record
-      trial.request.found.records_with[0] = 0;
-    }
-    // A first record that is longer than the head can only be searched.
-    return !piece.head_is_all() && trial.request.found.json_records == 0 &&
-           looks_like_json(piece) && (name != "text" || piece.head().find("\"text\"") != npos);
+    return !format_.text_field.empty() || !format_.id_field.empty() ||
+           is_table_of_documents(piece, format_);
   }
   void settle(Piece& piece, Layout& layout) const override { reader_.table.settle(piece, layout); }
   RowSummary summarize(Piece& piece, const Layout& layout) const override {

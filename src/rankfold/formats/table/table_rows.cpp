@@ -20,16 +20,21 @@ bool starts_with_preamble(const Piece& piece, const Layout& layout) {
 // As when its columns are in another order, or its title differs.
 bool has_own_header(const Piece& piece, const Layout& layout) {
   const bool has_titles = trim(layout.preamble).size() > trim(layout.header_line).size();
-  const std::set<std::string_view> names(layout.names.begin(), layout.names.end());
-  return std::ranges::any_of(
-      head_rows(piece, layout.dialect, 0, has_titles ? most_titles : 1), [&](const HeadRow& row) {
-        const std::set<std::string_view> cells(row.cells.begin(), row.cells.end());
-        const auto known = std::ranges::count_if(
-            cells, [&](std::string_view cell) { return !cell.empty() && names.contains(cell); });
-        return known >= 2 && std::ranges::none_of(cells, [&](std::string_view cell) {
-                 return !names.contains(cell) && is_number_or_time(cell);
-               });
-      });
+  std::set<std::string> names;
+  for (const std::string& name : layout.names) names.insert(ascii_lower(name));
+  const auto is_header = [&](const HeadRow& row) {
+    std::set<std::string> known;
+    for (const std::string& cell : row.cells) {
+      if (!cell.empty() && names.contains(ascii_lower(cell))) {
+        known.insert(ascii_lower(cell));
+      } else if (is_number_or_time(cell)) {
+        return false;
+      }
+    }
+    return known.size() >= 2;
+  };
+  return std::ranges::any_of(head_rows(piece, layout.dialect, 0, has_titles ? most_titles : 1),
+                             is_header);
 }
 
 }  // namespace

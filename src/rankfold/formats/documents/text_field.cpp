@@ -1,0 +1,54 @@
+#include "rankfold/formats/documents/text_field.h"
+
+#include "rankfold/base/public/strings.h"
+#include "rankfold/compress/codec.h"
+#include "rankfold/formats/memory_piece.h"
+#include "rankfold/formats/table/table_reader.h"
+
+namespace rankfold::detail {
+namespace {
+
+bool is_named_as_table(std::string_view path) {
+  const std::string name = ascii_lower(
+      path.substr(0, path.size() - extension_of(codec_by_extension(std::string(path))).size()));
+  return name.ends_with(".csv") || name.ends_with(".tsv");
+}
+
+bool has_field(const Piece& piece, const TableFormat& format, const std::string& name) {
+  TableReader trial({format, {{name}}, Shape::table, true});
+  MemoryPiece head(piece.name(), piece.head(), piece.record_limit());
+  struct Found {};
+  try {
+    const Layout layout = settle_alone(trial, head.piece());
+    // In a list of words, "text" may be one of them.
+    if (trial.is_delimited(layout))
+      return layout.names.size() > 1 ? std::ranges::none_of(layout.names, is_number)
+                                     : count_line_ends(layout.preamble) == 1;
+    trial.read(head.piece(), layout, {}, [&](const Row&) {
+      if (trial.request.found.records_with[0] > 0) throw Found{};
+    });
+  } catch (const Found&) {
+    return true;
+  } catch (const Error&) {  // it has no such column, or the head ends within a record
+    trial.request.found.records_with[0] = 0;
+  }
+  // A first record that is longer than the head can only be searched.
+  return !piece.head_is_all() && trial.request.found.json_records == 0 && looks_like_json(piece) &&
+         (name != "text" || piece.head().find("\"text\"") != npos);
+}
+
+}  // namespace
+
+bool is_table_of_documents(const Piece& piece, const TextFormat& format) {
+  if (!looks_like_json(piece))
+    return is_named_as_table(piece.name()) && has_field(piece, format.table, "text");
+  if (has_field(piece, format.table, "text")) return true;
+  const bool is_json =
+      has_field(piece, format.table, "1");  // and not text that starts with a brace
+  if (format.json_as_text || !is_json) return false;
+  throw Error(piece.name() +
+              " is JSON whose first records have no field \"text\"; name the one to read with "
+              "--text-field, or give --format text");
+}
+
+}  // namespace rankfold::detail

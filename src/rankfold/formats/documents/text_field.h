@@ -1,0 +1,11 @@
+#pragma once
+
+#include "rankfold/formats/piece.h"
+#include "rankfold/formats/public/text_format.h"
+
+namespace rankfold::detail {
+
+// JSON, or a file named .csv or .tsv, with a field "text". Throws an Error for other JSON.
+bool is_table_of_documents(const Piece& piece, const TextFormat& format);
+
+}  // namespace rankfold::detail
