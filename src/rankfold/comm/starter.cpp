@@ -81,6 +81,8 @@ Variables mpiexec_environment(const std::string& address) {
   for (const char* name : {"SLURM_JOBID", "SLURM_NODELIST", "PBS_ENVIRONMENT", "PBS_NODEFILE",
                            "LSB_JOBID", "LSB_MCPU_HOSTS", "PE_HOSTFILE"})
     variables.erase(name);
+  variables["HYDRA_LAUNCHER"] = "fork";  // or MPICH would still call srun, and wait for it
+  variables["HYDRA_RMK"] = "user";
   variables[starter_variable] = address;
   return variables;
 }
