@@ -80,3 +80,8 @@ def test_wrong_usage():
 
 def test_a_job_keeps_its_own_n():
     assert output("own-n", "in", "-n", 7, program=PROBE, ranks=2) == "7 on 2\n"
+
+
+@pytest.mark.parametrize("option", ["--raw", "--output-format", "--source"])
+def test_a_job_keeps_its_own_option_of_a_shared_name(option):
+    assert output("own-n", "-", option, 7, program=PROBE) == "7 on 1\n"

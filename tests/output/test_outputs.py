@@ -67,6 +67,7 @@ def test_a_report_replaces_only_a_report():
     write("report.json", "")  # as mktemp leaves it
     for ranks in (1, 2):
         assert report("wordcount", "data", ranks=ranks)["ranks"] == ranks
+    for ranks in (1, 2):
         assert output("wordcount", "data", "--report", "data/r.gz", ranks=ranks) == "fig\t1\n"
 
 
@@ -81,7 +82,7 @@ def test_hdf5_under_a_long_path_with_a_colon(monkeypatch):
     directory = Path("d" * 200, "ufs:" + "e" * 200)
     directory.mkdir(parents=True)
     monkeypatch.chdir(directory)
-    succeed("graph", write("in", "a b\n"), "-o", "x:y.h5", ranks=2)
+    succeed("graph", write("in", "a b\n"), "--no-header", "-o", "x:y.h5", ranks=2)
     assert output("components", "x:y.h5", "--checkpoint", "c:d", ranks=2) == "a\ta\nb\ta\n"
 
 

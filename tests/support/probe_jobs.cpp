@@ -35,8 +35,14 @@ struct Farewell {
 struct OwnN {
   static constexpr About about{"own-n", "Prints its own option -n"};
   int n = 0;
+  GraphSource graph;
 
-  void declare(Options& options) { options.add("-n N", n, ""); }
+  void declare(Options& options) {
+    graph.declare(options);
+    options.add("-n N", n, "");
+    for (const char* name : {"--raw N", "--output-format N", "--source N"})
+      options.add(name, n, "");
+  }
   void run(Job& job) const {
     job.write(std::to_string(n) + " on " + std::to_string(job.comm().size()) + "\n");
   }
