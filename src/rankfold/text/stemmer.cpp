@@ -4,6 +4,7 @@
 
 #include <memory>
 
+#include "rankfold/base/public/error.h"
 #include "rankfold/base/public/sizes.h"
 
 // conda-forge has no libstemmer, but Xapian holds the same algorithms.
