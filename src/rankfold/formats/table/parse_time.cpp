@@ -14,14 +14,6 @@ int value_of(std::string_view digits) {
   return value;
 }
 
-std::string_view take_while(std::string_view& text, bool (*belongs)(char)) {
-  std::size_t count = 0;
-  while (count < text.size() && belongs(text[count])) ++count;
-  const std::string_view taken = text.substr(0, count);
-  text.remove_prefix(count);
-  return taken;
-}
-
 bool take(std::string_view& text, char c) {
   return text.starts_with(c) && (text.remove_prefix(1), true);
 }
@@ -217,10 +209,12 @@ std::optional<Time> parse_epoch(std::string_view whole) {
   return Time{*count, true};
 }
 
+bool has_century(std::string_view text) { return text.starts_with("19") || text.starts_with("20"); }
+
 // Digits that may be epoch time, or a packed date with a short year or without minutes.
 bool may_be_packed(std::string_view text) {
-  const bool has_century = text.starts_with("19") || text.starts_with("20");
-  return (text.size() == 10 ? has_century || text[0] == '2' : text.size() == 12 && !has_century) &&
+  return (text.size() == 10 ? has_century(text) || text[0] == '2'
+                            : text.size() == 12 && !has_century(text)) &&
          all_digits(text);
 }
 
@@ -237,6 +231,14 @@ bool may_be_packed(std::string_view text) {
   // A leap second stays in its minute.
   return Time{86400 * days + 3600 * hour + 60 * minute + std::min(second, 59) - offset.value_or(0),
               offset.has_value()};
+}
+
+std::string_view take_while(std::string_view& text, bool (*belongs)(char), std::size_t most) {
+  std::size_t count = 0;
+  while (count < std::min(most, text.size()) && belongs(text[count])) ++count;
+  const std::string_view taken = text.substr(0, count);
+  text.remove_prefix(count);
+  return taken;
 }
 
 std::optional<int> offset_of_zone(std::string_view name) {
@@ -275,19 +277,18 @@ std::optional<int> take_offset(std::string_view& text) {
 
 std::optional<Time> parse_time(std::string_view text, DateOrder order) {
   if (const auto common = parse_common(text)) return common;
-  const bool has_century = text.starts_with("19") || text.starts_with("20");
   if (may_be_packed(text)) {
     if (order == DateOrder::month_first) return std::nullopt;
     if (order == DateOrder::day_first) return parse_epoch(text);
-    return Parser((has_century ? "" : "20") + std::string(text), order).parse();
+    return Parser((has_century(text) ? "" : "20") + std::string(text), order).parse();
   }
   std::string_view rest = text;
   const std::string_view whole = take_while(rest, is_digit);
   const bool number =
       !whole.empty() &&
       (rest.empty() || ((rest[0] == '.' || rest[0] == ',') && all_digits(rest.substr(1))));
-  const bool packed_date = has_century && (whole.size() == 8 || whole.size() == 12 ||
-                                           whole.size() == 14 || whole.size() == 17);
+  const bool packed_date = has_century(text) && (whole.size() == 8 || whole.size() == 12 ||
+                                                 whole.size() == 14 || whole.size() == 17);
   return number && !packed_date ? parse_epoch(whole) : Parser(text, order).parse();
 }
 

@@ -41,6 +41,10 @@ struct Civil {
   std::optional<Time> time() const;  // nothing if there is no such day or hour
 };
 
+// Removes from the front, and returns, up to `most` characters that belong.
+std::string_view take_while(std::string_view& text, bool (*belongs)(char),
+                            std::size_t most = SIZE_MAX);
+
 // Takes +2, +02, +0200 or +02:00 from the front, as seconds.
 std::optional<int> take_offset(std::string_view& text);
 // For mail's names of zones (RFC 5322) and Central Europe's, in lower case.

@@ -24,14 +24,6 @@ const char* read_with_library(const std::string& text, const std::string& patter
   return strptime_l(text.c_str(), pattern.c_str(), &parts, plain);
 }
 
-std::string_view take_run(std::string_view& text, bool (*belongs)(char), std::size_t most) {
-  std::size_t count = 0;
-  while (count < std::min(most, text.size()) && belongs(text[count])) ++count;
-  const std::string_view run = text.substr(0, count);
-  text.remove_prefix(count);
-  return run;
-}
-
 struct OwnParts {
   std::optional<int> offset;
   std::optional<std::int64_t> epoch;
@@ -41,12 +33,12 @@ struct OwnParts {
 
   bool take(char directive, std::string_view& text) {
     const auto take_number = [&](std::optional<int>& to, std::size_t digits) {
-      to = parse_exactly<int>(take_run(text, is_digit, digits));
+      to = parse_exactly<int>(take_while(text, is_digit, digits));
       return to.has_value();
     };
     switch (directive) {
       case 'f':
-        return !take_run(text, is_digit, 12).empty();
+        return !take_while(text, is_digit, 12).empty();
       case 'j':
         return take_number(day_of_year, 3);
       case 'G':
@@ -59,7 +51,7 @@ struct OwnParts {
         return read.ec == std::errc{};
       }
       default: {
-        const std::string name = ascii_lower(take_run(text, is_letter, 6));
+        const std::string name = ascii_lower(take_while(text, is_letter, 6));
         const auto found = name.empty() ? take_offset(text) : offset_of_zone(name);
         if (!name.empty() && offset) return true;  // the number says more than the name
         offset = found;
