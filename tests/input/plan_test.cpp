@@ -34,7 +34,9 @@ TEST_CASE("shards cover each file once, in order") {
     }
     std::map<std::uint32_t, Shard> in_order;
     for (const auto& shards :
-         plan_shards(files, 1 + random.below(9), round % 3 == 0 ? 50000 : 0, unless_gzip).shards) {
+         plan_shards(files, 1 + random.below(9), {round % 3 == 0 ? 50000U : 0U, round % 6 == 0},
+                     unless_gzip)
+             .shards) {
       for (const Shard& shard : shards) CHECK(in_order.emplace(shard.index, shard).second);
     }
     std::size_t file = 0;
@@ -55,7 +57,7 @@ TEST_CASE("ranks get equal bytes from one huge file or from 100,000 small ones")
                             std::vector<InputFile>(100'000, {"small", 900})}) {
     std::size_t opened = 0;
     const auto totals =
-        bytes_by_rank(plan_shards(files, 1000, 0, [&](const InputFile&) { return ++opened > 0; }));
+        bytes_by_rank(plan_shards(files, 1000, {}, [&](const InputFile&) { return ++opened > 0; }));
     const auto [least, most] = std::minmax_element(totals.begin(), totals.end());
     CHECK(*most - *least <= *most / 40);
     CHECK(opened <= 1);
@@ -64,8 +66,8 @@ TEST_CASE("ranks get equal bytes from one huge file or from 100,000 small ones")
 
 TEST_CASE("files that cannot be cut go largest first") {
   const std::vector<InputFile> files{{"a.gz", 3'000'000}, {"b.gz", 4'000'000}, {"c.gz", 7'000'000}};
-  CHECK(bytes_by_rank(plan_shards(files, 2, 0, unless_gzip)) ==
+  CHECK(bytes_by_rank(plan_shards(files, 2, {}, unless_gzip)) ==
         std::vector<std::uint64_t>{7'000'000, 7'000'000});
-  CHECK(plan_shards(files, 2, 0, unless_gzip).idle_ranks == 0);
-  CHECK(plan_shards({files[0]}, 4, 0, unless_gzip).idle_ranks == 3);
+  CHECK(plan_shards(files, 2, {}, unless_gzip).idle_ranks == 0);
+  CHECK(plan_shards({files[0]}, 4, {}, unless_gzip).idle_ranks == 3);
 }

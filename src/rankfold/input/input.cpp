@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cmath>
 #include <filesystem>
+#include <set>
 
 #include "rankfold/base/public/hash.h"
 #include "rankfold/base/public/sizes.h"
@@ -31,6 +32,26 @@ std::string signature_of(const InputFile& file) {
   std::string bytes(std::min<std::uint64_t>(file.bytes, signature_bytes), '\0');
   FileSource(file).file().read_at(0, bytes.data(), bytes.size());
   return bytes;
+}
+
+// A MapFile is a directory of SequenceFiles, of which only `data` holds records.
+void drop_map_file_indexes(std::vector<InputFile>& files) {
+  namespace fs = std::filesystem;
+  const auto is_sequence = [](const InputFile& file) {
+    return !file.pipe && signature_of(file).starts_with("SEQ\6");
+  };
+  std::set<fs::path> map_files;
+  for (const InputFile& file : files) {
+    if (file.path.ends_with("/index") && is_sequence(file))
+      map_files.insert(fs::path(file.path).parent_path());
+  }
+  std::set<std::string> dropped;
+  for (const InputFile& file : files) {
+    if (!file.path.ends_with("/data")) continue;
+    const fs::path directory = fs::path(file.path).parent_path();
+    if (map_files.contains(directory)) dropped.insert({directory / "index", directory / "bloom"});
+  }
+  std::erase_if(files, [&](const InputFile& file) { return dropped.contains(file.path); });
 }
 
 // Ends an unpack() early.
@@ -134,27 +155,27 @@ Input::Input(Comm& comm, Report& report, const std::vector<std::string>& paths,
   const Phase phase(report, "list");
   Plan plan;
   if (comm.is_root()) {
-    files_ = list_inputs(paths, options_.is_own_file);
+    files_ = list_inputs(paths, options_.listing);
+    drop_map_file_indexes(files_);
     const std::vector<InputFile>& files = files_;
     for (const std::string& output : options_.outputs) check_not_input(output, files);
     std::uint64_t bytes = 0;
     for (const InputFile& file : files) bytes += file.bytes;
-    const std::uint64_t shard_bytes = options_.shard_bytes(bytes);
-    plan = plan_shards(files, comm.ranks(), shard_bytes, [&](const InputFile& file) {
+    const Cutting cutting = options_.cutting(bytes);
+    plan = plan_shards(files, comm.ranks(), cutting, [&](const InputFile& file) {
       return is_plain(signature_of(file), file.path, options_.unpack);
     });
     facts_ = {files.size(),
-              0,
+              plan.tasks,
               fingerprint_of(files),
               std::ranges::any_of(files, &InputFile::pipe),
               std::ranges::any_of(files, &InputFile::is_standard_input),
               files.empty() ? "" : files.front().path,
               files.empty() || files.front().pipe ? "" : signature_of(files.front())};
-    for (const auto& shards : plan.shards) facts_.shards += shards.size();
-    if (plan.idle_ranks > 0 && shard_bytes != UINT64_MAX) {
+    if (plan.idle_ranks > 0 && (cutting.joins || cutting.shard_bytes != UINT64_MAX)) {
       idle_note_ = fmt::format(
           "{} of {} ranks were idle for most of the reading: {}", plan.idle_ranks, comm.size(),
-          shard_bytes > 0
+          cutting.shard_bytes > 0
               ? "there are too few map tasks"
               : "compressed files, archives, pipes and other encodings cannot be split");
     }
@@ -170,16 +191,14 @@ Input::Input(Comm& comm, Report& report, const std::vector<std::string>& paths,
 
 void Input::read(Listener& listener, FunctionRef<void(Piece&, const Shard&)> visit,
                  Content content) {
-  read_shards(
-      listener,
-      [&](const Shard& shard, ReadPieces read_pieces) {
-        read_pieces([&](Piece& piece) { visit(piece, shard); });
-      },
+  read_tasks(
+      listener, [&](std::span<const Shard>, ReadPieces read_pieces) { read_pieces(visit); },
       content);
 }
 
-void Input::read_shards(Listener& listener, FunctionRef<void(const Shard&, ReadPieces)> visit,
-                        Content content) {
+void Input::read_tasks(Listener& listener,
+                       FunctionRef<void(std::span<const Shard>, ReadPieces)> visit,
+                       Content content) {
   if (facts_.has_pipe && counted_)
     throw Error("this job reads its input twice, which a pipe does not allow");
   if (!idle_note_.empty()) report_.note(idle_note_);
@@ -190,19 +209,26 @@ void Input::read_shards(Listener& listener, FunctionRef<void(const Shard&, ReadP
   std::uint64_t records = 0;
   std::uint64_t bytes = 0;
   std::optional<std::uint32_t> next_index;
-  for (const Shard& shard : shards_) {
-    if (shard.index != next_index) listener.start_segment(shard.index);
-    next_index = shard.index + 1;
-    const double before = done;
-    done += static_cast<double>(shard.end - shard.begin) / total;
-    visit(shard, [&](FunctionRef<void(Piece&)> visit_piece) {
-      const auto count = [&](Piece& piece) {
-        visit_piece(piece);
-        records += piece.records;
-        if (!piece.format.empty() && !piece.is_empty()) report_.used_format(piece.format);
-      };
-      bytes += Visit(*this, shard, marks_[position_of(shard)], content, &listener)
-                   .run(count, {before, done});
+  for (auto first = shards_.begin(); first != shards_.end();) {
+    const std::span<const Shard> task(
+        first, std::find_if(first, shards_.end(),
+                            [&](const Shard& shard) { return shard.task != first->task; }));
+    first += std::ssize(task);
+    if (task.front().index != next_index) listener.start_segment(task.front().index);
+    next_index = task.back().index + 1;
+    visit(task, [&, before = std::tuple(done, records, bytes)](auto visit_piece) {
+      std::tie(done, records, bytes) = before;
+      for (const Shard& shard : task) {
+        const auto count = [&](Piece& piece) {
+          visit_piece(piece, shard);
+          records += piece.records;
+          if (!piece.format.empty() && !piece.is_empty()) report_.used_format(piece.format);
+        };
+        const double start = done;
+        done += static_cast<double>(shard.end - shard.begin) / total;
+        bytes += Visit(*this, shard, marks_[position_of(shard)], content, &listener)
+                     .run(count, {start, done});
+      }
     });
   }
   if (counted_) return;

@@ -14,18 +14,14 @@
 
 namespace rankfold::detail {
 
-// The size at which to cut files, given the size of them all. 0 cuts where the ranks balance, and
-// UINT64_MAX never.
-using ShardRule = std::function<std::uint64_t(std::uint64_t input_bytes)>;
-
 struct InputOptions {
   UnpackOptions unpack;
   bool skip_bad = false;
   bool is_auxiliary = false;  // such as stop words, which do not count as read
   std::size_t record_limit = 64 * mib;
-  ShardRule shard_bytes;
+  std::function<Cutting(std::uint64_t input_bytes)> cutting;
   std::vector<std::string> outputs;  // existing ones, which must not be inputs
-  IsOwnFile is_own_file = [](const std::string&) { return false; };
+  ListOptions listing;
 };
 
 // Files, listed once by rank 0 and shared out among the ranks.
@@ -42,7 +38,7 @@ class Input : Immovable {
 
   struct Facts {
     std::uint64_t files = 0;
-    std::uint64_t shards = 0;
+    std::uint64_t tasks = 0;
     std::uint64_t fingerprint = 0;  // of paths, sizes and times
     bool has_pipe = false;
     bool has_standard_input = false;
@@ -51,7 +47,7 @@ class Input : Immovable {
 
     template <class Archive>
     void serialize(Archive& archive, unsigned /*version*/) {
-      archive& files& shards& fingerprint& has_pipe& has_standard_input& first_path& first_bytes;
+      archive& files& tasks& fingerprint& has_pipe& has_standard_input& first_path& first_bytes;
     }
   };
   const Facts& facts() const { return facts_; }
@@ -59,10 +55,11 @@ class Input : Immovable {
   // Gives this rank's pieces in input order.
   void read(Listener& listener, FunctionRef<void(Piece&, const Shard&)> visit,
             Content content = Content::text);
-  // The same, for a caller that has something to do before and after each shard.
-  using ReadPieces = FunctionRef<void(FunctionRef<void(Piece&)>)>;
-  void read_shards(Listener& listener, FunctionRef<void(const Shard&, ReadPieces)> visit,
-                   Content content = Content::text);
+  // The same, for a caller that has something to do before and after each task. If the task
+  // fails, it may read it again, unless that is a pipe.
+  using ReadPieces = FunctionRef<void(FunctionRef<void(Piece&, const Shard&)>)>;
+  void read_tasks(Listener& listener, FunctionRef<void(std::span<const Shard>, ReadPieces)> visit,
+                  Content content = Content::text);
   // For a caller that has read the files by itself.
   void check_unchanged() const;
   // Opens one of this rank's shards, without counting anything or minding bad records.

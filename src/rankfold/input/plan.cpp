@@ -21,6 +21,7 @@ struct Unit {
   bool cuttable = false;
   bool floating = false;  // placed by size, not by its place in the input
   std::size_t rank = 0;
+  bool follows = false;  // in the task of the unit before it, which bears its cost
 };
 
 double cost_of(std::uint64_t bytes, bool packed) {
@@ -58,12 +59,27 @@ std::vector<Unit> make_units(const std::vector<InputFile>& files, std::size_t ra
   return units;
 }
 
+void join_into_tasks(std::vector<Unit>& units, std::uint64_t task_bytes) {
+  Unit* leader = nullptr;
+  std::uint64_t bytes = 0;
+  for (Unit& unit : units) {
+    unit.follows = leader != nullptr && bytes < task_bytes && !unit.shard.file.pipe;
+    if (unit.follows) {
+      leader->cost += unit.cost;
+    } else {
+      leader = &unit;
+      bytes = 0;
+    }
+    bytes += unit.shard.end - unit.shard.begin;
+  }
+}
+
 void place_largest_first(std::vector<Unit>& units, std::vector<double>& loads) {
   std::vector<Unit*> waiting;
   for (Unit& unit : units) {
     if (unit.shard.file.pipe) {
       loads[0] += unit.cost;
-    } else if (unit.floating) {
+    } else if (unit.floating && !unit.follows) {
       waiting.push_back(&unit);
     }
   }
@@ -75,6 +91,9 @@ void place_largest_first(std::vector<Unit>& units, std::vector<double>& loads) {
     unit->rank = lightest.top().second;
     lightest.pop();
     lightest.emplace(loads[unit->rank] += unit->cost, unit->rank);
+  }
+  for (std::size_t i = 1; i < units.size(); ++i) {
+    if (units[i].follows) units[i].rank = units[i - 1].rank;
   }
 }
 
@@ -132,9 +151,10 @@ std::uint64_t usual_shard_bytes(std::uint64_t input_bytes) {
   return std::min<std::uint64_t>(std::bit_ceil(input_bytes / 32768), 16 * mib);
 }
 
-Plan plan_shards(const std::vector<InputFile>& files, std::size_t ranks, std::uint64_t shard_bytes,
+Plan plan_shards(const std::vector<InputFile>& files, std::size_t ranks, Cutting cutting,
                  FunctionRef<bool(const InputFile&)> can_cut) {
-  std::vector<Unit> units = make_units(files, ranks, shard_bytes, can_cut);
+  std::vector<Unit> units = make_units(files, ranks, cutting.shard_bytes, can_cut);
+  if (cutting.joins) join_into_tasks(units, cutting.shard_bytes);
   std::vector<double> loads(ranks);
   place_largest_first(units, loads);
 
@@ -148,8 +168,10 @@ Plan plan_shards(const std::vector<InputFile>& files, std::size_t ranks, std::ui
 
   Plan plan{std::vector<std::vector<Shard>>(ranks)};
   std::size_t shard_count = 0;
-  const auto give = [&](std::size_t rank, Shard shard) {
+  const auto give = [&](std::size_t rank, Shard shard, bool follows = false) {
     shard.index = narrow<std::uint32_t>(shard_count++);
+    if (!follows) ++plan.tasks;
+    shard.task = narrow<std::uint32_t>(plan.tasks - 1);
     plan.shards[rank].push_back(std::move(shard));
   };
   std::size_t rank = 0;
@@ -157,7 +179,7 @@ Plan plan_shards(const std::vector<InputFile>& files, std::size_t ranks, std::ui
   const auto next_rank = [&] { room += std::max(0.0, level - loads[++rank]); };
   for (Unit& unit : units) {
     if (unit.floating) {
-      give(unit.rank, std::move(unit.shard));
+      give(unit.rank, std::move(unit.shard), unit.follows);
       continue;
     }
     Shard rest = std::move(unit.shard);

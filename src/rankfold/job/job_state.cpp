@@ -64,22 +64,25 @@ Input& JobState::main_input() {
   return *main_input_;
 }
 
-Input& JobState::open_input(const std::vector<std::string>& paths, ShardRule shard_bytes) {
-  const auto operation = engine().comm.agreement().operation("opening an input");
+InputOptions JobState::input_options() const {
   InputOptions options;
   options.unpack = {settings.encoding,
                     std::min(shares::decoder.of(settings.memory), 2 * gib) + 16 * mib,
                     settings.buffer_bytes};
   options.skip_bad = settings.skip_bad;
   options.record_limit = engine().record_limit;
-  options.shard_bytes =
-      shard_bytes ? std::move(shard_bytes) : [this](std::uint64_t) { return settings.shard_bytes; };
-  options.is_own_file = [this](const std::string& path) {
+  options.cutting = [this](std::uint64_t) { return Cutting{settings.shard_bytes}; };
+  options.listing.is_own = [this](const std::string& path) {
     return std::ranges::any_of(own_files, [&](const IsOwnFile& is_own) { return is_own(path); });
   };
   for (const Output& output : outputs) {
     if (output.replaces_something()) options.outputs.push_back(output.place());
   }
+  return options;
+}
+
+Input& JobState::open_input(const std::vector<std::string>& paths, InputOptions options) {
+  const auto operation = engine().comm.agreement().operation("opening an input");
   return inputs_.emplace_back(engine().comm, report, paths, std::move(options));
 }
 
@@ -111,8 +114,9 @@ void JobState::run(FunctionRef<void(Job&)> body) {
   for (Output& output : outputs) all.push_back(&output);
   agreement.commit();
   Output::publish(all);
-  if (engine().comm.is_root() && std::ranges::none_of(outputs, &Output::reader_has_gone))
-    report.print_summary();
+  if (!engine().comm.is_root() || std::ranges::any_of(outputs, &Output::reader_has_gone)) return;
+  report.print_summary();
+  after_summary();
 }
 
 void run_or_explain(Comm& comm, FunctionRef<void()> work) {

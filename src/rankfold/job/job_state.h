@@ -24,10 +24,14 @@ class JobState : Immovable {
   void run(FunctionRef<void(Job&)> body);
 
   Engine& engine() const { return *engine_; }
+  InputOptions input_options() const;
 
   // Collective.
   Input& main_input();
-  Input& open_input(const std::vector<std::string>& paths, ShardRule shard_bytes = nullptr);
+  Input& open_input(const std::vector<std::string>& paths) {
+    return open_input(paths, input_options());
+  }
+  Input& open_input(const std::vector<std::string>& paths, InputOptions options);
   Output& open_output(const OutputOptions& options,
                       bool (*is_earlier_one)(const std::string&) = nullptr);
 
@@ -38,7 +42,8 @@ class JobState : Immovable {
   std::deque<Output> outputs;
   // Files that the job itself keeps, which a directory or glob opened later does not include.
   std::vector<IsOwnFile> own_files;
-  std::map<std::string, int> checkpoint_uses;  // by directory
+  std::map<std::string, int> checkpoint_uses;   // by directory
+  std::function<void()> after_summary = [] {};  // on rank 0, once the results are there
 
  private:
   // Datasets may keep the engine's memory alive for longer.

@@ -45,7 +45,7 @@ Output::Output(Comm& comm, const OutputOptions& options, bool (*is_earlier_one)(
   };
   owned_draft_ = store_of(options.path)
                      .draft(comm, {options.path, options.overwrite, options.create_parents,
-                                   is_member, is_earlier_one});
+                                   options.marks_success, is_member, is_earlier_one});
   draft_ = owned_draft_.get();
 }
 

@@ -23,8 +23,9 @@ class Progress : Immovable {
   void set_activity(std::string activity);
   const std::string& activity() const { return activity_; }
   void set_fraction(double done) { fraction_ = done; }
-  void refresh();                // draws if it is time to
-  void set_paused(bool paused);  // while results go to standard output
+  void refresh();                          // draws if it is time to
+  void use_lines() { terminal_ = false; }  // for a terminal that a program reads
+  void set_paused(bool paused);            // while results go to standard output
   void say(const std::string& line);
   void warn(const std::string& line);  // even when quiet
 

@@ -16,12 +16,6 @@ constexpr std::size_t most_notes = 12;
 constexpr std::size_t most_counters = 10'000;  // Hadoop allows 120
 constexpr std::size_t longest_counter_name = 500;
 
-void check_counters(std::size_t count) {
-  if (count > most_counters)
-    throw Error("the job has more different counters than the limit of " +
-                show_count(most_counters));
-}
-
 // getrusage() would also count what the launcher held before it started this program.
 std::uint64_t peak_rss_bytes() {
   std::ifstream status("/proc/self/status");
@@ -51,6 +45,12 @@ Report::Report(Comm& comm, std::string job, bool quiet)
 
 Report::~Report() {
   comm_.agreement().heartbeat = [] {};
+}
+
+void Report::check_counters(std::size_t different) {
+  if (different > most_counters)
+    throw Error("the job has more different counters than the limit of " +
+                show_count(most_counters));
 }
 
 std::uint64_t& Report::job_counter(const std::string& name) {

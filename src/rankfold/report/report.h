@@ -34,6 +34,8 @@ class Report : Immovable {
   Report(Comm& comm, std::string job, bool quiet);
   ~Report();
 
+  static void check_counters(std::size_t different);  // throws past the limit
+
   // The references stay valid, so a loop can look a counter up once.
   std::uint64_t& counter(const std::string& name) { return own_.counters[name]; }
   std::uint64_t& job_counter(const std::string& name);
@@ -45,9 +47,10 @@ class Report : Immovable {
   void used_format(const std::string& name) { own_.formats.insert(name); }
   void skipped(std::uint64_t place, FunctionRef<std::string()> describe);
 
-  // Collective. Afterwards, rank 0 can call the two below.
+  // Collective. Afterwards, rank 0 can call those below.
   void gather();
   std::vector<std::string>& skipped_records() { return shown_; }  // the first few, in input order
+  const Figures& total() const { return total_; }
   std::string json() const;
   void print_summary();
 

@@ -15,7 +15,7 @@ namespace rankfold::detail {
 namespace {
 
 InputFile listed_alone(const std::string& path) {
-  const auto files = list_inputs({path}, [](const std::string&) { return false; });
+  const auto files = list_inputs({path});
   if (files.size() != 1 || files[0].path != path || files[0].pipe)
     throw Error(path + " is not a regular file");
   return files[0];

@@ -98,7 +98,8 @@ class FileDraft final : public Draft {
   void leave() override { hidden_.clear(); }
 
   std::unique_ptr<Commit> commit() override {
-    if (is_directory_) File::open(local_path("_SUCCESS"), O_WRONLY | O_CREAT, name_);
+    if (is_directory_ && options_.marks_success)
+      File::open(local_path("_SUCCESS"), O_WRONLY | O_CREAT, name_);
     auto replacement = std::make_unique<Replacement>(local_path(""), place_, name_,
                                                      [this] { check_replaceable(); });
     replacement->sync();

@@ -18,7 +18,7 @@ namespace fs = std::filesystem;
 
 class Lister {
  public:
-  explicit Lister(const IsOwnFile& is_own) : is_own_(is_own) {}
+  explicit Lister(const ListOptions& options) : options_(options) {}
 
   std::vector<InputFile> files;
 
@@ -27,28 +27,24 @@ class Lister {
     std::error_code ignored;
     if (path == "-") {
       files.push_back({.path = path, .pipe = true});
-    } else if (path.find_first_of("*?[{") == std::string::npos || fs::exists(path, ignored)) {
+    } else if (!is_glob(path) || fs::exists(path, ignored)) {
       add(path);
     } else {
       for (const std::string& match : matches_of(path)) {
-        if (!is_own_(match)) add(match);
+        if (!options_.is_own(match)) add(match);
       }
     }
   }
 
  private:
   static std::vector<std::string> matches_of(const std::string& pattern) {
-    glob_t found{};
-    const std::unique_ptr<glob_t, void (*)(glob_t*)> owner(&found, globfree);
-    glob(pattern.c_str(), GLOB_BRACE | GLOB_NOSORT, nullptr, &found);
-    std::vector<std::string> matches(found.gl_pathv, found.gl_pathv + found.gl_pathc);
+    std::vector<std::string> matches = glob_matches(pattern);
     if (!is_hidden(fs::path(pattern).filename().string())) {
       std::erase_if(matches, [](const std::string& path) {
         return is_hidden(fs::path(path).filename().string());
       });
     }
     if (matches.empty()) throw Error("no file matches " + pattern);
-    std::ranges::sort(matches);
     return matches;
   }
 
@@ -74,7 +70,9 @@ class Lister {
     const auto first = static_cast<std::ptrdiff_t>(files.size());
     std::error_code error;
     for (const fs::directory_entry& entry : fs::directory_iterator(path, error)) {
-      if (!is_hidden(entry.path().filename().string()) && !is_own_(entry.path())) add(entry.path());
+      if (is_hidden(entry.path().filename().string()) || options_.is_own(entry.path())) continue;
+      options_.check_entry(entry.path());
+      if (options_.enters_subdirectories || !entry.is_directory()) add(entry.path());
     }
     if (error) throw Error("cannot read " + path + ": " + error.message());
     open_directories_.pop_back();
@@ -82,7 +80,7 @@ class Lister {
       std::ranges::sort(files.begin() + first, files.end(), {}, &InputFile::path);
   }
 
-  const IsOwnFile& is_own_;
+  const ListOptions& options_;
   std::set<std::string> refreshed_;  // directories
   std::vector<std::pair<dev_t, ino_t>> open_directories_;
 };
@@ -96,16 +94,34 @@ std::string local_path(const std::string& given) {
   }
   if (given.starts_with("file://")) return given.substr(7);
   const std::size_t colon = given.find("://");
-  if (colon != npos && colon > 0 && given.find('/') > colon) {
+  // Hadoop also writes these with one slash.
+  const bool names_cluster = std::ranges::any_of(
+      std::array{"hdfs:/", "webhdfs:/", "viewfs:/", "maprfs:/", "s3:/", "s3a:/", "s3n:/", "gs:/"},
+      [&](const char* scheme) { return ascii_lower(given).starts_with(scheme); });
+  if (names_cluster || (colon != npos && colon > 0 && given.find('/') > colon)) {
     throw UsageError(given +
                      " is not a local path; copy the data to a file system that all ranks see");
   }
   return given;
 }
 
+bool is_glob(std::string_view path) { return path.find_first_of("*?[{") != npos; }
+
+std::vector<std::string> glob_matches(const std::string& pattern) {
+  glob_t found{};
+  const std::unique_ptr<glob_t, void (*)(glob_t*)> owner(&found, globfree);
+  glob(pattern.c_str(), GLOB_BRACE | GLOB_NOSORT | GLOB_PERIOD, nullptr, &found);
+  std::set<std::string> matches(found.gl_pathv, found.gl_pathv + found.gl_pathc);
+  std::erase_if(matches, [&](const std::string& path) {
+    const fs::path name = fs::path(path).filename();
+    return (name == "." || name == "..") && name != fs::path(pattern).filename();
+  });
+  return {matches.begin(), matches.end()};
+}
+
 std::vector<InputFile> FileStore::list(std::span<const std::string> names,
-                                       const IsOwnFile& is_own) const {
-  Lister lister(is_own);
+                                       const ListOptions& options) const {
+  Lister lister(options);
   for (const std::string& name : names) lister.add_argument(local_path(name));
   return std::move(lister.files);
 }

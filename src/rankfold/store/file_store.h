@@ -8,7 +8,7 @@ namespace rankfold::detail {
 class FileStore final : public Store {
  public:
   std::vector<InputFile> list(std::span<const std::string> names,
-                              const IsOwnFile& is_own) const override;
+                              const ListOptions& options) const override;
   std::uint64_t mark(const InputFile& file, int rank) const override;
   std::unique_ptr<RangeReader> open(const InputFile& file, std::uint64_t mark) const override;
   std::unique_ptr<Draft> draft(Comm& comm, DraftOptions options) const override;
@@ -16,6 +16,10 @@ class FileStore final : public Store {
 
 // Drops file://, and refuses other schemes.
 std::string local_path(const std::string& given);
+
+bool is_glob(std::string_view path);
+// In byte order, each once. A * also matches a name's first dot.
+std::vector<std::string> glob_matches(const std::string& pattern);
 
 // Names that start with a dot or an underscore hold bookkeeping, not data.
 inline bool is_hidden(std::string_view name) {

@@ -12,13 +12,14 @@ const Store& store_of(const std::string& name) {
   return files;
 }
 
-std::vector<InputFile> list_inputs(const std::vector<std::string>& names, const IsOwnFile& is_own) {
+std::vector<InputFile> list_inputs(const std::vector<std::string>& names,
+                                   const ListOptions& options) {
   std::vector<InputFile> files;
   for (auto first = names.begin(); first != names.end();) {
     const Store& store = store_of(*first);
     const auto last = std::find_if(
         first, names.end(), [&](const std::string& name) { return &store_of(name) != &store; });
-    std::ranges::move(store.list({first, last}, is_own), std::back_inserter(files));
+    std::ranges::move(store.list({first, last}, options), std::back_inserter(files));
     first = last;
   }
   return files;

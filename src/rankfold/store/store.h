@@ -32,6 +32,13 @@ struct InputFile {
 // Whether a path is a file that the job itself keeps, such as its checkpoint.
 using IsOwnFile = std::function<bool(const std::string&)>;
 
+struct ListOptions {
+  IsOwnFile is_own = [](const std::string&) { return false; };
+  bool enters_subdirectories = true;
+  // May throw for an entry of a directory, before it is opened or entered.
+  std::function<void(const std::string&)> check_entry = [](const std::string&) {};
+};
+
 // One listed file.
 class RangeReader : Immovable {
  public:
@@ -81,6 +88,7 @@ struct DraftOptions {
   std::string name;  // a final slash means a directory
   bool overwrite = false;
   bool create_parents = false;
+  bool marks_success = true;  // of a directory, by an empty file _SUCCESS
   // Whether a directory may hold a file of this name. Others protect it from being replaced.
   std::function<bool(const std::string&)> is_member = nullptr;
   // Recognizes a file that may be replaced without `overwrite`.
@@ -93,7 +101,7 @@ class Store : Immovable {
 
   // Expands directories and globs, each in byte order of path and without the job's own files.
   virtual std::vector<InputFile> list(std::span<const std::string> names,
-                                      const IsOwnFile& is_own) const = 0;
+                                      const ListOptions& options) const = 0;
   // What open() needs to tell a file that has only grown from one that was rewritten. Each rank
   // asks right after the listing, for the files that it will read.
   virtual std::uint64_t mark(const InputFile& file, int rank) const = 0;
@@ -107,6 +115,7 @@ class Store : Immovable {
 const Store& store_of(const std::string& name);
 
 // Lists each name in its store.
-std::vector<InputFile> list_inputs(const std::vector<std::string>& names, const IsOwnFile& is_own);
+std::vector<InputFile> list_inputs(const std::vector<std::string>& names,
+                                   const ListOptions& options = {});
 
 }  // namespace rankfold::detail

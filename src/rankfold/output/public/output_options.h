@@ -20,6 +20,7 @@ struct OutputOptions {
   std::optional<RowFormat> format = std::nullopt;  // else by the name, or the job's usual one
   bool raw = false;                       // CSV has no mark before what looks like a formula
   std::vector<std::string> columns = {};  // unless a write names them
+  bool marks_success = true;              // a directory gets an empty file _SUCCESS
 };
 
 }  // namespace rankfold
