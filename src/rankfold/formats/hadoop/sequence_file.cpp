@@ -23,7 +23,10 @@ std::string supported_type(std::string_view name, const Piece& piece) {
 
 bool looks_like_sequence_file(const Piece& piece) {
   const std::string_view head = piece.head();
-  return head.size() > 3 && head.starts_with("SEQ") && head[3] > 0 && head[3] <= 6;
+  if (head.size() < 4 || !head.starts_with("SEQ")) return false;
+  // Hive separates the fields of text with the byte 1, so an old version's number says too little.
+  return head[3] == 6 ||
+         (head[3] > 0 && head[3] < 6 && head.substr(0, 300).find("org.apache.hadoop.") != npos);
 }
 
 SequenceFile::SequenceFile(Piece& piece) : piece_(piece) {
