@@ -35,6 +35,7 @@
 #include "rankfold/graph/public/graph_job.h"
 #include "rankfold/graph/public/graph_options.h"
 #include "rankfold/graph/public/vertex.h"
+#include "rankfold/hdfs/public/hadoop_fs.h"
 #include "rankfold/job/public/format_options.h"
 #include "rankfold/job/public/job.h"
 #include "rankfold/job/public/run.h"
