@@ -1,6 +1,6 @@
 import pytest
 
-pytest.register_assert_rewrite("launch")
+pytest.register_assert_rewrite("launch", "streams")
 
 
 @pytest.fixture(autouse=True)

@@ -14,26 +14,9 @@ from pathlib import Path
 import pytest
 from launch import (INPUTS, RANK_COUNTS, RANKFOLD, assert_within, failure, output, public,
                     random_words, report, rows, start, succeed, summary, wait_for, write)
+from streams import JOB, SEQUENCE, defines, parts, stream
 
 SCRIPTS = INPUTS / "streaming"
-JOB = ["streaming", "-input", "in", "-output", "out"]
-SEQUENCE = ["-inputformat", "org.apache.hadoop.mapred.SequenceFileAsTextInputFormat"]
-
-
-def parts():
-    assert Path("out/_SUCCESS").exists()
-    return [path.read_bytes() for path in sorted(Path("out").glob("part-*"))]
-
-
-def stream(text, *options, ranks=2):
-    shutil.rmtree("out", ignore_errors=True)
-    succeed(*JOB[:2], write("in", text), *JOB[3:], *options, ranks=ranks)
-    return [part.decode(errors="surrogateescape") for part in parts()]
-
-
-def defines(**properties):
-    return [word for name, value in properties.items()
-            for word in ("-D", f"{name.replace('_', '.')}={value}")]
 
 
 @pytest.mark.parametrize("ranks", RANK_COUNTS)
@@ -178,7 +161,15 @@ def test_children_that_misbehave():
     ("#!/no/ruby\n", ["-file", "m", "-mapper", "m"], "/no/ruby", 1),
     ("", ["-mapper", "python3 gone.py"], "gone.py", 1), ("", ["-file", "gone"], "gone", 1),
     ("", ["-mapper", "com.example.WordMapper"], "com.example.WordMapper", 2),
-    ("", ["-D", "textinputformat.record.delimiter=;"], "record.delimiter", 2),
+    ("", ["-D", "mapred.output.value.groupfn.class=a.B"], "group.comparator", 2),
+    ("", ["-D", "mapreduce.job.partitioner.class=a.B"], "partitioner.class", 2),
+    ("", ["-D", "mapred.mapper.class=com.example.WordMapper"], "WordMapper", 2),
+    ("", ["-io", "typedbytes"], "typedbytes", 2),
+    ("", ["-inputreader", "StreamXmlRecordReader"], "begin=", 2),
+    ("", ["-D", "a=${b}", "-D", "b=${a}", "-mapper", "cat"], "circle", 2),
+    ("import sys\n", ["-file", "m", "-mapper", "m"], "#!/usr/bin/env python3", 1),
+    ("\n#!/bin/python3\nfrom os import sep\n", ["-files", "m#r.py", "-reducer", "r.py"], "#!", 1),
+    ("", ["-mapper", "cut -f1 | sort"], "sh -c", 1), ("", ["-mapper", "cat|sort"], "sh -c", 1),
     ("", ["-mapper", "cut", "f1"], "stray", 2)])
 def test_refusals(script, options, named, status):
     write("in", "a\n")

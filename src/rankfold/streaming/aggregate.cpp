@@ -77,7 +77,7 @@ class Aggregate final : public Step {
 
  private:
   [[noreturn]] void fail(const std::string& reason) const {
-    throw Error(
+    throw TaskFailure(
         fmt::format("aggregate, on {}: for the key {}, {}", task_.input, excerpt(key_), reason));
   }
 

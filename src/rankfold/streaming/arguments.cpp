@@ -6,7 +6,7 @@
 #include <set>
 
 #include "rankfold/base/public/strings.h"
-#include "rankfold/store/file_store.h"
+#include "rankfold/streaming/conf_files.h"
 
 namespace rankfold::detail::streaming {
 namespace {
@@ -27,9 +27,11 @@ std::vector<std::string> split_paths(std::string_view list) {
   return paths;
 }
 
-void ship(std::vector<Shipped>& shipped, std::string_view list, bool archives) {
+void ship(std::vector<Shipped>& shipped, std::string_view list, bool archives, hdfs::Side usual) {
   for (std::string_view item : split(list, ",")) {
-    std::string path = local_path(std::string(take_until(item, "#")));
+    if (item.empty()) continue;
+    const std::string given(take_until(item, "#"));
+    std::string path = hdfs::locate(given, usual).local;
     while (path.size() > 1 && path.ends_with('/')) path.pop_back();
     const std::string name =
         item.empty() ? std::filesystem::path(path).filename().string() : std::string(item);
@@ -45,33 +47,33 @@ void ship(std::vector<Shipped>& shipped, std::string_view list, bool archives) {
   }
 }
 
-}  // namespace
+// Each of Hadoop's options with its values, in order.
+using Given = std::map<std::string, std::vector<std::string>>;
 
-std::vector<std::string> Arguments::take(const std::vector<std::string>& words,
-                                         const std::vector<Option>& shared) {
-  const std::map<std::string, std::string*> single{{"output", &output},
-                                                   {"mapper", &mapper},
-                                                   {"combiner", &combiner},
-                                                   {"reducer", &reducer},
-                                                   {"inputformat", &input_format},
-                                                   {"outputformat", &output_format},
-                                                   {"partitioner", &partitioner}};
-  const std::set<std::string> idle_with_value{"libjars",        "fs",       "jt",         "dfs",
-                                              "tokenCacheFile", "mapdebug", "reducedebug"};
-  const std::set<std::string> idle_flags{"verbose", "debug", "background"};
+enum class Takes { nothing, one, several };
 
-  std::vector<std::string> own;
-  std::vector<std::string> assignments;  // they overrule -conf, wherever it stands
-  std::optional<std::string> reducers;
+std::optional<Takes> values_of(const std::string& option) {
+  const auto is_among = [&](std::string_view names) {
+    return std::ranges::count(split(names, " "), option) > 0;
+  };
+  if (is_among("lazyOutput hdfs verbose debug background")) return Takes::nothing;
+  if (is_among("input file files archives cacheFile cacheArchive")) return Takes::several;
+  if (is_among("output mapper combiner reducer numReduceTasks inputformat outputformat partitioner "
+               "inputreader io cmdenv D jobconf conf additionalconfspec fs dfs jt libjars "
+               "tokenCacheFile mapdebug reducedebug"))
+    return Takes::one;
+  return std::nullopt;
+}
+
+// Leaves Rankfold's own options in `own`.
+Given sort_words(const std::vector<std::string>& words, const std::vector<Option>& shared,
+                 std::vector<std::string>& own) {
+  Given given;
   for (auto next = words.begin(); next != words.end();) {
     const std::string& word = *next++;
     const auto value = [&]() -> const std::string& {
       if (next == words.end()) throw UsageError(word + " needs a value");
       return *next++;
-    };
-    const auto for_each_value = [&](auto use) {
-      use(value());
-      while (next != words.end() && !next->starts_with('-')) use(*next++);
     };
     if (!word.starts_with('-'))
       throw UsageError("stray argument " + excerpt(word) +
@@ -86,43 +88,111 @@ std::vector<std::string> Arguments::take(const std::vector<std::string>& words,
         own.push_back(value());
     } else if (name == "help" || name == "h" || name == "info") {
       own.emplace_back("--help");
-    } else if (single.contains(name)) {
-      if (!single.at(name)->empty()) throw UsageError(word + " is given twice");
-      *single.at(name) = value();
-    } else if (name == "input") {
-      for_each_value([&](const std::string& list) {
-        std::ranges::move(split_paths(list), std::back_inserter(inputs));
-      });
-    } else if (name == "file" || name == "files" || name == "cacheFile" || name == "archives" ||
-               name == "cacheArchive") {
-      for_each_value(
-          [&](const std::string& list) { ship(shipped, list, name.find("rchive") != npos); });
-    } else if (name.starts_with('D') || name == "jobconf") {
-      assignments.push_back(name == "D" || name == "jobconf" ? value() : name.substr(1));
-    } else if (name == "conf" || name == "additionalconfspec") {
-      properties.read_xml(local_path(value()));
-    } else if (name == "cmdenv") {
-      std::string_view assignment = value();
-      if (assignment.find('=') == npos)
-        throw UsageError("-cmdenv takes name=value, not " + excerpt(assignment));
-      const std::string variable(take_until(assignment, "="));
-      command_environment[variable] = take_until(assignment, " ");  // Hadoop stops at a space too
-    } else if (name == "numReduceTasks") {
-      reducers = value();
-    } else if (name == "lazyOutput") {
-      lazy_output = true;
-    } else if (name == "io" || name == "inputreader") {
-      if (const std::string& kind = value(); kind != "text")
-        throw UsageError(fmt::format("{} {} is not supported", word, kind));
-    } else if (idle_with_value.contains(name)) {
-      value();
-    } else if (!idle_flags.contains(name)) {
+    } else if (const auto takes = values_of(name)) {
+      given[name].push_back(takes == Takes::nothing ? "" : value());
+      while (takes == Takes::several && next != words.end() && !next->starts_with('-'))
+        given[name].push_back(*next++);
+    } else if (name.starts_with('D')) {
+      given["D"].push_back(name.substr(1));
+    } else {
       throw UsageError("streaming has no option " + excerpt(word) +
                        "; see `rankfold streaming --help`");
     }
   }
-  for (const std::string& assignment : assignments) properties.set_assignment(assignment);
-  if (reducers) properties.set("mapreduce.job.reduces", *reducers);
+  return given;
+}
+
+// As in Hadoop, the first counts of an option that is given twice.
+std::string first_of(Given& given, const char* option) {
+  return given[option].empty() ? "" : given[option].front();
+}
+
+// Each source overrules those before it, wherever it stands on the command line.
+Properties properties_in(Given& given) {
+  std::vector<std::string> files;
+  for (const char* option : {"conf", "additionalconfspec"}) {
+    for (const std::string& path : given[option])
+      files.push_back(hdfs::locate(path, hdfs::Side::local).local);
+  }
+  Properties properties = read_conf_files(files);
+  const auto set_from = [&](const char* option, const char* name) {
+    if (!given[option].empty()) properties.set(name, first_of(given, option));
+  };
+  set_from("fs", "fs.defaultFS");
+  for (const char* option : {"D", "jobconf"}) {
+    for (const std::string& assignment : given[option]) properties.set_assignment(assignment);
+  }
+  set_from("dfs", "fs.defaultFS");
+  set_from("numReduceTasks", "mapreduce.job.reduces");
+  for (const char* name :
+       {"stream.map.input", "stream.map.output", "stream.reduce.input", "stream.reduce.output"})
+    set_from("io", name);
+  const std::string reader = first_of(given, "inputreader");
+  for (bool is_class = true; std::string_view part : split(reader, ",")) {
+    const std::string name(is_class ? "class" : take_until(part, "="));
+    properties.set("stream.recordreader." + name, std::string(part));
+    is_class = false;
+  }
+  return properties;
+}
+
+// Hadoop joins them with spaces and cuts them there again, so no value can hold a space.
+std::map<std::string, std::string> variables_in(const std::vector<std::string>& lists,
+                                                const Properties& properties) {
+  std::map<std::string, std::string> variables;
+  for (const std::string& list : lists) {
+    const std::string filled = properties.with_references_filled(list);
+    for (std::string_view assignment : split(filled, " ")) {
+      if (assignment.find('=') == npos) continue;
+      const std::string name(take_until(assignment, "="));
+      variables[name] = assignment;
+    }
+  }
+  return variables;
+}
+
+std::vector<Shipped> shipped_in(Given& given, const Properties& properties, hdfs::Side usual) {
+  std::vector<Shipped> shipped;
+  const auto ship_all = [&](const char* option, const char* property, bool archives,
+                            hdfs::Side side) {
+    for (const std::string& list : given[option]) ship(shipped, list, archives, side);
+    ship(shipped, properties.word(property), archives, side);
+  };
+  ship_all("file", "", false, hdfs::Side::local);
+  ship_all("files", "tmpfiles", false, hdfs::Side::local);
+  ship_all("archives", "tmparchives", true, hdfs::Side::local);
+  ship_all("cacheFile", "mapreduce.job.cache.files", false, usual);
+  ship_all("cacheArchive", "mapreduce.job.cache.archives", true, usual);
+  return shipped;
+}
+
+}  // namespace
+
+std::vector<std::string> Arguments::take(const std::vector<std::string>& words,
+                                         const std::vector<Option>& shared) {
+  std::vector<std::string> own;
+  Given given = sort_words(words, shared, own);
+  properties = properties_in(given);
+  as_hadoop = given.contains("hdfs");
+  lazy_output = given.contains("lazyOutput");
+  if (as_hadoop) usual_side = hdfs::side_of_file_system(properties.word("fs.defaultFS"));
+
+  inputs = split_paths(properties.word("mapreduce.input.fileinputformat.inputdir"));
+  for (const std::string& list : given["input"])
+    std::ranges::move(split_paths(list), std::back_inserter(inputs));
+  output = first_of(given, "output");
+  const auto option_or_property = [&](const char* option, const char* property) {
+    return given[option].empty() ? properties.word(property) : first_of(given, option);
+  };
+  mapper = option_or_property("mapper", "mapred.mapper.class");
+  combiner = option_or_property("combiner", "mapred.combiner.class");
+  reducer = option_or_property("reducer", "mapred.reducer.class");
+  partitioner = option_or_property("partitioner", "mapred.partitioner.class");
+  input_format = first_of(given, "inputformat");
+  if (input_format.empty() && !given["inputreader"].empty()) input_format = "StreamInputFormat";
+  output_format = first_of(given, "outputformat");
+  shipped = shipped_in(given, properties, usual_side);
+  command_environment = variables_in(given["cmdenv"], properties);
   return own;
 }
 

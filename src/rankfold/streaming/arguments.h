@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "rankfold/cli/public/options.h"
+#include "rankfold/hdfs/paths.h"
 #include "rankfold/streaming/properties.h"
 
 namespace rankfold::detail::streaming {
@@ -30,6 +31,8 @@ struct Arguments {
   std::map<std::string, std::string> command_environment;
   bool lazy_output = false;
   Properties properties;
+  bool as_hadoop = false;  // it stands in for `hadoop jar`, with its paths and its log
+  hdfs::Side usual_side = hdfs::Side::local;  // of -input and -output
 
   // Returns the words that belong to Rankfold's `shared` options. Throws a UsageError.
   std::vector<std::string> take(const std::vector<std::string>& words,

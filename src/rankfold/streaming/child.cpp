@@ -9,7 +9,6 @@
 
 #include "rankfold/base/public/sizes.h"
 #include "rankfold/base/public/strings.h"
-#include "rankfold/report/progress.h"
 
 namespace rankfold::detail::streaming {
 namespace {
@@ -18,8 +17,8 @@ constexpr int pipe_bytes = 1 << 20;
 constexpr std::size_t read_bytes = 256 * kib;
 
 // Large pipes mean few switches between the rank and its child. The system may grant less.
-File our_end(File& end) {
-  fcntl(end.descriptor(), F_SETPIPE_SZ, pipe_bytes);
+File our_end(File& end, bool is_large = true) {
+  if (is_large) fcntl(end.descriptor(), F_SETPIPE_SZ, pipe_bytes);
   fcntl(end.descriptor(), F_SETFL, O_NONBLOCK);
   return std::move(end);
 }
@@ -27,15 +26,13 @@ File our_end(File& end) {
 }  // namespace
 
 Child::Child(const std::vector<std::string>& argv, SpawnOptions options, const Workspace& workspace,
-             std::size_t line_limit, bool status_matters, Handlers handlers)
-    : workspace_(workspace),
-      line_limit_(line_limit),
-      status_matters_(status_matters),
-      handlers_(std::move(handlers)) {
+             Rules rules, Handlers handlers)
+    : workspace_(workspace), rules_(rules), handlers_(std::move(handlers)) {
   Pipe input;
   Pipe output;
   Pipe errors;
-  input_ = our_end(input.writer);
+  // We cannot see a child work through what the pipe holds, so that must not take it long.
+  input_ = our_end(input.writer, rules.timeout_seconds == 0);
   output_.file = our_end(output.reader);
   errors_.file = our_end(errors.reader);
   options.input = &input.reader;
@@ -68,7 +65,15 @@ std::optional<bool> Child::succeeded() const {
 // A process that it started may still be at work on its output, as in `exec > >(sort)`.
 bool Child::is_over() const {
   const std::optional<bool> success = succeeded();
-  return success && (!output_.file || (!*success && status_matters_));
+  return success && (!output_.file || (!*success && rules_.status_matters) || timed_out_);
+}
+
+void Child::check_timeout() {
+  if (rules_.timeout_seconds == 0 || seconds_since(last_sign_of_life_) < rules_.timeout_seconds ||
+      is_over())
+    return;
+  timed_out_ = true;
+  kill(-process_, SIGKILL);
 }
 
 void Child::write(std::string_view bytes) {
@@ -79,6 +84,7 @@ void Child::write(std::string_view bytes) {
 
 int Child::finish() {
   input_ = File();
+  last_sign_of_life_ = Clock::now();
   std::string_view nothing;
   // A daemon that it left behind may hold its standard error, and write to it, for ever.
   constexpr double seconds_for_last_messages = 1;
@@ -90,6 +96,7 @@ int Child::finish() {
     if (seconds_since(last_at_work) > seconds_for_last_messages) break;
   }
   for (unsigned pause = 50; !succeeded(); pause = std::min(2 * pause, 20'000U)) {
+    check_timeout();
     handlers_.waiting();
     usleep(pause);
   }
@@ -104,7 +111,9 @@ bool Child::pump(std::string_view& unwritten) {
   std::array<pollfd, 3> wanted{{{input_.descriptor(), POLLOUT, 0},
                                 {output_.file.descriptor(), POLLIN, 0},
                                 {errors_.file.descriptor(), POLLIN, 0}}};
-  if (poll(wanted.data(), wanted.size(), 5) <= 0) return false;
+  const int ready = poll(wanted.data(), wanted.size(), 5);
+  if (ready == 0) check_timeout();
+  if (ready <= 0) return false;
   if (wanted[0].revents != 0) {
     const ssize_t put = ::write(input_.descriptor(), unwritten.data(), unwritten.size());
     if (put >= 0) unwritten.remove_prefix(static_cast<std::size_t>(put));
@@ -112,6 +121,7 @@ bool Child::pump(std::string_view& unwritten) {
   }
   if (wanted[1].revents != 0) read_from(output_);
   if (wanted[2].revents != 0) read_from(errors_);
+  last_sign_of_life_ = Clock::now();
   return true;
 }
 
@@ -128,9 +138,9 @@ void Child::read_from(Stream& stream) {
     deliver(stream, static_cast<std::size_t>(to - stream.pending.data()) + last + 1);
   } else if (&stream == &errors_ && stream.pending.size() > read_bytes) {
     deliver(stream, stream.pending.size());
-  } else if (stream.pending.size() > line_limit_) {
-    throw Error("a command printed a line longer than the limit of " + show_size(line_limit_) +
-                ", a sixteenth of --memory");
+  } else if (stream.pending.size() > rules_.line_limit) {
+    throw Error("a command printed a line longer than the limit of " +
+                show_size(rules_.line_limit) + ", a sixteenth of --memory");
   }
 }
 

@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "rankfold/base/public/bytes.h"
+#include "rankfold/report/progress.h"
 #include "rankfold/streaming/workspace.h"
 
 namespace rankfold::detail::streaming {
@@ -16,8 +17,14 @@ class Child : Immovable {
     std::function<void()> waiting;  // called many times a second
   };
 
+  struct Rules {
+    std::size_t line_limit;
+    bool status_matters;
+    double timeout_seconds;  // without reading or writing; 0 for none
+  };
+
   Child(const std::vector<std::string>& argv, SpawnOptions options, const Workspace& workspace,
-        std::size_t line_limit, bool status_matters, Handlers handlers);
+        Rules rules, Handlers handlers);
   ~Child();
 
   // What it does not read before closing its input is dropped.
@@ -26,6 +33,7 @@ class Child : Immovable {
   // Reads its output to the end, as a shell does, and then kills the processes that it left
   // running. Returns its status as waitpid() gives it.
   int finish();
+  bool timed_out() const { return timed_out_; }  // and was killed
 
  private:
   struct Stream {
@@ -37,16 +45,18 @@ class Child : Immovable {
   void deliver(Stream& stream, std::size_t length);
   std::optional<bool> succeeded() const;  // nothing while it runs
   bool is_over() const;
+  void check_timeout();
   int reap();
 
   const Workspace& workspace_;
-  std::size_t line_limit_;
-  bool status_matters_;
+  Rules rules_;
   Handlers handlers_;
   File input_;
   Stream output_;
   Stream errors_;
   pid_t process_ = 0;
+  Clock::time_point last_sign_of_life_ = Clock::now();
+  bool timed_out_ = false;
 };
 
 }  // namespace rankfold::detail::streaming

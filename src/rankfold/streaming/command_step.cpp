@@ -9,6 +9,8 @@
 #include "rankfold/base/public/strings.h"
 #include "rankfold/base/raw_bytes.h"
 #include "rankfold/streaming/child.h"
+#include "rankfold/streaming/environment.h"
+#include "rankfold/streaming/locate.h"
 #include "rankfold/streaming/task.h"
 #include "rankfold/text/public/words.h"
 #include "rankfold/text/scan.h"
@@ -27,12 +29,15 @@ class CommandStep final : public Step {
         program_(program),
         protocol_(program.protocol),
         next_(next),
-        ignores_key_(program.role == "mapper" && task.ignores_key),
+        ignores_key_(program.role == "mapper" && task.ignores_key && !protocol_.reads_keys_only),
         child_(program.argv,
-               {.variables = task.environment(),
+               {.variables = command_environment(task.site.spec, task.properties, task.is_map,
+                                                 task.directory),
                 .directory = task.directory,
                 .cores = task.site.cores},
-               task.site.workspace, task.site.engine.record_limit, task.site.spec.status_matters,
+               task.site.workspace,
+               {task.site.engine.record_limit, task.site.spec.status_matters,
+                task.site.spec.timeout_seconds},
                {[this](std::string_view lines) { take_output(lines); },
                 [this](std::string_view lines) { take_errors(lines); },
                 [this] {
@@ -42,8 +47,9 @@ class CommandStep final : public Step {
 
   void add(std::string_view key, std::string_view value) override {
     char* to = lines_.room(key.size() + protocol_.input_separator.size() + value.size() + 1);
-    if (!ignores_key_) to = copy_padded(copy_padded(to, key), protocol_.input_separator);
-    to = copy_padded(to, value);
+    if (!ignores_key_) to = copy_padded(to, key);
+    if (!protocol_.reads_keys_only)
+      to = copy_padded(ignores_key_ ? to : copy_padded(to, protocol_.input_separator), value);
     *to = '\n';
     lines_.end_at(to + 1);
     if (lines_.size() >= write_bytes) flush();
@@ -61,7 +67,7 @@ class CommandStep final : public Step {
     finished_ = true;
     child_.write(lines_.view());
     const int status = child_.finish();
-    if (status != 0 && task_.site.spec.status_matters) fail(status);
+    if (child_.timed_out() || (status != 0 && task_.site.spec.status_matters)) fail(status);
     if (!task_.site.quiet) std::fwrite(log_.data(), 1, log_.size(), stderr);
   }
 
@@ -73,6 +79,8 @@ class CommandStep final : public Step {
   }
 
   void take_output(std::string_view lines) {
+    if (protocol_.prints_keys_only)
+      return for_each_line(lines, [&](std::string_view line) { next_.add_key(line); });
     const std::string_view separator = protocol_.output_separator;
     if (separator.size() == 1 && protocol_.key_fields == 1 && lines.find('\r') == npos)
       return take_simple_output(lines);
@@ -112,8 +120,10 @@ class CommandStep final : public Step {
   }
 
   bool report(std::string_view line) {
-    constexpr std::string_view counter = "reporter:counter:";
-    constexpr std::string_view status = "reporter:status:";
+    constexpr std::string_view counter = "counter:";
+    constexpr std::string_view status = "status:";
+    if (!line.starts_with(task_.site.spec.reporter_prefix)) return false;
+    line.remove_prefix(task_.site.spec.reporter_prefix.size());
     Report& report = task_.site.engine.report;
     if (line.starts_with(status)) {
       task_.site.status = trim(line.substr(status.size(), 200));
@@ -126,23 +136,32 @@ class CommandStep final : public Step {
         fields.size() == 3
             ? parse_exactly<std::int64_t>(fields[2].substr(fields[2].starts_with('+') ? 1 : 0))
             : std::nullopt;
-    if (amount)
-      report.job_counter(fmt::format("{}.{}", fields[0], fields[1])) +=
+    if (amount) {
+      task_.counters[{std::string(fields[0]), std::string(fields[1])}] +=
           static_cast<std::uint64_t>(*amount);
+      Report::check_counters(task_.counters.size());
+    }
     if (!amount)
       report.note("a reporter:counter line was ignored, since it is not group,name,amount");
     return amount.has_value();
   }
 
+  std::string ending_of(int status) const {
+    if (child_.timed_out())
+      return fmt::format(
+          "was stopped after {} s without reading or writing (mapreduce.task.timeout)",
+          task_.site.spec.timeout_seconds);
+    return WIFSIGNALED(status) ? fmt::format("was killed by signal {} ({})", WTERMSIG(status),
+                                             strsignal(WTERMSIG(status)))
+                               : fmt::format("exited with status {}", WEXITSTATUS(status));
+  }
+
   [[noreturn]] void fail(int status) const {
-    const std::string ending = WIFSIGNALED(status)
-                                   ? fmt::format("was killed by signal {} ({})", WTERMSIG(status),
-                                                 strsignal(WTERMSIG(status)))
-                                   : fmt::format("exited with status {}", WEXITSTATUS(status));
     const std::string_view log =
         trim(std::string_view(log_).substr(log_.size() - std::min(log_.size(), shown_on_failure)));
-    throw Error(fmt::format("the {} `{}` {} on {}{}{}", program_.role, program_.command, ending,
-                            task_.input, log.empty() ? "" : ". Its standard error ends:\n", log));
+    throw TaskFailure(fmt::format("the {} `{}` {} on {}{}{}{}", program_.role, program_.command,
+                                  ending_of(status), task_.input, shell_hint(program_),
+                                  log.empty() ? "" : ". Its standard error ends:\n", log));
   }
 
   Task& task_;

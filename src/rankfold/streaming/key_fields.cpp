@@ -25,20 +25,32 @@ bool take_char(std::string_view& text, char c) {
   return true;
 }
 
-// Exact for any number of digits. What is not a number is zero.
-void append_numeric_order(Bytes& out, std::string_view text) {
+// Exact for any number of digits. What is no number counts as zero. Of equal numbers, Hadoop
+// compares the signed byte that ends them, and the end of the text stands among the digits. After a
+// point it compares all that follows, which tells 10.0.0.1 from 10.0.0.2.
+void append_numeric_order(Bytes& out, std::string_view text, std::string_view separator) {
+  const char at_end = text.empty() ? '\0' : '0';
   const bool negative = take_char(text, '-');
   while (take_char(text, '0')) {
   }
   const std::string_view whole = take_digits(text);
+  const std::string_view from_point =
+      text.starts_with('.') ? text.substr(0, text.find(separator)) : "";
   std::string_view fraction = take_char(text, '.') ? take_digits(text) : "";
   while (fraction.ends_with('0')) fraction.remove_suffix(1);
-  const std::tuple magnitude(whole.size(), whole, fraction);
+  const auto stop = static_cast<std::int8_t>(text.empty() ? at_end : text.front());
+  const bool goes_on = !text.empty() && !text.starts_with(separator);
+  const std::tuple magnitude(whole.size(), whole, fraction, stop, goes_on ? from_point : "");
   if (negative && !(whole.empty() && fraction.empty())) {
     KeyWriter(out).visit(std::pair(false, Descending{magnitude}));
   } else {
     KeyWriter(out).visit(std::pair(true, magnitude));
   }
+}
+
+void reverse_order(Bytes& out, std::size_t start) {
+  std::for_each(out.data() + start, out.data() + out.size(),
+                [](char& c) { c = static_cast<char>(~c); });
 }
 
 }  // namespace
@@ -62,8 +74,6 @@ KeyFields::KeyFields(std::string_view options, std::string separator)
       range = {range.begin, range.end, global.numeric, global.reverse};
   }
   if (ranges_.empty() && !trim(options).empty()) ranges_.push_back(global);
-  if (separator_.empty())
-    throw UsageError("mapreduce.map.output.key.field.separator must not be empty");
 }
 
 KeyFields::Range KeyFields::parse_range(std::string_view text) {
@@ -83,7 +93,7 @@ KeyFields::Range KeyFields::parse_range(std::string_view text) {
   };
   read_position(range.begin);
   if (take_char(text, ',')) read_position(range.end);
-  if (!valid || !text.empty() || range.begin.field == 0 || range.begin.byte == 0) {
+  if (!valid || !text.empty() || range.begin.byte == 0) {
     throw UsageError("the key range " + excerpt(given) +
                      " is not of the form f[.c][nr][,f[.c][nr]]");
   }
@@ -123,10 +133,18 @@ void KeyFields::append_order(Bytes& out, std::string_view key) const {
     const std::size_t start = out.size();
     const auto field = select(key, range);
     out.push_back(field ? 1 : 0);
-    if (field) range.numeric ? append_numeric_order(out, *field) : KeyWriter(out).visit(*field);
-    if (range.reverse)
-      std::for_each(out.data() + start, out.data() + out.size(),
-                    [](char& c) { c = static_cast<char>(~c); });
+    if (field)
+      range.numeric ? append_numeric_order(out, *field, separator_) : KeyWriter(out).visit(*field);
+    if (range.reverse) reverse_order(out, start);
+  }
+  // Where Hadoop sees one key, as in Ann and Al or 1 and 1.0, each spelling stays together.
+  for (const Range& range : ranges_) {
+    if (!range.numeric) continue;
+    const std::size_t start = out.size();
+    const std::string_view text = select(key, range).value_or("");
+    const std::string_view first = text.substr(0, text.find(separator_));
+    KeyWriter(out).visit(first.find('.') == npos ? first : text);
+    if (range.reverse) reverse_order(out, start);
   }
 }
 

@@ -6,9 +6,9 @@
 #include "rankfold/base/public/strings.h"
 #include "rankfold/encoding/key_codec.h"
 #include "rankfold/engine/sample_sort.h"
-#include "rankfold/formats/hadoop/sequence_file.h"
-#include "rankfold/formats/hadoop/writable.h"
 #include "rankfold/formats/lines.h"
+#include "rankfold/streaming/job_paths.h"
+#include "rankfold/streaming/record_readers.h"
 
 namespace rankfold::detail::streaming {
 namespace {
@@ -17,16 +17,30 @@ using Line = std::tuple<std::string_view, std::uint64_t, std::string_view>;  // 
 
 void describe_split(Task& task, std::string_view file, std::uint64_t start, std::uint64_t length) {
   task.input = start == 0 ? std::string(file) : fmt::format("{} from byte {}", file, start);
-  task.properties.set("mapreduce.map.input.file",
-                      "file:" + std::filesystem::absolute(file).lexically_normal().string());
+  task.properties.set("mapreduce.map.input.file", uri_in_job(task.site.spec, file));
   task.properties.set("mapreduce.map.input.start", std::to_string(start));
   task.properties.set("mapreduce.map.input.length", std::to_string(length));
+}
+
+void feed_lines(Task& task, Spool& lines, PairSink& out) {
+  task.ignores_key = task.properties.boolean("stream.map.input.ignoreKey").value_or(false);
+  std::unique_ptr<Step> mapper;
+  Spool::Reader reader(lines, Spool::Reader::keep);
+  for (EncodedPair record; reader.next(record);) {
+    const auto [file, offset, text] = decode_value<Line>(record.value);
+    if (!mapper) {
+      describe_split(task, file, offset, text.size() + 1);
+      mapper = Step::start(task, task.site.spec.mapper, out);
+    }
+    mapper->add_numbered(static_cast<std::int64_t>(offset), text);
+  }
+  mapper->finish();
 }
 
 }  // namespace
 
 MapInput::MapInput(Site& site, Input& input)
-    : site_(site), input_(input), tasks_(input.facts().shards) {
+    : site_(site), input_(input), tasks_(input.facts().tasks) {
   if (site.spec.input_format == Spec::InputFormat::n_lines) deal_lines();
   site.properties.set("mapreduce.job.maps", std::to_string(tasks_));
 }
@@ -81,59 +95,36 @@ void MapInput::run_line_tasks(Listener& listener, RunTask run_task) {
   EncodedPair record;
   for (bool more = reader.next(record); more;) {
     const std::uint32_t number = partition_of(record.key);
-    Task task(site_, true, number, listener);
-    const auto [file, start, first_line] = decode_value<Line>(record.value);
-    describe_split(task, file, start, first_line.size() + 1);
-    run_task(task, number, [&](PairSink& out) {
-      const auto mapper = Step::start(task, site_.spec.mapper, out);
-      for (; more && partition_of(record.key) == number; more = reader.next(record)) {
-        const Line line = decode_value<Line>(record.value);
-        mapper->add(std::to_string(std::get<1>(line)), std::get<2>(line));
-      }
-      mapper->finish();
-    });
+    Spool own_lines(site_.engine.pool);
+    for (; more && partition_of(record.key) == number; more = reader.next(record))
+      own_lines.append(record.whole);
+    run_task(number, [&](Task& task, PairSink& out) { feed_lines(task, own_lines, out); });
     listener.consumed(site_.engine.round_bytes);
   }
 }
 
 void MapInput::run(Listener& listener, RunTask run_task) {
   if (lines_) return run_line_tasks(listener, run_task);
-  input_.read_shards(listener, [&](const Shard& shard, Input::ReadPieces read_pieces) {
-    Task task(site_, true, shard.index, listener);
-    run_task(task, shard.index, [&](PairSink& out) {
-      read_pieces([&](Piece& piece) {  // an archive's members each get a child
-        describe_split(task, piece.name(), shard.begin, shard.end - shard.begin);
-        feed_piece(task, piece, out);
+  const bool one_child = site_.spec.input_format == Spec::InputFormat::combined_text;
+  input_.read_tasks(listener, [&](std::span<const Shard> shards, Input::ReadPieces read_pieces) {
+    run_task(shards.front().task, [&](Task& task, PairSink& out) {
+      task.can_repeat = !shards.front().file.pipe;
+      std::unique_ptr<Step> mapper;
+      read_pieces([&](Piece& piece, const Shard& shard) {
+        if (mapper && !one_child) {  // an archive's members each get a child
+          mapper->finish();
+          mapper.reset();
+        }
+        if (!mapper) {
+          describe_split(task, piece.name(), shard.begin, shard.end - shard.begin);
+          task.ignores_key = mapper_ignores_key(site_.spec, piece);
+          mapper = Step::start(task, site_.spec.mapper, out);
+        }
+        read_records(site_.spec, piece, *mapper);
       });
+      if (mapper) mapper->finish();
     });
   });
-}
-
-void MapInput::feed_piece(Task& task, Piece& piece, PairSink& out) const {
-  const Spec& spec = site_.spec;
-  const bool binary =
-      looks_like_sequence_file(piece) || spec.input_format == Spec::InputFormat::sequence_file;
-  task.ignores_key = task.properties.boolean("stream.map.input.ignoreKey")
-                         .value_or(spec.mapper_ignores_key && !binary);
-  const auto mapper = Step::start(task, spec.mapper, out);
-  piece.format = binary ? "sequencefile" : "text";
-  if (binary) {
-    SequenceFile file(piece);
-    file.read([&](std::string_view key, std::string_view value) {
-      mapper->add(writable_as_text(file.key_type(), key),
-                  writable_as_text(file.value_type(), value));
-    });
-  } else if (spec.input_format == Spec::InputFormat::key_value) {
-    read_lines(piece, [&](std::string_view line) {
-      const std::string_view key = take_until(line, {&spec.key_value_separator, 1});
-      mapper->add(key, line);
-      ++piece.records;
-    });
-  } else {
-    read_text_blocks(piece, Cut::lines,
-                     [&](std::string_view lines) { mapper->add_lines(lines, piece.offset()); });
-  }
-  mapper->finish();
 }
 
 }  // namespace rankfold::detail::streaming

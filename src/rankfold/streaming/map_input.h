@@ -1,6 +1,7 @@
 #pragma once
 
 #include "rankfold/engine/local_pairs.h"
+#include "rankfold/input/input.h"
 #include "rankfold/streaming/task.h"
 
 namespace rankfold::detail::streaming {
@@ -8,8 +9,9 @@ namespace rankfold::detail::streaming {
 // Hadoop's input formats: divides the input into map tasks, and feeds each to the mapper.
 class MapInput {
  public:
-  // Called for each of this rank's tasks. It gives `feed` the sink for the mapper's output.
-  using RunTask = FunctionRef<void(Task&, std::uint64_t number, FunctionRef<void(PairSink&)> feed)>;
+  // Runs the mapper on a task's input, into a sink. Each attempt calls it once.
+  using Feed = FunctionRef<void(Task&, PairSink&)>;
+  using RunTask = FunctionRef<void(std::uint64_t number, Feed feed)>;
 
   MapInput(Site& site, Input& input);  // collective
 
@@ -19,7 +21,6 @@ class MapInput {
  private:
   void deal_lines();
   void run_line_tasks(Listener& listener, RunTask run_task);
-  void feed_piece(Task& task, Piece& piece, PairSink& out) const;
 
   Site& site_;
   Input& input_;

@@ -8,6 +8,16 @@
 
 namespace rankfold::detail::streaming {
 
+// Hadoop cuts a combiner's lines as it cuts a reducer's. In a secondary sort, their keys then have
+// fewer fields than the mapper's.
+inline bool combiner_narrows_keys(const Spec& spec) {
+  if (!spec.combiner || spec.combiner->kind != Program::Kind::command) return false;
+  const Protocol& mapped = spec.mapper.protocol;
+  const Protocol& combined = spec.combiner->protocol;
+  return !combined.prints_keys_only && mapped.output_separator == combined.output_separator &&
+         mapped.key_fields > combined.key_fields;
+}
+
 // Map output as records to sort. The key is the partition, the key's order and the map task, in as
 // few bytes as will do, since short keys sort fastest. The sort is stable, so values keep input
 // order.
@@ -23,13 +33,14 @@ class PairFormat {
         partition_bytes_(bytes_for(spec.reducers)),
         task_bytes_(bytes_for(map_tasks)),
         sorts_items_(spec.combiner && spec.combiner->kind == Program::Kind::aggregate),
-        keeps_key_(spec.comparator || spec.keys_are_offsets || sorts_items_) {}
+        keeps_key_(spec.comparator || spec.keys_keep_type || sorts_items_ ||
+                   combiner_narrows_keys(spec)) {}
 
   std::uint32_t partition_for(std::string_view key) const {
     if (spec_.reducers == 1) return 0;
-    std::uint32_t hash = spec_.partitioner ? spec_.partitioner->hash(key) : java_hash(key, 1);
-    if (const auto offset = offset_in(key); offset && !spec_.partitioner)
-      hash = static_cast<std::uint32_t>(*offset);
+    return partition_of_hash(spec_.partitioner ? spec_.partitioner->hash(key) : java_hash(key, 1));
+  }
+  std::uint32_t partition_of_hash(std::uint32_t hash) const {
     return (hash & 0x7fffffff) % spec_.reducers;
   }
 
@@ -43,27 +54,35 @@ class PairFormat {
       to = copy_padded(put_big_endian(to, partition, partition_bytes_), pair.key);
       return out.end_at(copy_padded(put_big_endian(to, task, 1 + task_bytes_), pair.value));
     }
-    append_in_steps(out, partition, task, pair);
+    append_in_order(out, partition, task, order_of(pair), pair);
   }
 
-  void append_in_steps(Bytes& out, std::uint32_t partition, std::uint64_t task, Pair pair) {
+  // Bytes that sort as the pair should, within its partition. Valid until the next call.
+  std::string_view order_of(Pair pair, std::optional<std::int64_t> number = std::nullopt) {
     order_.clear();
-    append_big_endian(order_, partition, partition_bytes_);
     if (spec_.comparator) {
       spec_.comparator->append_order(order_, pair.key);
     } else {
-      if (spec_.keys_are_offsets) KeyWriter(order_).visit(offset_in(pair.key));
-      KeyWriter(order_).visit(pair.key);
+      if (spec_.keys_keep_type) KeyWriter(order_).visit(number);
+      if (!number) KeyWriter(order_).visit(pair.key);
     }
     if (sorts_items_) {
       if (spec_.comparator) KeyWriter(order_).visit(pair.key);
       KeyWriter(order_).visit(aggregated_item(pair.key, pair.value));
     }
-    append_big_endian(order_, task, task_bytes_);
+    return order_.view();
+  }
+
+  void append_in_order(Bytes& out, std::uint32_t partition, std::uint64_t task,
+                       std::string_view order, Pair pair) {
+    sort_key_.clear();
+    append_big_endian(sort_key_, partition, partition_bytes_);
+    sort_key_.append(order);
+    append_big_endian(sort_key_, task, task_bytes_);
     if (keeps_key_) {
-      append_pair<Both>(out, order_.view(), Both(pair.key, pair.value));
+      append_pair<Both>(out, sort_key_.view(), Both(pair.key, pair.value));
     } else {
-      append_raw_pair(out, order_.view(), pair.value);
+      append_raw_pair(out, sort_key_.view(), pair.value);
     }
   }
 
@@ -93,9 +112,6 @@ class PairFormat {
   static std::size_t bytes_for(std::uint64_t count) {
     return count <= 1 ? 0 : static_cast<std::size_t>(std::bit_width(count - 1) + 7) / 8;
   }
-  std::optional<std::uint64_t> offset_in(std::string_view key) const {
-    return spec_.keys_are_offsets ? parse_exactly<std::uint64_t>(key) : std::nullopt;
-  }
 
   const Spec& spec_;
   std::size_t partition_bytes_;
@@ -103,6 +119,7 @@ class PairFormat {
   bool sorts_items_;
   bool keeps_key_;  // it cannot be read back from the order
   Bytes order_;
+  Bytes sort_key_;
   std::string key_;
 };
 

@@ -1,80 +1,14 @@
 #include "rankfold/streaming/properties.h"
 
-#include <libxml/parser.h>
+#include <filesystem>
 
-#include <memory>
-
-#include "rankfold/base/public/sizes.h"
+#include "rankfold/base/public/error.h"
 #include "rankfold/base/public/strings.h"
+#include "rankfold/hdfs/paths.h"
+#include "rankfold/streaming/property_names.h"
 
 namespace rankfold::detail::streaming {
 namespace {
-
-// Old names, and new ones without their prefix "mapreduce.".
-constexpr std::pair<std::string_view, std::string_view> renamed[] = {
-    {"mapred.reduce.tasks", "job.reduces"},
-    {"mapred.map.tasks", "job.maps"},
-    {"mapred.job.name", "job.name"},
-    {"mapred.job.id", "job.id"},
-    {"mapred.job.queue.name", "job.queuename"},
-    {"job.local.dir", "job.local.dir"},
-    {"mapred.task.timeout", "task.timeout"},
-    {"mapred.textoutputformat.separator", "output.textoutputformat.separator"},
-    {"map.output.key.field.separator", "map.output.key.field.separator"},
-    {"mapred.text.key.partitioner.options", "partition.keypartitioner.options"},
-    {"mapred.text.key.comparator.options", "partition.keycomparator.options"},
-    {"mapred.output.key.comparator.class", "job.output.key.comparator.class"},
-    {"mapred.output.value.groupfn.class", "job.output.group.comparator.class"},
-    {"mapred.output.compress", "output.fileoutputformat.compress"},
-    {"mapred.output.compression.codec", "output.fileoutputformat.compress.codec"},
-    {"mapred.output.compression.type", "output.fileoutputformat.compress.type"},
-    {"mapred.output.dir", "output.fileoutputformat.outputdir"},
-    {"mapred.compress.map.output", "map.output.compress"},
-    {"mapred.input.dir", "input.fileinputformat.inputdir"},
-    {"mapred.min.split.size", "input.fileinputformat.split.minsize"},
-    {"mapred.max.split.size", "input.fileinputformat.split.maxsize"},
-    {"mapred.line.input.format.linespermap", "input.lineinputformat.linespermap"},
-    {"key.value.separator.in.input.line", "input.keyvaluelinerecordreader.key.value.separator"},
-    {"mapred.linerecordreader.maxlength", "input.linerecordreader.line.maxlength"},
-    {"mapred.input.pathFilter.class", "input.pathFilter.class"},
-    {"mapred.mapoutput.key.class", "map.output.key.class"},
-    {"mapred.cache.files", "job.cache.files"},
-    {"mapred.cache.archives", "job.cache.archives"},
-    {"mapred.skip.map.max.skip.records", "map.skip.maxrecords"},
-    {"map.input.file", "map.input.file"},
-    {"map.input.start", "map.input.start"},
-    {"map.input.length", "map.input.length"},
-    {"mapred.task.partition", "task.partition"},
-    {"mapred.task.is.map", "task.ismap"},
-    {"mapred.tip.id", "task.id"},
-    {"mapred.task.id", "task.attempt.id"},
-    {"mapred.work.output.dir", "task.output.dir"}};
-
-// Each with the one value, if any, that changes nothing.
-constexpr std::pair<std::string_view, std::string_view> unsupported[] = {
-    {"textinputformat.record.delimiter", ""},
-    {"mapreduce.job.output.group.comparator.class", ""},
-    {"mapreduce.input.linerecordreader.line.maxlength", ""},
-    {"mapreduce.input.pathFilter.class", ""},
-    {"mapreduce.map.output.key.class", "org.apache.hadoop.io.Text"},
-    {"mapreduce.job.cache.files", ""},
-    {"mapreduce.job.cache.archives", ""},
-    {"mapreduce.map.skip.maxrecords", "0"},
-    {"mapreduce.fileoutputcommitter.marksuccessfuljobs", "true"},
-    {"mapred.mapper.class", ""},
-    {"mapred.combiner.class", ""},
-    {"mapred.reducer.class", ""},
-    {"mapred.input.format.class", "org.apache.hadoop.mapred.TextInputFormat"},
-    {"mapred.output.format.class", "org.apache.hadoop.mapred.TextOutputFormat"},
-    {"stream.recordreader.class", ""},
-    {"stream.map.streamprocessor", ""},
-    {"stream.reduce.streamprocessor", ""},
-    {"stream.map.input", "text"},
-    {"stream.map.output", "text"},
-    {"stream.reduce.input", "text"},
-    {"stream.reduce.output", "text"}};
-
-std::string new_name(std::string_view suffix) { return "mapreduce." + std::string(suffix); }
 
 std::string variable_name(std::string_view property) {
   std::string name(property);
@@ -83,77 +17,129 @@ std::string variable_name(std::string_view property) {
   return name;
 }
 
-std::string child_text(xmlNode* parent, std::string_view name) {
-  for (xmlNode* node = xmlFirstElementChild(parent); node != nullptr;
-       node = xmlNextElementSibling(node)) {
-    if (reinterpret_cast<const char*>(node->name) != name) continue;
-    const std::unique_ptr<xmlChar, xmlFreeFunc> text(xmlNodeGetContent(node), xmlFree);
-    return text ? reinterpret_cast<const char*>(text.get()) : "";
+// NAME, NAME-default for when it is unset, or NAME:-default for when it is also empty.
+std::optional<std::string> from_environment(std::string_view reference) {
+  const bool has_default = reference.find('-') != npos;
+  std::string name(take_until(reference, "-"));
+  const bool must_not_be_empty = has_default && name.ends_with(':');
+  if (must_not_be_empty) name.pop_back();
+  const char* value = std::getenv(name.c_str());
+  if (value != nullptr && (*value != '\0' || !must_not_be_empty)) return value;
+  return has_default ? std::optional<std::string>(reference) : std::nullopt;
+}
+
+std::optional<std::string> java_system_property(std::string_view name) {
+  if (name == "user.name") return hdfs::user_name();
+  if (name == "user.home") return from_environment("HOME");
+  if (name == "user.dir") return std::filesystem::current_path();
+  if (name == "java.io.tmpdir") return "/tmp";
+  if (name == "file.separator") return "/";
+  if (name == "path.separator") return ":";
+  if (name == "line.separator") return "\n";
+  return std::nullopt;
+}
+
+// The first ${name} with no blank, $ or } in its name: its place and its length.
+std::pair<std::size_t, std::size_t> find_reference(std::string_view text) {
+  for (std::size_t at = text.find("${"); at != npos; at = text.find("${", at + 1)) {
+    const std::size_t end = text.find_first_of(" $}", at + 2);
+    if (end != npos && text[end] == '}' && end > at + 2) return {at, end + 1 - at};
   }
-  return "";
+  return {npos, 0};
 }
 
 }  // namespace
 
-void Properties::set(const std::string& name, const std::string& value) {
-  const auto* entry = std::ranges::find(renamed, name, [](const auto& pair) { return pair.first; });
-  values_[entry == std::end(renamed) ? name : new_name(entry->second)] = value;
-}
-
-void Properties::set_assignment(const std::string& assignment) {
-  const std::size_t equals = assignment.find('=');
-  if (equals == npos || equals == 0)
-    throw UsageError("a property is name=value, not " + excerpt(assignment));
-  set(assignment.substr(0, equals), assignment.substr(equals + 1));
-}
-
-void Properties::read_xml(const std::string& path) {
-  const std::unique_ptr<xmlDoc, void (*)(xmlDoc*)> document(
-      xmlReadFile(path.c_str(), nullptr, XML_PARSE_NONET | XML_PARSE_NOERROR | XML_PARSE_NOWARNING),
-      xmlFreeDoc);
-  if (!document) throw Error("cannot read " + path + " as a Hadoop configuration");
-  for (xmlNode* node = xmlFirstElementChild(xmlDocGetRootElement(document.get())); node != nullptr;
-       node = xmlNextElementSibling(node)) {
-    const std::string name(trim(child_text(node, "name")));
-    if (!name.empty()) set(name, child_text(node, "value"));
+void Properties::set(std::string_view name, const std::string& value) {
+  const std::string current = current_name(trim(name));
+  if (value.empty()) {
+    values_.erase(current);
+  } else {
+    values_[current] = value;
   }
+}
+
+void Properties::set_assignment(std::string_view assignment) {
+  if (assignment.find('=') == npos) return;  // as Hadoop does
+  const std::string_view name = take_until(assignment, "=");
+  if (trim(name).empty())
+    throw UsageError("a property is name=value, not " + excerpt("=" + std::string(assignment)));
+  set(name, std::string(assignment));
+}
+
+std::optional<std::string> Properties::referred_to(std::string_view reference) const {
+  if (reference.starts_with("env.")) return from_environment(reference.substr(4));
+  if (auto value = java_system_property(reference)) return value;
+  const auto found = values_.find(current_name(reference));
+  return found == values_.end() ? std::nullopt : std::optional(found->second);
+}
+
+// As in Hadoop, an unknown reference ends the filling, and one to itself undoes it.
+std::string Properties::with_references_filled(std::string text) const {
+  constexpr int most_references = 20;
+  const std::string given = text;
+  for (int filled = 0; filled < most_references; ++filled) {
+    const auto [at, length] = find_reference(text);
+    if (at == npos) return text;
+    const auto value = referred_to(std::string_view(text).substr(at + 2, length - 3));
+    if (!value) return text;
+    if (value->find(text.substr(at, length)) != npos) return given;
+    text.replace(at, length, *value);
+  }
+  throw UsageError("the value " + excerpt(given) +
+                   " has references that go too deep, or in a circle");
 }
 
 std::optional<std::string> Properties::get(const std::string& name) const {
   const auto found = values_.find(name);
-  return found == values_.end() ? std::nullopt : std::optional(found->second);
+  if (found == values_.end()) return std::nullopt;
+  std::string value = with_references_filled(found->second);
+  return value.empty() ? std::nullopt : std::optional(std::move(value));
 }
 
-std::optional<std::uint64_t> Properties::number(const std::string& name) const {
-  const auto text = get(name);
-  if (!text) return std::nullopt;
-  const auto value = parse_exactly<std::uint64_t>(trim(*text));
-  if (!value) throw UsageError(name + " must be a whole number, not " + excerpt(*text));
+std::string Properties::word(const std::string& name) const {
+  return std::string(trim(get(name).value_or("")));
+}
+
+std::optional<std::int64_t> Properties::number(const std::string& name) const {
+  const std::string text = ascii_lower(word(name));
+  if (text.empty()) return std::nullopt;
+  const bool is_hexadecimal = text.starts_with("0x");
+  const char* start = text.data() + (is_hexadecimal ? 2 : (text.starts_with('+') ? 1 : 0));
+  const char* end = text.data() + text.size();
+  std::int64_t value = 0;
+  const auto result = std::from_chars(start, end, value, is_hexadecimal ? 16 : 10);
+  if (result.ec != std::errc{} || result.ptr != end)
+    throw UsageError(name + " must be a whole number, not " + excerpt(word(name)));
   return value;
 }
 
-std::optional<bool> Properties::boolean(const std::string& name) const {
-  const auto text = get(name);
-  if (!text) return std::nullopt;
-  const std::string word = ascii_lower(trim(*text));
-  if (word != "true" && word != "false")
-    throw UsageError(name + " must be true or false, not " + excerpt(*text));
-  return word == "true";
+std::optional<std::uint64_t> Properties::positive(const std::string& name) const {
+  const std::int64_t value = number(name).value_or(0);
+  return value > 0 ? std::optional(static_cast<std::uint64_t>(value)) : std::nullopt;
 }
 
-void Properties::refuse_unsupported() const {
-  for (const auto& [name, harmless] : unsupported) {
-    const auto value = get(std::string(name));
-    if (value && *value != harmless)
-      throw UsageError("the property " + std::string(name) +
-                       " would change the result, and is not supported");
-  }
+std::optional<bool> Properties::boolean(const std::string& name) const {
+  const std::string text = ascii_lower(word(name));
+  return text == "true" || text == "false" ? std::optional(text == "true") : std::nullopt;
+}
+
+std::map<std::string, std::string> Properties::starting_with(const std::string& prefix) const {
+  std::map<std::string, std::string> found;
+  for (auto at = values_.lower_bound(prefix); at != values_.end() && at->first.starts_with(prefix);
+       ++at)
+    found[at->first.substr(prefix.size())] = with_references_filled(at->second);
+  return found;
 }
 
 void Properties::export_to(std::map<std::string, std::string>& environment) const {
-  for (const auto& [name, value] : values_) environment[variable_name(name)] = value;
-  for (const auto& [old_name, suffix] : renamed) {
-    if (const auto value = get(new_name(suffix))) environment[variable_name(old_name)] = *value;
+  const std::int64_t limit = number("stream.jobconf.truncate.limit").value_or(-1);
+  for (const auto& [name, raw] : values_) {
+    const std::string value =
+        with_references_filled(raw).substr(0, limit < 0 ? npos : static_cast<std::size_t>(limit));
+    environment[variable_name(name)] = value;
+    if (const std::string_view old = old_name(name); !old.empty())
+      environment[variable_name(old)] = value;
   }
 }
 

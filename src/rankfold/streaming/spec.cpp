@@ -4,6 +4,7 @@
 
 #include "rankfold/base/public/sizes.h"
 #include "rankfold/base/public/strings.h"
+#include "rankfold/streaming/property_names.h"
 
 namespace rankfold::detail::streaming {
 namespace {
@@ -32,6 +33,13 @@ std::string separator(const Properties& properties, const std::string& name) {
   return properties.get(name).value_or("\t");
 }
 
+bool is_key_only(const Properties& properties, const std::string& name) {
+  const std::string kind = ascii_lower(properties.word(name));
+  if (kind == "rawbytes" || kind == "typedbytes")
+    throw UsageError(fmt::format("{} is not supported, as -io or as {}", kind, name));
+  return kind == "keyonlytext";  // Hadoop takes any other word for text
+}
+
 Program program_of(const std::string& role, const std::string& command,
                    const Properties& properties) {
   const std::string side = role == "mapper" ? "map" : "reduce";
@@ -41,13 +49,13 @@ Program program_of(const std::string& role, const std::string& command,
       .argv = split_command(command),
       .protocol = {separator(properties, "stream." + side + ".input.field.separator"),
                    separator(properties, "stream." + side + ".output.field.separator"),
-                   properties.number("stream.num." + side + ".output.key.fields").value_or(1)}};
-  if (program.protocol.output_separator.empty())
-    throw UsageError("stream." + side + ".output.field.separator must not be empty");
+                   properties.positive("stream.num." + side + ".output.key.fields").value_or(1),
+                   is_key_only(properties, "stream." + side + ".input"),
+                   is_key_only(properties, "stream." + side + ".output")}};
   if (program.argv.empty() ||
       is_class(command, role == "mapper" ? "IdentityMapper" : "IdentityReducer"))
     return program;
-  const bool aggregates = (role == "reducer" && (command == "aggregate" ||
+  const bool aggregates = (role == "reducer" && (ascii_lower(command) == "aggregate" ||
                                                  is_class(command, "ValueAggregatorReducer"))) ||
                           (role == "combiner" && is_class(command, "ValueAggregatorCombiner"));
   if (!aggregates && looks_like_class(command)) refuse_class("a " + role, command);
@@ -55,44 +63,79 @@ Program program_of(const std::string& role, const std::string& command,
   return program;
 }
 
-Spec::InputFormat input_format_of(const std::string& name) {
+Spec::InputFormat input_format_of(const std::string& name, const Properties& properties) {
   using Format = Spec::InputFormat;
-  if (name.empty() || is_class(name, "TextInputFormat") || is_class(name, "AutoInputFormat"))
-    return Format::text;
-  if (is_class(name, "KeyValueTextInputFormat")) return Format::key_value;
-  if (is_class(name, "NLineInputFormat")) return Format::n_lines;
-  if (is_class(name, "SequenceFileAsTextInputFormat") || is_class(name, "SequenceFileInputFormat"))
-    return Format::sequence_file;
-  refuse_class("an input format", name);
+  constexpr std::pair<std::string_view, Format> formats[] = {
+      {"TextInputFormat", Format::text},
+      {"AutoInputFormat", Format::automatic},
+      {"CombineTextInputFormat", Format::combined_text},
+      {"KeyValueTextInputFormat", Format::key_value},
+      {"StreamInputFormat", Format::key_value},
+      {"NLineInputFormat", Format::n_lines},
+      {"SequenceFileInputFormat", Format::sequence_file},
+      {"SequenceFileAsTextInputFormat", Format::sequence_file_as_text}};
+  if (name.empty()) return Format::text;
+  const auto* found =
+      std::ranges::find_if(formats, [&](const auto& known) { return is_class(name, known.first); });
+  if (found == std::end(formats)) refuse_class("an input format", name);
+  const std::string reader = properties.word("stream.recordreader.class");
+  const bool takes_reader =
+      found->second == Format::key_value || found->second == Format::sequence_file;
+  if (!takes_reader || reader.empty() || reader.find("LineRecordReader") != npos)
+    return found->second;
+  if (!is_class(reader, "StreamXmlRecordReader")) refuse_class("a record reader", reader);
+  return Format::marked;
 }
 
 std::optional<KeyFields> partitioner_of(const std::string& name, const Properties& properties) {
   if (name.empty() || is_class(name, "HashPartitioner")) return std::nullopt;
   if (!is_class(name, "KeyFieldBasedPartitioner")) refuse_class("a partitioner", name);
   const auto fields = properties.number("num.key.fields.for.partition");
-  const std::string options =
-      fields ? fmt::format("-k1,{}", *fields)
-             : properties.get("mapreduce.partition.keypartitioner.options").value_or("");
+  std::string options = properties.word("mapreduce.partition.keypartitioner.options");
+  if (fields) options = *fields > 0 ? fmt::format("-k1,{}", *fields) : "";
   return KeyFields(options, separator(properties, "mapreduce.map.output.key.field.separator"));
 }
 
 std::optional<KeyFields> comparator_of(const Properties& properties) {
-  const auto name = properties.get("mapreduce.job.output.key.comparator.class");
-  if (!name) return std::nullopt;
-  if (!is_class(*name, "KeyFieldBasedComparator")) refuse_class("a comparator", *name);
+  const std::string name = properties.word("mapreduce.job.output.key.comparator.class");
+  if (name.empty() || is_class(name, "Text$Comparator")) return std::nullopt;
+  if (!is_class(name, "KeyFieldBasedComparator")) refuse_class("a comparator", name);
   return KeyFields(properties.get("mapreduce.partition.keycomparator.options").value_or(""),
                    separator(properties, "mapreduce.map.output.key.field.separator"));
+}
+
+Tolerance tolerance_of(const Properties& properties, const std::string& side) {
+  const std::uint64_t percent =
+      properties.positive("mapreduce." + side + ".failures.maxpercent").value_or(0);
+  // A task's output must not be dropped before it has had the attempts that Hadoop would give it.
+  const std::uint64_t usual = percent > 0 ? 4 : 1;
+  return {properties.positive("mapreduce." + side + ".maxattempts").value_or(usual),
+          std::min<std::uint64_t>(percent, 100)};
 }
 
 }  // namespace
 
 Spec::Spec(Arguments given) : arguments(std::move(given)) {
+  const Properties& properties = arguments.properties;
+  refuse_unsupported(properties);
+  choose_programs();
+  choose_input();
+  choose_order();
+  choose_output();
+  status_matters = properties.boolean("stream.non.zero.exit.is.failure").value_or(true);
+  reporter_prefix = properties.get("stream.stderr.reporter.prefix").value_or("reporter:");
+  timeout_seconds =
+      static_cast<double>(properties.positive("mapreduce.task.timeout").value_or(0)) / 1000;
+  map_tolerance = tolerance_of(properties, "map");
+  reduce_tolerance = tolerance_of(properties, "reduce");
+}
+
+void Spec::choose_programs() {
   Properties& properties = arguments.properties;
-  properties.refuse_unsupported();
   if (arguments.reducer == "NONE") properties.set("mapreduce.job.reduces", "0");
-  const std::uint64_t count = properties.number("mapreduce.job.reduces").value_or(1);
-  if (count > most_reducers)
-    throw UsageError("there can be at most " + show_count(most_reducers, "reduce task"));
+  const std::int64_t count = properties.number("mapreduce.job.reduces").value_or(1);
+  if (count < 0 || std::cmp_greater(count, most_reducers))
+    throw UsageError("there can be from 0 to " + show_count(most_reducers, "reduce task"));
   reducers = static_cast<std::uint32_t>(count);
   properties.set("mapreduce.job.reduces", std::to_string(reducers));
 
@@ -103,50 +146,66 @@ Spec::Spec(Arguments given) : arguments(std::move(given)) {
   } else if (reducers > 0 && !arguments.combiner.empty()) {
     combiner = program_of("combiner", arguments.combiner, properties);
   }
-
-  input_format = input_format_of(arguments.input_format);
-  mapper_ignores_key =
-      properties.boolean("stream.map.input.ignoreKey").value_or(input_format == InputFormat::text);
-  key_value_separator =
-      separator(properties, "mapreduce.input.keyvaluelinerecordreader.key.value.separator")[0];
-  lines_per_map = std::max<std::uint64_t>(
-      1, properties.number("mapreduce.input.lineinputformat.linespermap").value_or(1));
-
-  partitioner = partitioner_of(arguments.partitioner.empty()
-                                   ? properties.get("mapred.partitioner.class").value_or("")
-                                   : arguments.partitioner,
-                               properties);
-  comparator = comparator_of(properties);
-  keys_are_offsets = mapper.kind == Program::Kind::identity && !comparator && !combiner &&
-                     (input_format == InputFormat::text || input_format == InputFormat::n_lines);
-
-  if (!arguments.output_format.empty() && !is_class(arguments.output_format, "TextOutputFormat"))
-    refuse_class("an output format", arguments.output_format);
-  output_separator = separator(properties, "mapreduce.output.textoutputformat.separator");
-  if (properties.boolean("mapreduce.output.fileoutputformat.compress").value_or(false)) {
-    const std::string name =
-        properties.get("mapreduce.output.fileoutputformat.compress.codec").value_or("DefaultCodec");
-    output_codec = codec_by_hadoop_class(trim(name));
-    if (output_codec == Codec::none) refuse_class("a codec", name);
-  }
-  status_matters = properties.boolean("stream.non.zero.exit.is.failure").value_or(true);
+  if (combiner && combiner->kind == Program::Kind::identity) combiner.reset();
+  const Program& last = combiner ? *combiner : mapper;
+  values_are_null = last.kind == Program::Kind::command && last.protocol.prints_keys_only;
   most_unique_values =
-      std::min(properties.number("aggregate.max.num.unique.values").value_or(UINT64_MAX),
-               UINT64_MAX - 1) +
-      1;
+      properties.positive("aggregate.max.num.unique.values").value_or(UINT64_MAX - 1) + 1;
 }
 
-std::uint64_t Spec::split_bytes(std::uint64_t input_bytes) const {
-  if (input_format == InputFormat::n_lines) return UINT64_MAX;
+void Spec::choose_input() {
   const Properties& properties = arguments.properties;
-  const std::uint64_t maps = properties.number("mapreduce.job.maps").value_or(0);
-  const auto largest = properties.number("mapreduce.input.fileinputformat.split.maxsize");
+  input_format = input_format_of(arguments.input_format, properties);
+  const std::string directories = "mapreduce.input.fileinputformat.input.dir.";
+  enters_subdirectories =
+      properties.boolean(directories + "recursive").value_or(false) ||
+      !properties.boolean(directories + "nonrecursive.ignore.subdirs").value_or(false);
+  record_delimiter = properties.get("textinputformat.record.delimiter").value_or("");
+  record_begin = properties.get("stream.recordreader.begin").value_or("");
+  record_end = properties.get("stream.recordreader.end").value_or("");
+  if (input_format == InputFormat::marked && (record_begin.empty() || record_end.empty()))
+    throw UsageError(
+        "the XML reader needs its marks, as in -inputreader "
+        "'StreamXmlRecordReader,begin=<page>,end=</page>'");
+  key_value_separator =
+      separator(properties, "mapreduce.input.keyvaluelinerecordreader.key.value.separator")[0];
+  lines_per_map = properties.positive("mapreduce.input.lineinputformat.linespermap").value_or(1);
+}
+
+void Spec::choose_order() {
+  partitioner = partitioner_of(arguments.partitioner, arguments.properties);
+  comparator = comparator_of(arguments.properties);
+  keys_keep_type = mapper.kind == Program::Kind::identity && !comparator && !combiner &&
+                   input_format != InputFormat::key_value && input_format != InputFormat::marked &&
+                   input_format != InputFormat::sequence_file_as_text;
+}
+
+void Spec::choose_output() {
+  const Properties& properties = arguments.properties;
+  const std::string& format = arguments.output_format;
+  writes_parts = !is_class(format, "NullOutputFormat");
+  if (writes_parts && !format.empty() && !is_class(format, "TextOutputFormat"))
+    refuse_class("an output format", format);
+  marks_success =
+      properties.boolean("mapreduce.fileoutputcommitter.marksuccessfuljobs").value_or(true);
+  output_separator = separator(properties, "mapreduce.output.textoutputformat.separator");
+  if (!properties.boolean("mapreduce.output.fileoutputformat.compress").value_or(false)) return;
+  const std::string name = properties.word("mapreduce.output.fileoutputformat.compress.codec");
+  output_codec = codec_by_hadoop_class(name.empty() ? "DefaultCodec" : name);
+  if (output_codec == Codec::none) refuse_class("a codec", name);
+}
+
+Cutting Spec::cutting(std::uint64_t input_bytes) const {
+  if (input_format == InputFormat::n_lines) return {UINT64_MAX};
+  const Properties& properties = arguments.properties;
+  const auto largest = properties.positive("mapreduce.input.fileinputformat.split.maxsize");
+  if (input_format == InputFormat::combined_text) return {largest.value_or(UINT64_MAX), true};
+  const auto maps = properties.positive("mapreduce.job.maps");
   const std::uint64_t wanted =
-      maps > 0 ? std::min((input_bytes + maps - 1) / maps, largest.value_or(UINT64_MAX))
-               : largest.value_or(default_split_bytes);
-  return std::max({wanted,
-                   properties.number("mapreduce.input.fileinputformat.split.minsize").value_or(1),
-                   std::uint64_t{1}});
+      maps ? std::min((input_bytes + *maps - 1) / *maps, largest.value_or(UINT64_MAX))
+           : largest.value_or(default_split_bytes);
+  return {std::max(
+      wanted, properties.positive("mapreduce.input.fileinputformat.split.minsize").value_or(1))};
 }
 
 }  // namespace rankfold::detail::streaming

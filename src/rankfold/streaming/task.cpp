@@ -12,6 +12,10 @@ class Identity : public Step {
  public:
   explicit Identity(PairSink& next) : next_(next) {}
   void add(std::string_view key, std::string_view value) override { next_.add(key, value); }
+  void add_numbered(std::int64_t key, std::string_view value) override {
+    next_.add_numbered(key, value);
+  }
+  void add_key(std::string_view key) override { next_.add_key(key); }
 
  private:
   PairSink& next_;
@@ -19,28 +23,23 @@ class Identity : public Step {
 
 }  // namespace
 
-Task::Task(Site& home, bool is_map, std::uint64_t number, Listener& pacer)
+void PairSink::add_numbered(std::int64_t key, std::string_view value) {
+  const fmt::format_int digits(key);
+  add({digits.data(), digits.size()}, value);
+}
+
+Task::Task(Site& home, bool maps, std::uint64_t number, std::uint64_t attempt, Listener& pacer)
     : site(home),
+      is_map(maps),
       listener(pacer),
       input(fmt::format("partition {}", number)),
       properties(home.properties),
-      directory(home.workspace.start_task()),
-      ignores_key(home.spec.mapper_ignores_key) {
+      directory(home.workspace.start_task()) {
   const std::string id = fmt::format("local0_0001_{}_{:06}", is_map ? 'm' : 'r', number);
   properties.set("mapreduce.task.ismap", is_map ? "true" : "false");
   properties.set("mapreduce.task.partition", std::to_string(number));
   properties.set("mapreduce.task.id", "task_" + id);
-  properties.set("mapreduce.task.attempt.id", "attempt_" + id + "_0");
-  ++site.engine.report.counter(is_map ? "map_tasks" : "reduce_tasks");
-}
-
-Variables Task::environment() const {
-  Variables variables = child_environment();
-  properties.export_to(variables);
-  for (const auto& [name, value] : site.spec.arguments.command_environment) variables[name] = value;
-  variables["PWD"] = directory;
-  variables["TMPDIR"] = std::filesystem::path(directory).replace_filename("tmp");
-  return variables;
+  properties.set("mapreduce.task.attempt.id", fmt::format("attempt_{}_{}", id, attempt));
 }
 
 std::unique_ptr<Step> Step::start(Task& task, const Program& program, PairSink& next) {
@@ -51,8 +50,7 @@ std::unique_ptr<Step> Step::start(Task& task, const Program& program, PairSink& 
 
 void Step::add_lines(std::string_view lines, std::uint64_t offset) {
   for_each_line(lines, [&](std::string_view line) {
-    add(fmt::format_int(offset + static_cast<std::uint64_t>(line.data() - lines.data())).c_str(),
-        line);
+    add_numbered(static_cast<std::int64_t>(offset) + (line.data() - lines.data()), line);
   });
 }
 

@@ -78,6 +78,13 @@ void unpack_archive(const std::string& path, const fs::path& directory) {
   unpack_members(in, path, directory);
 }
 
+void check_links_below(const fs::path& directory) {
+  if (!hdfs::has_hdfs_scheme(hdfs::uri_of(directory))) return;
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(directory)) {
+    if (entry.is_symlink()) hdfs::check_if_in_hdfs(entry.path());
+  }
+}
+
 }  // namespace
 
 Workspace::Keeper::Keeper(const std::string& directory)
@@ -96,6 +103,7 @@ Workspace::Workspace(const std::string& scratch, const std::vector<Shipped>& shi
   fs::create_directory(shipped_);
   for (const Shipped& item : shipped) {
     File::open(item.path, O_RDONLY | O_NONBLOCK);
+    if (fs::is_directory(item.path)) check_links_below(item.path);
     const fs::path target = shipped_ / item.link_name;
     if (item.is_archive) {
       unpack_archive(item.path, target);

@@ -24,10 +24,14 @@ Hadoop's options:
   -archives A.tgz#DIR    Ship and unpack
   -cmdenv NAME=VALUE     Set a variable for the commands
   -D NAME=VALUE          Set a property; also -jobconf, and -conf FILE
-  -inputformat CLASS     TextInputFormat, KeyValueTextInputFormat, NLineInputFormat or
-                         SequenceFileAsTextInputFormat
+  -inputformat CLASS     TextInputFormat, KeyValueTextInputFormat, NLineInputFormat,
+                         CombineTextInputFormat, SequenceFileInputFormat,
+                         SequenceFileAsTextInputFormat or AutoInputFormat
+  -inputreader READER    StreamXmlRecordReader,begin=MARK,end=MARK
+  -outputformat CLASS    TextOutputFormat or NullOutputFormat
   -partitioner CLASS     HashPartitioner or KeyFieldBasedPartitioner
   -lazyOutput            No empty parts
+  --hdfs                 Take paths as Hadoop does, in $RANKFOLD_HDFS, and print its counters
 )";
 
 }  // namespace
@@ -45,8 +49,10 @@ Command streaming_command() {
     if (arguments->inputs.empty() || arguments->output.empty())
       throw UsageError("streaming needs -input and -output; see `rankfold streaming --help`");
     settings.inputs = arguments->inputs;
-    settings.output.path = arguments->output + (arguments->output.ends_with('/') ? "" : "/");
-    settings.output.codec = streaming::Spec(*arguments).output_codec;
+    settings.output.path = hdfs::locate(arguments->output, arguments->usual_side).local / "";
+    const streaming::Spec spec(*arguments);
+    settings.output.codec = spec.output_codec;
+    settings.output.marks_success = spec.marks_success;
     settings.output.create_parents = true;
   };
   const Syntax syntax{take, apply, help, {"--output", "--compress", "--skip-bad"}};
