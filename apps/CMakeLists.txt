@@ -5,6 +5,11 @@ set_target_properties(rankfold PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BIN
 target_compile_options(rankfold PRIVATE ${RANKFOLD_WARNINGS})
 target_link_libraries(rankfold PRIVATE rankfold::rankfold)
 
+# The commands that stand in for Hadoop's find the program from their own place.
+file(GLOB_RECURSE hadoop_files ${PROJECT_SOURCE_DIR}/hadoop/*)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${hadoop_files})
+file(COPY ${PROJECT_SOURCE_DIR}/hadoop DESTINATION ${PROJECT_BINARY_DIR}/share/rankfold)
+
 if(RANKFOLD_TESTS OR RANKFOLD_BENCH)
   add_subdirectory(examples)
 endif()

@@ -19,7 +19,7 @@ if(RANKFOLD_APPS)
   install(PROGRAMS bench/scaling.py TYPE BIN RENAME rankfold-scaling)
   install(FILES apps/completion.bash
           DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME rankfold)
-  install(DIRECTORY slurm inputs apps/template apps/examples DESTINATION ${data_dir} USE_SOURCE_PERMISSIONS)
+  install(DIRECTORY hadoop slurm inputs apps/template apps/examples DESTINATION ${data_dir} USE_SOURCE_PERMISSIONS)
   install(DIRECTORY docs TYPE DOC)
   install(FILES README.md CHANGELOG.md TYPE DOC)
 endif()

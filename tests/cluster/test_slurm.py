@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from launch import INPUTS, MIB, OPEN_MPI, ROOT, output, random_words, succeed, table, write
+from launch import BUILD, INPUTS, MIB, OPEN_MPI, ROOT, output, random_words, succeed, table, write
 from private_slurm import private_slurm
 
 PLUGIN = "pmix" if OPEN_MPI else "pmi2"
@@ -36,6 +36,16 @@ def test_streaming(slurm):
     slurm.complete("job.sbatch", *job, "many")
     succeed(*job, "one")
     assert subprocess.run(["diff", "-r", "one", "many"]).returncode == 0
+
+
+def test_hadoop_jar_takes_the_whole_allocation(slurm):
+    write("hdfs/in", "b\na\n")
+    script = (f"export RANKFOLD_HDFS=hdfs; {BUILD}/share/rankfold/hadoop/bin/hadoop jar "
+              "hadoop-streaming.jar -input /in -output /out -mapper cat")
+    batch = slurm.call("sbatch", "--wait", "--nodes=2", "--ntasks=4", "--output=log", "--wrap",
+                       script)
+    assert batch.returncode == 0 and "on 4 ranks" in Path("log").read_text()
+    assert Path("hdfs/out/part-00000").read_text() == "a\t\nb\t\n"
 
 
 @pytest.mark.parametrize("script, arguments, settings, named, status", [

@@ -83,11 +83,13 @@ def test_the_debian_package():
 def test_the_manuals_sessions_show_what_happens(prefix, programs):
     """In a `console` block, each command after $ must print what follows it."""
     os.symlink(prefix / "share/rankfold/inputs", "inputs")
+    os.symlink(prefix / "share/rankfold/hadoop", "hadoop")
     os.symlink(programs, "build")
     step = re.compile(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
     steps = step.findall("".join(manual_blocks("console")))
     assert len(steps) > 20
     for command, expected in steps:
         shown = call("bash", "-eo", "pipefail", "-c", command, stdin=subprocess.DEVNULL,
-                     env=environment(PATH=f"{prefix}/bin:{os.environ['PATH']}"))
+                     env=environment(PATH=f"{prefix}/bin:hadoop/bin:{os.environ['PATH']}",
+                                     HADOOP_HOME="hadoop", RANKFOLD_HDFS="hdfs"))
         assert shown == expected, command
