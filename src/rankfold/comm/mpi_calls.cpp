@@ -17,13 +17,18 @@ void check_mpi(int code) {
   throw Error(std::string("MPI failed: ") + text.data());
 }
 
+bool has_completed(MPI_Request& request) {
+  int done = 1;
+  if (request != MPI_REQUEST_NULL) check_mpi(MPI_Test(&request, &done, MPI_STATUS_IGNORE));
+  return done != 0;
+}
+
 void complete(FunctionRef<int(MPI_Request*)> start) {
   MPI_Request request = MPI_REQUEST_NULL;
   check_mpi(start(&request));
   constexpr int spins = 64;
-  for (int done = 0, tries = 0; done == 0; tries = std::min(tries + 1, spins)) {
+  for (int tries = 0; !has_completed(request); tries = std::min(tries + 1, spins)) {
     if (tries == spins) sched_yield();
-    check_mpi(MPI_Test(&request, &done, MPI_STATUS_IGNORE));
   }
 }
 

@@ -26,9 +26,13 @@ std::size_t all_ranks_beside(std::size_t own, const Comm& comm) {
 Node node_of(Comm& comm) {
   comm.agreement().vote("finding the node");
   MPI_Comm split = MPI_COMM_NULL;
-  check_mpi(MPI_Comm_split_type(comm.native(), MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &split));
+  check_mpi(
+      MPI_Comm_split_type(comm.native(), MPI_COMM_TYPE_SHARED, comm.rank(), MPI_INFO_NULL, &split));
   const boost::mpi::communicator neighbours(split, boost::mpi::comm_take_ownership);
-  Node node{all_ranks_beside(static_cast<std::size_t>(neighbours.size()), comm), {}};
+  Node node{all_ranks_beside(static_cast<std::size_t>(neighbours.size()), comm), comm.rank(), {}};
+  complete([&](MPI_Request* request) {
+    return MPI_Ibcast(&node.first_rank, 1, MPI_INT, 0, split, request);
+  });
   sched_getaffinity(0, sizeof node.cores, &node.cores);
   complete([&](MPI_Request* request) {
     return MPI_Iallreduce(MPI_IN_PLACE, &node.cores, sizeof node.cores, MPI_BYTE, MPI_BOR, split,

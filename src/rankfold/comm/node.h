@@ -8,6 +8,7 @@ namespace rankfold::detail {
 
 struct Node {
   std::size_t ranks;  // those of other communicators too, since they share its memory
+  int first_rank;     // of this communicator's
   cpu_set_t cores;    // that any of this communicator's ranks may use
 };
 

@@ -1,11 +1,15 @@
 #include "rankfold/comm/sums.h"
 
+#include "rankfold/comm/via_root.h"
+
 namespace rankfold::detail {
 
 ExactSum sum_across(Comm& comm, const ExactSum& own) {
-  ExactSum total;
-  for (const ExactSum& of_rank : comm.all_gather(own)) total += of_rank;
-  return total;
+  return fold_at_root(comm, own, [](const std::vector<ExactSum>& all) {
+    ExactSum total;
+    for (const ExactSum& of_rank : all) total += of_rank;
+    return total;
+  });
 }
 
 LongSum sum_across(Comm& comm, const LongSum& own) {

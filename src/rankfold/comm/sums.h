@@ -2,6 +2,8 @@
 
 // Exact sums over all ranks. Each is collective.
 
+#include <array>
+
 #include "rankfold/base/public/integers.h"
 #include "rankfold/comm/public/comm.h"
 #include "rankfold/encoding/public/exact_sum.h"
@@ -14,11 +16,14 @@ LongSum sum_across(Comm& comm, const LongSum& own);
 // Throws an Error if the sum does not fit.
 template <class Total>
 Total sum_across(Comm& comm, Int128 own) {
-  Int128 total = 0;
-  using Halves = std::pair<std::int64_t, std::uint64_t>;
-  for (const auto& [high, low] : comm.all_gather(
-           Halves(static_cast<std::int64_t>(own >> 64), static_cast<std::uint64_t>(own))))
-    total += high * (Int128{1} << 64) + low;
+  // In parts that no number of ranks can overflow.
+  std::array<std::uint64_t, 4> parts{};
+  for (std::size_t i = 0; i < parts.size(); ++i)
+    parts[i] = static_cast<std::uint32_t>(own >> 32 * i);
+  comm.sum(parts);
+  Uint128 bits = 0;
+  for (std::size_t i = 0; i < parts.size(); ++i) bits += Uint128{parts[i]} << 32 * i;
+  const auto total = static_cast<Int128>(bits);
   if (static_cast<Total>(total) != total) throw Error("overflow: a sum does not fit 64 bits");
   return static_cast<Total>(total);
 }

@@ -1,25 +1,19 @@
 #include "rankfold/comm/transport.h"
 
+#include <bit>
+
 #include "rankfold/base/public/integers.h"
 #include "rankfold/base/require.h"
-#include "rankfold/comm/agreement.h"
 #include "rankfold/comm/mpi_calls.h"
 
 namespace rankfold::detail {
 namespace {
 
-class ElementType : Immovable {
- public:
-  explicit ElementType(std::size_t bytes) {
-    check_mpi(MPI_Type_contiguous(narrow<int>(bytes), MPI_BYTE, &type_));
-    check_mpi(MPI_Type_commit(&type_));
-  }
-  ~ElementType() { MPI_Type_free(&type_); }
-  MPI_Datatype get() const { return type_; }
-
- private:
-  MPI_Datatype type_ = MPI_DATATYPE_NULL;
-};
+MPI_Datatype type_of_size(std::size_t bytes) {
+  require(std::has_single_bit(bytes) && bytes <= 8, "an element has 1, 2, 4 or 8 bytes");
+  if (bytes <= 2) return bytes == 1 ? MPI_BYTE : MPI_UINT16_T;
+  return bytes == 4 ? MPI_UINT32_T : MPI_UINT64_T;
+}
 
 }  // namespace
 
@@ -33,27 +27,18 @@ void Spans::add(std::uint64_t offset, std::uint64_t count) {
   total += count;
 }
 
-std::vector<std::uint64_t> swap_counts(Comm& comm, const std::vector<std::uint64_t>& one_for_each) {
-  require(one_for_each.size() == comm.ranks(), "there is a count for each rank");
-  std::vector<std::uint64_t> received(comm.ranks());
-  comm.agreement().vote("swapping counts");
-  complete([&](MPI_Request* request) {
-    return MPI_Ialltoall(one_for_each.data(), 1, MPI_UINT64_T, received.data(), 1, MPI_UINT64_T,
-                         comm.native(), request);
-  });
-  return received;
+void start_transfer(MPI_Comm peers, const void* from, const Spans& sent, void* to,
+                    const Spans& received, std::size_t element_bytes, MPI_Request& request) {
+  MPI_Datatype type = type_of_size(element_bytes);
+  check_mpi(MPI_Ialltoallv(from, sent.counts.data(), sent.offsets.data(), type, to,
+                           received.counts.data(), received.offsets.data(), type, peers, &request));
 }
 
-void transfer(Comm& comm, const void* from, const Spans& sent, void* to, const Spans& received,
+void transfer(MPI_Comm peers, const void* from, const Spans& sent, void* to, const Spans& received,
               std::size_t element_bytes) {
-  require(sent.counts.size() == comm.ranks() && received.counts.size() == comm.ranks(),
-          "there is a span for each rank");
-  const ElementType type(element_bytes);
-  comm.agreement().vote("a transfer");
   complete([&](MPI_Request* request) {
-    return MPI_Ialltoallv(from, sent.counts.data(), sent.offsets.data(), type.get(), to,
-                          received.counts.data(), received.offsets.data(), type.get(),
-                          comm.native(), request);
+    start_transfer(peers, from, sent, to, received, element_bytes, *request);
+    return MPI_SUCCESS;
   });
 }
 

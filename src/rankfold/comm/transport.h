@@ -1,30 +1,29 @@
 #pragma once
 
-// The one way in which bulk data travels between ranks. ChunkExchange and Route are built on it.
-// Both functions are collective.
+// The one way in which bulk data travels between ranks. Hop and Route are built on it.
+
+#include <mpi.h>
 
 #include <cstdint>
 #include <vector>
 
-#include "rankfold/comm/public/comm.h"
-
 namespace rankfold::detail {
 
-// Where in an array each rank's elements lie.
+// Where in an array each peer's elements lie.
 struct Spans {
   Spans() = default;
   explicit Spans(const std::vector<std::uint64_t>& sizes);  // end to end
-  void add(std::uint64_t offset, std::uint64_t count);      // the next rank's
+  void add(std::uint64_t offset, std::uint64_t count);      // the next peer's
 
   std::vector<int> counts;
   std::vector<int> offsets;
   std::size_t total = 0;
 };
 
-// Gives each rank its number, and returns what each rank had for this one.
-std::vector<std::uint64_t> swap_counts(Comm& comm, const std::vector<std::uint64_t>& one_for_each);
-
-void transfer(Comm& comm, const void* from, const Spans& sent, void* to, const Spans& received,
+// Collective among `peers`, who must have voted for it. Everything must outlive the request.
+void start_transfer(MPI_Comm peers, const void* from, const Spans& sent, void* to,
+                    const Spans& received, std::size_t element_bytes, MPI_Request& request);
+void transfer(MPI_Comm peers, const void* from, const Spans& sent, void* to, const Spans& received,
               std::size_t element_bytes);
 
 }  // namespace rankfold::detail

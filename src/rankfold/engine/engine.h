@@ -5,7 +5,7 @@
 #include <string>
 
 #include "rankfold/base/public/sizes.h"
-#include "rankfold/comm/public/comm.h"
+#include "rankfold/comm/grid.h"
 #include "rankfold/memory/pool.h"
 #include "rankfold/memory/shares.h"
 #include "rankfold/report/report.h"
@@ -15,7 +15,7 @@ namespace rankfold::detail {
 // What every stage works with.
 struct Engine : Immovable, std::enable_shared_from_this<Engine> {
   Engine(Comm& ranks, Report& figures, std::size_t memory, const Scratch& scratch,
-         std::size_t round)
+         std::size_t round, std::size_t grid_width)
       : comm(ranks),
         report(figures),
         budget(memory),
@@ -24,7 +24,8 @@ struct Engine : Immovable, std::enable_shared_from_this<Engine> {
              figures.counter("bytes_spilled")),
         round_bytes(round > 0 ? round
                               : std::min(shares::round.of(memory),
-                                         std::max(mib, 16 * kib * ranks.ranks()))) {}
+                                         std::max(mib, 16 * kib * ranks.ranks()))),
+        grid(Grid::choose(ranks, grid_width)) {}
 
   void check_pair_size(std::size_t bytes) const {
     if (bytes > std::min(shares::pair.of(budget), gib + gib / 2)) {
@@ -39,8 +40,9 @@ struct Engine : Immovable, std::enable_shared_from_this<Engine> {
   std::size_t record_limit;
   Pool pool;
   std::size_t round_bytes;
-  std::uint64_t datasets = 0;  // made so far
-  bool ended = false;          // then only the pool is left
+  std::shared_ptr<const Grid> grid;  // null if data goes to its rank in one step
+  std::uint64_t datasets = 0;        // made so far
+  bool ended = false;                // then only the pool is left
 };
 
 // For what a job may keep past its end. Destroying it then is safe, and using it is an error.

@@ -7,35 +7,67 @@
 #include "rankfold/memory/shares.h"
 
 namespace rankfold::detail {
+namespace {
 
-Shuffle::Shuffle(Engine& engine, Deliver deliver)
+constexpr std::size_t bytes_between_looks = 64 * kib;
+
+// Through a grid, a chunk travels as a pair whose key is its receiver's row.
+constexpr std::size_t row_bytes = sizeof(std::uint32_t);
+
+std::string_view frame_of(Bytes& buffer, std::size_t row, std::size_t chunk_bytes) {
+  buffer.clear();
+  buffer.append_varint(row_bytes);
+  buffer.append_varint(chunk_bytes);
+  buffer.append_fixed(static_cast<std::uint32_t>(row));
+  return buffer.view();
+}
+
+}  // namespace
+
+Shuffle::Shuffle(Engine& engine, Deliver deliver, Counting counting)
     : engine_(engine),
       deliver_([&engine, deliver = std::move(deliver)](std::string_view items) {
         const auto local = engine.comm.agreement().forbid_collectives();
         deliver(items);
       }),
+      counting_(counting),
       buffers_(engine.pool, shares::rounds_in_shuffle * engine.round_bytes),
-      exchange_(engine.comm, engine.round_bytes),
+      parcel_bytes_(engine.grid ? (engine.round_bytes + 1) / 2 : engine.round_bytes),
+      rounds_(std::make_shared<Rounds>(engine.comm, engine.grid, parcel_bytes_)),
       staged_(engine.comm.ranks()) {}
+
+void Shuffle::look(std::size_t last_item_bytes) {
+  if (staged_bytes_ >= parcel_bytes_) {
+    engine_.check_pair_size(last_item_bytes);
+    pack();
+  }
+  next_look_ = std::min(staged_bytes_ + bytes_between_looks, parcel_bytes_);
+  advance();
+}
 
 void Shuffle::pack() {
   Report& report = engine_.report;
   Bytes& own = staged_[static_cast<std::size_t>(engine_.comm.rank())];
   const std::size_t departing = staged_bytes_ - own.size();
-  report.counter("pairs_shuffled") += items_;
-  report.counter("bytes_shuffled") += staged_bytes_;
+  if (counting_ == Counting::on) {
+    report.counter("pairs_shuffled") += items_;
+    report.counter("bytes_shuffled") += staged_bytes_;
+    report.counter("bytes_sent") += departing;
+  }
   items_ = staged_bytes_ = 0;
-  report.counter("bytes_sent") += departing;
   if (!own.empty()) deliver_(own.view());
   own.clear();
 
-  if (departing > 0) {
-    Spool& parcel = parcels_.emplace_back(engine_.pool);
-    for (const Bytes& chunk : staged_) {
-      const std::uint64_t size = chunk.size();
-      parcel.append(bytes_of(&size));
+  if (departing > 0 && !engine_.comm.agreement().is_failing()) {
+    Spool& parcel = parcels_[0].emplace_back(engine_.pool);
+    if (engine_.grid) {
+      pack_by_column(parcel);
+    } else {
+      std::vector<std::uint64_t> sizes(staged_.size());
+      std::ranges::transform(staged_, sizes.begin(), &Bytes::size);
+      parcel.append(bytes_of(sizes.data(), sizes.size()));
+      for (const Bytes& chunk : staged_) parcel.append(chunk.view());
     }
-    for (const Bytes& chunk : staged_) parcel.append(chunk.view());
     parcel.seal();
   }
   std::size_t held = 0;
@@ -43,7 +75,77 @@ void Shuffle::pack() {
     chunk.clear();
     held += chunk.capacity();
   }
-  if (held > 3 * engine_.round_bytes) std::ranges::generate(staged_, [] { return Bytes(); });
+  if (held > 3 * parcel_bytes_) std::ranges::generate(staged_, [] { return Bytes(); });
+}
+
+void Shuffle::pack_by_column(Spool& parcel) const {
+  const Grid& grid = *engine_.grid;
+  Bytes frame;
+  const auto for_each_part = [&](auto visit) {
+    for (std::size_t column = 0; column < grid.width(); ++column) {
+      for (std::size_t row = 0; row < grid.height(column); ++row) {
+        const std::string_view chunk = staged_[grid.rank_at(row, column)].view();
+        if (chunk.empty()) continue;
+        visit(column, frame_of(frame, row, chunk.size()));
+        visit(column, chunk);
+      }
+    }
+  };
+  std::vector<std::uint64_t> sizes(grid.row_peers());
+  for_each_part([&](std::size_t column, std::string_view bytes) { sizes[column] += bytes.size(); });
+  parcel.append(bytes_of(sizes.data(), sizes.size()));
+  for_each_part([&](std::size_t, std::string_view bytes) { parcel.append(bytes); });
+}
+
+void Shuffle::relay(Hop& row) {
+  std::vector<std::vector<std::string_view>> frames(engine_.grid->column_peers());
+  std::vector<std::uint64_t> sizes(frames.size());
+  row.for_each_arrived([&](std::string_view chunks) {
+    for_each_pair(chunks, [&](const EncodedPair& chunk) {
+      const auto to = load<std::uint32_t>(chunk.key.data());
+      frames[to].push_back(chunk.whole);
+      sizes[to] += chunk.whole.size();
+    });
+  });
+  if (std::ranges::max(sizes) > 0) {
+    Spool& parcel = parcels_[1].emplace_back(engine_.pool);
+    parcel.append(bytes_of(sizes.data(), sizes.size()));
+    for (const auto& of_row : frames) {
+      for (const std::string_view frame : of_row) parcel.append(frame);
+    }
+    parcel.seal();
+  }
+}
+
+Shuffle::Backlog Shuffle::load_hops() {
+  Backlog backlog = nothing;
+  for (auto queue = parcels_.begin(); Hop & hop : rounds_->hops()) {
+    if (hop.is_free() && !queue->empty()) {
+      {
+        std::vector<std::uint64_t> sizes(hop.peers());
+        Spool::Reader parcel(queue->front(), Spool::Reader::drain);
+        parcel.copy_to(reinterpret_cast<char*>(sizes.data()), sizes.size() * sizeof sizes[0]);
+        parcel.copy_to(hop.load(sizes), std::reduce(sizes.begin(), sizes.end()));
+      }
+      queue->pop_front();
+    }
+    backlog = std::max(backlog, queue->empty() ? (hop.is_free() ? nothing : one_parcel) : more);
+    ++queue;
+  }
+  return backlog;
+}
+
+void Shuffle::take_arrived() {
+  consumed_ = 0;
+  ++engine_.report.counter("rounds");
+  std::deque<Hop>& hops = rounds_->hops();
+  const auto start = Clock::now();
+  if (engine_.grid) relay(hops[0]);
+  hops.back().for_each_arrived([&](std::string_view chunks) {
+    if (!engine_.grid) return deliver_(chunks);
+    for_each_pair(chunks, [&](const EncodedPair& chunk) { deliver_(chunk.value); });
+  });
+  engine_.report.seconds("exchange") += seconds_since(start);
 }
 
 void Shuffle::consumed(std::size_t bytes) {
@@ -53,48 +155,27 @@ void Shuffle::consumed(std::size_t bytes) {
 
 void Shuffle::advance() {
   engine_.comm.poll();
-  Agreement& agreement = engine_.comm.agreement();
-  const auto within_the_job = agreement.allow_collectives();
-  if (!voting_) {
-    if (parcels_.empty() && consumed_ < engine_.round_bytes) return;
-    agreement.open_vote("a round", {parcels_.size(), 1});
-    voting_ = true;
+  if (!rounds_->has_begun()) {
+    const Backlog backlog = load_hops();
+    if (backlog == nothing && !is_urgent_ && consumed_ < engine_.round_bytes) return;
+    rounds_->begin({backlog, 1});
   }
-  if (const auto result = agreement.poll_vote()) run_rounds((*result)[0]);
+  const auto result = rounds_->advance();
+  if (!result) return;
+  is_urgent_ = (*result)[0] == more;
+  take_arrived();
 }
 
 void Shuffle::finish() {
   pack();
-  for (bool more_to_come = true; more_to_come;) {
-    if (!voting_) engine_.comm.agreement().open_vote("a round", {parcels_.size(), 0});
-    const Agreement::Ballot result = engine_.comm.agreement().await_vote();
-    run_rounds(result[0]);
-    more_to_come = result[1] != 0;
+  for (std::optional<Agreement::Ballot> result; result != Agreement::Ballot{};) {
+    if (!rounds_->has_begun()) rounds_->begin({load_hops(), 0});
+    engine_.comm.agreement().wait_until([&] { return (result = rounds_->advance()).has_value(); });
+    take_arrived();
   }
-  outgoing_ = Bytes();
+  rounds_.reset();
   staged_.clear();
   buffers_.resize(0);
-}
-
-void Shuffle::run_rounds(std::uint64_t count) {
-  voting_ = false;
-  consumed_ = 0;
-  const auto start = Clock::now();
-  for (; count > 0; --count) {
-    std::vector<std::uint64_t> sizes(staged_.size());
-    outgoing_.clear();
-    if (!parcels_.empty()) {
-      {
-        Spool::Reader parcel(parcels_.front(), Spool::Reader::drain);
-        parcel.copy_to(reinterpret_cast<char*>(sizes.data()), sizes.size() * sizeof sizes[0]);
-        while (!parcel.done()) outgoing_.append(parcel.take_some());
-      }
-      parcels_.pop_front();
-    }
-    exchange_.run(outgoing_.view(), sizes, deliver_);
-    if (outgoing_.capacity() > 3 * engine_.round_bytes) outgoing_ = Bytes();
-  }
-  engine_.report.seconds("exchange") += seconds_since(start);
 }
 
 }  // namespace rankfold::detail

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "rankfold/base/require.h"
-#include "rankfold/comm/chunk_exchange.h"
+#include "rankfold/comm/rounds.h"
 #include "rankfold/engine/engine.h"
 #include "rankfold/input/listener.h"
 #include "rankfold/memory/spool.h"
@@ -15,13 +15,15 @@ namespace rankfold::detail {
 // Carries items to ranks in bounded rounds while the ranks go on producing them. What one rank
 // sends to another arrives in order. From construction through finish(), it is one collective.
 //
-// A full buffer becomes a parcel, and its rank calls a vote. Other ranks vote when they have a
+// A full buffer becomes a parcel, and its rank begins a round. Other ranks join when they have a
 // parcel or have consumed a round's worth of input. Until all have, parcels queue, and may spill.
 class Shuffle : public Listener {
  public:
   using Deliver = std::function<void(std::string_view whole_items)>;
 
-  Shuffle(Engine& engine, Deliver deliver);
+  enum class Counting { on, off };  // in the report, as the job's data
+
+  Shuffle(Engine& engine, Deliver deliver, Counting counting = Counting::on);
 
   // `write` appends one item to the Bytes that it is given.
   template <class Write>
@@ -32,31 +34,38 @@ class Shuffle : public Listener {
     write(out);
     ++items_;
     staged_bytes_ += out.size() - before;
-    if (staged_bytes_ >= engine_.round_bytes) [[unlikely]] {
-      engine_.check_pair_size(out.size() - before);
-      pack();
-      advance();
-    }
+    if (staged_bytes_ >= next_look_) [[unlikely]]
+      look(out.size() - before);
   }
   void consumed(std::size_t bytes) override;
   void finish();
 
  private:
+  // Each holds its chunks' sizes, and then the chunks.
+  using Parcels = std::deque<Spool>;
+  enum Backlog : std::uint64_t { nothing, one_parcel, more };
+
+  void look(std::size_t last_item_bytes);
   void pack();
+  void pack_by_column(Spool& parcel) const;
+  void relay(Hop& row);
+  Backlog load_hops();
   void advance();
-  void run_rounds(std::uint64_t count);
+  void take_arrived();
 
   Engine& engine_;
   Deliver deliver_;
+  Counting counting_;
   Lease buffers_;
-  ChunkExchange exchange_;
+  std::size_t parcel_bytes_;
+  std::shared_ptr<Rounds> rounds_;
   std::vector<Bytes> staged_;  // for each rank; bounded in total, not one by one
   std::size_t staged_bytes_ = 0;
+  std::size_t next_look_ = 0;
   std::uint64_t items_ = 0;
-  std::deque<Spool> parcels_;  // the chunks' sizes, then the chunks
-  Bytes outgoing_;
+  std::array<Parcels, 2> parcels_;  // for each hop
   std::size_t consumed_ = 0;
-  bool voting_ = false;
+  bool is_urgent_ = false;  // some rank's parcels queue
 };
 
 }  // namespace rankfold::detail

@@ -12,8 +12,9 @@ namespace {
 
 // Collective. For the rank that needs most.
 std::uint64_t budget_for(Engine& engine, std::size_t bytes_per_vertex, Footprint held) {
+  const std::uint64_t bytes_per_shared = engine.grid ? 32 : 16;
   const std::uint64_t bytes =
-      4 * held.edges + (8 + bytes_per_vertex) * held.vertices + 16 * held.shared;
+      4 * held.edges + (8 + bytes_per_vertex) * held.vertices + bytes_per_shared * held.shared;
   return engine.comm.max(shares::pool.whole_for(shares::graph.whole_for(bytes)));
 }
 

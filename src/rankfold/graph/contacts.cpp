@@ -14,11 +14,12 @@ Contacts::Contacts(Engine& engine, const Ownership& vertices, Array<VertexId> id
     counts.push_back(static_cast<std::uint64_t>(to - from));
     from = to;
   }
-  route_ = Route(engine.comm, counts);
+  route_ = Route(engine.comm, engine.grid, counts);
   check(route_.departing() + route_.arriving());
+  scratch_ = Array<std::uint64_t>(engine.pool, route_.scratch_elements());
   outbox_ = Array<std::uint64_t>(engine.pool, route_.arriving());
   asked_ = Array<std::uint32_t>(engine.pool, route_.arriving());
-  *bytes_sent_ += route_.send(inbox_.data(), outbox_.data());
+  *bytes_sent_ += route_.send(inbox_.data(), outbox_.data(), scratch_.data());
   const VertexId first = vertices.first();
   std::ranges::transform(outbox_, asked_.begin(),
                          [first](VertexId id) { return static_cast<std::uint32_t>(id - first); });

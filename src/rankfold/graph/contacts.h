@@ -22,7 +22,7 @@ class Contacts {
   const T* fetch(const T* values) {
     T* const outbox = as<T>(outbox_);
     for (std::size_t i = 0; i < asked_.size(); ++i) outbox[i] = values[asked_[i]];
-    *bytes_sent_ += route_.reply(outbox, as<T>(inbox_));
+    *bytes_sent_ += route_.reply(outbox, as<T>(inbox_), as<T>(scratch_));
     return as<T>(inbox_);
   }
 
@@ -35,7 +35,7 @@ class Contacts {
   template <VertexValue T, class Combine>
   void deliver(T* values, Combine combine) {
     T* const arrived = as<T>(outbox_);
-    *bytes_sent_ += route_.send(as<T>(inbox_), arrived);
+    *bytes_sent_ += route_.send(as<T>(inbox_), arrived, as<T>(scratch_));
     for (std::size_t i = 0; i < asked_.size(); ++i)
       values[asked_[i]] = combine(values[asked_[i]], arrived[i]);
   }
@@ -50,6 +50,7 @@ class Contacts {
   Array<std::uint32_t> asked_;  // this rank's vertices, as the ranks asked for them
   Array<std::uint64_t> outbox_;
   Array<std::uint64_t> inbox_;
+  Array<std::uint64_t> scratch_;
   std::uint64_t* bytes_sent_ = nullptr;
 };
 

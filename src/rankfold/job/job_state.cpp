@@ -28,8 +28,8 @@ JobState::JobState(Comm& comm, Settings given, std::vector<Option> options)
       own_options(std::move(options)),
       scratch(settings.scratch),
       report(comm, settings.name, settings.quiet),
-      engine_{
-          std::make_shared<Engine>(comm, report, settings.memory, scratch, settings.round_bytes)} {
+      engine_{std::make_shared<Engine>(comm, report, settings.memory, scratch, settings.round_bytes,
+                                       settings.grid_width)} {
   open_output(settings.output);
   if (comm.is_root()) report.counter("memory_budget_bytes") = settings.memory;
   if (settings.report.empty()) return;

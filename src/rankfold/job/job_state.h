@@ -49,7 +49,10 @@ class JobState : Immovable {
   // Datasets may keep the engine's memory alive for longer.
   struct EndEngine {
     std::shared_ptr<Engine> engine;
-    ~EndEngine() { engine->ended = true; }
+    ~EndEngine() {
+      engine->ended = true;
+      engine->grid.reset();
+    }
     Engine& operator*() const { return *engine; }
   };
 

@@ -98,7 +98,8 @@ std::vector<Option> shared_options(Request& request) {
   options.flag("-q,--quiet", settings.quiet, "No progress and no summary");
   for (const auto& [flag, target] : {std::pair{"--shard-bytes SIZE", &settings.shard_bytes},
                                      {"--buffer-bytes SIZE", &settings.buffer_bytes},
-                                     {"--round-bytes SIZE", &settings.round_bytes}}) {
+                                     {"--round-bytes SIZE", &settings.round_bytes},
+                                     {"--grid-width N", &settings.grid_width}}) {
     const auto set = [target = target](const std::string& text) {
       *target = std::min(size_from(text), 256 * mib);
     };

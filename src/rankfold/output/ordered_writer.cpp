@@ -1,10 +1,11 @@
 #include "rankfold/output/ordered_writer.h"
 
-#include <map>
+#include <algorithm>
 
+#include "rankfold/base/public/integers.h"
 #include "rankfold/base/public/sizes.h"
 #include "rankfold/base/raw_bytes.h"
-#include "rankfold/comm/chunk_exchange.h"
+#include "rankfold/comm/via_root.h"
 #include "rankfold/text/scan.h"
 
 namespace rankfold::detail {
@@ -42,25 +43,44 @@ void OrderedWriter::start_segment(std::uint32_t number) {
   order_ = std::uint64_t{number} + 1;
 }
 
-// A directory gets at most one part for each rank. The header shares the first.
+// A directory gets at most one part for each rank, of about equal sizes. The header shares the
+// first.
 Output::Extent OrderedWriter::place_segments(Output::Extent before) {
-  std::map<std::uint64_t, Segment> all;
-  for (const auto& of_rank : engine_.comm.all_gather(segments_)) {
-    for (const Segment& segment : of_rank) all.emplace(segment.order, segment);
-  }
-  const std::uint64_t bodies = std::max<std::uint64_t>(1, all.size() - 1);
   const bool has_parts = output_.kind() == Output::Kind::directory;
-  const std::uint64_t parts = has_parts ? std::min<std::uint64_t>(bodies, engine_.comm.ranks()) : 1;
-  Segment last{.order = 0, .bytes = before.bytes, .part = before.parts};
-  std::uint64_t body = 0;
-  for (auto& [order, segment] : all) {
-    segment.part = before.parts + (order == 0 ? 0 : body++ * parts / bodies);
-    segment.offset = segment.part == last.part ? last.offset + last.bytes : 0;
-    last = segment;
-  }
-  for (Segment& segment : segments_) segment = all.at(segment.order);
-  if (has_parts) return {.parts = last.part + 1};
-  return {.bytes = last.offset + last.bytes};
+  const auto place_all = [&](std::vector<std::vector<Segment>>& by_rank) {
+    std::vector<Segment*> all;
+    std::uint64_t total = 0;
+    for (auto& of_rank : by_rank) {
+      for (Segment& segment : of_rank) {
+        all.push_back(&segment);
+        total += segment.order > 0 ? segment.bytes : 0;
+      }
+    }
+    std::ranges::sort(all, {}, &Segment::order);
+    Segment last{.order = 0, .bytes = before.bytes, .part = before.parts};
+    std::uint64_t done = 0;
+    std::uint64_t last_share = 0;
+    for (Segment* segment : all) {
+      const std::uint64_t bytes = segment->order > 0 ? segment->bytes : 0;
+      const auto share =
+          static_cast<std::uint64_t>(Uint128{done + bytes / 2} * by_rank.size() / (total + 1));
+      const bool starts_part = has_parts && done > 0 && share != last_share;
+      segment->part = last.part + (starts_part ? 1 : 0);
+      segment->offset = starts_part ? 0 : last.offset + last.bytes;
+      last = *segment;
+      last_share = share;
+      done += bytes;
+    }
+    std::vector<std::pair<std::vector<Segment>, std::uint64_t>> answers;
+    answers.reserve(by_rank.size());
+    for (auto& of_rank : by_rank)
+      answers.emplace_back(std::move(of_rank),
+                           has_parts ? last.part + 1 : last.offset + last.bytes);
+    return answers;
+  };
+  std::uint64_t end = 0;
+  std::tie(segments_, end) = ask_root(engine_.comm, segments_, place_all);
+  return has_parts ? Output::Extent{.parts = end} : Output::Extent{.bytes = end};
 }
 
 void OrderedWriter::finish() {
@@ -107,11 +127,9 @@ void OrderedWriter::write_files() {
 void OrderedWriter::write_stream(std::uint64_t total) {
   Comm& comm = engine_.comm;
   if (comm.is_root()) output_.write_stream("");  // a named pipe's reader waits to be opened
-  const std::size_t window_bytes = engine_.round_bytes;
-  ChunkExchange exchange(comm, window_bytes);
+  const std::size_t window_bytes = std::min<std::uint64_t>(engine_.round_bytes, total);
   Spool::Reader reader(spool_, Spool::Reader::drain);
   std::vector<char> window(comm.is_root() ? window_bytes : 0);
-  std::vector<std::uint64_t> sizes(comm.ranks());
   Bytes stretches;
   engine_.report.progress().set_paused(true);
   auto next = segments_.begin();
@@ -129,15 +147,14 @@ void OrderedWriter::write_stream(std::uint64_t total) {
       next->bytes -= count;
       if (next->bytes == 0) ++next;
     }
-    sizes[0] = stretches.size();
-    exchange.run(stretches.view(), sizes, [&](std::string_view arrived) {
+    for (const std::string& arrived : comm.gather(std::string(stretches.view()))) {
       for (const char* at = arrived.data(); at < arrived.data() + arrived.size();) {
         const std::size_t offset = get_varint(at);
         const std::size_t count = get_varint(at);
         std::copy_n(at, count, window.data() + offset);
         at += count;
       }
-    });
+    }
     if (comm.is_root()) output_.write_stream({window.data(), high - low});
     if (comm.any(output_.reader_has_gone())) break;
   }

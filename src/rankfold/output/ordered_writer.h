@@ -32,7 +32,7 @@ class OrderedWriter final : public TextWriter, public Listener {
 
     template <class Archive>
     void serialize(Archive& archive, unsigned /*version*/) {
-      archive& order& bytes;
+      archive& order& bytes& part& offset;
     }
   };
 

@@ -5,6 +5,7 @@
 #include "rankfold/base/public/integers.h"
 #include "rankfold/base/public/sizes.h"
 #include "rankfold/base/require.h"
+#include "rankfold/comm/agreement.h"
 #include "rankfold/comm/mpi_calls.h"
 
 namespace rankfold {
@@ -20,13 +21,23 @@ std::vector<int> offsets_of(const std::vector<int>& sizes) {
   return offsets;
 }
 
+void reduce_each(Comm& comm, const char* name, std::span<std::uint64_t> values, MPI_Op operation) {
+  const auto [most, inverse_of_least] =
+      comm.agreement().vote(name, {values.size(), ~values.size()});
+  require(most == ~inverse_of_least, "all ranks give as many values");
+  complete([&](MPI_Request* request) {
+    return MPI_Iallreduce(MPI_IN_PLACE, values.data(), narrow<int>(values.size()), MPI_UINT64_T,
+                          operation, comm.native(), request);
+  });
+}
+
 }  // namespace
 
 Comm::Comm(MPI_Comm parent)
     : ranks_(std::make_unique<boost::mpi::communicator>(parent, boost::mpi::comm_duplicate)),
-      agreement_(std::make_unique<Agreement>(*this)),
       rank_(ranks_->rank()),
-      size_(ranks_->size()) {}
+      size_(ranks_->size()),
+      agreement_(std::make_unique<Agreement>(*this)) {}
 
 Comm::~Comm() = default;
 
@@ -49,14 +60,9 @@ std::uint64_t Comm::sum(std::uint64_t mine) {
   return mine;
 }
 
-void Comm::sum(std::span<std::uint64_t> values) {
-  const auto [most, inverse_of_least] = agreement_->vote("sum()", {values.size(), ~values.size()});
-  require(most == ~inverse_of_least, "all ranks give as many values");
-  complete([&](MPI_Request* request) {
-    return MPI_Iallreduce(MPI_IN_PLACE, values.data(), narrow<int>(values.size()), MPI_UINT64_T,
-                          MPI_SUM, native(), request);
-  });
-}
+void Comm::sum(std::span<std::uint64_t> values) { reduce_each(*this, "sum()", values, MPI_SUM); }
+
+void Comm::max(std::span<std::uint64_t> values) { reduce_each(*this, "max()", values, MPI_MAX); }
 
 std::uint64_t Comm::sum_before(std::uint64_t mine) {
   std::uint64_t through_mine = 0;
@@ -97,27 +103,24 @@ std::string Comm::scatter_bytes(const std::vector<std::string>& parts) {
   return mine;
 }
 
-std::vector<std::string> Comm::gather_bytes(const std::string& mine, bool to_all) {
+Comm::Gathered Comm::gather_bytes(std::string_view mine, bool to_all) {
   const int size = narrow<int>(mine.size());
-  std::vector<int> sizes(ranks());
+  std::vector<int> sizes(to_all || is_root() ? ranks() : 0);
   agreement_->vote(to_all ? "all_gather()" : "gather()");
   complete([&](MPI_Request* request) {
-    return MPI_Iallgather(&size, 1, MPI_INT, sizes.data(), 1, MPI_INT, native(), request);
+    return to_all ? MPI_Iallgather(&size, 1, MPI_INT, sizes.data(), 1, MPI_INT, native(), request)
+                  : MPI_Igather(&size, 1, MPI_INT, sizes.data(), 1, MPI_INT, 0, native(), request);
   });
-  const std::vector<int> offsets = offsets_of(sizes);
-  const bool receives = to_all || is_root();
-  std::string joined(receives ? static_cast<std::size_t>(offsets.back()) : 0, '\0');
+  Gathered all{"", offsets_of(sizes)};
+  all.bytes.resize(static_cast<std::size_t>(all.starts.back()));
   complete([&](MPI_Request* request) {
-    return to_all ? MPI_Iallgatherv(mine.data(), size, MPI_BYTE, joined.data(), sizes.data(),
-                                    offsets.data(), MPI_BYTE, native(), request)
-                  : MPI_Igatherv(mine.data(), size, MPI_BYTE, joined.data(), sizes.data(),
-                                 offsets.data(), MPI_BYTE, 0, native(), request);
+    return to_all ? MPI_Iallgatherv(mine.data(), size, MPI_BYTE, all.bytes.data(), sizes.data(),
+                                    all.starts.data(), MPI_BYTE, native(), request)
+                  : MPI_Igatherv(mine.data(), size, MPI_BYTE, all.bytes.data(), sizes.data(),
+                                 all.starts.data(), MPI_BYTE, 0, native(), request);
   });
-  std::vector<std::string> parts;
-  for (std::size_t from = 0; receives && from < ranks(); ++from) {
-    parts.emplace_back(joined.begin() + offsets[from], joined.begin() + offsets[from + 1]);
-  }
-  return parts;
+  all.starts.pop_back();
+  return all;
 }
 
 }  // namespace rankfold

@@ -48,6 +48,7 @@ class Comm : Immovable {
   std::uint64_t min(std::uint64_t mine);
   std::uint64_t sum(std::uint64_t mine);
   void sum(std::span<std::uint64_t> values);
+  void max(std::span<std::uint64_t> values);
   std::uint64_t sum_before(std::uint64_t mine);  // over the lower ranks
   // They would cut the fraction off. Datasets and sources have an exact sum().
   void max(std::floating_point auto) = delete;
@@ -76,21 +77,27 @@ class Comm : Immovable {
   }
 
  private:
+  struct Gathered {
+    std::string bytes;
+    std::vector<int> starts;
+  };
   template <class T>
-  static std::vector<T> decode_each(const std::vector<std::string>& parts) {
+  static std::vector<T> decode_each(const Gathered& all) {
     std::vector<T> values;
-    values.reserve(parts.size());
-    for (const std::string& part : parts) values.push_back(detail::decode_value<T>(part));
+    values.reserve(all.starts.size());
+    for (const int start : all.starts)
+      values.push_back(detail::decode_value<T>(
+          std::string_view(all.bytes).substr(static_cast<std::size_t>(start))));
     return values;
   }
   std::string broadcast_bytes(std::string bytes);
   std::string scatter_bytes(const std::vector<std::string>& parts);
-  std::vector<std::string> gather_bytes(const std::string& mine, bool to_all);
+  Gathered gather_bytes(std::string_view mine, bool to_all);
 
   std::unique_ptr<boost::mpi::communicator> ranks_;
-  std::unique_ptr<detail::Agreement> agreement_;
   int rank_;
   int size_;
+  std::unique_ptr<detail::Agreement> agreement_;
 };
 
 }  // namespace rankfold

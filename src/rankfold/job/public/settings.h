@@ -24,6 +24,7 @@ struct Settings {
   std::size_t shard_bytes = 0;
   std::size_t buffer_bytes = 64 * kib;
   std::size_t round_bytes = 0;
+  std::size_t grid_width = 0;  // forces exchanges in two steps, as if a node had so many ranks
 };
 
 }  // namespace rankfold

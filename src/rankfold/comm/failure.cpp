@@ -1,0 +1,148 @@
+// The part of Agreement that ends a failed job.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+#include <cstdio>
+#include <thread>
+
+#include "rankfold/comm/agreement.h"
+#include "rankfold/comm/via_root.h"
+#include "rankfold/system/signals.h"
+
+namespace rankfold::detail {
+
+using namespace std::chrono_literals;
+
+void Agreement::run_together(FunctionRef<void()> work) {
+  std::optional<Error> own;
+  blamed_place_ = 0;
+  set_exit_when_stuck(comm_.size() > 1);
+  try {
+    work();
+    wait_until([&] { return !mailbox_.is_busy(); });
+    vote("the end of the job");
+    services_.clear();
+    set_exit_when_stuck(false);
+    deaf_ = false;
+    return;
+  } catch (const PeerFailed&) {
+    own.reset();
+  } catch (const Error& error) {
+    own = error;
+  } catch (const std::bad_alloc&) {
+    own = Error("out of memory; try a smaller --memory or fewer ranks on each node");
+  } catch (const std::exception& error) {
+    own = Error(error.what());
+  } catch (...) {
+    own = Error("the job threw something that is not a std::exception");
+  }
+  throw agree_on_failure(own);
+}
+
+void Agreement::abort(const char* message, Status status) {
+  if (*message != '\0') std::fprintf(stderr, "rankfold: %s\n", message);
+  clean_up();
+  before_abort(status);
+  std::this_thread::sleep_for(100ms);  // MPICH's launcher drops what it has not forwarded yet
+  MPI_Abort(comm_.native(), static_cast<int>(status));
+  std::abort();
+}
+
+void Agreement::check_patience(const std::optional<Error>& own, Clock::time_point start) {
+  const auto now = Clock::now();
+  // Lower ranks call first, so that of many that fail together few need to.
+  const auto turn = 100ms + 25ms * std::bit_width(static_cast<unsigned>(comm_.rank()));
+  if (own && now - start > turn) alarm_.raise({blamed_place_, comm_.rank()});
+  if (!patience) return;
+  const std::optional<Culprit>& culprit = alarm_.culprit();
+  const bool speaks = own && culprit && culprit->rank == comm_.rank();
+  // mpirun follows SIGTERM with SIGKILL after one second.
+  const Seconds limit = (interrupted() ? Seconds(500ms) : *patience) + (speaks ? 0s : 3s);
+  if (culprit && culprit->place > 0 && !interrupted()) {
+    if (!speaks) return;  // the culprit alone knows whether others still read
+    start = std::max(start, alarm_.last_heard_of_reading());
+  }
+  if (now - start > limit) abort(own ? own->what() : "", own ? own->status() : Status::failed);
+}
+
+void Agreement::wait_for_all_to_stop(const std::optional<Error>& own) {
+  const auto start = Clock::now();
+  const bool all_will_come = own && own->status() == Status::checkpointed;
+  const auto await = [&](auto is_over) {
+    wait([&] {
+      if (is_over()) return true;
+      if (!all_will_come || interrupted()) check_patience(own, start);
+      return false;
+    });
+  };
+  const auto is_counted = [&] { return counted(); };
+  const Tally failure{
+      {}, own ? Culprit{blamed_place_, comm_.rank()}.as_ballot() : healthy_but_stopped, 0, 0};
+  await(is_counted);  // a vote that this rank left open
+  if (tally_.failed == 0) {
+    if (owed && !mismatched_) await([&] { return owed(tally_.ballot); });
+    post(failure);
+    await(is_counted);
+  }
+  owed = nullptr;
+  post(failure);  // an open vote counts ranks that are still at work; this one does not
+  await(is_counted);
+}
+
+// So that the communicator can serve another job.
+void Agreement::empty_mailbox() {
+  services_.clear();
+  const ScopedValue<bool> silent(serving_, true);
+  const auto collect_until = [&](auto is_over) {
+    wait([&] {
+      mailbox_.collect();
+      return is_over();
+    });
+  };
+  collect_until([&] { return !mailbox_.is_busy(); });
+  post({});
+  collect_until([&] { return counted() && !mailbox_.is_busy(); });
+  mailbox_.discard();
+  alarm_.reset();
+}
+
+Error Agreement::agree_on_failure(const std::optional<Error>& own) {
+  set_exit_when_stuck(false);  // the wait has a limit of its own
+  wait_for_all_to_stop(own);
+  clean_up();
+  deaf_ = false;
+  const ScopedValue<bool> deaf(deaf_, true);
+  const std::optional<Operation> mismatched = mismatched_;
+  empty_mailbox();
+  mismatched_.reset();
+  if (mismatched) return name_mismatch(*mismatched);
+
+  // An interrupted rank cleans up at once, and what others then miss is not the cause.
+  const std::uint64_t precedence =
+      Culprit{interrupted() ? 0 : blamed_place_ + 1, comm_.rank()}.as_ballot();
+  const bool first = comm_.max(own ? precedence : 0) == precedence;
+  using Outcome = std::optional<std::pair<std::string, Status>>;
+  const Outcome outcome =
+      fold_at_root(comm_, first ? Outcome({own->what(), own->status()}) : std::nullopt,
+                   [](const std::vector<Outcome>& all) { return std::ranges::max(all); });
+  return outcome ? Error(outcome->first, outcome->second)
+                 : Error("a rank failed without giving a reason");
+}
+
+Error Agreement::name_mismatch(Operation own) {
+  using Named = std::pair<std::string, std::uint64_t>;
+  return Error(fold_at_root(comm_, Named(own.name, own.dataset), [](const std::vector<Named>& all) {
+    const auto other = std::ranges::find_if(all, [&](const Named& one) { return one != all[0]; });
+    if (other == all.end()) return "the ranks are out of step within " + all[0].first;
+    const std::string theirs =
+        other->first == all[0].first ? other->first + " of another dataset" : other->first;
+    return fmt::format(
+        "rank 0 came to {} while rank {} came to {}; all ranks must call the same operations in "
+        "the same order",
+        all[0].first, other - all.begin(), theirs);
+  }));
+}
+
+}  // namespace rankfold::detail
