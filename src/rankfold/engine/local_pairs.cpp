@@ -3,21 +3,9 @@
 #include <map>
 
 #include "rankfold/base/public/sizes.h"
+#include "rankfold/comm/via_root.h"
 
 namespace rankfold::detail {
-
-void KeySample::take(std::string_view key) {
-  constexpr std::size_t longest = 256;
-  while (until_next_ <= 0) {
-    keys_.emplace_back(key.substr(0, longest));
-    if (keys_.size() == 2 * most_) {
-      for (std::size_t i = 0; i < most_; ++i) keys_[i] = std::move(keys_[2 * i + 1]);
-      keys_.resize(most_);
-      step_ *= 2;
-    }
-    until_next_ += step_;
-  }
-}
 
 std::uint64_t LocalPairs::count() const {
   std::uint64_t count = 0;
@@ -48,15 +36,24 @@ Spool& LocalPairs::seal() {
 
 SegmentPlaces place_segments(Comm& comm,
                              const std::vector<std::pair<std::uint32_t, std::uint64_t>>& sizes) {
-  std::map<std::uint32_t, std::uint64_t> all;
-  for (const auto& of_rank : comm.all_gather(sizes)) all.insert(of_rank.begin(), of_rank.end());
   SegmentPlaces places;
-  for (auto& [number, place] : all) {
-    const std::uint64_t size = place;
-    place = places.total;
-    places.total += size;
-  }
-  for (const auto& own : sizes) places.starts.push_back(all.at(own.first));
+  std::tie(places.starts, places.total) = ask_root(comm, sizes, [](const auto& by_rank) {
+    std::map<std::uint32_t, std::uint64_t> all;
+    for (const auto& of_rank : by_rank) all.insert(of_rank.begin(), of_rank.end());
+    std::uint64_t total = 0;
+    for (auto& [number, place] : all) {
+      const std::uint64_t size = place;
+      place = total;
+      total += size;
+    }
+    std::vector<std::pair<std::vector<std::uint64_t>, std::uint64_t>> answers(by_rank.size(),
+                                                                              {{}, total});
+    for (std::size_t rank = 0; rank < by_rank.size(); ++rank) {
+      for (const auto& segment : by_rank[rank])
+        answers[rank].first.push_back(all.at(segment.first));
+    }
+    return answers;
+  });
   return places;
 }
 

@@ -12,27 +12,6 @@
 
 namespace rankfold::detail {
 
-// Keys taken at even steps through a rank's bytes. Their number and length are bounded.
-class KeySample {
- public:
-  explicit KeySample(std::size_t ranks) : most_(std::max<std::size_t>(2048, 16 * ranks)) {}
-
-  void offer(std::string_view key, std::size_t record_bytes) {
-    until_next_ -= static_cast<std::int64_t>(record_bytes);
-    if (until_next_ <= 0) [[unlikely]]
-      take(key);
-  }
-  const std::vector<std::string>& keys() const { return keys_; }
-
- private:
-  void take(std::string_view key);
-
-  std::size_t most_;
-  std::int64_t step_ = 16;
-  std::int64_t until_next_ = 0;
-  std::vector<std::string> keys_;
-};
-
 // One rank's part of a dataset: encoded pairs, in segments.
 class LocalPairs : public Listener {
  public:
@@ -41,8 +20,7 @@ class LocalPairs : public Listener {
     std::uint64_t records;
   };
 
-  explicit LocalPairs(Engine& engine)
-      : engine_(engine), spool_(engine.pool), sample_(engine.comm.ranks()) {}
+  explicit LocalPairs(Engine& engine) : engine_(engine), spool_(engine.pool) {}
 
   Engine& engine() const { return engine_; }
   std::uint64_t bytes() const { return spool_.size() + recent_.size(); }
@@ -50,7 +28,6 @@ class LocalPairs : public Listener {
   const std::vector<Segment>& segments() const { return segments_; }
   std::vector<std::pair<std::uint32_t, std::uint64_t>> segment_sizes() const;  // in pairs
   std::uint32_t segment() const { return segments_.back().number; }
-  const KeySample& sample() const { return sample_; }
 
   void start_segment(std::uint32_t number) override {
     require(segments_.empty() || number > segment(), "segments ascend");
@@ -58,17 +35,16 @@ class LocalPairs : public Listener {
   }
   void start_own_segment() { start_segment(static_cast<std::uint32_t>(engine_.comm.rank())); }
 
-  // A sort keeps records on one rank if they share the first `group_bytes` of their keys.
   template <class V, class Given>
-  void add(std::string_view key, const Given& value, std::size_t group_bytes = SIZE_MAX) {
+  void add(std::string_view key, const Given& value) {
     const std::size_t before = recent_.size();
     append_pair<V>(recent_, key, value);
-    added(key.substr(0, group_bytes), before);
+    added(before);
   }
-  void add_raw(std::string_view key, std::string_view value, std::size_t group_bytes = SIZE_MAX) {
+  void add_raw(std::string_view key, std::string_view value) {
     const std::size_t before = recent_.size();
     append_raw_pair(recent_, key, value);
-    added(key.substr(0, group_bytes), before);
+    added(before);
   }
   Spool& seal();  // ends the adding
 
@@ -98,10 +74,9 @@ class LocalPairs : public Listener {
  private:
   static constexpr std::size_t report_step = 32 * kib;
 
-  void added(std::string_view sampled_key, std::size_t before) {
+  void added(std::size_t before) {
     require(!segments_.empty(), "a segment has been started");
     ++segments_.back().records;
-    sample_.offer(sampled_key, recent_.size() - before);
     if (recent_.size() >= 8 * kib) [[unlikely]]
       flush(recent_.size() - before);
   }
@@ -111,7 +86,6 @@ class LocalPairs : public Listener {
   Spool spool_;
   Bytes recent_;
   std::vector<Segment> segments_;
-  KeySample sample_;
 };
 
 // Collective. Where each of this rank's segments starts among those of all ranks.

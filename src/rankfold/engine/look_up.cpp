@@ -99,7 +99,7 @@ std::unique_ptr<Sorter> pairs_with_answers(Pairs& pairs, Pairs& table, Ask ask) 
   pairs.own(Order::needed).scan(Spool::Reader::keep, placed, [&](const EncodedPair& pair) {
     ++number;
     question = 0;
-    placed.add_raw(next_place(), pair.whole, pair_place_bytes);
+    placed.add_raw(next_place(), pair.whole);
     ask(pair, questions);
     questions.flush();
   });
@@ -108,10 +108,9 @@ std::unique_ptr<Sorter> pairs_with_answers(Pairs& pairs, Pairs& table, Ask ask) 
   if (placed.segments().empty()) placed.start_own_segment();
   Listener nobody;
   answered->scan(Spool::Reader::drain, nobody, [&](const EncodedPair& pair) {
-    placed.add_raw(pair.value.substr(0, place_bytes), pair.value.substr(place_bytes),
-                   pair_place_bytes);
+    placed.add_raw(pair.value.substr(0, place_bytes), pair.value.substr(place_bytes));
   });
-  return sample_sort(placed);
+  return sample_sort(placed, [](std::string_view) { return Together{pair_place_bytes}; });
 }
 
 void check_keys_differ(Pairs& table) {
@@ -119,7 +118,7 @@ void check_keys_differ(Pairs& table) {
   table.own(Order::any).scan(Spool::Reader::keep, keys, [&](const EncodedPair& pair) {
     keys.add_raw(pair.key, "");
   });
-  const auto sorter = sample_sort(keys);
+  const auto sorter = sample_sort(keys, equal_keys_together);
   std::optional<std::string> last;
   for (EncodedPair next; sorter->next(next); last = next.key) {
     if (last == next.key) refuse_repeated_key();

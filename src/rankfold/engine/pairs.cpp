@@ -18,6 +18,12 @@ void require_one_job(const Pairs& a, const Pairs& b) {
   require(&a.engine() == &b.engine(), "both datasets belong to one job");
 }
 
+std::string_view join_key(std::string_view sort_key) {
+  return sort_key.substr(0, sort_key.size() - 1 - segment_bytes);
+}
+
+bool is_left(std::string_view sort_key) { return sort_key[join_key(sort_key).size()] == left_side; }
+
 // The key to sort by is the key, the side and the segment.
 void add_join_side(LocalPairs& both, Pairs& pairs, char side) {
   Bytes order;
@@ -26,10 +32,9 @@ void add_join_side(LocalPairs& both, Pairs& pairs, char side) {
   pairs.own(Order::any).scan(Spool::Reader::keep, listener, [&](const EncodedPair& pair) {
     order.clear();
     pairs.has_text_keys() ? KeyWriter(order).visit(pair.key) : order.append(pair.key);
-    const std::size_t key_bytes = order.size();
     order.push_back(side);
     append_big_endian(order, segment, segment_bytes);
-    both.add_raw(order.view(), pair.value, key_bytes);
+    both.add_raw(order.view(), pair.value);
   });
 }
 
@@ -95,7 +100,8 @@ std::string pairs_of_all_ranks(Pairs& pairs, Order order) {
   return all;
 }
 
-// A key's right values sort first and wait in a spool, so either side may exceed memory.
+// A key's right values sort first and wait in a spool, so either side may exceed memory. A
+// frequent key's left values may go to several ranks, each of which then gets all its right ones.
 std::unique_ptr<LocalPairs> joined(Pairs& left, Pairs& right, JoinKind kind) {
   require_one_job(left, right);
   Engine& engine = left.engine();
@@ -104,7 +110,12 @@ std::unique_ptr<LocalPairs> joined(Pairs& left, Pairs& right, JoinKind kind) {
   both.start_own_segment();
   add_join_side(both, right, right_side);
   add_join_side(both, left, left_side);
-  const auto sorter = sample_sort(both);
+  const Splitters splitters(both, [](std::string_view key) {
+    return Together{join_key(key).size(), is_left(key)};
+  });
+  const auto sorter = sort_with_copies(both, splitters, [&](std::string_view key) {
+    return is_left(key) ? 0 : splitters.count_within(join_key(key));
+  });
 
   auto out = std::make_unique<LocalPairs>(engine);
   out->start_own_segment();
@@ -127,13 +138,14 @@ std::unique_ptr<LocalPairs> joined(Pairs& left, Pairs& right, JoinKind kind) {
   };
   EncodedPair next;
   for (bool more = sorter->next(next); more; partners.clear()) {
-    sorted_key = next.key.substr(0, next.key.size() - 1 - segment_bytes);
+    sorted_key = join_key(next.key);
     key = left.has_text_keys() ? KeyReader(sorted_key.data()).text() : sorted_key;
     const auto is_from = [&](char side) {
       return more && next.key.starts_with(sorted_key) && next.key[sorted_key.size()] == side;
     };
     for (; is_from(right_side); more = sorter->next(next)) partners.append(next.whole);
-    if (kind.keeps_right && !is_from(left_side)) add_with_partners(std::nullopt);
+    if (kind.keeps_right && !is_from(left_side) && splitters.count_within(sorted_key) == 0)
+      add_with_partners(std::nullopt);
     for (; is_from(left_side); more = sorter->next(next)) {
       if (kind.keeps_left && partners.size() == 0) add(next.value, std::nullopt);
       add_with_partners(next.value);

@@ -20,7 +20,7 @@ struct SortedNames {
 };
 
 SortedNames number_vertices(Engine& engine, EdgeCollector& collected) {
-  const auto sorter = sample_sort(collected.uses());
+  const auto sorter = sample_sort(collected.uses(), equal_keys_together);
   SortedNames sorted{std::make_unique<LocalPairs>(engine)};
   sorted.names->start_own_segment();
   // With many epochs, a spool that is open for each would fill the pool.

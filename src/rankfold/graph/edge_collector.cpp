@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "rankfold/base/public/hash.h"
 #include "rankfold/base/public/integers.h"
 #include "rankfold/base/public/sizes.h"
@@ -115,19 +117,18 @@ void EdgeCollector::add_use(std::string_view name, std::uint32_t number, std::ui
   uses_.add<NameUse>(name, NameUse{static_cast<std::uint32_t>(engine_.comm.rank()),
                                    narrow<std::uint32_t>(epochs_.size() - 1), number, edges});
   const std::uint64_t hash = hash_bytes(name);
-  if (least_hashes_.size() == hashes_kept && hash >= *least_hashes_.rbegin()) return;
-  least_hashes_.insert(hash);
-  if (least_hashes_.size() > hashes_kept) least_hashes_.erase(*least_hashes_.rbegin());
+  std::uint64_t& highest = highest_hashes_[hash % highest_hashes_.size()];
+  highest = std::max(highest, hash);
 }
 
-// The more names there are, the lower lie their least hashes.
+// The more names fall into a bucket, the nearer to the top lies its highest hash.
 std::uint64_t EdgeCollector::estimate_names() const {
-  std::set<std::uint64_t> all;
-  for (auto& of_rank : engine_.comm.gather(least_hashes_)) all.merge(of_rank);
-  const bool exact = all.size() < hashes_kept;
-  return engine_.comm.broadcast<std::uint64_t>(
-      exact ? all.size()
-            : UINT64_MAX / (*std::next(all.begin(), hashes_kept - 1) / hashes_kept + 1));
+  std::vector<std::uint64_t> highest = highest_hashes_;
+  engine_.comm.max(highest);
+  double gaps = 0;
+  for (const std::uint64_t hash : highest) gaps += std::ldexp(static_cast<double>(~hash), -64);
+  const auto used = static_cast<double>(std::ssize(highest) - std::ranges::count(highest, 0));
+  return static_cast<std::uint64_t>(static_cast<double>(highest.size()) * used / gaps);
 }
 
 std::uint64_t EdgeCollector::edges() const {

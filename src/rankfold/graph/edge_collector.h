@@ -1,7 +1,6 @@
 #pragma once
 
 #include <deque>
-#include <set>
 
 #include "rankfold/engine/key_batch.h"
 #include "rankfold/engine/key_table.h"
@@ -58,7 +57,6 @@ class EdgeCollector final : public EdgeSink {
 
  private:
   static constexpr std::size_t batch_size = 512;
-  static constexpr std::size_t hashes_kept = 512;
   enum class Role : std::uint8_t { alone, source, target };
   struct Name {
     std::uint32_t number;
@@ -86,7 +84,7 @@ class EdgeCollector final : public EdgeSink {
   std::uint32_t largest_value_ = 0;
   std::deque<Epoch> epochs_;
   LocalPairs uses_;
-  std::set<std::uint64_t> least_hashes_;  // of the names, for the estimate
+  std::vector<std::uint64_t> highest_hashes_ = std::vector<std::uint64_t>(1024);  // of the names
 };
 
 }  // namespace rankfold::detail

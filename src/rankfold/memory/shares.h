@@ -28,6 +28,7 @@ inline constexpr BudgetShare pair{2, 16};  // a sort key may repeat a part of th
 inline constexpr BudgetShare decoder{2, 16};
 inline constexpr BudgetShare top_filter{1, 16};
 inline constexpr BudgetShare broadcast{2, 16};
+inline constexpr BudgetShare splitters{1, 16};  // rank 0 holds three copies while it chooses them
 
 // Of the budget, but leased from the pool: staging with its slack, sending and receiving.
 inline constexpr BudgetShare round{1, 64};
@@ -73,6 +74,7 @@ static_assert(records_outside_pool * record.of(some_budget) + pool.of(some_budge
 static_assert(fit_beside_pool(record, decoder, pair));
 static_assert(fit_beside_pool(record, decoder, record, top_filter));
 static_assert(fit_beside_pool(broadcast, pair, record));
+static_assert(fit_beside_pool(splitters, splitters, splitters, pair));
 
 // A job may hold its terms and a tally through any of its stages.
 static_assert(fit_in_pool(1, terms, stems, tally, map_table, receiving_table, open_partitions));

@@ -90,7 +90,13 @@ class [[nodiscard]] Grouped {
     const auto operation = engine.comm.agreement().operation("reduce()");
     const Phase phase(engine.report, "reduce");
     const bool partitioned = grouping_.partition != nullptr;
-    const auto sorter = partitioned ? sort_by_partition(*pairs_) : sample_sort(*pairs_);
+    const auto by_key = [](std::string_view sort_key) {
+      KeyReader reader(sort_key.data());
+      K key{};
+      reader.visit(key);
+      return Together{static_cast<std::size_t>(reader.position() - sort_key.data())};
+    };
+    const auto sorter = partitioned ? sort_by_partition(*pairs_) : sample_sort(*pairs_, by_key);
     pairs_.reset();
     auto out = std::make_unique<LocalPairs>(engine);
     if (!partitioned) out->start_own_segment();
@@ -125,13 +131,12 @@ class [[nodiscard]] Grouped {
     if (grouping_.partition)
       append_big_endian(key_, grouping_.partition(converted<K>(key)), partition_bytes);
     append_key<K>(key_, key);
-    const std::size_t group_bytes = key_.size();
     if (grouping_.sort_values) {
       append_key<V>(key_, value);
-      pairs_->add_raw(key_.view(), "", group_bytes);
+      pairs_->add_raw(key_.view(), "");
     } else {
       append_key<std::uint32_t>(key_, pairs_->segment());
-      pairs_->add<V>(key_.view(), value, group_bytes);
+      pairs_->add<V>(key_.view(), value);
     }
   }
 
