@@ -14,18 +14,19 @@ struct Components {
   void declare(Options& options) { graph.declare(options); }
 
   void run(Job& job) const {
-    const auto by_root = [](const std::string& name, VertexId root, auto& emit) {
-      emit(root, name);
+    // A vertex's id is its place in the order of names, and a root is its component's first.
+    using RootAndId = std::pair<VertexId, std::uint64_t>;
+    const auto if_root = [](const std::string& name, RootAndId ids, auto& emit) {
+      if (ids.first == ids.second) emit(ids.first, name);
     };
-    const auto label_with_first = [](VertexId, auto& names, auto& emit) {
-      const std::string label = *names.begin();
-      for (const std::string& name : names) emit(name, label);
+    const auto ask_for_root = [](const std::string&, VertexId root, auto& want) { want(root); };
+    const auto label = [](const std::string& name, VertexId, const auto& found, auto& emit) {
+      emit(name, *found[0]);
     };
-    run_supersteps<Parents>(job, graph, {.tolerance = 1, .max_iterations = UINT64_MAX})
-        .group<VertexId, std::string>(by_root)
-        .reduce<std::string, std::string>(label_with_first)
-        .sort_by_key()
-        .write(job.output());
+    const auto roots =
+        run_supersteps<Parents>(job, graph, {.tolerance = 1, .max_iterations = UINT64_MAX});
+    const auto labels = roots.with_positions().map<VertexId, std::string>(if_root);
+    roots.look_up<std::string, std::string>(labels, ask_for_root, label).write(job.output());
   }
 };
 
