@@ -1,7 +1,6 @@
 #include "rankfold/input/plan.h"
 
 #include <algorithm>
-#include <map>
 
 #include "support/catch.h"
 #include "support/random.h"
@@ -11,63 +10,67 @@ using namespace rankfold::detail;
 
 namespace {
 
-bool unless_gzip(const InputFile& file) { return !file.path.ends_with(".gz"); }
-
-std::vector<std::uint64_t> bytes_by_rank(const Plan& plan) {
-  std::vector<std::uint64_t> totals;
-  for (const auto& shards : plan.shards) {
-    totals.push_back(0);
-    for (const Shard& shard : shards) totals.back() += shard.end - shard.begin;
+// Files named .gz are single streams, and those named .bz2 have blocks.
+Plan plan_for(const std::vector<InputFile>& files, std::size_t ranks, Cutting cutting = {}) {
+  std::map<std::size_t, Packing> packings;
+  for (const std::size_t place : files_to_probe(files, ranks, cutting)) {
+    const std::string& path = files[place].path;
+    packings[place] = {path.find('.') == std::string::npos, path.ends_with(".bz2") ? 100'000U : 0U};
   }
-  return totals;
+  return plan_lots(files, ranks, cutting, packings);
 }
 
 }  // namespace
 
-TEST_CASE("shards cover each file once, in order") {
+TEST_CASE("lots cover each file once, in order") {
   Random random(4);
   for (int round = 0; round < 300; ++round) {
     std::vector<InputFile> files;
     for (std::size_t left = random.below(12); left > 0; --left) {
-      files.push_back({std::to_string(left) + (random.below(3) == 0 ? ".gz" : ""),
-                       random.below(1U << random.below(22))});
+      files.push_back({std::to_string(left) + std::array{".gz", ".bz2", "", ""}[random.below(4)],
+                       random.below(1U << random.below(26))});
     }
-    std::map<std::uint32_t, Shard> in_order;
-    for (const auto& shards :
-         plan_shards(files, 1 + random.below(9), {round % 3 == 0 ? 50000U : 0U, round % 6 == 0},
-                     unless_gzip)
-             .shards) {
-      for (const Shard& shard : shards) CHECK(in_order.emplace(shard.index, shard).second);
-    }
+    const std::size_t ranks = 1 + random.below(9);
+    const Plan plan = plan_for(files, ranks, {round % 3 == 0 ? 500000U : 0U, round % 6 == 0});
     std::size_t file = 0;
     std::uint64_t offset = 0;
-    for (const auto& [index, shard] : in_order) {
-      REQUIRE(shard.file.path == files.at(file).path);
-      CHECK(shard.begin == offset);
-      CHECK((unless_gzip(shard.file) || shard.is_whole_file()));
-      offset = shard.end == shard.file.bytes ? 0 : shard.end;
-      if (shard.end == shard.file.bytes) ++file;
+    std::uint32_t next_shard = 0;
+    std::uint32_t next_segment = 0;
+    for (const Lot& lot : plan.lots) {
+      CHECK((lot.first_shard == next_shard && lot.segment == next_segment && lot.team <= ranks));
+      for (; next_shard < lot.first_shard + lot.shards; ++next_shard) {
+        const Shard& shard = plan.shards.at(next_shard);
+        REQUIRE(shard.file.path == files.at(file).path);
+        CHECK(shard.begin == offset);
+        CHECK((shard.file.path.find('.') == std::string::npos || !shard.is_followed()));
+        offset = shard.is_followed() ? shard.end : 0;
+        if (!shard.is_followed()) ++file;
+      }
+      next_segment += lot.segments;
     }
     CHECK(file == files.size());
   }
 }
 
-TEST_CASE("ranks get equal bytes from one huge file or from 100,000 small ones") {
-  for (const auto& files : {std::vector<InputFile>{{"huge", 1'000'000'000'000}},
-                            std::vector<InputFile>(100'000, {"small", 900})}) {
-    std::size_t opened = 0;
-    const auto totals =
-        bytes_by_rank(plan_shards(files, 1000, {}, [&](const InputFile&) { return ++opened > 0; }));
-    const auto [least, most] = std::minmax_element(totals.begin(), totals.end());
-    CHECK(*most - *least <= *most / 40);
-    CHECK(opened <= 1);
+TEST_CASE("lots are a small part of a rank's share, from one huge file or 100,000 small ones") {
+  const std::vector<InputFile> huge{{"huge", 1'000'000'000'000}};
+  const std::vector<InputFile> small(100'000, {"small", 900'000});
+  for (const auto& files : {huge, small}) {
+    const Plan plan = plan_for(files, 1000);
+    const std::uint64_t share = files.size() * files[0].bytes / 1000;
+    CHECK(std::ranges::max(plan.lots, {}, &Lot::bytes).bytes <= share / 5);
+    CHECK(plan.lots.back().bytes <= share / 30);
+    CHECK(plan.lots.size() <= 40'000);
+    CHECK(files_to_probe(files, 1000, {}).size() <= 1);
   }
 }
 
-TEST_CASE("files that cannot be cut go largest first") {
-  const std::vector<InputFile> files{{"a.gz", 3'000'000}, {"b.gz", 4'000'000}, {"c.gz", 7'000'000}};
-  CHECK(bytes_by_rank(plan_shards(files, 2, {}, unless_gzip)) ==
-        std::vector<std::uint64_t>{7'000'000, 7'000'000});
-  CHECK(plan_shards(files, 2, {}, unless_gzip).idle_ranks == 0);
-  CHECK(plan_shards({files[0]}, 4, {}, unless_gzip).idle_ranks == 3);
+TEST_CASE("a large packed file gets a team for its share of the work") {
+  const Plan plan = plan_for({{"a.gz", 3'000'000}, {"b.gz", 5'000'000}, {"c.gz", 10'000}}, 8);
+  REQUIRE(plan.lots.size() == 3);
+  CHECK((plan.lots[0].team == 2 && plan.lots[1].team == 5 && plan.lots[2].team == 1));
+  CHECK(plan_for({{"a.bz2", 3'000'000}}, 4).lots.at(0).segments == 30);
+  CHECK(plan_for({{"a.gz", 3'000'000}}, 4, {.shard_bytes = 1000, .are_tasks = true})
+            .lots.at(0)
+            .team == 1);
 }

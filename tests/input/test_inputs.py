@@ -129,7 +129,7 @@ def test_archives():
     for data in (tar_of(members), zip_of(members), lzma.compress(tar_of(members))):
         assert output("wordcount", write("in", data), ranks=2) == FIGS
         assert output("wordcount", "-", stdin=data) == FIGS
-    assert "2 of 3 ranks were idle" in summary("wordcount", "in", ranks=3)
+    assert "2 of 3 ranks were idle" in summary("streaming", "-input", "in", "-output", "o", ranks=3)
 
 
 def test_damaged_archives():

@@ -131,3 +131,21 @@ def test_of_two_runs_aimed_at_one_output_the_slower_fails(name, content):
     assert "already exists" in only_message(slow.stderr.read()) and slow.wait(30) == 1
     assert Path(content).read_text() == "quick\t1\n"
     assert len(os.listdir()) == 3
+
+
+@pytest.mark.parametrize("name, start", [("t.svg", b"<?xml"), ("t.png", b"\x89PNG")])
+def test_the_timeline(name, start):
+    succeed("wordcount", write("in", random_words(900000, 9000)), "--timeline", name, ranks=3)
+    picture = Path(name).read_bytes()
+    assert picture.startswith(start)
+    assert name != "t.svg" or all(text in picture for text in (b">map<", b"worked longest"))
+    assert "--timeline" in failure("wordcount", name, "--timeline", "t.pdf", status=2)
+
+
+def test_the_report_records_the_run_without_its_secrets():
+    job = ["streaming", "-input", write("in", "fig\n"), "-output", "out", "-D"]
+    figures = report(*job, "fs.s3a.secret.key=sesame", ranks=2)
+    assert figures["command_line"][1:8] == [*job, "fs.s3a.secret.key=(hidden)"]
+    assert figures["inputs"] == [{"names": ["in"], "files": 1, "bytes": 4}]
+    assert figures["hosts"] == {os.uname().nodename: 2}
+    assert output("--version") == f"rankfold {figures['version']}\n"

@@ -200,6 +200,13 @@ def test_shipped_files_and_archives():
         assert "outside" in failure(*JOB, "-archives", "a.tgz", "--scratch", ".")
 
 
+def test_a_node_unpacks_an_archive_once():
+    write_archive(("x", None))
+    found = stream("a\nb\nc\n", "-mapper", "readlink d", "-archives", "a.tgz#d",
+                   *defines(mapred_map_tasks=3), ranks=3)[0].splitlines()
+    assert len(found) == 3 and len(set(found)) == 1
+
+
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
 def test_no_child_or_directory_outlives_the_job(number):
     write("in", "a\n")

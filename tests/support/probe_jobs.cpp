@@ -113,8 +113,34 @@ struct Crowd {
   }
 };
 
+// Gives each line's number of the rank that mapped it. Lines that start with ! are bad.
+struct Who {
+  static constexpr About about{"who", "Which rank maps each line"};
+  std::string slow = "all";
+  unsigned microseconds = 0;
+
+  void declare(Options& options) {
+    options.add("--slow RANK", slow, "");
+    options.add("--microseconds N", microseconds, "");
+  }
+  void run(Job& job) const {
+    const int rank = job.comm().rank();
+    const auto mapper = [&](std::string_view line, auto& emit) {
+      if (slow == "all" || slow == std::to_string(rank)) usleep(microseconds);
+      if (line.starts_with('!')) throw BadRecord("a bad line");
+      emit(rank, 1);
+    };
+    const auto lines = job.lines();
+    lines.map_reduce<int, int>(mapper, std::plus{}, Combining::none).write(job.output());
+    if (job.settings().inputs[0] == "-") return;
+    std::array<std::vector<std::string>, 2> passes;
+    for (auto& own : passes) lines.for_each([&](std::string_view line) { own.emplace_back(line); });
+    if (passes[0] != passes[1]) throw Error("a rank got other lines in another pass");
+  }
+};
+
 }  // namespace
 
 int main(int argc, char** argv) {
-  return run(argc, argv, {command<Fault>(), command<Crowd>(), command<OwnN>()});
+  return run(argc, argv, {command<Fault>(), command<Crowd>(), command<OwnN>(), command<Who>()});
 }

@@ -38,6 +38,7 @@ inline void for_random_pairs(FunctionRef<void(Ranks&, const Samples&)> test) {
       ranks.settings.memory = large ? 400 * kib : 4 * mib;
       ranks.settings.shard_bytes = seed % 2 == 0 ? 0 : 1 + random.below(large ? 90000 : 90);
       ranks.settings.round_bytes = large ? 4000 : 16 + random.below(200);
+      ranks.settings.grid_width = seed % 3;
       test(ranks, pairs);
     }
   });

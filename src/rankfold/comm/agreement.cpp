@@ -44,7 +44,7 @@ void Agreement::tend_mail() {
 void Agreement::stop_for_culprit() {
   if (!alarm_.culprit()) return;
   if (alarm_.culprit()->place <= reading_at_) throw PeerFailed{};
-  alarm_.say_still_reading();
+  if (!waiting_) alarm_.say_still_reading();
 }
 
 void Agreement::poll() {
@@ -60,6 +60,7 @@ void Agreement::poll() {
 }
 
 void Agreement::wait(FunctionRef<bool()> is_over) {
+  const ScopedValue<bool> waiting(waiting_, true);
   if (is_over()) return;
   const auto start = Clock::now();
   for (tend_mail(); !is_over(); tend_mail()) rest(Clock::now() - start);

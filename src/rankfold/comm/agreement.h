@@ -135,6 +135,7 @@ class Agreement : Immovable {
   Alarm alarm_;
   std::vector<std::shared_ptr<Service>> services_;
   bool serving_ = false;
+  bool waiting_ = false;
   std::uint64_t reading_at_ = UINT64_MAX;
   std::uint64_t blamed_place_ = 0;
   std::vector<std::function<void()>> cleaning_;

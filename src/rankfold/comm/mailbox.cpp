@@ -17,11 +17,13 @@ void Mailbox::send(int to, Topic topic, std::string bytes) {
 }
 
 void Mailbox::collect() {
-  while (true) {
+  // Open MPI looks first and then makes progress, so it takes two looks to be sure.
+  for (int misses = 0; misses < 2;) {
     int found = 0;
     MPI_Status status{};
     check_mpi(MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, ranks_, &found, &status));
-    if (found == 0) break;
+    misses = found == 0 ? misses + 1 : 0;
+    if (found == 0) continue;
     int size = 0;
     check_mpi(MPI_Get_count(&status, MPI_BYTE, &size));
     UnderWay& next =

@@ -20,8 +20,8 @@ auto fold_at_root(Comm& comm, const T& mine, Fold fold) {
 template <class T, class Answer>
 auto ask_root(Comm& comm, const T& mine, Answer answer) {
   std::vector<T> all = comm.gather(mine);
-  using Answers = decltype(answer(all));
-  return comm.scatter(comm.is_root() ? answer(all) : Answers{});
+  using Replies = decltype(answer(all));
+  return comm.scatter(comm.is_root() ? answer(all) : Replies{});
 }
 
 // Shares rank 0's items out, and gives rank 0 what `work` returns for each, in their order.

@@ -31,9 +31,15 @@ class DamagedData : public Error {
   std::string reason_;
 };
 
+class Decoder : public ByteSource {
+ public:
+  std::uint64_t stop_at =
+      UINT64_MAX;  // it ends before a member that starts at or after this offset
+};
+
 // Reads any number of members, and verifies their checksums.
-std::unique_ptr<ByteSource> decompress(Codec codec, BufferedReader& in, const std::string& name,
-                                       std::size_t memory_limit);
+std::unique_ptr<Decoder> decompress(Codec codec, BufferedReader& in, const std::string& name,
+                                    std::size_t memory_limit);
 
 // Writes one member. Members can be joined end to end.
 class Compressor : Immovable {

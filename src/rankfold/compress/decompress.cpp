@@ -22,7 +22,7 @@ namespace {
 constexpr std::size_t most_at_once = 1 * gib;  // the libraries count in 32 bits
 
 // Runs a library's decoder over one member after another.
-class Members : public ByteSource {
+class Members : public Decoder {
  public:
   Members(BufferedReader& in, std::string name) : in_(in), name_(std::move(name)) {}
 
@@ -56,6 +56,7 @@ class Members : public ByteSource {
  private:
   bool start_member() {
     while (started_ && in_.peek(1) == std::string_view("\0", 1)) in_.consume(1);  // padding
+    if (in_.offset() >= stop_at) return false;
     if (in_.peek(16 * kib).empty()) return false;  // ISA-L wants a header in one piece
     restart();
     return inside_ = started_ = true;
@@ -185,7 +186,7 @@ class ZstdDecoder : public Members {
 };
 
 // A block is its plain length, then chunks (length, compressed bytes) until that much is made.
-class HadoopBlocksDecoder : public ByteSource {
+class HadoopBlocksDecoder : public Decoder {
  public:
   HadoopBlocksDecoder(Codec codec, BufferedReader& in, std::string name, std::size_t limit)
       : codec_(codec), in_(in), name_(std::move(name)), limit_(std::min(limit / 2, most_at_once)) {}
@@ -244,8 +245,8 @@ class HadoopBlocksDecoder : public ByteSource {
 
 }  // namespace
 
-std::unique_ptr<ByteSource> decompress(Codec codec, BufferedReader& in, const std::string& name,
-                                       std::size_t memory_limit) {
+std::unique_ptr<Decoder> decompress(Codec codec, BufferedReader& in, const std::string& name,
+                                    std::size_t memory_limit) {
   switch (codec) {
     case Codec::gzip:
       return std::make_unique<GzipDecoder>(in, name);

@@ -11,7 +11,7 @@ namespace rankfold::detail {
 
 void read_array_slice(Engine& engine, Input& input, const ArraySlice& slice, Element element,
                       Listener& listener, VisitBlock visit) {
-  const std::string& path = input.facts().first_path;
+  const std::string& path = input.facts().first.path;
   if (input.facts().files != 1 || !is_hdf5(input.facts().first_bytes))
     throw Error("this job reads one HDF5 file, which must not be packed or piped");
   refresh_names(path);
@@ -55,7 +55,7 @@ void read_array_slice(Engine& engine, Input& input, const ArraySlice& slice, Ele
     engine.comm.poll();
     listener.consumed(count * row_bytes);
   }
-  input.check_unchanged();
+  input.check_first_unchanged();
   engine.report.used_format("hdf5");
   engine.report.counter("records_read") += own_end - own_first;
   engine.report.counter("bytes_read") += (own_end - own_first) * row_bytes;

@@ -28,7 +28,10 @@ std::unique_ptr<Sorter> exchange_and_sort(LocalPairs& records, Route route) {
 }  // namespace
 
 std::unique_ptr<Sorter> sample_sort(LocalPairs& records, TogetherRule together) {
-  const Splitters splitters(records, together);
+  return sample_sort(records, Splitters(records, together));
+}
+
+std::unique_ptr<Sorter> sample_sort(LocalPairs& records, const Splitters& splitters) {
   return exchange_and_sort(records,
                            [&, number = std::uint64_t{0}](std::string_view key, auto send) mutable {
                              send(splitters.rank_for(key, number++));
@@ -46,8 +49,7 @@ std::unique_ptr<Sorter> sort_with_copies(LocalPairs& records, const Splitters& s
                            });
 }
 
-std::unique_ptr<Sorter> sort_by_partition(LocalPairs& records) {
-  const std::size_t ranks = records.engine().comm.ranks();
+std::unique_ptr<Sorter> sort_by_partition(LocalPairs& records, std::size_t ranks) {
   return exchange_and_sort(
       records, [&](std::string_view key, auto send) { send(partition_of(key) % ranks); });
 }

@@ -13,12 +13,13 @@ namespace rankfold::detail {
 
 // Gives each rank a range of the keys, of about equal bytes, in rank order.
 std::unique_ptr<Sorter> sample_sort(LocalPairs& records, TogetherRule together);
+std::unique_ptr<Sorter> sample_sort(LocalPairs& records, const Splitters& splitters);
 // The same, and so many of the following ranks get a copy of a record as `copies_of(key)` says.
 std::unique_ptr<Sorter> sort_with_copies(LocalPairs& records, const Splitters& splitters,
                                          FunctionRef<std::size_t(std::string_view)> copies_of);
 
-// For keys that start with a partition's number: partition p goes to rank p modulo the ranks.
-std::unique_ptr<Sorter> sort_by_partition(LocalPairs& records);
+// For keys that start with a partition's number: partition p goes to rank p modulo `ranks`.
+std::unique_ptr<Sorter> sort_by_partition(LocalPairs& records, std::size_t ranks);
 
 inline constexpr std::size_t partition_bytes = 4;
 inline std::uint32_t partition_of(std::string_view key) {

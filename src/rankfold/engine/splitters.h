@@ -11,7 +11,8 @@ namespace rankfold::detail {
 // Which records a sort must keep on one rank.
 struct Together {
   std::size_t key_bytes;  // those whose keys share so many first bytes,
-  bool may_part = false;  // unless all that have this very key are on one rank now, in their order
+  bool may_part =
+      false;  // unless they may part; those with one key then keep their order by rank and number
 };
 using TogetherRule = FunctionRef<Together(std::string_view key)>;
 
@@ -44,6 +45,11 @@ class Splitters {
   }
   // How many splitters fall among the records whose keys go on from `start`.
   std::size_t count_within(std::string_view start) const;
+  // Whether the next rank has records with this key too, given that this one has.
+  bool goes_on_past_this_rank(std::string_view key) const {
+    return rank_ < splitters_.size() && key.starts_with(common_) &&
+           key.substr(common_.size()) == std::get<0>(splitters_[rank_]);
+  }
 
  private:
   using Splitter = std::tuple<std::string, std::uint32_t, std::uint64_t>;  // key, rank, number

@@ -1,6 +1,13 @@
 #include "rankfold/formats/format.h"
 
+#include "rankfold/formats/lines.h"
+
 namespace rankfold::detail {
+
+std::size_t Surveyor::whole_records(Piece& /*piece*/, const Layout& /*layout*/,
+                                    std::string_view text, RowState& /*state*/) const {
+  return through_last_cut(text, Cut::lines);
+}
 
 Layout settle_alone(const Surveyor& format, Piece& piece) {
   Layout layout;

@@ -15,6 +15,11 @@ struct RowState {
   bool in_quotes = false;
   std::uint64_t line = 1;
   std::int64_t depth = 0;  // of JSON's brackets
+
+  template <class Archive>
+  void serialize(Archive& archive, unsigned /*version*/) {
+    archive& in_quotes& line& depth;
+  }
 };
 
 // What a shard's lines do to a RowState.
@@ -37,6 +42,7 @@ struct RowSummary {
 // What can be found out about a file without giving its records to anyone.
 class Surveyor : Immovable {
  public:
+  Surveyor() = default;
   virtual ~Surveyor() = default;
 
   // Both go by the head of a file's first piece. Where two readings remain that would give
@@ -46,6 +52,12 @@ class Surveyor : Immovable {
 
   // For a format that cannot split a file without knowing something about all that lies before.
   virtual RowSummary summarize(Piece& /*piece*/, const Layout& /*layout*/) const { return {}; }
+  // For cutting a stream into stretches that other ranks read. `text` starts where the piece and a
+  // record do, and more follows. Returns the length of its whole records, which are lines unless a
+  // format says otherwise, and moves `state` past them.
+  virtual std::size_t whole_records(Piece& piece, const Layout& layout, std::string_view text,
+                                    RowState& state) const;
+  virtual bool can_be_cut(const Layout& /*layout*/) const { return true; }
   // For a layout whose spelling is in doubt.
   virtual Evidence weigh(Piece& /*piece*/, const Layout& /*layout*/, RowState /*state*/) const {
     return {};
@@ -76,6 +88,13 @@ class FormatList : public Format<Consumer> {
   }
   RowSummary summarize(Piece& piece, const Layout& layout) const override {
     return formats_[layout.*choice_]->summarize(piece, layout);
+  }
+  std::size_t whole_records(Piece& piece, const Layout& layout, std::string_view text,
+                            RowState& state) const override {
+    return formats_[layout.*choice_]->whole_records(piece, layout, text, state);
+  }
+  bool can_be_cut(const Layout& layout) const override {
+    return formats_[layout.*choice_]->can_be_cut(layout);
   }
   Evidence weigh(Piece& piece, const Layout& layout, RowState state) const override {
     return formats_[layout.*choice_]->weigh(piece, layout, state);

@@ -18,13 +18,13 @@ std::size_t through_first_cut(std::string_view text, std::size_t from, Cut cut) 
   return 0;
 }
 
+}  // namespace
+
 std::size_t through_last_cut(std::string_view text, Cut cut) {
   if (text.ends_with('\r')) text.remove_suffix(1);
   while (!text.empty() && !is_cut(text.back(), cut)) text.remove_suffix(1);
   return text.size();
 }
-
-}  // namespace
 
 bool skip_to_start(Piece& piece, Cut cut) {
   if (piece.begin() > piece.origin()) {
@@ -69,7 +69,7 @@ void read_text_blocks(Piece& piece, Cut cut, FunctionRef<void(std::string_view)>
     line_open = !is_line_end(block.back());
     visit(block);
   });
-  if (line_open && piece.peek(1).empty()) ++piece.records;
+  if (line_open && piece.is_at_stream_end()) ++piece.records;
 }
 
 std::vector<std::string_view> first_lines(const Piece& piece, std::size_t most) {

@@ -12,6 +12,9 @@ namespace rankfold::detail {
 
 enum class Cut { lines, words };
 
+// The length of `text` through its last line end or white space, but not into a possible CRLF.
+std::size_t through_last_cut(std::string_view text, Cut cut);
+
 // Moves to the piece's first line or word. False if none starts in it.
 bool skip_to_start(Piece& piece, Cut cut);
 

@@ -26,6 +26,22 @@ Piece::Piece(std::string name, BufferedReader& in, Extent extent, std::size_t re
   if (first_ || !seekable_) lengthen_head(head_bytes);
 }
 
+Piece::Piece(const StreamStart& start, BufferedReader& in, Extent extent, std::uint64_t line,
+             std::size_t record_limit, PieceOwner& owner)
+    : name_(start.name),
+      in_(in),
+      extent_(extent),
+      record_limit_(record_limit),
+      owner_(owner),
+      is_text_(true),
+      first_(extent.begin == start.origin),
+      seekable_(false),
+      told_head_(&start.head),
+      head_wanted_(start.head.size() + (start.head_is_all ? 1 : 0)),
+      origin_(start.origin),
+      counted_to_(extent.begin),
+      line_(line) {}
+
 void Piece::lengthen_head(std::size_t bytes) {
   require(offset() == origin_, "nothing has been consumed");
   head_wanted_ = bytes;
@@ -35,6 +51,7 @@ void Piece::lengthen_head(std::size_t bytes) {
 }
 
 std::string_view Piece::head() const {
+  if (told_head_ != nullptr) return *told_head_;
   if (!head_) {
     std::string bytes(std::min<std::uint64_t>(head_bytes, in_.file()->size() - origin_), '\0');
     in_.file()->file().read_at(origin_, bytes.data(), bytes.size());

@@ -32,6 +32,19 @@ struct Extent {
   std::uint64_t end = UINT64_MAX;
 };
 
+// What a rank must know of a stream that another has opened.
+struct StreamStart {
+  std::string name;
+  std::uint64_t origin = 0;
+  std::string head;
+  bool head_is_all = false;
+
+  template <class Archive>
+  void serialize(Archive& archive, unsigned /*version*/) {
+    archive& name& origin& head& head_is_all;
+  }
+};
+
 // One stream of bytes, or one extent of a plain file. A piece owns the records that start in its
 // extent, and reads past its end to finish the last.
 class Piece : Immovable {
@@ -40,6 +53,14 @@ class Piece : Immovable {
 
   Piece(std::string name, BufferedReader& in, Extent extent, std::size_t record_limit,
         Content content, PieceOwner& owner);
+  // Whole records of text, the first of them on `line`. `in` has the extent alone, and one byte
+  // before it if the stream has one.
+  Piece(const StreamStart& start, BufferedReader& in, Extent extent, std::uint64_t line,
+        std::size_t record_limit, PieceOwner& owner);
+
+  StreamStart start() const { return {name_, origin_, std::string(head()), head_is_all()}; }
+  bool is_unpacked() const { return !seekable_; }  // or piped
+  bool is_at_stream_end() { return peek(1).empty() && (seekable_ || extent_.end == UINT64_MAX); }
 
   const std::string& name() const { return name_; }
   PieceOwner& owner() const { return owner_; }
@@ -108,6 +129,7 @@ class Piece : Immovable {
   bool first_;
   bool seekable_;
   mutable std::optional<std::string> head_;  // a later piece reads it only if asked
+  const std::string* told_head_ = nullptr;
   std::size_t head_wanted_ = head_bytes;
   std::uint64_t origin_ = 0;
   std::uint64_t counted_to_ = 0;

@@ -5,6 +5,7 @@
 #include "rankfold/base/public/integers.h"
 #include "rankfold/base/public/sizes.h"
 #include "rankfold/base/raw_bytes.h"
+#include "rankfold/comm/via_root.h"
 #include "rankfold/engine/sample_sort.h"
 #include "rankfold/engine/shuffle.h"
 #include "rankfold/graph/sort_edges.h"
@@ -17,10 +18,27 @@ namespace {
 struct SortedNames {
   std::unique_ptr<LocalPairs> names;
   std::uint64_t edges = 0;
+  std::uint64_t more_for_first = 0;  // the first name's edges that earlier ranks counted
 };
 
+// Each rank's `edges` go to the next that has a name.
+std::uint64_t pass_edges_on(Comm& comm, bool has_names, std::uint64_t edges) {
+  return ask_root(comm, std::pair(has_names, edges), [](const auto& all) {
+    std::vector<std::uint64_t> received;
+    std::uint64_t carried = 0;
+    for (const auto& [takes, passed] : all) {
+      received.push_back(takes ? carried : 0);
+      carried = (takes ? 0 : carried) + passed;
+    }
+    return received;
+  });
+}
+
+// Every rank may use a hub's name, so one name can span ranks. It belongs to the last of them. For
+// the others its position is one past their own names, which makes the same id.
 SortedNames number_vertices(Engine& engine, EdgeCollector& collected) {
-  const auto sorter = sample_sort(collected.uses(), equal_keys_together);
+  const Splitters splitters(collected.uses(), nothing_together);
+  const auto sorter = sample_sort(collected.uses(), splitters);
   SortedNames sorted{std::make_unique<LocalPairs>(engine)};
   sorted.names->start_own_segment();
   // With many epochs, a spool that is open for each would fill the pool.
@@ -35,6 +53,7 @@ SortedNames number_vertices(Engine& engine, EdgeCollector& collected) {
   const auto rank = static_cast<std::uint32_t>(engine.comm.rank());
   std::string name;
   std::size_t position = 0;
+  std::uint64_t edges_of_next = 0;
   EncodedPair record;
   for (bool more = sorter->next(record); more; ++position) {
     name = record.key;
@@ -45,11 +64,17 @@ SortedNames number_vertices(Engine& engine, EdgeCollector& collected) {
       shuffle.add(use.rank, [&](Bytes& out) { out.append(bytes_of(&answer)); });
       edges += use.edges;
     }
+    if (!more && splitters.goes_on_past_this_rank(name)) {
+      edges_of_next = edges;
+      break;
+    }
     sorted.names->add<std::uint64_t>(name, edges);
     sorted.edges += edges;
     if (position % 1024 == 0) shuffle.consumed(32 * kib);
   }
   shuffle.finish();
+  sorted.more_for_first = pass_edges_on(engine.comm, sorted.names->count() > 0, edges_of_next);
+  sorted.edges += sorted.more_for_first;
   for (Spool* open = &epochs[0].answers; by_epoch.next(record); open->append(record.value)) {
     Spool* const wanted = &epochs[load<std::uint32_t>(record.key.data())].answers;
     if (wanted != open && open->size() > 0) open->seal();
@@ -73,7 +98,8 @@ std::uint64_t balance(Engine& engine, SortedNames sorted, Adjacency& graph) {
         .first->second.append(arrived);
   });
   sorted.names->scan(Spool::Reader::drain, shuffle, [&](const EncodedPair& record) {
-    const auto count = decode_value<std::uint64_t>(record.value);
+    const auto count = decode_value<std::uint64_t>(record.value) + sorted.more_for_first;
+    sorted.more_for_first = 0;
     const std::size_t owner = cost_before / share;
     cost_before += count + edges_per_vertex_cost;
     ++vertices[owner];

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "rankfold/base/public/sizes.h"
+#include "rankfold/comm/own_part.h"
 #include "rankfold/formats/documents/wex.h"
 #include "rankfold/formats/graph/matrix_market.h"
 #include "rankfold/graph/build.h"
@@ -83,7 +84,7 @@ void read_text_graph(Engine& engine, Input& input, const GraphFormat& format, Sh
   conclude(input, table);
   if (const auto missing = static_cast<std::int64_t>(engine.comm.sum(own_missing)); missing != 0) {
     throw Error(fmt::format("{} has {} entries than its Matrix Market header says",
-                            input.facts().first_path, missing > 0 ? "fewer" : "more"));
+                            input.facts().first.path, missing > 0 ? "fewer" : "more"));
   }
 }
 
@@ -93,10 +94,10 @@ bool is_ready_graph(const GraphInputs& inputs, const GraphFormat& format) {
   const Input::Facts& facts = inputs.edges.facts();
   if (facts.files != 1 || !is_hdf5(facts.first_bytes)) return false;
   if (!format.source.empty())
-    throw UsageError(facts.first_path + " is a finished graph, without columns for --source");
+    throw UsageError(facts.first.path + " is a finished graph, without columns for --source");
   if (format.undirected || format.keep_missing_links || inputs.vertices != nullptr ||
       inputs.redirects != nullptr) {
-    throw UsageError(facts.first_path +
+    throw UsageError(facts.first.path +
                      " is a finished graph; give --undirected, --vertices, --redirects and "
                      "--missing-links to `graph` when building it");
   }
@@ -106,16 +107,16 @@ bool is_ready_graph(const GraphInputs& inputs, const GraphFormat& format) {
 Adjacency read_graph(Engine& engine, const GraphInputs& inputs, const GraphFormat& format,
                      std::size_t bytes_per_vertex) {
   if (is_ready_graph(inputs, format)) {
-    Adjacency graph = read_graph_file(engine, inputs.edges.facts().first_path, bytes_per_vertex);
+    Adjacency graph = read_graph_file(engine, inputs.edges.facts().first.path, bytes_per_vertex);
     graph.scan_sources = [scan = std::move(graph.scan_sources),
                           &input = inputs.edges](Adjacency::VisitSources visit) {
       scan(visit);  // reads the file again, this time without checksums
-      input.check_unchanged();
+      input.check_first_unchanged();
     };
     engine.report.used_format("hdf5");
     engine.report.counter("records_read") += graph.edges();
-    for (const Shard& shard : inputs.edges.shards())
-      engine.report.counter("bytes_read") += shard.end - shard.begin;
+    const auto [begin, end] = own_part(engine.comm, inputs.edges.facts().bytes);
+    engine.report.counter("bytes_read") += end - begin;
     return graph;
   }
   EdgeCollector collected(engine, format.undirected);

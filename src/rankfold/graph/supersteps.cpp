@@ -88,6 +88,7 @@ void Supersteps::run(VertexState state, FunctionRef<void()> start, FunctionRef<d
 
   const Convergence& goal = setup_.convergence;
   double& seconds = report.seconds("supersteps");
+  const Phase phase(report, "iterate");
   while (!finished(now)) {
     if (!goal.iterations && now.iteration >= goal.max_iterations) {
       save();
@@ -101,7 +102,7 @@ void Supersteps::run(VertexState state, FunctionRef<void()> start, FunctionRef<d
     now = {now.iteration + 1, step(), std::min(now.change, now.least_earlier_change)};
     seconds += seconds_since(began);
     record("iterations", now.iteration);
-    report.progress().set_activity(
+    report.progress().set_status(
         fmt::format("iteration {}, change {:.2e}", now.iteration, now.change));
     if (goal.iterations)
       report.progress().set_fraction(static_cast<double>(now.iteration) /

@@ -29,7 +29,8 @@ Titles redirected(const Titles& pairs, const Titles& redirects) {
 
 Titles read_redirects(Engine& engine, Input& input) {
   const Source<std::string_view> lines(engine, [&](Listener& listener, auto visit) {
-    input.read(listener, [&](Piece& piece, const Shard&) { read_lines(piece, visit); });
+    input.read(
+        listener, [&](Piece& piece, const Told&) { read_lines(piece, visit); }, nullptr);
   });
   const auto parse = [](std::string_view line, auto& emit) {
     const auto fields = split(line, "\t");

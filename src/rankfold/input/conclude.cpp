@@ -18,15 +18,15 @@ void conclude(Input& input, TableReader& reader) {
   report.job_counter("repeated headers") += found.repeated_headers;
   found.empty_rows = found.empty_cells = found.comments = found.repeated_headers = 0;
   std::map<std::string, SpellingsSeen> by_table;
-  for (const auto& of_rank : input.comm().all_gather(found.spellings)) {
+  for (const auto& of_rank : input.comm().gather(found.spellings)) {
     for (const auto& [name, seen] : of_rank) by_table[name].add(seen);
   }
   for (const auto& [name, seen] : by_table) seen.check(name);
   if (!input.comm().any(found.json_records > 0)) return;
   for (std::size_t i = 0; i < found.records_with.size(); ++i) {
     if (input.comm().any(found.records_with[i] > 0)) continue;
-    std::set<std::string> names;
-    for (const auto& of_rank : input.comm().all_gather(found.json_names)) {
+    std::set<std::string> names;  // on rank 0, whose message is the one shown
+    for (const auto& of_rank : input.comm().gather(found.json_names)) {
       for (const std::string& name : of_rank) names.insert(excerpt(name));
     }
     const Field& field = reader.request.fields[i];

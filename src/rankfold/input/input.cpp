@@ -1,18 +1,17 @@
 #include "rankfold/input/input.h"
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <cmath>
 #include <filesystem>
 #include <set>
 
 #include "rankfold/base/public/hash.h"
-#include "rankfold/base/public/sizes.h"
-#include "rankfold/comm/agreement.h"
 #include "rankfold/comm/launcher.h"
+#include "rankfold/comm/via_root.h"
+#include "rankfold/compress/blocks.h"
+#include "rankfold/input/open_shard.h"
+#include "rankfold/input/team.h"
 #include "rankfold/store/file_store.h"
 
 namespace rankfold::detail {
@@ -54,205 +53,170 @@ void drop_map_file_indexes(std::vector<InputFile>& files) {
   std::erase_if(files, [&](const InputFile& file) { return dropped.contains(file.path); });
 }
 
-// Ends an unpack() early.
-struct Found {};
-
 }  // namespace
 
-// One pass over one shard. Without a listener it is only a look.
-class Input::Visit : public PieceOwner {
- public:
-  Visit(Input& input, const Shard& shard, std::uint64_t mark, Content content, Listener* listener)
-      : input_(input), shard_(shard), mark_(mark), content_(content), listener_(listener) {}
+// What goes with a claim.
+struct Input::Details {
+  std::vector<Shard> shards;
+  std::map<std::uint32_t, Layout> layouts;
 
-  // `share` is the shard's range within this rank's progress. Returns the bytes read from disk.
-  std::uint64_t run(FunctionRef<void(Piece&)> visit, std::pair<double, double> share = {}) {
-    share_ = share;
-    const std::string& path = shard_.file.path;
-    if (shard_.file.pipe) {
-      const std::string name = path == "-" ? "standard input" : path;
-      PipeSource pipe(
-          path == "-" ? File::copy_of(STDIN_FILENO, name) : File::open(path, O_RDONLY | O_NONBLOCK),
-          [this] { advanced(0); });
-      open(pipe, name, visit);
-      return pipe.position();
-    }
-    FileSource file(shard_.file, mark_);
-    file_ = &file;
-    try {
-      open(file, path, visit);
-    } catch (const Error&) {
-      file.file().check_unchanged();  // the better explanation, if it fails
-      throw;
-    }
-    file.file().check_unchanged();
-    file_ = nullptr;
-    return shard_.end - shard_.begin;
+  const Layout* layout_of(const Shard& shard) const {
+    const auto found = layouts.find(shard.table);
+    return found == layouts.end() ? nullptr : &found->second;
   }
 
-  void advanced(std::size_t bytes) override {
-    unreported_ += bytes;
-    if (bytes > 0 && unreported_ < std::min(input_.options_.unpack.buffer_bytes, 16 * kib)) return;
-    if (listener_ != nullptr && file_ != nullptr && shard_.end > shard_.begin) {
-      const double done =
-          static_cast<double>(std::clamp(file_->position(), shard_.begin, shard_.end) -
-                              shard_.begin) /
-          static_cast<double>(shard_.end - shard_.begin);
-      input_.report_.progress().set_fraction(std::lerp(share_.first, share_.second, done));
-    }
-    input_.comm_.poll();
-    if (listener_ != nullptr) listener_->consumed(unreported_);
-    unreported_ = 0;
-  }
-
-  void reject(FunctionRef<std::string()> describe) override {
-    if (listener_ == nullptr) return;
-    if (!input_.options_.skip_bad) throw Error(describe() + " (--skip-bad skips such records)");
-    if (!input_.counted_) input_.report_.skipped(shard_.index, describe);
-  }
-
-  bool reread(const std::string& name, FunctionRef<void(Piece&)> look) override {
-    if (shard_.file.pipe) return false;
-    try {
-      const Shard whole{.file = shard_.file, .end = shard_.file.bytes};
-      Visit(input_, whole, mark_, content_, nullptr).run([&](Piece& piece) {
-        if (piece.name() != name) return;
-        look(piece);
-        throw Found{};
+  void read(Pass& pass, Content content, VisitPiece visit) const {
+    for (std::uint64_t before = 0; const Shard& shard : shards) {
+      read_shard(pass, shard, before, content, [&](Piece& piece) {
+        const bool is_member = piece.name() != shard.file.path;  // of an archive
+        pass.read(piece, {shard, is_member ? nullptr : layout_of(shard), shard.state}, visit);
       });
-    } catch (const Found&) {
-      return true;
+      before += shard.end - shard.begin;
     }
-    return false;
   }
 
- private:
-  void open(ByteSource& source, const std::string& name, FunctionRef<void(Piece&)> visit) {
-    const InputOptions& options = input_.options_;
-    const Extent extent{shard_.begin, shard_.end == shard_.file.bytes ? UINT64_MAX : shard_.end};
-    BufferedReader raw(source, options.unpack.buffer_bytes);
-    const auto take_off = content_ == Content::text ? unpack : unpack_by_name;
-    take_off(raw, name, options.unpack, [&](const std::string& stream_name, BufferedReader& in) {
-      Piece piece(stream_name, in, extent, options.record_limit, content_, *this);
-      visit(piece);
-    });
-    advanced(0);
+  template <class Archive>
+  void serialize(Archive& archive, unsigned /*version*/) {
+    archive& shards& layouts;
   }
-
-  Input& input_;
-  const Shard& shard_;
-  std::uint64_t mark_;
-  Content content_;
-  Listener* listener_;
-  const FileSource* file_ = nullptr;
-  std::pair<double, double> share_;
-  std::size_t unreported_ = 0;
 };
 
 Input::Input(Comm& comm, Report& report, const std::vector<std::string>& paths,
              InputOptions options)
     : comm_(comm), report_(report), options_(std::move(options)) {
   const Phase phase(report, "list");
-  Plan plan;
   if (comm.is_root()) {
     files_ = list_inputs(paths, options_.listing);
-    drop_map_file_indexes(files_);
-    const std::vector<InputFile>& files = files_;
-    for (const std::string& output : options_.outputs) check_not_input(output, files);
-    std::uint64_t bytes = 0;
-    for (const InputFile& file : files) bytes += file.bytes;
-    const Cutting cutting = options_.cutting(bytes);
-    plan = plan_shards(files, comm.ranks(), cutting, [&](const InputFile& file) {
-      return is_plain(signature_of(file), file.path, options_.unpack);
-    });
-    facts_ = {files.size(),
-              plan.tasks,
-              fingerprint_of(files),
-              std::ranges::any_of(files, &InputFile::pipe),
-              std::ranges::any_of(files, &InputFile::is_standard_input),
-              files.empty() ? "" : files.front().path,
-              files.empty() || files.front().pipe ? "" : signature_of(files.front())};
-    if (plan.idle_ranks > 0 && (cutting.joins || cutting.shard_bytes != UINT64_MAX)) {
-      idle_note_ = fmt::format(
-          "{} of {} ranks were idle for most of the reading: {}", plan.idle_ranks, comm.size(),
-          cutting.shard_bytes > 0
-              ? "there are too few map tasks"
-              : "compressed files, archives, pipes and other encodings cannot be split");
-    }
+    for (const std::string& output : options_.outputs) check_not_input(output, files_);
   }
-  shards_ = comm.scatter(plan.shards);
+  const auto marks = farm_out(comm, files_, [&](const InputFile& file) {
+    return store_of(file.path).mark(file, comm.rank());
+  });
+  for (std::size_t i = 0; i < marks.size(); ++i) files_[i].mark = marks[i];
+  drop_map_file_indexes(files_);
+  plan();
+  if (!files_.empty()) {
+    facts_.files = files_.size();
+    facts_.lots = plan_.lots.size();
+    facts_.fingerprint = fingerprint_of(files_);
+    facts_.has_pipe = std::ranges::any_of(files_, &InputFile::pipe);
+    facts_.has_standard_input = std::ranges::any_of(files_, &InputFile::is_standard_input);
+    facts_.first = files_.front();
+    if (!facts_.first.pipe) facts_.first_bytes = signature_of(facts_.first);
+  }
   facts_ = comm.broadcast(facts_);
-  for (const Shard& shard : shards_) {
-    marks_.push_back(store_of(shard.file.path).mark(shard.file, comm.rank()));
-    comm.poll();
-  }
   if (facts_.has_standard_input && !comm.is_root()) discard_copy_of_standard_input();
+  if (comm.is_root()) report.used_input({paths, facts_.files, facts_.bytes});
 }
 
-void Input::read(Listener& listener, FunctionRef<void(Piece&, const Shard&)> visit,
-                 Content content) {
-  read_tasks(
-      listener, [&](std::span<const Shard>, ReadPieces read_pieces) { read_pieces(visit); },
-      content);
+void Input::plan() {
+  for (const InputFile& file : files_) facts_.bytes += file.bytes;
+  const Cutting cutting = options_.cutting(facts_.bytes);
+  const std::vector<std::size_t> places = files_to_probe(files_, comm_.ranks(), cutting);
+  std::vector<std::pair<InputFile, bool>> large;  // and whether a team might read it
+  for (const std::size_t place : places)
+    large.emplace_back(
+        files_[place],
+        !cutting.are_tasks && 2 * files_[place].bytes * comm_.ranks() > facts_.bytes / 16);
+  const auto found = farm_out(comm_, large, [&](const std::pair<InputFile, bool>& item) {
+    const InputFile& file = item.first;
+    if (is_plain(signature_of(file), file.path, options_.unpack)) return Packing{true};
+    FileSource source(file);
+    return Packing{false, item.second ? range_bytes_for(source, file.path, options_.unpack) : 0};
+  });
+  std::map<std::size_t, Packing> packings;
+  for (std::size_t i = 0; i < found.size(); ++i) packings[places[i]] = found[i];
+  plan_ = plan_lots(files_, comm_.ranks(), cutting, packings);
 }
 
-void Input::read_tasks(Listener& listener,
-                       FunctionRef<void(std::span<const Shard>, ReadPieces)> visit,
-                       Content content) {
+void Input::note_idle_ranks(const std::vector<Lot>& lots) const {
+  double total = 0;
+  double longest = 0;
+  for (const Lot& lot : lots) {
+    total += lot.cost;
+    if (!lot.is_short) longest = std::max(longest, lot.cost / lot.team);
+  }
+  const Cutting cutting = options_.cutting(facts_.bytes);
+  if (longest == 0 || (cutting.shard_bytes == UINT64_MAX && !cutting.joins)) return;
+  const auto busy = std::max(static_cast<std::size_t>(total / longest + 0.5),
+                             cutting.are_tasks ? lots.size() : 0);
+  if (busy >= comm_.ranks()) return;
+  report_.note(fmt::format(
+      "{} of {} ranks were idle for most of the reading: {}", comm_.ranks() - busy, comm_.size(),
+      cutting.are_tasks ? "there are too few map tasks"
+                        : "a packed file or a pipe could not be shared among all"));
+}
+
+void Input::run_pass(Listener& listener, bool with_teams, ReadClaim read_claim) {
   if (facts_.has_pipe && counted_)
     throw Error("this job reads its input twice, which a pipe does not allow");
-  if (!idle_note_.empty()) report_.note(idle_note_);
-  const auto local = comm_.agreement().forbid_collectives();
-  double total = 1;
-  for (const Shard& shard : shards_) total += static_cast<double>(shard.end - shard.begin);
-  double done = 0;
-  std::uint64_t records = 0;
-  std::uint64_t bytes = 0;
-  std::optional<std::uint32_t> next_index;
-  for (auto first = shards_.begin(); first != shards_.end();) {
-    const std::span<const Shard> task(
-        first, std::find_if(first, shards_.end(),
-                            [&](const Shard& shard) { return shard.task != first->task; }));
-    first += std::ssize(task);
-    if (task.front().index != next_index) listener.start_segment(task.front().index);
-    next_index = task.back().index + 1;
-    visit(task, [&, before = std::tuple(done, records, bytes)](auto visit_piece) {
-      std::tie(done, records, bytes) = before;
-      for (const Shard& shard : task) {
-        const auto count = [&](Piece& piece) {
-          visit_piece(piece, shard);
-          records += piece.records;
-          if (!piece.format.empty() && !piece.is_empty()) report_.used_format(piece.format);
-        };
-        const double start = done;
-        done += static_cast<double>(shard.end - shard.begin) / total;
-        bytes += Visit(*this, shard, marks_[position_of(shard)], content, &listener)
-                     .run(count, {start, done});
-      }
-    });
+  std::vector<Lot> lots = plan_.lots;
+  for (Lot& lot : lots) lot.team = with_teams ? lot.team : 1;
+  note_idle_ranks(lots);
+  const auto describe = [this](const Lot& lot) {
+    const auto first = plan_.shards.begin() + lot.first_shard;
+    Details details{{first, first + lot.shards}, {}};
+    for (const Shard& shard : details.shards) {
+      if (const auto found = layouts_.find(shard.table); found != layouts_.end())
+        details.layouts.insert(*found);
+    }
+    return encode_value(details);
+  };
+  Agreement& agreement = comm_.agreement();
+  Claims claims(comm_, std::move(lots), describe, teams_[with_teams ? 1 : 0]);
+  const auto local = agreement.forbid_collectives();
+  const auto reading = agreement.start_reading();
+  Pass pass(comm_, report_, options_, listener, facts_.bytes, !counted_);
+  while (const auto claim = claims.next(listener)) {
+    const auto details = decode_value<Details>(claim->details);
+    pass.start_lot(claim->lot);
+    try {
+      read_claim(pass, *claim, details);
+    } catch (const Error& error) {
+      const auto is_named = [&](const Shard& shard) {
+        return std::string_view(error.what()).starts_with(name_of(shard.file));
+      };
+      if (std::ranges::any_of(details.shards, is_named)) agreement.blame_record();
+      throw;
+    }
   }
-  if (counted_) return;
+  layouts_.clear();
+  const bool counts = !counted_ && !options_.is_auxiliary;
   counted_ = true;
-  if (options_.is_auxiliary) return;
-  report_.counter("records_read") += records;
-  report_.counter("bytes_read") += bytes;
+  if (!counts) return;
+  report_.counter("records_read") += pass.totals.records;
+  report_.counter("bytes_read") += pass.totals.bytes;
+  report_.counter("bytes_unpacked") += pass.totals.unpacked_bytes;
+}
+
+void Input::read(Listener& listener, VisitPiece visit, const Surveyor* format, Content content) {
+  run_pass(listener, format != nullptr,
+           [&](Pass& pass, const Claim& claim, const Details& details) {
+             if (claim.team.size() == 1) {
+               pass.start_segment(claim.lot.segment);
+               return details.read(pass, content, visit);
+             }
+             const Shard& shard = details.shards.front();
+             const Teamwork work{pass, claim, shard, details.layout_of(shard), *format, visit};
+             claim.lot.range_bytes > 0 ? read_in_turns(work)
+                                       : read_as_dealt(work, takers_[claim.lot.segment]);
+           });
+}
+
+void Input::read_lots(Listener& listener, FunctionRef<void(const Lot&, ReadPieces)> visit) {
+  run_pass(listener, false, [&](Pass& pass, const Claim& claim, const Details& details) {
+    pass.start_segment(claim.lot.segment);
+    visit(claim.lot, [&, before = pass.totals](VisitPiece visit_piece) {
+      pass.totals = before;
+      details.read(pass, Content::text, visit_piece);
+    });
+  });
 }
 
 void Input::look(const Shard& shard, FunctionRef<void(Piece&)> visit, Content content) {
-  Visit(*this, shard, marks_[position_of(shard)], content, nullptr).run(visit);
+  look_at_shard(comm_, options_, shard, content, visit);
 }
 
-void Input::look(const InputFile& file, FunctionRef<void(Piece&)> visit) {
-  const Shard whole{.file = file, .end = file.bytes};
-  Visit(*this, whole, store_of(file.path).mark(file, comm_.rank()), Content::text, nullptr)
-      .run(visit);
-}
-
-void Input::check_unchanged() const {
-  for (const Shard& shard : shards_) {
-    if (!shard.file.pipe)
-      FileSource(shard.file, marks_[position_of(shard)]).file().check_unchanged();
-  }
-}
+void Input::check_first_unchanged() const { FileSource(facts_.first).file().check_unchanged(); }
 
 }  // namespace rankfold::detail

@@ -1,30 +1,16 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
-#include "rankfold/base/public/sizes.h"
-#include "rankfold/comm/public/comm.h"
-#include "rankfold/compress/unpack.h"
-#include "rankfold/formats/piece.h"
-#include "rankfold/input/listener.h"
-#include "rankfold/input/plan.h"
-#include "rankfold/report/report.h"
+#include "rankfold/input/claims.h"
+#include "rankfold/input/pass.h"
 
 namespace rankfold::detail {
 
-struct InputOptions {
-  UnpackOptions unpack;
-  bool skip_bad = false;
-  bool is_auxiliary = false;  // such as stop words, which do not count as read
-  std::size_t record_limit = 64 * mib;
-  std::function<Cutting(std::uint64_t input_bytes)> cutting;
-  std::vector<std::string> outputs;  // existing ones, which must not be inputs
-  ListOptions listing;
-};
-
-// Files, listed once by rank 0 and shared out among the ranks.
+// Files, listed once by rank 0, and read by the ranks in lots.
 class Input : Immovable {
  public:
   Input(Comm& comm, Report& report, const std::vector<std::string>& paths,
@@ -33,57 +19,63 @@ class Input : Immovable {
   Comm& comm() const { return comm_; }
   Report& report() const { return report_; }
   const InputOptions& options() const { return options_; }
-  const std::vector<Shard>& shards() const { return shards_; }    // this rank's
-  const std::vector<InputFile>& files() const { return files_; }  // on rank 0
+
+  // These three are on rank 0 alone. A survey fills in the shards and the layouts, by table.
+  const std::vector<InputFile>& files() const { return files_; }
+  std::vector<Shard>& shards() { return plan_.shards; }
+  std::map<std::uint32_t, Layout>& layouts() { return layouts_; }
 
   struct Facts {
     std::uint64_t files = 0;
-    std::uint64_t tasks = 0;
+    std::uint64_t bytes = 0;
+    std::uint64_t lots = 0;
     std::uint64_t fingerprint = 0;  // of paths, sizes and times
     bool has_pipe = false;
     bool has_standard_input = false;
-    std::string first_path;
+    InputFile first;
     std::string first_bytes;  // of that file, unless it is a pipe
 
     template <class Archive>
     void serialize(Archive& archive, unsigned /*version*/) {
-      archive& files& tasks& fingerprint& has_pipe& has_standard_input& first_path& first_bytes;
+      archive& files& bytes& lots& fingerprint& has_pipe& has_standard_input& first& first_bytes;
     }
   };
   const Facts& facts() const { return facts_; }
 
-  // Gives this rank's pieces in input order.
-  void read(Listener& listener, FunctionRef<void(Piece&, const Shard&)> visit,
+  // Both are collective at their start, and give this rank's pieces in input order. Every pass
+  // gives a rank the lots that the first did.
+
+  // With a `format`, a large packed file is read by several ranks.
+  void read(Listener& listener, VisitPiece visit, const Surveyor* format,
             Content content = Content::text);
-  // The same, for a caller that has something to do before and after each task. If the task
-  // fails, it may read it again, unless that is a pipe.
-  using ReadPieces = FunctionRef<void(FunctionRef<void(Piece&, const Shard&)>)>;
-  void read_tasks(Listener& listener, FunctionRef<void(std::span<const Shard>, ReadPieces)> visit,
-                  Content content = Content::text);
-  // For a caller that has read the files by itself.
-  void check_unchanged() const;
-  // Opens one of this rank's shards, without counting anything or minding bad records.
+  // For a caller that has something to do before and after each lot. If that fails, it may read the
+  // lot again, unless it is a pipe.
+  using ReadPieces = FunctionRef<void(VisitPiece)>;
+  void read_lots(Listener& listener, FunctionRef<void(const Lot&, ReadPieces)> visit);
+
+  // Opens a shard, without counting anything or minding bad records.
   void look(const Shard& shard, FunctionRef<void(Piece&)> visit, Content content = Content::text);
-  // The same for the start of any file.
-  void look(const InputFile& file, FunctionRef<void(Piece&)> visit);
+  void check_first_unchanged() const;  // for a caller that has read it by itself
   void set_auxiliary() { options_.is_auxiliary = true; }
 
-  std::size_t position_of(const Shard& shard) const {
-    return static_cast<std::size_t>(&shard - shards_.data());
-  }
-
  private:
-  class Visit;
+  struct Details;
+  using ReadClaim = FunctionRef<void(Pass&, const Claim&, const Details&)>;
+
+  void plan();
+  void run_pass(Listener& listener, bool with_teams, ReadClaim read_claim);
+  void note_idle_ranks(const std::vector<Lot>& lots) const;
 
   Comm& comm_;
   Report& report_;
   InputOptions options_;
   std::vector<InputFile> files_;
-  std::vector<Shard> shards_;
-  std::vector<std::uint64_t> marks_;  // the store's, for each shard
+  Plan plan_;
+  std::map<std::uint32_t, Layout> layouts_;
   Facts facts_;
-  std::string idle_note_;
-  bool counted_ = false;  // a second pass adds nothing to the report
+  std::array<Teams, 2> teams_;                        // of earlier passes, without and with teams
+  std::map<std::uint32_t, std::vector<int>> takers_;  // of the lots that this rank has dealt out
+  bool counted_ = false;                              // a second pass adds nothing to the report
 };
 
 }  // namespace rankfold::detail

@@ -1,6 +1,6 @@
 #include "rankfold/input/measured_records.h"
 
-#include <map>
+#include "rankfold/comm/via_root.h"
 
 namespace rankfold::detail {
 namespace {
@@ -11,66 +11,70 @@ Content content_of(const RecordFormat& format) {
   return format.binary ? Content::binary : Content::text;
 }
 
-// A shard's records start where those of the one before it end. So that ranks need not wait in
-// line, each measures from a guess, and again if its neighbour's end says otherwise. When nothing
-// changes any more, every start follows from the file's first byte, however bad the guesses were.
-std::vector<Offset> settle_starts(Input& input, const RecordFormat& format) {
-  const std::vector<Shard>& shards = input.shards();
-  const auto is_followed = [](const Shard& shard) { return shard.end < shard.file.bytes; };
-  std::vector<Offset> starts(shards.size());
-  std::map<std::uint32_t, Offset> own_ends;
-  const auto measure_from = [&](const Shard& shard, Offset start) {
-    starts[input.position_of(shard)] = start;
-    if (!is_followed(shard) || !start) return;
+// Where a shard's records start, as far as is known, and then where they end.
+std::pair<Offset, Offset> measure_shard(Input& input, const RecordFormat& format,
+                                        const Shard& shard) {
+  Offset start = shard.first_record;
+  Offset end;
+  if (!shard.is_followed()) return {start, end};
+  if (!start)
     input.look(
-        shard, [&](Piece& piece) { own_ends[shard.index] = try_measuring(piece, format, *start); },
+        shard, [&](Piece& piece) { start = guess_start(piece, format); }, content_of(format));
+  if (start)
+    input.look(
+        shard, [&](Piece& piece) { end = try_measuring(piece, format, *start); },
         content_of(format));
-  };
-  for (const Shard& shard : shards) {
-    Offset guess = shard.begin == 0 ? Offset(0) : std::nullopt;
-    if (!guess && is_followed(shard))
-      input.look(
-          shard, [&](Piece& piece) { guess = guess_start(piece, format); }, content_of(format));
-    measure_from(shard, guess);
-  }
-  std::map<std::uint32_t, Offset> ends;
-  for (bool changed = true; input.comm().any(changed);) {
-    ends.clear();
-    for (auto& of_rank : input.comm().all_gather(own_ends)) ends.merge(of_rank);
-    changed = false;
-    for (const Shard& shard : shards) {
-      if (shard.begin == 0) continue;
-      const auto own = own_ends.find(shard.index - 1);
-      const Offset end_before = own != own_ends.end() ? own->second : ends[shard.index - 1];
-      if (!end_before || end_before == starts[input.position_of(shard)]) continue;
-      measure_from(shard, end_before);
-      changed = true;
+  return {start, end};
+}
+
+// A shard's records start where those of the one before it end. So that ranks need not wait in
+// line, each shard is measured from a guess, and again if its neighbour's end says otherwise. When
+// nothing changes any more, every start follows from the file's first byte, however bad the
+// guesses.
+void settle_starts(Input& input, const RecordFormat& format) {
+  constexpr int rounds_abreast = 3;  // after these, only sure starts are worth measuring from
+  std::vector<Shard>& shards = input.shards();
+  for (Shard& shard : shards) shard.first_record = shard.begin == 0 ? Offset(0) : std::nullopt;
+  std::vector<Offset> ends(shards.size());
+  std::vector<Shard> unsure;
+  std::ranges::copy_if(shards, std::back_inserter(unsure), &Shard::is_followed);
+  for (int round = 1; input.comm().any(!unsure.empty()); ++round) {
+    const auto found = farm_out(input.comm(), unsure, [&](const Shard& shard) {
+      return measure_shard(input, format, shard);
+    });
+    for (std::size_t i = 0; i < found.size(); ++i)
+      std::tie(shards[unsure[i].index].first_record, ends[unsure[i].index]) = found[i];
+    unsure.clear();
+    bool is_sure = true;
+    for (Shard& shard : shards) {
+      is_sure = shard.begin == 0 || (is_sure && ends[shard.index - 1]);
+      if (shard.begin == 0 || !ends[shard.index - 1] || ends[shard.index - 1] == shard.first_record)
+        continue;
+      if (!is_sure && round > rounds_abreast) continue;
+      shard.first_record = ends[shard.index - 1];
+      unsure.push_back(shard);
+      is_sure = false;
     }
   }
   // Past a shard that could not be measured there are only guesses. Reading that one says why.
-  std::uint64_t first_unsure = UINT64_MAX;
-  for (const Shard& shard : shards) {
-    if (shard.begin > 0 && !ends[shard.index - 1])
-      first_unsure = std::min<std::uint64_t>(first_unsure, shard.index);
+  for (bool is_sure = true; Shard & shard : shards) {
+    is_sure = is_sure && (shard.begin == 0 || ends[shard.index - 1]);
+    if (!is_sure) shard.first_record.reset();
   }
-  first_unsure = input.comm().min(first_unsure);
-  for (const Shard& shard : shards) {
-    if (shard.index >= first_unsure) starts[input.position_of(shard)].reset();
-  }
-  return starts;
 }
 
 }  // namespace
 
 bool read_measured_records(Input& input, const RecordFormat& format, Listener& listener,
                            VisitBytes visit) {
-  const std::vector<Offset> starts = settle_starts(input, format);
-  const auto read_piece = [&](Piece& piece, const Shard& shard) {
-    const Offset start = starts[input.position_of(shard)];
-    if (start) read_measured(piece, format, *start, visit);
+  settle_starts(input, format);
+  bool has_read_all = true;
+  const auto read_piece = [&](Piece& piece, const Told& told) {
+    if (told.shard.first_record) read_measured(piece, format, *told.shard.first_record, visit);
+    has_read_all &= told.shard.first_record.has_value();
   };
-  input.read(listener, read_piece, content_of(format));
-  return std::ranges::count(starts, Offset()) == 0;
+  input.read(listener, read_piece, nullptr, content_of(format));
+  return has_read_all;
 }
 
 }  // namespace rankfold::detail

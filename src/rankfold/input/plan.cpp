@@ -1,8 +1,8 @@
 #include "rankfold/input/plan.h"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
-#include <queue>
 
 #include "rankfold/base/public/integers.h"
 #include "rankfold/base/public/sizes.h"
@@ -12,102 +12,156 @@
 namespace rankfold::detail {
 namespace {
 
-constexpr double cost_of_opening = 4096;  // in bytes read
-constexpr double cost_of_unpacking = 4;   // for each packed byte
+// Costs are in bytes of plain text.
+constexpr double cost_of_opening = 4096;
+constexpr double smallest_lot = mib;
+constexpr double largest_lot = 64 * mib;
+constexpr double largest_whole_file = 4 * largest_lot;
+constexpr std::uint32_t largest_team = 256;
 
-struct Unit {
-  Shard shard;
-  double cost;
-  bool cuttable = false;
-  bool floating = false;  // placed by size, not by its place in the input
-  std::size_t rank = 0;
-  bool follows = false;  // in the task of the unit before it, which bears its cost
+double cost_of(const InputFile& file, bool is_packed = false) {
+  const Codec codec = codec_by_extension(file.path);
+  const double usual = is_packed || codec != Codec::none ? 4 : 1;
+  const double for_each_byte = codec == Codec::bzip2 ? 25 : (codec == Codec::xz ? 12 : usual);
+  return cost_of_opening + for_each_byte * static_cast<double>(file.bytes);
+}
+
+// A pipe is taken to cost more than all else together.
+std::vector<double> costs_of(const std::vector<InputFile>& files,
+                             const std::map<std::size_t, Packing>& packings) {
+  std::vector<double> costs;
+  double total = 0;
+  for (const InputFile& file : files) {
+    const auto probed = packings.find(costs.size());
+    total +=
+        costs.emplace_back(cost_of(file, probed != packings.end() && !probed->second.is_plain));
+  }
+  for (std::size_t i = 0; i < files.size(); ++i) costs[i] = files[i].pipe ? 2 * total : costs[i];
+  return costs;
+}
+
+// A slow rank may hold two lots, and must finish them in the time that the others take for the
+// rest.
+class LotSizes {
+ public:
+  LotSizes(const std::vector<double>& costs, std::size_t ranks)
+      : ranks_(static_cast<double>(ranks)),
+        total_(std::reduce(costs.begin(), costs.end())),
+        left_(total_) {}
+
+  double total() const { return total_; }
+  double share() const { return total_ / ranks_; }
+  double next() const { return ranks_ == 1 ? total_ : std::min(guided(), largest_lot); }
+  bool is_worth_cutting(double cost) const {
+    return ranks_ > 1 && cost > std::min({2 * guided(), share() / 2, largest_whole_file});
+  }
+  void take(double cost) { left_ -= cost; }
+
+ private:
+  double guided() const { return std::max(left_ / (6 * ranks_), std::min(share(), smallest_lot)); }
+
+  double ranks_;
+  double total_;
+  double left_;
 };
 
-double cost_of(std::uint64_t bytes, bool packed) {
-  return cost_of_opening + static_cast<double>(bytes) * (packed ? cost_of_unpacking : 1);
-}
+class Planner {
+ public:
+  Planner(const std::vector<InputFile>& files, const std::vector<double>& costs, std::size_t ranks,
+          Cutting cutting)
+      : sizes_(costs, ranks), ranks_(ranks), cutting_(cutting) {
+    for (const InputFile& file : files) input_bytes_ += file.bytes;
+  }
 
-std::vector<Unit> make_units(const std::vector<InputFile>& files, std::size_t ranks,
-                             std::uint64_t shard_bytes,
-                             FunctionRef<bool(const InputFile&)> can_cut) {
-  double total = 0;
-  for (const InputFile& file : files) total += cost_of(file.bytes, false);
-  const double share = total / static_cast<double>(ranks);
-  std::vector<Unit> units;
-  for (const InputFile& file : files) {
-    const Shard whole{.file = file, .end = file.bytes};
-    const bool matters =
-        shard_bytes > 0 ? file.bytes > shard_bytes : cost_of(file.bytes, false) > share / 16;
-    if (file.pipe) {
-      units.push_back({whole, share, false, true});
-    } else if (!matters) {
-      const bool packed = codec_by_extension(file.path) != Codec::none;
-      units.push_back({whole, cost_of(file.bytes, packed), false, shard_bytes > 0});
-    } else if (!can_cut(file)) {
-      units.push_back({whole, cost_of(file.bytes, true), false, true});
-    } else if (shard_bytes == 0) {
-      units.push_back({whole, cost_of(file.bytes, false), true});
-    } else {
-      for (std::uint64_t begin = 0; begin < file.bytes; begin += shard_bytes) {
-        const std::uint64_t end = std::min(begin + shard_bytes, file.bytes);
-        units.push_back(
-            {{.file = file, .begin = begin, .end = end}, cost_of(end - begin, false), false, true});
-      }
+  void add_plain(const InputFile& file, double cost) {
+    const std::uint64_t step = usual_shard_bytes(input_bytes_);
+    const double for_each_byte = cost / static_cast<double>(file.bytes);
+    for (std::uint64_t begin = 0; begin < file.bytes;) {
+      std::uint64_t length = cutting_.shard_bytes;
+      if (length == 0)
+        length =
+            static_cast<std::uint64_t>(room() / for_each_byte / static_cast<double>(step) + 1) *
+            step;
+      length = std::min(length, file.bytes - begin);
+      add({.file = file, .begin = begin, .end = begin + length},
+          for_each_byte * static_cast<double>(length));
+      begin += length;
     }
   }
-  return units;
-}
 
-void join_into_tasks(std::vector<Unit>& units, std::uint64_t task_bytes) {
-  Unit* leader = nullptr;
-  std::uint64_t bytes = 0;
-  for (Unit& unit : units) {
-    unit.follows = leader != nullptr && bytes < task_bytes && !unit.shard.file.pipe;
-    if (unit.follows) {
-      leader->cost += unit.cost;
-    } else {
-      leader = &unit;
-      bytes = 0;
+  void add_whole(const InputFile& file, double cost) {
+    if (cutting_.shard_bytes == 0 && room() < cost / 2) is_open_ = false;
+    add({.file = file, .end = file.bytes}, cost);
+  }
+
+  void add_large_packed(const InputFile& file, double cost, std::uint64_t range_bytes) {
+    if (cutting_.joins && !file.pipe) return add_whole(file, cost);
+    is_open_ = false;
+    add({.file = file, .end = file.bytes}, cost);
+    is_open_ = false;
+    Lot& lot = plan_.lots.back();
+    lot.is_short = false;
+    lot.is_pipe = file.pipe;
+    if (cutting_.are_tasks) return;
+    // Teams that are too large must wait for each other.
+    const double shares = cost / sizes_.share();
+    lot.team = static_cast<std::uint32_t>(
+        std::clamp<double>(2 * cost > sizes_.total() ? std::ceil(shares) : shares, 1,
+                           static_cast<double>(std::min<std::size_t>(ranks_, largest_team))));
+    if (lot.team == 1) return;
+    if (range_bytes > 0)
+      range_bytes = cutting_.shard_bytes > 0 ? cutting_.shard_bytes
+                                             : std::min(range_bytes, file.bytes / lot.team + 1);
+    if (range_bytes > 0 && range_bytes < file.bytes) {
+      lot.range_bytes = range_bytes;
+      lot.segments = narrow<std::uint32_t>((file.bytes + range_bytes - 1) / range_bytes);
+      lot.team = std::min(lot.team, lot.segments);
+    } else {  // enough for any likely stream, and few enough for 32 bits
+      const std::uint64_t packed_for_each = std::max<std::uint64_t>(4 * kib, input_bytes_ >> 28U);
+      lot.segments =
+          narrow<std::uint32_t>(file.pipe ? 1U << 24U : file.bytes / packed_for_each + 16384);
     }
-    bytes += unit.shard.end - unit.shard.begin;
   }
-}
 
-void place_largest_first(std::vector<Unit>& units, std::vector<double>& loads) {
-  std::vector<Unit*> waiting;
-  for (Unit& unit : units) {
-    if (unit.shard.file.pipe) {
-      loads[0] += unit.cost;
-    } else if (unit.floating && !unit.follows) {
-      waiting.push_back(&unit);
+  Plan finish() {
+    std::uint64_t segment = 0;
+    for (Lot& lot : plan_.lots) {
+      lot.segment = narrow<std::uint32_t>(segment);
+      segment += lot.segments;
     }
+    return std::move(plan_);
   }
-  std::ranges::stable_sort(waiting, std::greater{}, &Unit::cost);
-  using Load = std::pair<double, std::size_t>;
-  std::priority_queue<Load, std::vector<Load>, std::greater<>> lightest;
-  for (std::size_t rank = 0; rank < loads.size(); ++rank) lightest.emplace(loads[rank], rank);
-  for (Unit* unit : waiting) {
-    unit->rank = lightest.top().second;
-    lightest.pop();
-    lightest.emplace(loads[unit->rank] += unit->cost, unit->rank);
-  }
-  for (std::size_t i = 1; i < units.size(); ++i) {
-    if (units[i].follows) units[i].rank = units[i - 1].rank;
-  }
-}
 
-// The load that the lighter ranks reach when `amount` is poured over them.
-double level_after(std::vector<double> loads, double amount) {
-  std::ranges::sort(loads);
-  double level = 0;
-  for (std::size_t count = 1; count <= loads.size(); ++count) {
-    amount += loads[count - 1];
-    level = amount / static_cast<double>(count);
-    if (count < loads.size() && level <= loads[count]) break;
+ private:
+  double room() const { return is_open_ ? wanted_ - plan_.lots.back().cost : sizes_.next(); }
+
+  void add(Shard shard, double cost) {
+    shard.index = narrow<std::uint32_t>(plan_.shards.size());
+    if (!is_open_) {
+      wanted_ = sizes_.next();
+      plan_.lots.push_back({.first_shard = shard.index, .bytes_before = bytes_planned_});
+    }
+    Lot& lot = plan_.lots.back();
+    ++lot.shards;
+    lot.cost += cost;
+    lot.bytes += shard.end - shard.begin;
+    lot.is_short = !cutting_.are_tasks;
+    bytes_planned_ += shard.end - shard.begin;
+    sizes_.take(cost);
+    plan_.shards.push_back(std::move(shard));
+    is_open_ = cutting_.shard_bytes == 0 ? lot.cost < wanted_
+                                         : cutting_.joins && lot.bytes < cutting_.shard_bytes;
   }
-  return level;
-}
+
+  LotSizes sizes_;
+  std::size_t ranks_;
+  Cutting cutting_;
+  std::uint64_t input_bytes_ = 0;
+  std::uint64_t bytes_planned_ = 0;
+  Plan plan_;
+  bool is_open_ = false;  // the last lot takes more
+  double wanted_ = 0;
+};
 
 // What the parts of one directory have in common, or nothing for another file.
 std::optional<std::string> family_of(const InputFile& file) {
@@ -121,27 +175,23 @@ std::optional<std::string> family_of(const InputFile& file) {
   return file.path.substr(0, name) + std::string(has_extension ? base.substr(dot) : "");
 }
 
-void find_tables(Plan& plan, std::size_t count) {
+void find_tables(std::vector<Shard>& shards) {
   constexpr std::size_t parts_sampled = 8;
-  std::vector<Shard*> in_order(count);
-  for (auto& of_rank : plan.shards) {
-    for (Shard& shard : of_rank) in_order[shard.index] = &shard;
-  }
   Shard* first = nullptr;
   std::optional<std::string> family;
-  for (Shard* shard : in_order) {
-    if (shard->begin == 0) {
-      const auto own_family = family_of(shard->file);
-      if (!own_family || own_family != family) first = shard;
+  for (Shard& shard : shards) {
+    if (shard.begin == 0) {
+      const auto own_family = family_of(shard.file);
+      if (!own_family || own_family != family) first = &shard;
       family = own_family;
       // Packed parts that are empty must leave room for some that are not.
       std::vector<InputFile>& sample = first->first_parts;
       const auto is_tiny = [](const InputFile& file) { return file.bytes <= 20; };
-      const std::size_t room = is_tiny(shard->file) ? parts_sampled : 2 * parts_sampled;
-      if (family && shard->file.bytes > 0 && sample.size() < room) sample.push_back(shard->file);
+      const std::size_t room = is_tiny(shard.file) ? parts_sampled : 2 * parts_sampled;
+      if (family && shard.file.bytes > 0 && sample.size() < room) sample.push_back(shard.file);
     }
-    shard->table = first->index;
-    if (shard != first) shard->shares_table = first->shares_table = true;
+    shard.table = first->index;
+    if (&shard != first) shard.shares_table = first->shares_table = true;
   }
 }
 
@@ -151,60 +201,38 @@ std::uint64_t usual_shard_bytes(std::uint64_t input_bytes) {
   return std::min<std::uint64_t>(std::bit_ceil(input_bytes / 32768), 16 * mib);
 }
 
-Plan plan_shards(const std::vector<InputFile>& files, std::size_t ranks, Cutting cutting,
-                 FunctionRef<bool(const InputFile&)> can_cut) {
-  std::vector<Unit> units = make_units(files, ranks, cutting.shard_bytes, can_cut);
-  if (cutting.joins) join_into_tasks(units, cutting.shard_bytes);
-  std::vector<double> loads(ranks);
-  place_largest_first(units, loads);
-
-  double in_order = 0;
-  for (const Unit& unit : units) in_order += unit.floating ? 0 : unit.cost;
-  const double level = level_after(loads, in_order);
-
-  std::uint64_t input_bytes = 0;
-  for (const InputFile& file : files) input_bytes += file.bytes;
-  const std::uint64_t step = usual_shard_bytes(input_bytes);
-
-  Plan plan{std::vector<std::vector<Shard>>(ranks)};
-  std::size_t shard_count = 0;
-  const auto give = [&](std::size_t rank, Shard shard, bool follows = false) {
-    shard.index = narrow<std::uint32_t>(shard_count++);
-    if (!follows) ++plan.tasks;
-    shard.task = narrow<std::uint32_t>(plan.tasks - 1);
-    plan.shards[rank].push_back(std::move(shard));
-  };
-  std::size_t rank = 0;
-  double room = std::max(0.0, level - loads[0]);  // what a rank overdraws, the next one lacks
-  const auto next_rank = [&] { room += std::max(0.0, level - loads[++rank]); };
-  for (Unit& unit : units) {
-    if (unit.floating) {
-      give(unit.rank, std::move(unit.shard), unit.follows);
-      continue;
-    }
-    Shard rest = std::move(unit.shard);
-    double cost_placed = 0;
-    for (; rank + 1 < ranks && room < (unit.cuttable ? unit.cost - cost_placed : unit.cost / 2);
-         next_rank()) {
-      if (!unit.cuttable || room <= 0) continue;
-      cost_placed += room;
-      room = 0;
-      const auto cut =
-          static_cast<std::uint64_t>(static_cast<double>(rest.end) * cost_placed / unit.cost) /
-          step * step;
-      if (cut <= rest.begin || cut >= rest.end) continue;
-      give(rank, {.file = rest.file, .begin = rest.begin, .end = cut});
-      rest.begin = cut;
-    }
-    room -= unit.cost - cost_placed;
-    give(rank, std::move(rest));
+std::vector<std::size_t> files_to_probe(const std::vector<InputFile>& files, std::size_t ranks,
+                                        Cutting cutting) {
+  const std::vector<double> costs = costs_of(files, {});
+  LotSizes sizes(costs, ranks);
+  std::vector<std::size_t> large;
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    const bool matters = cutting.shard_bytes > 0 ? files[i].bytes > cutting.shard_bytes
+                                                 : sizes.is_worth_cutting(costs[i]);
+    if (matters && !files[i].pipe && files[i].bytes > 0) large.push_back(i);
+    sizes.take(costs[i]);
   }
+  return large;
+}
 
-  find_tables(plan, shard_count);
-
-  const double busiest = std::ranges::max(loads);
-  plan.idle_ranks = static_cast<std::size_t>(std::ranges::count_if(
-      loads, [&](double load) { return std::max(load, level) < busiest / 2; }));
+Plan plan_lots(const std::vector<InputFile>& files, std::size_t ranks, Cutting cutting,
+               const std::map<std::size_t, Packing>& packings) {
+  const std::vector<double> costs = costs_of(files, packings);
+  Planner planner(files, costs, ranks, cutting);
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    const auto probed = packings.find(i);
+    if (files[i].pipe) {
+      planner.add_large_packed(files[i], costs[i], 0);
+    } else if (probed == packings.end()) {
+      planner.add_whole(files[i], costs[i]);
+    } else if (probed->second.is_plain) {
+      planner.add_plain(files[i], costs[i]);
+    } else {
+      planner.add_large_packed(files[i], costs[i], probed->second.range_bytes);
+    }
+  }
+  Plan plan = planner.finish();
+  find_tables(plan.shards);
   return plan;
 }
 

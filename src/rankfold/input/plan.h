@@ -1,52 +1,93 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
+#include <optional>
 #include <vector>
 
-#include "rankfold/base/public/function_ref.h"
+#include "rankfold/formats/format.h"
 #include "rankfold/store/store.h"
 
 namespace rankfold::detail {
 
-// A range of one file's bytes: one shard, or several in a row that one rank reads in one go.
+// A range of one file's bytes.
 struct Shard {
   InputFile file;
   std::uint32_t index = 0;  // in input order
-  std::uint32_t task = 0;   // the same, unless shards were joined
   std::uint64_t begin = 0;
   std::uint64_t end = 0;
   // A table is a file, or a directory's parts. It has the index of its first shard.
   std::uint32_t table = 0;
   bool shares_table = false;
   std::vector<InputFile> first_parts = {};  // in the first shard of a directory's parts
+  // What a survey has found out about all that lies before it.
+  RowState state = {};
+  std::optional<std::uint64_t> first_record = std::nullopt;
 
-  bool is_whole_file() const { return begin == 0 && end == file.bytes; }
+  bool is_followed() const { return end < file.bytes; }
 
   template <class Archive>
   void serialize(Archive& archive, unsigned /*version*/) {
-    archive& file& index& task& begin& end& table& shares_table& first_parts;
+    archive& file& index& begin& end& table& shares_table& first_parts& state& first_record;
+  }
+};
+
+// What a rank claims at a time: neighbouring shards, or with a team one large packed file.
+struct Lot {
+  std::uint32_t first_shard = 0;
+  std::uint32_t shards = 0;
+  std::uint32_t segment = 0;   // the first of its numbers, which ascend with the lots
+  std::uint32_t segments = 1;  // a team needs more
+  std::uint32_t team = 1;
+  std::uint64_t range_bytes = 0;  // that each of the team decodes; 0 if its first rank decodes all
+  std::uint64_t bytes_before = 0;
+  std::uint64_t bytes = 0;
+  double cost = 0;
+  bool is_short = true;  // so a rank may claim its next lot before it has finished this one
+  bool is_pipe = false;  // for rank 0
+
+  template <class Archive>
+  void serialize(Archive& archive, unsigned /*version*/) {
+    archive& first_shard& shards& segment& segments& team& range_bytes& bytes_before& bytes& cost&
+        is_short& is_pipe;
   }
 };
 
 struct Plan {
-  std::vector<std::vector<Shard>> shards;  // for each rank, in input order
-  std::size_t tasks = 0;
-  std::size_t idle_ranks = 0;  // with under half the work of the busiest
+  std::vector<Shard> shards;
+  std::vector<Lot> lots;
 };
-
-// The size of a shard, which depends on the size of the whole input alone.
-std::uint64_t usual_shard_bytes(std::uint64_t input_bytes);
 
 struct Cutting {
   // The size at which to cut files, whatever the number of ranks. 0 cuts where the ranks balance,
   // and UINT64_MAX never.
   std::uint64_t shard_bytes = 0;
-  bool joins = false;  // neighbouring shards make one task, until it has that size
+  bool joins = false;      // neighbouring shards make one lot, until it has that size
+  bool are_tasks = false;  // each lot is a program's run, which may take any time
 };
 
-// Gives every rank about as many bytes. Files that cannot be cut go first, largest first, to the
-// rank with least. `can_cut` is asked only about files large enough to matter.
-Plan plan_shards(const std::vector<InputFile>& files, std::size_t ranks, Cutting cutting,
-                 FunctionRef<bool(const InputFile&)> can_cut);
+// What a look at a file has shown.
+struct Packing {
+  bool is_plain = false;
+  std::uint64_t range_bytes = 0;  // if it has blocks that can be decoded on their own
+
+  template <class Archive>
+  void serialize(Archive& archive, unsigned /*version*/) {
+    archive& is_plain& range_bytes;
+  }
+};
+
+// The cuts of plain files lie on a grid of this size, which depends on the whole input's size
+// alone.
+std::uint64_t usual_shard_bytes(std::uint64_t input_bytes);
+
+// The places in `files` of those that are large enough for their packing to matter.
+std::vector<std::size_t> files_to_probe(const std::vector<InputFile>& files, std::size_t ranks,
+                                        Cutting cutting);
+
+// Lots shrink toward the end of the input, so that all ranks finish together however fast they are.
+// `packings` has an entry for each file to probe.
+Plan plan_lots(const std::vector<InputFile>& files, std::size_t ranks, Cutting cutting,
+               const std::map<std::size_t, Packing>& packings);
 
 }  // namespace rankfold::detail

@@ -1,8 +1,7 @@
 #include "rankfold/input/read_format.h"
 
-#include <set>
-
 #include "rankfold/base/public/strings.h"
+#include "rankfold/comm/via_root.h"
 #include "rankfold/formats/memory_piece.h"
 
 namespace rankfold::detail {
@@ -17,7 +16,7 @@ std::string start_of_parts(Input& input, const std::vector<InputFile>& parts) {
   std::string joined;
   for (const InputFile& part : parts) {
     try {
-      input.look(part, [&](Piece& piece) {
+      input.look({.file = part, .end = part.bytes}, [&](Piece& piece) {
         if (piece.name() != part.path) throw SeenEnough{};
         if (!piece.head_is_all() && piece.head().find_first_of("\r\n") == npos)
           piece.lengthen_head(std::min(most, 16 * mib));
@@ -47,65 +46,66 @@ Layout settle_table(Input& input, const Surveyor& format, const Shard& first) {
   return layout;
 }
 
-std::map<std::uint32_t, Layout> share_layouts(Input& input, const Surveyor& format) {
-  std::map<std::uint32_t, Layout> settled;
-  std::set<std::uint32_t> needed;
+// What `work` gives for the piece of each shard that is chosen, on rank 0.
+template <class Result, class Choose, class Work>
+std::vector<std::pair<std::uint32_t, Result>> look_at_each(Input& input, Choose is_chosen,
+                                                           Work work) {
+  std::vector<std::pair<Shard, Layout>> chosen;
   for (const Shard& shard : input.shards()) {
-    needed.insert(shard.table);
-    if (!shard.shares_table || shard.index != shard.table) continue;
-    settled[shard.table] = settle_table(input, format, shard);
+    const auto layout = input.layouts().find(shard.table);
+    if (layout != input.layouts().end() && is_chosen(shard, layout->second))
+      chosen.emplace_back(shard, layout->second);
   }
-  for (auto& of_rank : input.comm().all_gather(settled)) settled.merge(of_rank);
-  std::erase_if(settled, [&](const auto& entry) { return !needed.contains(entry.first); });
-  return settled;
+  return farm_out(input.comm(), chosen, [&](const std::pair<Shard, Layout>& item) {
+    std::pair<std::uint32_t, Result> found(item.first.index, {});
+    input.look(item.first, [&](Piece& piece) {
+      if (piece.name() == item.first.file.path) found.second = work(piece, item.first, item.second);
+    });
+    return found;
+  });
 }
 
-std::vector<RowState> find_states(Input& input, const Surveyor& format,
-                                  const std::map<std::uint32_t, Layout>& layouts) {
-  using Summaries = std::map<std::uint32_t, std::pair<bool, RowSummary>>;  // bool: starts a file
-  Summaries all;
-  for (const Shard& shard : input.shards()) {
-    if (shard.end == shard.file.bytes) continue;
-    input.look(shard, [&](Piece& piece) {
-      all[shard.index] = {shard.begin == 0, format.summarize(piece, layouts.at(shard.table))};
-    });
-  }
-  for (Summaries& of_rank : input.comm().all_gather(all)) all.merge(of_rank);
-  std::map<std::uint32_t, RowState> at_start;
-  for (const auto& [index, entry] : all)
-    at_start[index + 1] =
-        RowSummary::extend(entry.first ? RowState{} : at_start[index], entry.second);
-  std::vector<RowState> states;
-  states.reserve(input.shards().size());
-  for (const Shard& shard : input.shards()) states.push_back(at_start[shard.index]);
-  return states;
+void settle_layouts(Input& input, const Surveyor& format) {
+  std::vector<Shard> firsts;
+  std::ranges::copy_if(input.shards(), std::back_inserter(firsts), [](const Shard& shard) {
+    return shard.shares_table && shard.index == shard.table;
+  });
+  auto layouts = farm_out(input.comm(), firsts,
+                          [&](const Shard& first) { return settle_table(input, format, first); });
+  input.layouts().clear();
+  for (std::size_t i = 0; i < firsts.size(); ++i)
+    input.layouts()[firsts[i].table] = std::move(layouts[i]);
 }
 
-// Each rank weighs its own shards, and all put the evidence together in input order.
-void settle_doubts(Input& input, const Surveyor& format, Survey& told) {
-  std::map<std::uint32_t, std::pair<std::uint32_t, Evidence>> by_shard;
-  for (const Shard& shard : input.shards()) {
-    const auto layout = told.layouts.find(shard.table);
-    if (layout == told.layouts.end() || !layout->second.spelling.in_doubt()) continue;
-    input.look(shard, [&](Piece& piece) {
-      if (piece.name() == shard.file.path)
-        by_shard[shard.index] = {shard.table, format.weigh(piece, layout->second,
-                                                           told.states[input.position_of(shard)])};
-    });
-  }
-  for (auto& of_rank : input.comm().all_gather(by_shard)) by_shard.merge(of_rank);
-  for (const auto& [index, found] : by_shard) {
-    if (told.layouts.contains(found.first)) told.layouts[found.first].spelling.narrow(found.second);
-  }
+void find_states(Input& input, const Surveyor& format) {
+  const auto summaries = look_at_each<RowSummary>(
+      input, [](const Shard& shard, const Layout&) { return shard.is_followed(); },
+      [&](Piece& piece, const Shard&, const Layout& layout) {
+        return format.summarize(piece, layout);
+      });
+  std::vector<Shard>& shards = input.shards();
+  for (const auto& [index, summary] : summaries)
+    shards[index + 1].state = RowSummary::extend(shards[index].state, summary);
+}
+
+// The shards are weighed apart, and their evidence is put together in input order.
+void settle_doubts(Input& input, const Surveyor& format) {
+  const auto weighed = look_at_each<Evidence>(
+      input, [](const Shard&, const Layout& layout) { return layout.spelling.in_doubt(); },
+      [&](Piece& piece, const Shard& shard, const Layout& layout) {
+        return format.weigh(piece, layout, shard.state);
+      });
+  for (const auto& [index, evidence] : weighed)
+    input.layouts()[input.shards()[index].table].spelling.narrow(evidence);
 }
 
 }  // namespace
 
-Survey survey(Input& input, const Surveyor& format) {
-  Survey told{share_layouts(input, format), {}};
-  told.states = find_states(input, format, told.layouts);
-  settle_doubts(input, format, told);
-  return told;
+void survey(Input& input, const Surveyor& format) {
+  const Phase phase(input.report(), "survey");
+  settle_layouts(input, format);
+  find_states(input, format);
+  settle_doubts(input, format);
 }
 
 }  // namespace rankfold::detail

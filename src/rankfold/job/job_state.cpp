@@ -10,6 +10,7 @@
 #include "rankfold/memory/budget.h"
 #include "rankfold/memory/shares.h"
 #include "rankfold/output/report_file.h"
+#include "rankfold/output/timeline_picture.h"
 #include "rankfold/store/file_store.h"
 
 namespace rankfold::detail {
@@ -32,6 +33,12 @@ JobState::JobState(Comm& comm, Settings given, std::vector<Option> options)
                                        settings.grid_width)} {
   open_output(settings.output);
   if (comm.is_root()) report.counter("memory_budget_bytes") = settings.memory;
+  report.set_command_line(settings.command_line);
+  if (!settings.timeline.empty()) {
+    timeline_.emplace(comm, settings.timeline, "--timeline");
+    timeline_output_ =
+        &open_output({.path = settings.timeline, .overwrite = settings.output.overwrite});
+  }
   if (settings.report.empty()) return;
   if (settings.report.ends_with('/')) throw UsageError("--report takes a file, not a directory");
   report_output_ = &open_output({.path = settings.report, .overwrite = settings.output.overwrite},
@@ -110,6 +117,7 @@ void JobState::run(FunctionRef<void(Job&)> body) {
   }
   const auto operation = agreement.operation("the end of the job");
   write_report();
+  if (timeline_) draw_timeline(engine(), scratch, *timeline_, *timeline_output_);
   std::vector<Output*> all;
   for (Output& output : outputs) all.push_back(&output);
   agreement.commit();

@@ -8,6 +8,7 @@
 #include "rankfold/input/input.h"
 #include "rankfold/job/public/settings.h"
 #include "rankfold/output/output.h"
+#include "rankfold/output/picture.h"
 
 namespace rankfold {
 class Job;
@@ -60,6 +61,8 @@ class JobState : Immovable {
 
   EndEngine engine_;
   Output* report_output_ = nullptr;
+  std::optional<Picture> timeline_;
+  Output* timeline_output_ = nullptr;
   std::deque<Input> inputs_;
   Input* main_input_ = nullptr;
 };

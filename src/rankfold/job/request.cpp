@@ -95,6 +95,8 @@ std::vector<Option> shared_options(Request& request) {
                        settings.encoding = text;
                      });
   options.add("--report FILE", settings.report, "Write the run's figures as JSON");
+  options.add("--timeline FILE", settings.timeline,
+              "Draw each rank's phases over time, as SVG or PNG");
   options.flag("-q,--quiet", settings.quiet, "No progress and no summary");
   for (const auto& [flag, target] : {std::pair{"--shard-bytes SIZE", &settings.shard_bytes},
                                      {"--buffer-bytes SIZE", &settings.buffer_bytes},
@@ -127,6 +129,7 @@ Request read_job(const std::string& call, std::vector<std::string> arguments,
     if (option.has_name("--output-format"))
       return is_own("--output-format") || !own.output_files.empty() || own.syntax;
     return (option.has_name("-n") && has_own_n) ||
+           (option.has_name("--timeline") && is_own("--timeline")) ||
            (option.has_name("--raw") && (is_own("--raw") || own.syntax));
   });
 

@@ -7,6 +7,8 @@
 #include <cstdio>
 #include <filesystem>
 
+#include "rankfold/base/public/sizes.h"
+
 namespace rankfold::detail {
 namespace {
 
@@ -28,6 +30,12 @@ void redraw_line(const std::string& text) {
   std::fprintf(stderr, "\r%s\033[K\033[A\n", text.c_str());
 }
 
+std::string show_time(double seconds) {
+  if (seconds < 100) return fmt::format("{:.0f} s", seconds);
+  return seconds < 6000 ? fmt::format("{:.0f} min", seconds / 60)
+                        : fmt::format("{:.1f} h", seconds / 3600);
+}
+
 }  // namespace
 
 Progress::Progress(std::string job, bool speaks, bool quiet)
@@ -40,23 +48,42 @@ Progress::Progress(std::string job, bool speaks, bool quiet)
 void Progress::set_activity(std::string activity) {
   activity_ = std::move(activity);
   fraction_.reset();
+  bytes_.reset();
+  activity_start_ = Clock::now();
+}
+
+void Progress::set_bytes(std::uint64_t done, std::uint64_t total) {
+  bytes_ = {done, total};
+  fraction_ = total > 0 ? std::optional(static_cast<double>(done) / static_cast<double>(total))
+                        : std::nullopt;
+}
+
+std::string Progress::details() const {
+  const double done = std::clamp(fraction_.value_or(0), 0.0, 1.0);
+  std::string text = fraction_ ? fmt::format(" {:.0f}%", 100 * done) : "";
+  if (bytes_)
+    text += ", " + show_size(bytes_->first) + (fraction_ ? " of " + show_size(bytes_->second) : "");
+  const double spent = seconds_since(activity_start_);
+  if (done >= 0.01 && spent >= 0.5) text += ", " + show_time(spent * (1 - done) / done) + " left";
+  return text;
 }
 
 void Progress::refresh() {
   const double elapsed = seconds_since(start_);
   if (!shown_ || paused_ || elapsed < next_second_) return;
   const double done = std::clamp(fraction_.value_or(0), 0.0, 1.0);
-  const std::string percent = fraction_ ? fmt::format(" {:.0f}%", 100 * done) : "";
   if (!terminal_) {
     next_second_ = elapsed + std::min(elapsed, 60.0);
-    say(fmt::format("{}{} after {:.0f} s", activity_, percent, elapsed));
+    say(fmt::format("{}{}, after {}", activity_, details(), show_time(elapsed)));
     return;
   }
   next_second_ = elapsed + 0.1;
-  constexpr std::size_t width = 24;
+  constexpr std::size_t width = 16;
   const std::string filled(static_cast<std::size_t>(done * width), '#');
   const std::string bar = fraction_ ? fmt::format("[{:.<{}}] ", filled, width) : "";
-  redraw_line(fmt::format("{}{:.40}{}, {:.0f} s", bar, activity_, percent, elapsed));
+  redraw_line(fmt::format(
+      "{:.79}", fmt::format("{}{:.32}{}", bar, activity_,
+                            fraction_ ? details() : details() + ", " + show_time(elapsed))));
   drawn_ = true;
 }
 

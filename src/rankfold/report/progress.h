@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <cstdint>
 #include <optional>
 #include <string>
 
@@ -21,16 +22,19 @@ class Progress : Immovable {
   ~Progress() { erase(); }
 
   void set_activity(std::string activity);
+  void set_status(std::string text) { activity_ = std::move(text); }  // of the same activity
   const std::string& activity() const { return activity_; }
   void set_fraction(double done) { fraction_ = done; }
-  void refresh();                          // draws if it is time to
-  void use_lines() { terminal_ = false; }  // for a terminal that a program reads
-  void set_paused(bool paused);            // while results go to standard output
+  void set_bytes(std::uint64_t done, std::uint64_t total);  // 0 if that is unknown
+  void refresh();                                           // draws if it is time to
+  void use_lines() { terminal_ = false; }                   // for a terminal that a program reads
+  void set_paused(bool paused);                             // while results go to standard output
   void say(const std::string& line);
   void warn(const std::string& line);  // even when quiet
 
  private:
   void erase();
+  std::string details() const;
 
   std::string job_;
   bool speaks_;
@@ -40,7 +44,9 @@ class Progress : Immovable {
   bool paused_ = false;
   std::string activity_ = "working";
   std::optional<double> fraction_;
+  std::optional<std::pair<std::uint64_t, std::uint64_t>> bytes_;
   Clock::time_point start_ = Clock::now();
+  Clock::time_point activity_start_ = start_;
   double next_second_;
 };
 

@@ -2,11 +2,13 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <sys/utsname.h>
 
 #include <fstream>
 #include <nlohmann/json.hpp>
 
 #include "rankfold/base/public/sizes.h"
+#include "rankfold/base/public/strings.h"
 #include "rankfold/comm/agreement.h"
 
 namespace rankfold::detail {
@@ -26,6 +28,23 @@ std::uint64_t peak_rss_bytes() {
   return kibibytes * kib;
 }
 
+std::string host_name() {
+  utsname system{};
+  uname(&system);
+  return system.nodename;
+}
+
+// As in -D fs.s3a.secret.key=... and -cmdenv 'A=1 TOKEN=...'.
+std::string without_secret(const std::string& word) {
+  const std::string lower = ascii_lower(word);
+  for (const char* sign : {"secret", "passw", "token=", "credential", "access.key", "access_key",
+                           "accesskey", "api_key", "api.key", "apikey"}) {
+    const std::size_t equals = lower.find('=', lower.find(sign));
+    if (equals != npos) return word.substr(0, equals + 1) + "(hidden)";
+  }
+  return word;
+}
+
 template <class Set>
 void keep_first(Set& set, std::size_t count) {
   while (set.size() > count) set.erase(std::prev(set.end()));
@@ -37,14 +56,20 @@ Report::Report(Comm& comm, std::string job, bool quiet)
     : comm_(comm), job_(std::move(job)), progress_(job_, comm.is_root(), quiet) {
   for (const char* name :
        {"bytes_read", "records_read", "bad_records", "pairs_emitted", "pairs_shuffled",
-        "bytes_shuffled", "bytes_sent", "bytes_spilled", "lines_written"}) {
+        "bytes_shuffled", "bytes_sent", "bytes_spilled", "lines_written", "bytes_unpacked"}) {
     counter(name) = 0;
   }
   comm.agreement().heartbeat = [this] { progress_.refresh(); };
+  comm.agreement().has_waited = [this](Clock::time_point since) { timeline_.has_waited(since); };
 }
 
 Report::~Report() {
   comm_.agreement().heartbeat = [] {};
+  comm_.agreement().has_waited = [](Clock::time_point) {};
+}
+
+void Report::set_command_line(const std::vector<std::string>& words) {
+  std::ranges::transform(words, std::back_inserter(command_line_), without_secret);
 }
 
 void Report::check_counters(std::size_t different) {
@@ -74,8 +99,11 @@ void Report::skipped(std::uint64_t place, FunctionRef<std::string()> describe) {
 }
 
 void Report::gather() {
+  final_timeline_ = timeline_;
   seconds("total") = seconds_since(start_);
   own_.peak_rss_bytes = peak_rss_bytes();
+  own_.host = host_name();
+  own_.seconds_waited = timeline_.seconds_waited();
   per_rank_ = comm_.gather(own_);
   for (Figures& rank : per_rank_) {
     for (const auto& [name, count] : rank.counters) total_.counters[name] += count;
@@ -100,9 +128,21 @@ std::string Report::json() const {
   nlohmann::ordered_json report{
       {"job", job_},          {"ranks", comm_.size()},     {"seconds", total_.seconds},
       {"counters", counters}, {"formats", total_.formats}, {"notes", total_.notes}};
+  report["version"] = RANKFOLD_VERSION;
+  report["command_line"] = command_line_;
+  report["inputs"] = nlohmann::ordered_json::array();
+  for (const InputNote& input : inputs_)
+    report["inputs"].push_back(
+        {{"names", input.names}, {"files", input.files}, {"bytes", input.bytes}});
+  std::map<std::string, int> ranks_by_host;
+  for (const Figures& rank : per_rank_) ++ranks_by_host[rank.host];
+  report["hosts"] = ranks_by_host;
   for (const Figures& rank : per_rank_) {
-    nlohmann::ordered_json entry{{"peak_rss_bytes", rank.peak_rss_bytes}};
-    for (const char* name : {"bytes_read", "bytes_sent", "bytes_spilled", "vertices", "edges"}) {
+    nlohmann::ordered_json entry{{"host", rank.host},
+                                 {"peak_rss_bytes", rank.peak_rss_bytes},
+                                 {"seconds_waiting", rank.seconds_waited}};
+    for (const char* name :
+         {"bytes_read", "bytes_sent", "bytes_spilled", "bytes_sorted", "vertices", "edges"}) {
       if (rank.counters.contains(name)) entry[name] = rank.counters.at(name);
     }
     report["per_rank"].push_back(std::move(entry));
@@ -116,6 +156,8 @@ void Report::print_summary() {
   std::string line = fmt::format("read {} ({}", show_count(counters["records_read"], "record"),
                                  show_size(counters["bytes_read"]));
   if (!total_.formats.empty()) line += fmt::format(" as {}", fmt::join(total_.formats, ", "));
+  if (counters["bytes_unpacked"] > counters["bytes_read"])
+    line += ", " + show_size(counters["bytes_unpacked"]) + " unpacked";
   line += ")";
   if (counters["lines_written"] > 0) {
     line += ", wrote " + show_count(counters["lines_written"], "line");

@@ -8,6 +8,7 @@
 
 #include "rankfold/comm/public/comm.h"
 #include "rankfold/report/progress.h"
+#include "rankfold/report/timeline.h"
 
 namespace rankfold::detail {
 
@@ -20,11 +21,20 @@ struct Figures {
   std::set<std::string> notes;
   std::set<std::pair<std::uint64_t, std::string>> skipped;  // the first few, by place in the input
   std::uint64_t peak_rss_bytes = 0;
+  std::string host;
+  double seconds_waited = 0;
 
   template <class Archive>
   void serialize(Archive& archive, unsigned /*version*/) {
-    archive& counters& job_counters& seconds& formats& notes& skipped& peak_rss_bytes;
+    archive& counters& job_counters& seconds& formats& notes& skipped& peak_rss_bytes& host&
+        seconds_waited;
   }
+};
+
+struct InputNote {
+  std::vector<std::string> names;  // as given
+  std::uint64_t files;
+  std::uint64_t bytes;
 };
 
 class Report : Immovable {
@@ -41,16 +51,21 @@ class Report : Immovable {
   std::uint64_t& job_counter(const std::string& name);
   double& seconds(const std::string& phase) { return own_.seconds[phase]; }
   Progress& progress() { return progress_; }
+  Timeline& timeline() { return timeline_; }
 
   // For the summary. The same text from several ranks is shown once.
   void note(std::string text);
   void used_format(const std::string& name) { own_.formats.insert(name); }
+  void used_input(InputNote input) { inputs_.push_back(std::move(input)); }  // on rank 0
+  void set_command_line(const std::vector<std::string>& words);
   void skipped(std::uint64_t place, FunctionRef<std::string()> describe);
 
   // Collective. Afterwards, rank 0 can call those below.
   void gather();
   std::vector<std::string>& skipped_records() { return shown_; }  // the first few, in input order
+  Timeline& final_timeline() { return final_timeline_; }          // on all ranks
   const Figures& total() const { return total_; }
+  const std::vector<Figures>& per_rank() const { return per_rank_; }
   std::string json() const;
   void print_summary();
 
@@ -59,6 +74,10 @@ class Report : Immovable {
   std::string job_;
   Progress progress_;
   Clock::time_point start_ = Clock::now();
+  Timeline timeline_{start_};
+  Timeline final_timeline_{start_};
+  std::vector<std::string> command_line_;
+  std::vector<InputNote> inputs_;
   Figures own_;
   Figures total_;
   std::vector<std::string> shown_;
@@ -69,11 +88,13 @@ class Report : Immovable {
 class Phase : Immovable {
  public:
   Phase(Report& report, const std::string& name)
-      : report_(report), seconds_(report.seconds(name)), outer_(report.progress().activity()) {
+      : report_(report), seconds_(report.seconds(name)), outer_(report.timeline().phase()) {
     report.progress().set_activity(name);
+    report.timeline().enter(name);
   }
   ~Phase() {
     seconds_ += seconds_since(start_);
+    report_.timeline().enter(outer_);
     report_.progress().set_activity(std::move(outer_));
   }
 

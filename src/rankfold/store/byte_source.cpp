@@ -15,9 +15,10 @@ namespace rankfold::detail {
 namespace {
 
 InputFile listed_alone(const std::string& path) {
-  const auto files = list_inputs({path});
+  auto files = list_inputs({path});
   if (files.size() != 1 || files[0].path != path || files[0].pipe)
     throw Error(path + " is not a regular file");
+  files[0].mark = store_of(path).mark(files[0], 0);
   return files[0];
 }
 

@@ -24,10 +24,8 @@ class ByteSource : Immovable {
 // A stored file, up to the size that it had when it was listed.
 class FileSource : public ByteSource {
  public:
-  FileSource(const InputFile& file, std::uint64_t mark)
-      : file_(store_of(file.path).open(file, mark)), size_(file.bytes) {}
   explicit FileSource(const InputFile& file)
-      : FileSource(file, store_of(file.path).mark(file, 0)) {}
+      : file_(store_of(file.path).open(file)), size_(file.bytes) {}
   explicit FileSource(const std::string& path);  // as it is now
   std::size_t read(std::span<char> to) override;
 
@@ -68,8 +66,9 @@ class MemorySource : public ByteSource {
 // A window onto a source, which grows while its user consumes nothing.
 class BufferedReader : Immovable {
  public:
-  explicit BufferedReader(ByteSource& source, std::size_t step = 64 * kib)
-      : source_(source), step_(step) {}
+  // `offset` is that of the source's first byte, where it is a part of a longer stream.
+  explicit BufferedReader(ByteSource& source, std::size_t step = 64 * kib, std::uint64_t offset = 0)
+      : source_(source), step_(step), offset_(offset) {}
 
   // Stays valid, consumed or not, until the next fill, peek or seek.
   std::string_view view() const {
@@ -95,7 +94,7 @@ class BufferedReader : Immovable {
   std::size_t step_;
   Bytes buffer_;
   std::size_t consumed_ = 0;
-  std::uint64_t offset_ = 0;
+  std::uint64_t offset_;
   bool ended_ = false;
 };
 

@@ -47,8 +47,8 @@ bool has_grown(const InputFile& listed, const File& file) {
 
 class FileReader final : public RangeReader {
  public:
-  FileReader(InputFile listed, std::uint64_t ends)
-      : listed_(std::move(listed)), ends_(ends), file_(File::open(listed_.path, O_RDONLY)) {
+  explicit FileReader(InputFile listed)
+      : listed_(std::move(listed)), file_(File::open(listed_.path, O_RDONLY)) {
     check_unchanged();
   }
 
@@ -57,12 +57,12 @@ class FileReader final : public RangeReader {
     file_.read_at(offset, to, count);
   }
   void check_unchanged() const override {
-    if (has_grown(listed_, file_) && hash_of_ends(listed_, file_) != ends_) refuse_changed(listed_);
+    if (has_grown(listed_, file_) && hash_of_ends(listed_, file_) != listed_.mark)
+      refuse_changed(listed_);
   }
 
  private:
   InputFile listed_;
-  std::uint64_t ends_;
   File file_;
 };
 
@@ -81,8 +81,13 @@ std::uint64_t FileStore::mark(const InputFile& listed, int rank) const {
   return hash_of_ends(listed, file);
 }
 
-std::unique_ptr<RangeReader> FileStore::open(const InputFile& file, std::uint64_t mark) const {
-  return std::make_unique<FileReader>(file, mark);
+std::unique_ptr<RangeReader> FileStore::open(const InputFile& file) const {
+  try {
+    return std::make_unique<FileReader>(file);
+  } catch (const Error&) {  // another host may have made the mark
+    refresh_names(file.path);
+    return std::make_unique<FileReader>(file);
+  }
 }
 
 }  // namespace rankfold::detail

@@ -10,7 +10,7 @@ class FileStore final : public Store {
   std::vector<InputFile> list(std::span<const std::string> names,
                               const ListOptions& options) const override;
   std::uint64_t mark(const InputFile& file, int rank) const override;
-  std::unique_ptr<RangeReader> open(const InputFile& file, std::uint64_t mark) const override;
+  std::unique_ptr<RangeReader> open(const InputFile& file) const override;
   std::unique_ptr<Draft> draft(Comm& comm, DraftOptions options) const override;
 };
 

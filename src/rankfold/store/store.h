@@ -20,12 +20,13 @@ struct InputFile {
   std::int64_t modified_ns = 0;
   bool pipe = false;  // read once, by rank 0; "-" is standard input
   std::uint64_t inode = 0;
+  std::uint64_t mark = 0;  // see Store::mark()
 
   bool is_standard_input() const { return path == "-" || path == "/dev/stdin"; }
 
   template <class Archive>
   void serialize(Archive& archive, unsigned /*version*/) {
-    archive& path& bytes& modified_ns& pipe& inode;
+    archive& path& bytes& modified_ns& pipe& inode& mark;
   }
 };
 
@@ -102,10 +103,10 @@ class Store : Immovable {
   // Expands directories and globs, each in byte order of path and without the job's own files.
   virtual std::vector<InputFile> list(std::span<const std::string> names,
                                       const ListOptions& options) const = 0;
-  // What open() needs to tell a file that has only grown from one that was rewritten. Each rank
-  // asks right after the listing, for the files that it will read.
+  // What open() needs to tell a file that has only grown from one that was rewritten. Some rank
+  // asks right after the listing.
   virtual std::uint64_t mark(const InputFile& file, int rank) const = 0;
-  virtual std::unique_ptr<RangeReader> open(const InputFile& file, std::uint64_t mark) const = 0;
+  virtual std::unique_ptr<RangeReader> open(const InputFile& file) const = 0;
 
   // Collective. Checks now what would otherwise fail after the work.
   virtual std::unique_ptr<Draft> draft(Comm& comm, DraftOptions options) const = 0;

@@ -127,7 +127,7 @@ class CommandStep final : public Step {
     Report& report = task_.site.engine.report;
     if (line.starts_with(status)) {
       task_.site.status = trim(line.substr(status.size(), 200));
-      report.progress().set_activity(task_.site.status);
+      report.progress().set_status(task_.site.status);
       return true;
     }
     if (!line.starts_with(counter)) return false;

@@ -40,17 +40,18 @@ void feed_lines(Task& task, Spool& lines, PairSink& out) {
 }  // namespace
 
 MapInput::MapInput(Site& site, Input& input)
-    : site_(site), input_(input), tasks_(input.facts().tasks) {
+    : site_(site), input_(input), tasks_(input.facts().lots) {
   if (site.spec.input_format == Spec::InputFormat::n_lines) deal_lines();
   site.properties.set("mapreduce.job.maps", std::to_string(tasks_));
 }
 
-// Such a file is usually short and its tasks long, so the tasks go round the ranks.
+// Such a file is usually short and its tasks long, so rank 0 holds them and the ranks claim them.
+// If it is too long for that, the tasks go round the ranks.
 void MapInput::deal_lines() {
   Engine& engine = site_.engine;
   LocalPairs read(engine);
   std::vector<std::pair<std::uint32_t, std::uint64_t>> tasks_by_segment;
-  input_.read(read, [&](Piece& piece, const Shard&) {
+  const auto read_piece = [&](Piece& piece, const Told&) {
     if (tasks_by_segment.size() < read.segments().size())
       tasks_by_segment.emplace_back(read.segment(), 0);
     read_lines(piece, [&](std::string_view text) {
@@ -59,7 +60,8 @@ void MapInput::deal_lines() {
       read.add<Line>(starts_task ? "first" : "",
                      Line(piece.name(), piece.offset_of(text.data()), text));
     });
-  });
+  };
+  input_.read(read, read_piece, nullptr);
   const SegmentPlaces places = place_segments(engine.comm, tasks_by_segment);
   tasks_ = narrow<std::uint32_t>(places.total);
   if (tasks_ < engine.comm.ranks())
@@ -84,33 +86,53 @@ void MapInput::deal_lines() {
     }
     numbered.add_raw(key.view(), record.value);
   });
-  const auto sorter = sort_by_partition(numbered);
+  are_lines_claimed_ = engine.comm.sum(numbered.bytes()) + sizeof(Lot) * 2 * tasks_ <=
+                       shares::broadcast.of(engine.budget) / 2;
+  const auto sorter = sort_by_partition(numbered, are_lines_claimed_ ? 1 : engine.comm.ranks());
   lines_ = std::make_unique<LocalPairs>(engine);
   lines_->start_own_segment();
   for (EncodedPair record; sorter->next(record);) lines_->add_raw(record.key, record.value);
 }
 
 void MapInput::run_line_tasks(Listener& listener, RunTask run_task) {
+  const auto run_one = [&](std::uint32_t number, Spool& lines) {
+    run_task(number, [&](Task& task, PairSink& out) { feed_lines(task, lines, out); });
+    listener.consumed(site_.engine.round_bytes);
+  };
   Spool::Reader reader(lines_->seal(), Spool::Reader::drain);
   EncodedPair record;
+  std::vector<std::string> tasks(are_lines_claimed_ && site_.engine.comm.is_root() ? tasks_ : 0);
   for (bool more = reader.next(record); more;) {
     const std::uint32_t number = partition_of(record.key);
-    Spool own_lines(site_.engine.pool);
+    Spool lines(site_.engine.pool);
     for (; more && partition_of(record.key) == number; more = reader.next(record))
-      own_lines.append(record.whole);
-    run_task(number, [&](Task& task, PairSink& out) { feed_lines(task, own_lines, out); });
-    listener.consumed(site_.engine.round_bytes);
+      are_lines_claimed_ ? void(tasks[number] += record.whole) : lines.append(record.whole);
+    if (!are_lines_claimed_) run_one(number, lines);
+  }
+  if (!are_lines_claimed_) return;
+  std::vector<Lot> lots;
+  while (lots.size() < tasks.size())
+    lots.push_back({.segment = narrow<std::uint32_t>(lots.size()), .cost = 1, .is_short = false});
+  Teams takers;
+  Claims claims(
+      site_.engine.comm, std::move(lots), [&](const Lot& lot) { return tasks[lot.segment]; },
+      takers);
+  while (const auto claim = claims.next(listener)) {
+    Spool lines(site_.engine.pool);
+    lines.append(claim->details);
+    run_one(claim->lot.segment, lines);
   }
 }
 
 void MapInput::run(Listener& listener, RunTask run_task) {
   if (lines_) return run_line_tasks(listener, run_task);
   const bool one_child = site_.spec.input_format == Spec::InputFormat::combined_text;
-  input_.read_tasks(listener, [&](std::span<const Shard> shards, Input::ReadPieces read_pieces) {
-    run_task(shards.front().task, [&](Task& task, PairSink& out) {
-      task.can_repeat = !shards.front().file.pipe;
+  input_.read_lots(listener, [&](const Lot& lot, Input::ReadPieces read_pieces) {
+    run_task(lot.segment, [&](Task& task, PairSink& out) {
+      task.can_repeat = !lot.is_pipe;
       std::unique_ptr<Step> mapper;
-      read_pieces([&](Piece& piece, const Shard& shard) {
+      read_pieces([&](Piece& piece, const Told& told) {
+        const Shard& shard = told.shard;
         if (mapper && !one_child) {  // an archive's members each get a child
           mapper->finish();
           mapper.reset();

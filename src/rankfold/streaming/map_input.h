@@ -26,6 +26,7 @@ class MapInput {
   Input& input_;
   std::uint64_t tasks_;
   std::unique_ptr<LocalPairs> lines_;  // for NLineInputFormat, in order of task
+  bool are_lines_claimed_ = false;
 };
 
 }  // namespace rankfold::detail::streaming

@@ -103,23 +103,16 @@ void describe_job(Site& site) {
   properties.set("mapreduce.task.output.dir", uri_in_job(site.spec, site.output.local_path()));
 }
 
-}  // namespace
-
-void run_tasks(JobState& job, const Arguments& arguments) {
+void run_in(Workspace& workspace, JobState& job, Spec& spec, Input& files, const Node& node) {
   Engine& engine = job.engine();
-  if (arguments.as_hadoop) job.report.progress().use_lines();
-  Spec spec(arguments);
-  Input& files = open_job_input(job, spec);
-  Workspace workspace(job.scratch.directory(), arguments.shipped);
   locate_programs(spec, workspace.shipped_directory(), job.report);
-
   Site site{engine,
             spec,
             workspace,
             job.outputs.front(),
             spec.arguments.properties,
             job.settings.quiet,
-            node_of(engine.comm).cores};
+            node.cores};
   site.output.start();
   describe_job(site);
   MapInput input(site, files);
@@ -132,7 +125,26 @@ void run_tasks(JobState& job, const Arguments& arguments) {
   }
   site.output.set_written({.is_final = true});
   if (!site.status.empty()) job.report.note("status: " + site.status);
-  if (arguments.as_hadoop) print_hadoop_log_at_end(job, site);
+  if (spec.arguments.as_hadoop) print_hadoop_log_at_end(job, site);
+}
+
+}  // namespace
+
+void run_tasks(JobState& job, const Arguments& arguments) {
+  Comm& comm = job.engine().comm;
+  if (arguments.as_hadoop) job.report.progress().use_lines();
+  Spec spec(arguments);
+  Input& files = open_job_input(job, spec);
+  const Node node = node_of(comm);
+  const auto workspace =
+      make_workspace(comm, node.first_rank, job.scratch.directory(), arguments.shipped);
+  try {
+    run_in(*workspace, job, spec, files, node);
+    comm.barrier();
+  } catch (...) {
+    comm.agreement().clean_up_later([workspace] {});
+    throw;
+  }
 }
 
 }  // namespace rankfold::detail::streaming

@@ -196,16 +196,18 @@ void Spec::choose_output() {
 }
 
 Cutting Spec::cutting(std::uint64_t input_bytes) const {
-  if (input_format == InputFormat::n_lines) return {UINT64_MAX};
+  if (input_format == InputFormat::n_lines) return {UINT64_MAX, false, true};
   const Properties& properties = arguments.properties;
   const auto largest = properties.positive("mapreduce.input.fileinputformat.split.maxsize");
-  if (input_format == InputFormat::combined_text) return {largest.value_or(UINT64_MAX), true};
+  if (input_format == InputFormat::combined_text) return {largest.value_or(UINT64_MAX), true, true};
   const auto maps = properties.positive("mapreduce.job.maps");
   const std::uint64_t wanted =
       maps ? std::min((input_bytes + *maps - 1) / *maps, largest.value_or(UINT64_MAX))
            : largest.value_or(default_split_bytes);
-  return {std::max(
-      wanted, properties.positive("mapreduce.input.fileinputformat.split.minsize").value_or(1))};
+  return {
+      std::max(wanted,
+               properties.positive("mapreduce.input.fileinputformat.split.minsize").value_or(1)),
+      false, true};
 }
 
 }  // namespace rankfold::detail::streaming

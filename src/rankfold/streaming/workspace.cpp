@@ -5,6 +5,7 @@
 #include <cstdio>
 
 #include "rankfold/base/public/sizes.h"
+#include "rankfold/comm/via_root.h"
 #include "rankfold/compress/archive_reader.h"
 #include "rankfold/compress/codec.h"
 
@@ -97,9 +98,11 @@ Workspace::Keeper::~Keeper() {
   wait_for_exit(process);
 }
 
+Workspace::Workspace(const std::string& scratch)
+    : root_(new_directory_in(scratch)), keeper_(root_), shipped_(root_ / "shipped") {}
+
 // Scripts are copied, so that they can be made executable and can import one another.
-Workspace::Workspace(const std::string& scratch, const std::vector<Shipped>& shipped)
-    : root_(new_directory_in(scratch)), keeper_(root_), shipped_(root_ / "shipped") {
+void Workspace::unpack(const std::vector<Shipped>& shipped) {
   fs::create_directory(shipped_);
   for (const Shipped& item : shipped) {
     File::open(item.path, O_RDONLY | O_NONBLOCK);
@@ -129,6 +132,26 @@ fs::path Workspace::start_task() {
 
 void Workspace::watch(pid_t group) const noexcept {
   dprintf(keeper_.orders.writer.descriptor(), "%d\n", group);
+}
+
+std::shared_ptr<Workspace> make_workspace(Comm& comm, int first_on_node, const std::string& scratch,
+                                          const std::vector<Shipped>& shipped) {
+  auto workspace = std::make_shared<Workspace>(scratch);
+  const bool is_first = first_on_node == comm.rank();
+  if (is_first) workspace->unpack(shipped);
+  using Offer = std::pair<int, std::string>;
+  const std::string shared =
+      ask_root(comm, Offer(first_on_node, workspace->shipped_directory()),
+               [](const std::vector<Offer>& all) {
+                 std::vector<std::string> answers;
+                 answers.reserve(all.size());
+                 for (const Offer& offer : all)
+                   answers.push_back(all[static_cast<std::size_t>(offer.first)].second);
+                 return answers;
+               });
+  std::error_code unseen;  // as where each rank has a container of its own
+  fs::is_directory(shared, unseen) ? workspace->use_shipped_in(shared) : workspace->unpack(shipped);
+  return workspace;
 }
 
 }  // namespace rankfold::detail::streaming

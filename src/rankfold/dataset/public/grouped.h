@@ -96,7 +96,8 @@ class [[nodiscard]] Grouped {
       reader.visit(key);
       return Together{static_cast<std::size_t>(reader.position() - sort_key.data())};
     };
-    const auto sorter = partitioned ? sort_by_partition(*pairs_) : sample_sort(*pairs_, by_key);
+    const auto sorter = partitioned ? sort_by_partition(*pairs_, engine.comm.ranks())
+                                    : sample_sort(*pairs_, by_key);
     pairs_.reset();
     auto out = std::make_unique<LocalPairs>(engine);
     if (!partitioned) out->start_own_segment();

@@ -46,6 +46,7 @@ class PickedText : public Format<VisitDocument> {
 struct SequenceFileDocuments final : PickedText {
   using PickedText::PickedText;
   bool recognizes(const Piece& piece) const override { return looks_like_sequence_file(piece); }
+  bool can_be_cut(const Layout& /*layout*/) const override { return false; }
   void read(Piece& piece, const Layout& /*layout*/, RowState /*state*/,
             VisitDocument visit) override {
     if (piece.head().empty()) return;
@@ -71,6 +72,10 @@ struct TableDocuments final : PickedText {
   RowSummary summarize(Piece& piece, const Layout& layout) const override {
     return reader_.table.summarize(piece, layout);
   }
+  std::size_t whole_records(Piece& piece, const Layout& layout, std::string_view text,
+                            RowState& state) const override {
+    return reader_.table.whole_records(piece, layout, text, state);
+  }
   void read(Piece& piece, const Layout& layout, RowState state, VisitDocument visit) override {
     const TextKind kind = format_.kind == TextKind::recognized ? TextKind::csv : format_.kind;
     reader_.table.read(piece, layout, state, [&](const Row& row) {
@@ -91,6 +96,10 @@ struct TableDocuments final : PickedText {
 struct GigawordDocuments final : PickedText {
   using PickedText::PickedText;
   bool recognizes(const Piece& piece) const override { return looks_like_gigaword(piece); }
+  std::size_t whole_records(Piece& /*piece*/, const Layout& /*layout*/, std::string_view text,
+                            RowState& /*state*/) const override {
+    return before_last_gigaword_document(text);
+  }
   void read(Piece& piece, const Layout& /*layout*/, RowState /*state*/,
             VisitDocument visit) override {
     piece.format = "gigaword";

@@ -24,6 +24,11 @@ bool looks_like_gigaword(const Piece& piece) {
   });
 }
 
+std::size_t before_last_gigaword_document(std::string_view text) {
+  const std::size_t at = text.rfind(doc_marker);
+  return at == npos ? 0 : at;
+}
+
 void read_gigaword(Piece& piece, FunctionRef<void(std::string_view, std::string_view)> visit) {
   if (piece.is_first()) {
     const std::size_t length = up_to_marker(piece, 0);

@@ -36,6 +36,11 @@ class PlainText final : public Format<VisitDocument> {
     return summarize_lines(piece, document_per_line_);
   }
 
+  std::size_t whole_records(Piece& /*piece*/, const Layout& /*layout*/, std::string_view text,
+                            RowState& /*state*/) const override {
+    return through_last_cut(text, grain_ == Grain::words ? Cut::words : Cut::lines);
+  }
+
   void read(Piece& piece, const Layout& /*layout*/, RowState state, VisitDocument visit) override {
     piece.format = "text";
     TextRecord record{piece.name(), "", TextFormat::Kind::text};

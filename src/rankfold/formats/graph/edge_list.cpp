@@ -96,6 +96,10 @@ class GraphTable final : public Format<EdgeSink&> {
   RowSummary summarize(Piece& piece, const Layout& layout) const override {
     return table_.summarize(piece, layout);
   }
+  std::size_t whole_records(Piece& piece, const Layout& layout, std::string_view text,
+                            RowState& state) const override {
+    return table_.whole_records(piece, layout, text, state);
+  }
 
   void read(Piece& piece, const Layout& layout, RowState state, EdgeSink& sink) override {
     if (!table_.is_delimited(layout)) return read_records(piece, layout, state, sink);

@@ -282,6 +282,20 @@ void read_delimited(Piece& piece, Dialect dialect, std::uint64_t data_start, Row
   piece.refuse_values(excess.row, "cells");
 }
 
+std::size_t through_last_row(std::string_view text, Dialect dialect) {
+  const std::string_view lines = text.substr(0, through_last_cut(text, Cut::lines));
+  if (!dialect.quoting || dialect.separator == Dialect::blanks ||
+      !ends_in_quotes(lines, dialect, false))
+    return lines.size();
+  std::size_t whole = 0;
+  bool in_quotes = false;
+  for_each_line(lines, [&](std::string_view line) {
+    if (!in_quotes) whole = static_cast<std::size_t>(line.data() - lines.data());
+    in_quotes = ends_in_quotes({line.data(), line.size() + 1}, dialect, in_quotes);
+  });
+  return whole;
+}
+
 std::string_view after_blank_cells(std::string_view line, std::size_t count, bool quoting) {
   for (line = trim(line); count > 0 && !line.empty(); --count) {
     const char* const end = line.data() + line.size();

@@ -27,6 +27,9 @@ RowSummary summarize_rows(Piece& piece, Dialect dialect, std::uint64_t data_star
 void read_delimited(Piece& piece, Dialect dialect, std::uint64_t data_start, RowState state,
                     VisitRow visit);
 
+// The length of the whole rows in `text`, which starts at one.
+std::size_t through_last_row(std::string_view text, Dialect dialect);
+
 // What follows the first `count` cells of a blank-separated line.
 std::string_view after_blank_cells(std::string_view line, std::size_t count, bool quoting);
 

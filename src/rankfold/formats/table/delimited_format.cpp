@@ -34,6 +34,11 @@ class DelimitedFormat final : public Format<VisitFields> {
     return TableRows(request_, layout, piece).summarize();
   }
 
+  std::size_t whole_records(Piece& piece, const Layout& layout, std::string_view text,
+                            RowState& /*state*/) const override {
+    return TableRows(request_, layout, piece).whole_rows(text);
+  }
+
   void read(Piece& piece, const Layout& layout, RowState state, VisitFields visit) override {
     piece.format = layout.is_extended_log ? "extended log"
                                           : (layout.dialect.separator == '\t' ? "tsv" : "csv");

@@ -61,6 +61,12 @@ class JsonFormat final : public Format<VisitFields> {
                                   : summarize_lines(piece, request_.numbers_lines);
   }
 
+  std::size_t whole_records(Piece& piece, const Layout& layout, std::string_view text,
+                            RowState& state) const override {
+    return layout.json_depth >= 0 ? through_last_json_record(text, layout.json_depth, state)
+                                  : Format::whole_records(piece, layout, text, state);
+  }
+
   void read(Piece& piece, const Layout& layout, RowState state, VisitFields visit) override {
     piece.format = layout.json_depth >= 0 ? "json" : "jsonl";
     JsonRecord record(piece);

@@ -68,6 +68,25 @@ RowSummary summarize_json(Piece& piece) {
   return summary;
 }
 
+std::size_t through_last_json_record(std::string_view text, int depth, RowState& state) {
+  std::size_t whole = 0;
+  std::int64_t level = state.depth;
+  bool in_string = false;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (text[at] == '\\') {
+      ++at;
+    } else if (text[at] == '"') {
+      in_string = !in_string;
+    } else if (const int change = in_string ? 0 : depth_change(text[at]); change != 0) {
+      level += change;
+      if (level > depth) continue;
+      whole = at + 1;
+      state.depth = level;
+    }
+  }
+  return whole;
+}
+
 void read_json_records(Piece& piece, int depth, RowState state,
                        FunctionRef<void(std::string_view)> visit) {
   JsonCursor cursor(piece);

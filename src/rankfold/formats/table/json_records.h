@@ -9,6 +9,9 @@ namespace rankfold::detail {
 
 RowSummary summarize_json(Piece& piece);
 
+// The length of the whole records in `text`, which starts between two.
+std::size_t through_last_json_record(std::string_view text, int depth, RowState& state);
+
 // Gives each object or array that starts in the piece at `depth`: 1 within a top-level array, else
 // 0. A BadRecord from `visit` rejects that record.
 void read_json_records(Piece& piece, int depth, RowState state,

@@ -70,6 +70,13 @@ RowSummary TableRows::summarize() {
                                                : RowSummary{};
 }
 
+std::size_t TableRows::whole_rows(std::string_view text) const {
+  const std::size_t above =
+      std::min<std::uint64_t>(text.size(), data_start_ - std::min(data_start_, piece_.begin()));
+  const std::size_t rows = through_last_row(text.substr(above), layout().dialect);
+  return rows == 0 ? 0 : above + rows;
+}
+
 bool TableRows::is_passed_over(std::string_view raw) {
   const Layout& rules = layout();
   if (raw.starts_with(order_mark)) raw.remove_prefix(order_mark.size());

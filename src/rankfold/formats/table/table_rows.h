@@ -14,6 +14,7 @@ class TableRows : Immovable {
 
   const Layout& layout() const { return own_ ? *own_ : told_; }
   RowSummary summarize();
+  std::size_t whole_rows(std::string_view text) const;  // which starts where the piece does
 
   // Calls `visit(cells, raw)`. A BadRecord from it rejects the row.
   template <class Visit>

@@ -43,8 +43,10 @@ void answer(const Request& request) {
 
 Request request_in(const std::vector<std::string>& command_line,
                    const std::vector<Command>& commands) {
-  return read_command_line(std::filesystem::path(command_line[0]).filename(),
-                           {command_line.begin() + 1, command_line.end()}, commands);
+  Request request = read_command_line(std::filesystem::path(command_line[0]).filename(),
+                                      {command_line.begin() + 1, command_line.end()}, commands);
+  request.settings.command_line = command_line;
+  return request;
 }
 
 void carry_out(Comm& comm, const Request& request) {

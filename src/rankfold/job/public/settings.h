@@ -19,6 +19,8 @@ struct Settings {
   std::string encoding = {};
   std::string report = {};
   bool quiet = false;
+  std::string timeline = {};
+  std::vector<std::string> command_line = {};  // for the report
 
   // These change no result. Tiny values put every boundary to the test.
   std::size_t shard_bytes = 0;

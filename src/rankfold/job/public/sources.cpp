@@ -39,12 +39,14 @@ Source<std::string_view> Job::text(const TextFormat& format) {
 
 Source<std::string_view> Job::lines(Input& input) {
   return {engine(), [&input](Listener& listener, auto visit) {
-            input.read(listener, [&](Piece& piece, const Shard&) {
+            const auto read = [&](Piece& piece, const Told&) {
               read_lines(piece, [&](std::string_view line) {
                 visit(line);
                 ++piece.records;
               });
-            });
+            };
+            const Surveyor by_lines;
+            input.read(listener, read, &by_lines);
           }};
 }
 
@@ -62,18 +64,18 @@ Source<Row> Job::rows(Input& input, const TableFormat& format, std::vector<Field
 Source<std::string_view> Job::fixed_records(Input& input, std::size_t bytes) {
   require(bytes > 0, "a record has at least one byte");
   return {engine(), [&input, bytes](Listener& listener, auto visit) {
-            const auto read = [&](Piece& piece, const Shard&) { read_fixed(piece, bytes, visit); };
-            input.read(listener, read, Content::binary);
+            const auto read = [&](Piece& piece, const Told&) { read_fixed(piece, bytes, visit); };
+            input.read(listener, read, nullptr, Content::binary);
           }};
 }
 
 Source<std::string_view> Job::records_between(Input& input, std::string delimiter) {
   require(!delimiter.empty(), "the delimiter has at least one byte");
   return {engine(), [&input, delimiter = std::move(delimiter)](Listener& listener, auto visit) {
-            const auto read = [&](Piece& piece, const Shard&) {
+            const auto read = [&](Piece& piece, const Told&) {
               read_between(piece, delimiter, visit);
             };
-            input.read(listener, read, Content::binary);
+            input.read(listener, read, nullptr, Content::binary);
           }};
 }
 

@@ -3,28 +3,12 @@
 #include <fmt/format.h>
 
 #include "rankfold/job/job_state.h"
-#include "rankfold/system/process.h"
 
 namespace rankfold {
 
 using namespace detail;
 
 namespace {
-
-// Every byte is an octal escape, so nothing in a label can end the string or run a command.
-std::string literal(std::string_view text) {
-  constexpr std::size_t longest = 90;
-  std::string shown;
-  for (std::size_t count = 0; !text.empty() && count < longest; ++count) {
-    const char32_t character = take_first(text);
-    append_utf8(shown, character < ' ' || character == 0x7f ? ' ' : character);
-  }
-  if (!text.empty()) shown += "...";
-  std::string escaped;
-  for (const char byte : shown)
-    escaped += fmt::format("\\{:03o}", static_cast<unsigned char>(byte));
-  return fmt::format("\"{}\"", escaped);
-}
 
 std::string series_of_periods(const Chart& chart) {
   std::string data;
@@ -43,7 +27,8 @@ std::string script_for(const Chart& chart, bool png) {
       png ? "set terminal pngcairo size 1600,1000 font 'sans,22' linewidth 2 noenhanced\n"
           : "set terminal svg size 800,500 font 'sans-serif,15' background 'white' noenhanced\n";
   script += fmt::format("set encoding utf8\nset title {}\nset xlabel {}\nset ylabel {}\n",
-                        literal(chart.title), literal(chart.x_label), literal(chart.y_label));
+                        gnuplot_text(chart.title), gnuplot_text(chart.x_label),
+                        gnuplot_text(chart.y_label));
   script +=
       "unset key\nset border 3\nset tics nomirror out\nset grid linetype 1 linecolor "
       "'#e4e4e4'\nset rmargin 6\nset format '%.10g'\n";
@@ -89,32 +74,11 @@ std::string script_for(const Chart& chart, bool png) {
 }  // namespace
 
 Plot::Plot(Job& job, const std::string& path)
-    : job_(job),
-      png_(ascii_lower(path).ends_with(".png")),
-      gnuplot_(find_on_path("gnuplot", child_environment())) {
-  if (!png_ && !ascii_lower(path).ends_with(".svg"))
-    throw UsageError("--plot takes a file that ends in .svg or .png");
-  if (job.comm().is_root() && gnuplot_.empty())
-    throw Error("--plot needs gnuplot, which is not on the PATH; Debian's package is gnuplot-nox");
-  output_ = &job.add_output(path);
-}
+    : job_(job), picture_(job.comm(), path, "--plot"), output_(&job.add_output(path)) {}
 
-// gnuplot gets open files and never a name.
 void Plot::draw(const Chart& chart) {
-  std::string picture;
-  if (job_.comm().is_root()) {
-    const File script = job_.state().scratch.open_file();
-    const File drawn = job_.state().scratch.open_file();
-    const File errors = job_.state().scratch.open_file();
-    script.write_at(0, script_for(chart, png_));
-    const int status = wait_for_exit(spawn({gnuplot_, "--default-settings"},
-                                           {child_environment(), "/", &script, &drawn, &errors}));
-    picture = drawn.content();
-    if (status != 0 || picture.empty())
-      throw Error(
-          fmt::format("gnuplot could not draw {}: {}", output_->name(), trim(errors.content())));
-  }
-  write_from_root(job_.engine(), *output_, picture);
+  picture_.draw(job_.engine(), job_.state().scratch,
+                job_.comm().is_root() ? script_for(chart, picture_.is_png()) : "", *output_);
 }
 
 }  // namespace rankfold

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "rankfold/job/public/job.h"
+#include "rankfold/output/picture.h"
 
 namespace rankfold {
 
@@ -27,8 +28,7 @@ class Plot {
 
  private:
   Job& job_;
-  bool png_;
-  std::string gnuplot_;
+  detail::Picture picture_;
   Output* output_;
 };
 

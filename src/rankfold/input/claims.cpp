@@ -1,0 +1,182 @@
+#include "rankfold/input/claims.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "rankfold/base/public/sizes.h"
+
+namespace rankfold::detail {
+
+// It outlives a failed pass, since a rank that reads on may still be waiting for an answer.
+class Claims::Desk final : public Service {
+ public:
+  Desk(Comm& comm, std::vector<Lot> lots, Describe describe, Teams& teams)
+      : agreement_(comm.agreement()),
+        mailbox_(comm.agreement().mailbox()),
+        lots_(std::move(lots)),
+        describe_(std::move(describe)),
+        teams_(teams),
+        left_(lots_.size()),
+        unfinished_(comm.ranks()),
+        least_allowed_(comm.ranks()) {
+    for (const Lot& lot : lots_) cost_left_ += lot.cost;
+    if (std::ranges::any_of(lots_, [](const Lot& lot) { return lot.team > 1 || lot.is_pipe; }))
+      return;
+    for (std::size_t lot = 0; lot < lots_.size(); ++lot) {
+      if (!lots_[lot].is_short) long_lots_.push_back(lot);
+    }
+    std::ranges::stable_sort(long_lots_, std::greater{},
+                             [&](std::size_t lot) { return lots_[lot].cost; });
+  }
+
+  // Each rank's first claims, and whether those are all.
+  std::vector<std::pair<std::vector<Claim>, bool>> open() {
+    std::vector<std::pair<std::vector<Claim>, bool>> first(unfinished_);
+    const auto give = [&](int rank, std::optional<Claim> claim) {
+      if (claim) first[static_cast<std::size_t>(rank)].first.push_back(std::move(*claim));
+    };
+    if (teams_.size() == lots_.size() && std::ranges::none_of(teams_, &std::vector<int>::empty)) {
+      for (std::size_t lot = 0; lot < lots_.size(); ++lot) hand_out(lot, teams_[lot], give);
+    } else {
+      teams_.assign(lots_.size(), {});
+      waiting_.resize(first.size());
+      std::iota(waiting_.begin(), waiting_.end(), 0);
+      answer(give);
+      waiting_.clear();
+    }
+    for (auto& of_rank : first) of_rank.second = left_ == 0;
+    unfinished_ = left_ == 0 ? 0 : first.size();
+    return first;
+  }
+
+  bool serve() override {
+    while (unfinished_ > 0) {
+      const auto letter = mailbox_.take(Topic::claim_wanted);
+      if (!letter) break;
+      waiting_.push_back(letter->from);
+    }
+    answer([&](int rank, const std::optional<Claim>& claim) {
+      if (!claim || claim->is_last) --unfinished_;
+      mailbox_.send(rank, Topic::claim, encode_value(claim));
+    });
+    return unfinished_ > 0;
+  }
+
+  bool is_needed() const { return unfinished_ > 0; }
+  void close() { left_ = 0; }
+
+ private:
+  using Give = FunctionRef<void(int rank, std::optional<Claim>)>;
+
+  bool is_taken(std::size_t lot) const { return !teams_[lot].empty(); }
+
+  void hand_out(std::size_t lot, const std::vector<int>& team, Give give) {
+    teams_[lot] = team;
+    --left_;
+    cost_left_ -= lots_[lot].cost;
+    const Claim claim{lots_[lot], team, describe_(lots_[lot]), left_ == 0};
+    for (const int rank : team) {
+      least_allowed_[static_cast<std::size_t>(rank)] = lot + 1;
+      give(rank, claim);
+    }
+  }
+
+  // A long lot must not start so late that it ends last. The rank that takes it early can take none
+  // of those before it afterwards, so rank 0 never does.
+  std::size_t choose_for(int rank) {
+    std::size_t lot = std::max(next_, least_allowed_[static_cast<std::size_t>(rank)]);
+    while (lot < lots_.size() && is_taken(lot)) ++lot;
+    while (!long_lots_.empty() && is_taken(long_lots_.front())) long_lots_.pop_front();
+    if (rank == 0 || long_lots_.empty() || long_lots_.front() <= lot) return lot;
+    const double cost = lots_[long_lots_.front()].cost;
+    const bool is_urgent = cost > 1.5 * lots_[lot].cost &&
+                           cost * static_cast<double>(least_allowed_.size()) >= cost_left_;
+    return is_urgent ? long_lots_.front() : lot;
+  }
+
+  void answer(Give give) {
+    while (!waiting_.empty()) {
+      const std::size_t lot = left_ == 0 ? lots_.size() : choose_for(waiting_.front());
+      // A rank that has failed would never join a team.
+      if (lot == lots_.size() ||
+          (agreement_.is_failing() && (lots_[lot].team > 1 || lots_[lot].is_pipe))) {
+        give(waiting_.front(), std::nullopt);
+        waiting_.pop_front();
+        continue;
+      }
+      const auto leader = lots_[lot].is_pipe ? std::ranges::find(waiting_, 0) : waiting_.begin();
+      if (leader == waiting_.end() || waiting_.size() < lots_[lot].team) return;
+      std::iter_swap(leader, waiting_.begin());
+      const std::vector<int> team(waiting_.begin(), waiting_.begin() + lots_[lot].team);
+      waiting_.erase(waiting_.begin(), waiting_.begin() + lots_[lot].team);
+      hand_out(lot, team, give);
+      while (next_ < lots_.size() && is_taken(next_)) ++next_;
+    }
+  }
+
+  const Agreement& agreement_;
+  Mailbox& mailbox_;
+  std::vector<Lot> lots_;
+  Describe describe_;
+  Teams& teams_;
+  std::size_t left_;
+  std::size_t unfinished_;  // ranks
+  std::vector<std::size_t> least_allowed_;
+  double cost_left_ = 0;
+  std::size_t next_ = 0;
+  std::deque<std::size_t> long_lots_;
+  std::deque<int> waiting_;
+};
+
+Claims::Claims(Comm& comm, std::vector<Lot> lots, Describe describe, Teams& teams) : comm_(comm) {
+  using First = std::pair<std::vector<Claim>, bool>;
+  if (comm.is_root())
+    desk_ = std::make_shared<Desk>(comm, std::move(lots), std::move(describe), teams);
+  First first = comm.scatter(desk_ ? desk_->open() : std::vector<First>());
+  std::ranges::move(first.first, std::back_inserter(ready_));
+  has_all_ = first.second;
+  if (desk_ && !has_all_) comm.agreement().add_service(desk_);
+}
+
+Claims::~Claims() {
+  if (desk_) desk_->close();
+}
+
+void Claims::ask() {
+  if (has_all_ || has_asked_) return;
+  comm_.agreement().mailbox().send(0, Topic::claim_wanted);
+  has_asked_ = true;
+}
+
+std::optional<Claim> Claims::next(Listener& listener) {
+  if (ready_.empty() && !has_all_) {
+    ask();
+    std::optional<Letter> letter;
+    wait_for_letter(comm_, listener, [&] {
+      return (letter = comm_.agreement().mailbox().take(Topic::claim)).has_value();
+    });
+    auto claim = decode_value<std::optional<Claim>>(letter->bytes);
+    has_asked_ = false;
+    has_all_ = !claim || claim->is_last;
+    if (claim) ready_.push_back(std::move(*claim));
+  }
+  if (ready_.empty()) {
+    comm_.agreement().now_reading(UINT32_MAX);
+    if (desk_) wait_for_letter(comm_, listener, [&] { return !desk_->is_needed(); });
+    return std::nullopt;
+  }
+  Claim claim = std::move(ready_.front());
+  ready_.pop_front();
+  if (claim.lot.is_short) ask();
+  return claim;
+}
+
+void wait_for_letter(Comm& comm, Listener& listener, FunctionRef<bool()> has_come) {
+  comm.agreement().wait_until([&] {
+    if (has_come()) return true;
+    listener.consumed(4 * kib);
+    return false;
+  });
+}
+
+}  // namespace rankfold::detail

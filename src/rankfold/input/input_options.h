@@ -1,0 +1,21 @@
+#pragma once
+
+#include <functional>
+
+#include "rankfold/base/public/sizes.h"
+#include "rankfold/compress/unpack.h"
+#include "rankfold/input/plan.h"
+
+namespace rankfold::detail {
+
+struct InputOptions {
+  UnpackOptions unpack;
+  bool skip_bad = false;
+  bool is_auxiliary = false;  // such as stop words, which do not count as read
+  std::size_t record_limit = 64 * mib;
+  std::function<Cutting(std::uint64_t input_bytes)> cutting;
+  std::vector<std::string> outputs;  // existing ones, which must not be inputs
+  ListOptions listing;
+};
+
+}  // namespace rankfold::detail

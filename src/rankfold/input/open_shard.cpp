@@ -1,0 +1,117 @@
+#include "rankfold/input/open_shard.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+namespace rankfold::detail {
+namespace {
+
+// Ends an unpack() early.
+struct Found {};
+
+// Without a pass it is only a look.
+class OpenShard final : public PieceOwner {
+ public:
+  OpenShard(Comm& comm, const InputOptions& options, const Shard& shard, Content content,
+            Pass* pass = nullptr, std::uint64_t bytes_before = 0)
+      : comm_(comm),
+        options_(options),
+        shard_(shard),
+        content_(content),
+        pass_(pass),
+        bytes_before_(bytes_before) {}
+
+  // Returns the bytes read from disk.
+  std::uint64_t run(FunctionRef<void(Piece&)> visit) {
+    const std::string name = name_of(shard_.file);
+    if (shard_.file.pipe) {
+      pipe_.emplace(shard_.file.path == "-" ? File::copy_of(STDIN_FILENO, name)
+                                            : File::open(name, O_RDONLY | O_NONBLOCK),
+                    [this] { advanced(0); });
+      open(*pipe_, name, visit);
+      return pipe_->position();
+    }
+    try {
+      file_.emplace(shard_.file);
+    } catch (const Error&) {  // the better explanation, if this rank cannot see the file
+      store_of(name).mark(shard_.file, comm_.rank());
+      throw;
+    }
+    try {
+      open(*file_, name, visit);
+    } catch (const Error&) {
+      file_->file().check_unchanged();  // the better explanation, if it fails
+      throw;
+    }
+    file_->file().check_unchanged();
+    return shard_.end - shard_.begin;
+  }
+
+  void advanced(std::size_t bytes) override {
+    if (pass_ == nullptr) return comm_.poll();
+    if (comm_.is_root())
+      pass_->reached(pipe_
+                         ? pipe_->position()
+                         : bytes_before_ + std::clamp(file_->position(), shard_.begin, shard_.end) -
+                               shard_.begin);
+    pass_->advanced(bytes);
+  }
+
+  void reject(FunctionRef<std::string()> describe) override {
+    if (pass_ != nullptr) pass_->reject(describe);
+  }
+
+  bool reread(const std::string& name, FunctionRef<void(Piece&)> look) override {
+    if (shard_.file.pipe) return false;
+    try {
+      look_at_shard(comm_, options_, {.file = shard_.file, .end = shard_.file.bytes}, content_,
+                    [&](Piece& piece) {
+                      if (piece.name() != name) return;
+                      look(piece);
+                      throw Found{};
+                    });
+    } catch (const Found&) {
+      return true;
+    }
+    return false;
+  }
+
+ private:
+  void open(ByteSource& source, const std::string& name, FunctionRef<void(Piece&)> visit) {
+    const Extent extent{shard_.begin, shard_.is_followed() ? shard_.end : UINT64_MAX};
+    BufferedReader raw(source, options_.unpack.buffer_bytes);
+    const auto take_off = content_ == Content::text ? unpack : unpack_by_name;
+    take_off(raw, name, options_.unpack, [&](const std::string& stream_name, BufferedReader& in) {
+      Piece piece(stream_name, in, extent, options_.record_limit, content_, *this);
+      visit(piece);
+    });
+    advanced(0);
+  }
+
+  Comm& comm_;
+  const InputOptions& options_;
+  const Shard& shard_;
+  Content content_;
+  Pass* pass_;
+  std::uint64_t bytes_before_;
+  std::optional<FileSource> file_;
+  std::optional<PipeSource> pipe_;
+};
+
+}  // namespace
+
+void read_shard(Pass& pass, const Shard& shard, std::uint64_t bytes_before, Content content,
+                FunctionRef<void(Piece&)> visit) {
+  const std::uint64_t bytes =
+      OpenShard(pass.comm, pass.options, shard, content, &pass, bytes_before).run(visit);
+  pass.totals.bytes += bytes;
+}
+
+void look_at_shard(Comm& comm, const InputOptions& options, const Shard& shard, Content content,
+                   FunctionRef<void(Piece&)> visit) {
+  OpenShard(comm, options, shard, content).run(visit);
+}
+
+}  // namespace rankfold::detail
