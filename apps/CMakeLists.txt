@@ -1,9 +1,13 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS graph/*.cpp table/*.cpp text/*.cpp)
-add_executable(rankfold main.cpp ${sources})
-target_include_directories(rankfold PRIVATE .)
+add_library(rankfold_jobs STATIC ${sources})
+target_include_directories(rankfold_jobs PUBLIC .)
+target_compile_options(rankfold_jobs PRIVATE ${RANKFOLD_WARNINGS})
+target_link_libraries(rankfold_jobs PUBLIC rankfold::rankfold)
+
+add_executable(rankfold main.cpp)
 set_target_properties(rankfold PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_compile_options(rankfold PRIVATE ${RANKFOLD_WARNINGS})
-target_link_libraries(rankfold PRIVATE rankfold::rankfold)
+target_link_libraries(rankfold PRIVATE rankfold_jobs)
 
 # The commands that stand in for Hadoop's find the program from their own place.
 file(GLOB_RECURSE hadoop_files ${PROJECT_SOURCE_DIR}/hadoop/*)

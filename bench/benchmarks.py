@@ -1,5 +1,6 @@
 """Each benchmark names its contenders, Rankfold first, and states its targets."""
 
+import os
 import subprocess
 import sys
 from collections.abc import Callable
@@ -239,6 +240,30 @@ def kmeans(bench: Bench) -> None:
     bench.target("time over sums of 8 bytes", ours.median() / peer.median(), most=2)
 
 
+def slow_rank(bench: Bench) -> None:
+    """Word count on 1 GB of English, with one rank at a quarter of its speed"""
+    usual = bench.rankfold("both at full speed", "wordcount", inputs.english())
+    # mpirun binds each of two ranks to a core, which three busy loops then share.
+    beside_loops = ('for _ in 1 2 3; do taskset -c "$0" sh -c "while :; do :; done" & loops="$loops $!"; '
+                    'done; "$@"; status=$?; kill $loops; exit $status')
+    slowed = [Contender(f"rank {rank} slow", ["sh", "-c", beside_loops, core, *usual.command])
+              for rank, core in enumerate(sorted(os.sched_getaffinity(0))[:2])]
+    bench.race(usual, *slowed)
+    for one in slowed:
+        bench.target(f"time with {one.name}", one.median() / usual.median(), most=2)
+
+
+def packed(bench: Bench) -> None:
+    """Word count on one compressed file of 200 MB of English"""
+    pairs = {}
+    for name, packer in (("bz2", "bzip2"), ("xz", "xz -T2 -3"), ("gz", "gzip"), ("zst", "zstd")):
+        job = ["rankfold", "wordcount", inputs.packed(name, packer), "-o", "out", "-n"]
+        pairs[name] = [Contender(f".{name} on {ranks}", [*job, ranks]) for ranks in (1, bench.ranks)]
+    bench.race(*(one for pair in pairs.values() for one in pair))
+    one, several = pairs["bz2"]
+    bench.target("times as fast for .bz2", one.median() / several.median(), least=1.7)
+
+
 BENCHMARKS: dict[str, Callable[[Bench], None]] = {
     one.__name__: one for one in (wordcount, keys, memory, pagerank, streaming, analysis, search,
-                                  tdm, histogram, traffic, kmeans)}
+                                  tdm, histogram, traffic, kmeans, slow_rank, packed)}

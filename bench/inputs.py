@@ -39,6 +39,12 @@ def english(copies: int = 25) -> Path:
     return cached(name, lambda file: file.writelines([dictionary()] * copies))
 
 
+def packed(extension: str, packer: str) -> Path:
+    command = [*packer.split(), "-c", str(english(5))]
+    return cached(f"english-5.txt.{extension}",
+                  lambda file: subprocess.run(command, stdout=file, check=True))
+
+
 def documents() -> Path:
     """200 MB of the English text, as an id and 60 of its lines on each line."""
     def make(file: BinaryIO) -> None:
