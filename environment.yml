@@ -24,6 +24,7 @@ dependencies:
   - zstd
   - bzip2
   - liblzma-devel
+  - xz
   - lz4-c
   - snappy
   - libarchive

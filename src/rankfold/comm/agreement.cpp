@@ -18,10 +18,10 @@ namespace {
 using namespace std::chrono_literals;
 
 // Spins briefly, then sleeps: an idle rank must leave its core to others.
-void rest(std::chrono::nanoseconds waited) {
+void rest(std::chrono::nanoseconds waited, bool has_own_core) {
   if (waited > 2ms) {
     std::this_thread::sleep_for(std::min<std::chrono::nanoseconds>(waited / 32, 1ms));
-  } else if (waited > 20us) {
+  } else if (waited > (has_own_core ? 500us : 20us)) {
     std::this_thread::yield();
   }
 }
@@ -63,7 +63,7 @@ void Agreement::wait(FunctionRef<bool()> is_over) {
   const ScopedValue<bool> waiting(waiting_, true);
   if (is_over()) return;
   const auto start = Clock::now();
-  for (tend_mail(); !is_over(); tend_mail()) rest(Clock::now() - start);
+  for (tend_mail(); !is_over(); tend_mail()) rest(Clock::now() - start, has_own_core);
   has_waited(start);
 }
 

@@ -62,6 +62,7 @@ class Agreement : Immovable {
   std::function<void()> heartbeat = [] {};  // called many times a second from poll() and waits
   std::function<void(Clock::time_point since)> has_waited = [](Clock::time_point) {};
   std::function<void(Status)> before_abort = [](Status) {};
+  bool has_own_core = false;  // then it spins for longer, as yielding may cost it a time slice
   std::optional<Seconds> patience;  // of a failed rank, before it aborts
 
   // Puts off a failed rank's cleaning until the others have stopped, or the job aborts. Otherwise

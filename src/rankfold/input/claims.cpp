@@ -18,7 +18,8 @@ class Claims::Desk final : public Service {
         teams_(teams),
         left_(lots_.size()),
         unfinished_(comm.ranks()),
-        least_allowed_(comm.ranks()) {
+        least_allowed_(comm.ranks()),
+        taken_(comm.ranks()) {
     for (const Lot& lot : lots_) cost_left_ += lot.cost;
     if (std::ranges::any_of(lots_, [](const Lot& lot) { return lot.team > 1 || lot.is_pipe; }))
       return;
@@ -29,14 +30,16 @@ class Claims::Desk final : public Service {
                              [&](std::size_t lot) { return lots_[lot].cost; });
   }
 
-  // Each rank's first claims, and whether those are all.
-  std::vector<std::pair<std::vector<Claim>, bool>> open() {
-    std::vector<std::pair<std::vector<Claim>, bool>> first(unfinished_);
-    const auto give = [&](int rank, std::optional<Claim> claim) {
-      if (claim) first[static_cast<std::size_t>(rank)].first.push_back(std::move(*claim));
+  std::vector<Answer> open() {
+    std::vector<Answer> first(unfinished_);
+    const auto give = [&](int rank, std::vector<Claim> claims) {
+      std::ranges::move(claims, std::back_inserter(first[static_cast<std::size_t>(rank)].claims));
     };
     if (teams_.size() == lots_.size() && std::ranges::none_of(teams_, &std::vector<int>::empty)) {
-      for (std::size_t lot = 0; lot < lots_.size(); ++lot) hand_out(lot, teams_[lot], give);
+      for (std::size_t lot = 0; lot < lots_.size(); ++lot) {
+        const Claim claim = hand_out(lot, teams_[lot]);
+        for (const int rank : claim.team) give(rank, {claim});
+      }
     } else {
       teams_.assign(lots_.size(), {});
       waiting_.resize(first.size());
@@ -44,7 +47,7 @@ class Claims::Desk final : public Service {
       answer(give);
       waiting_.clear();
     }
-    for (auto& of_rank : first) of_rank.second = left_ == 0;
+    for (Answer& of_rank : first) of_rank.is_last = left_ == 0;
     unfinished_ = left_ == 0 ? 0 : first.size();
     return first;
   }
@@ -55,9 +58,11 @@ class Claims::Desk final : public Service {
       if (!letter) break;
       waiting_.push_back(letter->from);
     }
-    answer([&](int rank, const std::optional<Claim>& claim) {
-      if (!claim || claim->is_last) --unfinished_;
-      mailbox_.send(rank, Topic::claim, encode_value(claim));
+    answer([&](int rank, std::vector<Claim> claims) {
+      const bool is_last = claims.empty() || left_ == 0;
+      if (is_last) --unfinished_;
+      mailbox_.send(rank, Topic::claim,
+                    encode_value(Answer{std::move(claims), is_last, is_slow(rank)}));
     });
     return unfinished_ > 0;
   }
@@ -66,18 +71,46 @@ class Claims::Desk final : public Service {
   void close() { left_ = 0; }
 
  private:
-  using Give = FunctionRef<void(int rank, std::optional<Claim>)>;
+  using Give = FunctionRef<void(int rank, std::vector<Claim>)>;
+
+  struct Taken {
+    double cost = 0;
+    std::size_t lots = 0;
+  };
 
   bool is_taken(std::size_t lot) const { return !teams_[lot].empty(); }
 
-  void hand_out(std::size_t lot, const std::vector<int>& team, Give give) {
+  double share_of(int rank) const {
+    return taken_[static_cast<std::size_t>(rank)].cost / cost_taken_;
+  }
+  bool is_slow(int rank) const { return share_of(rank) * static_cast<double>(taken_.size()) < 0.7; }
+
+  Claim hand_out(std::size_t lot, const std::vector<int>& team) {
     teams_[lot] = team;
     --left_;
     cost_left_ -= lots_[lot].cost;
-    const Claim claim{lots_[lot], team, describe_(lots_[lot]), left_ == 0};
+    cost_taken_ += lots_[lot].cost;
     for (const int rank : team) {
-      least_allowed_[static_cast<std::size_t>(rank)] = lot + 1;
-      give(rank, claim);
+      const auto place = static_cast<std::size_t>(rank);
+      least_allowed_[place] = lot + 1;
+      taken_[place].cost += lots_[lot].cost / static_cast<double>(team.size());
+      ++taken_[place].lots;
+    }
+    while (next_ < lots_.size() && is_taken(next_)) ++next_;
+    return {lots_[lot], team, describe_(lots_[lot])};
+  }
+
+  // The last lots are small, and rank 0 may be slow to answer. So a rank whose speed is known takes
+  // several, up to a third of its share of the rest.
+  void add_short_lots(int rank, std::vector<Claim>& claims) {
+    if (taken_[static_cast<std::size_t>(rank)].lots < 4 || !claims.back().lot.is_short) return;
+    double room =
+        std::min(cost_left_ * share_of(rank) / 3, double{16 * mib}) - claims.back().lot.cost;
+    while (room > 0 && left_ > 0) {
+      const std::size_t lot = choose_for(rank);
+      if (lot == lots_.size() || !lots_[lot].is_short) return;
+      room -= lots_[lot].cost;
+      claims.push_back(hand_out(lot, {rank}));
     }
   }
 
@@ -100,7 +133,7 @@ class Claims::Desk final : public Service {
       // A rank that has failed would never join a team.
       if (lot == lots_.size() ||
           (agreement_.is_failing() && (lots_[lot].team > 1 || lots_[lot].is_pipe))) {
-        give(waiting_.front(), std::nullopt);
+        give(waiting_.front(), {});
         waiting_.pop_front();
         continue;
       }
@@ -109,8 +142,9 @@ class Claims::Desk final : public Service {
       std::iter_swap(leader, waiting_.begin());
       const std::vector<int> team(waiting_.begin(), waiting_.begin() + lots_[lot].team);
       waiting_.erase(waiting_.begin(), waiting_.begin() + lots_[lot].team);
-      hand_out(lot, team, give);
-      while (next_ < lots_.size() && is_taken(next_)) ++next_;
+      std::vector<Claim> claims{hand_out(lot, team)};
+      add_short_lots(team.front(), claims);
+      for (const int rank : team) give(rank, claims);
     }
   }
 
@@ -122,24 +156,30 @@ class Claims::Desk final : public Service {
   std::size_t left_;
   std::size_t unfinished_;  // ranks
   std::vector<std::size_t> least_allowed_;
+  std::vector<Taken> taken_;
   double cost_left_ = 0;
+  double cost_taken_ = 0;
   std::size_t next_ = 0;
   std::deque<std::size_t> long_lots_;
   std::deque<int> waiting_;
 };
 
 Claims::Claims(Comm& comm, std::vector<Lot> lots, Describe describe, Teams& teams) : comm_(comm) {
-  using First = std::pair<std::vector<Claim>, bool>;
   if (comm.is_root())
     desk_ = std::make_shared<Desk>(comm, std::move(lots), std::move(describe), teams);
-  First first = comm.scatter(desk_ ? desk_->open() : std::vector<First>());
-  std::ranges::move(first.first, std::back_inserter(ready_));
-  has_all_ = first.second;
+  accept(comm.scatter(desk_ ? desk_->open() : std::vector<Answer>()));
   if (desk_ && !has_all_) comm.agreement().add_service(desk_);
 }
 
 Claims::~Claims() {
   if (desk_) desk_->close();
+}
+
+void Claims::accept(Answer answer) {
+  std::ranges::move(answer.claims, std::back_inserter(ready_));
+  has_all_ = answer.is_last;
+  asks_ahead_ = !answer.is_slow;
+  has_asked_ = false;
 }
 
 void Claims::ask() {
@@ -155,10 +195,7 @@ std::optional<Claim> Claims::next(Listener& listener) {
     wait_for_letter(comm_, listener, [&] {
       return (letter = comm_.agreement().mailbox().take(Topic::claim)).has_value();
     });
-    auto claim = decode_value<std::optional<Claim>>(letter->bytes);
-    has_asked_ = false;
-    has_all_ = !claim || claim->is_last;
-    if (claim) ready_.push_back(std::move(*claim));
+    accept(decode_value<Answer>(letter->bytes));
   }
   if (ready_.empty()) {
     comm_.agreement().now_reading(UINT32_MAX);
@@ -167,7 +204,7 @@ std::optional<Claim> Claims::next(Listener& listener) {
   }
   Claim claim = std::move(ready_.front());
   ready_.pop_front();
-  if (claim.lot.is_short) ask();
+  if (claim.lot.is_short && asks_ahead_ && !desk_) ask();
   return claim;
 }
 

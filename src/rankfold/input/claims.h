@@ -14,11 +14,10 @@ struct Claim {
   Lot lot;
   std::vector<int> team;  // its ranks; the first leads
   std::string details;
-  bool is_last = false;  // for this rank
 
   template <class Archive>
   void serialize(Archive& archive, unsigned /*version*/) {
-    archive& lot& team& details& is_last;
+    archive& lot& team& details;
   }
 };
 
@@ -41,11 +40,24 @@ class Claims : Immovable {
  private:
   class Desk;
 
+  struct Answer {
+    std::vector<Claim> claims;
+    bool is_last = false;  // for this rank
+    bool is_slow = false;  // then it must not hold two lots
+
+    template <class Archive>
+    void serialize(Archive& archive, unsigned /*version*/) {
+      archive& claims& is_last& is_slow;
+    }
+  };
+
   void ask();
+  void accept(Answer answer);
 
   Comm& comm_;
   std::shared_ptr<Desk> desk_;
   std::deque<Claim> ready_;
+  bool asks_ahead_ = true;
   bool has_asked_ = false;
   bool has_all_ = false;
 };

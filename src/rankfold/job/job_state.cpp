@@ -16,16 +16,18 @@
 namespace rankfold::detail {
 namespace {
 
-Settings with_budget(Comm& comm, Settings settings) {
+Settings fitted_to_node(Comm& comm, Settings settings) {
+  const Node node = node_of(comm);
+  comm.agreement().has_own_core = node.ranks <= static_cast<std::size_t>(CPU_COUNT(&node.cores));
   if (settings.memory == 0)
-    settings.memory = comm.min(default_budget(memory_share(node_of(comm).ranks), comm.ranks()));
+    settings.memory = comm.min(default_budget(memory_share(node.ranks), comm.ranks()));
   return settings;
 }
 
 }  // namespace
 
 JobState::JobState(Comm& comm, Settings given, std::vector<Option> options)
-    : settings(with_budget(comm, std::move(given))),
+    : settings(fitted_to_node(comm, std::move(given))),
       own_options(std::move(options)),
       scratch(settings.scratch),
       report(comm, settings.name, settings.quiet),
