@@ -3,7 +3,6 @@
 #include <malloc.h>
 
 #include <algorithm>
-#include <cerrno>
 
 #include "world.h"
 
@@ -34,13 +33,7 @@ void* count(void* block, int sign) {
 }  // namespace
 
 extern "C" {
-// Making a thread's arena can set errno, which CLI11 takes for the failure of a conversion.
-void* malloc(std::size_t bytes) noexcept {
-  const int before = errno;
-  void* const block = count(__libc_malloc(bytes), 1);
-  if (block != nullptr) errno = before;
-  return block;
-}
+void* malloc(std::size_t bytes) noexcept { return count(__libc_malloc(bytes), 1); }
 void* calloc(std::size_t items, std::size_t bytes) noexcept {
   return count(__libc_calloc(items, bytes), 1);
 }

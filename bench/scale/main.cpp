@@ -3,6 +3,8 @@
 
 #include <fmt/format.h>
 
+#include <mutex>
+
 #include "jobs.h"
 #include "rankfold/job/job_state.h"
 #include "rankfold/job/request.h"
@@ -45,6 +47,15 @@ struct AllFail {
   }
 };
 
+// Threads that wait for one of CLI11's statics get an errno, which it takes for a failed
+// conversion.
+detail::Request read_in_turn(const std::vector<std::string>& arguments,
+                             const std::vector<Command>& commands) {
+  static std::mutex turn;
+  const std::lock_guard lock(turn);
+  return detail::read_command_line("many_ranks", arguments, commands);
+}
+
 Status run_rank(int rank, const std::vector<std::string>& arguments) {
   const std::vector commands{jobs::wordcount(),  jobs::count(),        jobs::pagerank(),
                              jobs::components(), command<SortLines>(), command<JoinLines>(),
@@ -52,7 +63,7 @@ Status run_rank(int rank, const std::vector<std::string>& arguments) {
   Comm comm(MPI_COMM_WORLD);
   try {
     detail::run_or_explain(comm, [&] {
-      detail::Request request = detail::read_command_line("many_ranks", arguments, commands);
+      detail::Request request = read_in_turn(arguments, commands);
       if (request.command == nullptr) throw UsageError(request.reply);
       if (request.settings.memory == 0)
         request.settings.memory = detail::smallest_budget(comm.ranks());
