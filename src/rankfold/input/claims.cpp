@@ -10,18 +10,20 @@ namespace rankfold::detail {
 // It outlives a failed pass, since a rank that reads on may still be waiting for an answer.
 class Claims::Desk final : public Service {
  public:
-  Desk(Comm& comm, std::vector<Lot> lots, Describe describe, Teams& teams)
+  Desk(Comm& comm, std::vector<Lot> lots, Describe describe, Teams& teams, Breaks* breaks)
       : agreement_(comm.agreement()),
         mailbox_(comm.agreement().mailbox()),
         lots_(std::move(lots)),
         describe_(std::move(describe)),
         teams_(teams),
+        breaks_(breaks),
         left_(lots_.size()),
         unfinished_(comm.ranks()),
         least_allowed_(comm.ranks()),
         taken_(comm.ranks()) {
     for (const Lot& lot : lots_) cost_left_ += lot.cost;
-    if (std::ranges::any_of(lots_, [](const Lot& lot) { return lot.team > 1 || lot.is_pipe; }))
+    if (breaks != nullptr ||
+        std::ranges::any_of(lots_, [](const Lot& lot) { return lot.team > 1 || lot.is_pipe; }))
       return;
     for (std::size_t lot = 0; lot < lots_.size(); ++lot) {
       if (!lots_[lot].is_short) long_lots_.push_back(lot);
@@ -47,7 +49,10 @@ class Claims::Desk final : public Service {
       answer(give);
       waiting_.clear();
     }
-    for (Answer& of_rank : first) of_rank.is_last = left_ == 0;
+    for (Answer& of_rank : first) {
+      of_rank.is_last = left_ == 0;
+      of_rank.held_back = held_back_;
+    }
     unfinished_ = left_ == 0 ? 0 : first.size();
     return first;
   }
@@ -62,7 +67,7 @@ class Claims::Desk final : public Service {
       const bool is_last = claims.empty() || left_ == 0;
       if (is_last) --unfinished_;
       mailbox_.send(rank, Topic::claim,
-                    encode_value(Answer{std::move(claims), is_last, is_slow(rank)}));
+                    encode_value(Answer{std::move(claims), is_last, is_slow(rank), held_back_}));
     });
     return unfinished_ > 0;
   }
@@ -97,7 +102,18 @@ class Claims::Desk final : public Service {
       ++taken_[place].lots;
     }
     while (next_ < lots_.size() && is_taken(next_)) ++next_;
+    hold_back_if_due();
     return {lots_[lot], team, describe_(lots_[lot])};
+  }
+
+  void hold_back_if_due() {
+    if (breaks_ == nullptr || left_ == 0 || next_ == 0) return;
+    const std::uint64_t all_bytes = lots_.back().bytes_before + lots_.back().bytes + 1;
+    const std::uint64_t bytes = lots_[next_].bytes_before - lots_.front().bytes_before;
+    if (!breaks_->is_due(next_, static_cast<double>(bytes) / static_cast<double>(all_bytes)))
+      return;
+    held_back_ = lots_[next_].first_shard;
+    left_ = 0;
   }
 
   // The last lots are small, and rank 0 may be slow to answer. So a rank whose speed is known takes
@@ -128,6 +144,7 @@ class Claims::Desk final : public Service {
   }
 
   void answer(Give give) {
+    if (!waiting_.empty()) hold_back_if_due();
     while (!waiting_.empty()) {
       const std::size_t lot = left_ == 0 ? lots_.size() : choose_for(waiting_.front());
       // A rank that has failed would never join a team.
@@ -153,6 +170,8 @@ class Claims::Desk final : public Service {
   std::vector<Lot> lots_;
   Describe describe_;
   Teams& teams_;
+  Breaks* breaks_;
+  std::optional<std::uint32_t> held_back_;
   std::size_t left_;
   std::size_t unfinished_;  // ranks
   std::vector<std::size_t> least_allowed_;
@@ -164,9 +183,10 @@ class Claims::Desk final : public Service {
   std::deque<int> waiting_;
 };
 
-Claims::Claims(Comm& comm, std::vector<Lot> lots, Describe describe, Teams& teams) : comm_(comm) {
+Claims::Claims(Comm& comm, std::vector<Lot> lots, Describe describe, Teams& teams, Breaks* breaks)
+    : comm_(comm) {
   if (comm.is_root())
-    desk_ = std::make_shared<Desk>(comm, std::move(lots), std::move(describe), teams);
+    desk_ = std::make_shared<Desk>(comm, std::move(lots), std::move(describe), teams, breaks);
   accept(comm.scatter(desk_ ? desk_->open() : std::vector<Answer>()));
   if (desk_ && !has_all_) comm.agreement().add_service(desk_);
 }
@@ -178,6 +198,7 @@ Claims::~Claims() {
 void Claims::accept(Answer answer) {
   std::ranges::move(answer.claims, std::back_inserter(ready_));
   has_all_ = answer.is_last;
+  held_back_ = answer.held_back;
   asks_ahead_ = !answer.is_slow;
   has_asked_ = false;
 }
@@ -206,6 +227,27 @@ std::optional<Claim> Claims::next(Listener& listener) {
   ready_.pop_front();
   if (claim.lot.is_short && asks_ahead_ && !desk_) ask();
   return claim;
+}
+
+void claim_all(Comm& comm, Work work, Teams& teams, Listener& listener,
+               FunctionRef<void(Claims&)> take_claims) {
+  Breaks* const breaks = listener.breaks;
+  if (breaks == nullptr) {
+    Claims claims(comm, std::move(work.lots), work.describe, teams, nullptr);
+    return take_claims(claims);
+  }
+  const std::uint64_t shards = comm.max(
+      work.lots.empty() ? 0
+                        : std::uint64_t{work.lots.back().first_shard} + work.lots.back().shards);
+  for (std::uint64_t done = breaks->start(work.cuts);; breaks->take(done)) {
+    std::erase_if(work.lots, [&](const Lot& lot) { return lot.first_shard < done; });
+    Teams takers;
+    Claims claims(comm, work.lots, work.describe, takers, breaks);
+    take_claims(claims);
+    if (!claims.held_back()) break;
+    done = *claims.held_back();
+  }
+  breaks->end(shards);
 }
 
 void wait_for_letter(Comm& comm, Listener& listener, FunctionRef<bool()> has_come) {

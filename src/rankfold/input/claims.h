@@ -30,12 +30,14 @@ class Claims : Immovable {
   using Describe = std::function<std::string(const Lot&)>;
 
   // Collective. The arguments count on rank 0. `teams` records who took each lot. If it is not
-  // empty, the same ranks take them again.
-  Claims(Comm& comm, std::vector<Lot> lots, Describe describe, Teams& teams);
+  // empty, the same ranks take them again. With `breaks`, the claims end when one is due.
+  Claims(Comm& comm, std::vector<Lot> lots, Describe describe, Teams& teams, Breaks* breaks);
   ~Claims();
 
   // Rank 0 gets nothing only after all others have been told that nothing is left.
   std::optional<Claim> next(Listener& listener);
+  // After that, on all ranks: the first shard that was held back for a break.
+  std::optional<std::uint32_t> held_back() const { return held_back_; }
 
  private:
   class Desk;
@@ -44,10 +46,11 @@ class Claims : Immovable {
     std::vector<Claim> claims;
     bool is_last = false;  // for this rank
     bool is_slow = false;  // then it must not hold two lots
+    std::optional<std::uint32_t> held_back = std::nullopt;
 
     template <class Archive>
     void serialize(Archive& archive, unsigned /*version*/) {
-      archive& claims& is_last& is_slow;
+      archive& claims& is_last& is_slow& held_back;
     }
   };
 
@@ -60,7 +63,19 @@ class Claims : Immovable {
   bool asks_ahead_ = true;
   bool has_asked_ = false;
   bool has_all_ = false;
+  std::optional<std::uint32_t> held_back_;
 };
+
+struct Work {
+  std::vector<Lot> lots;  // on rank 0
+  Claims::Describe describe;
+  std::uint64_t cuts;  // a hash of the shards and of where the lots start
+};
+
+// Collective. `take_claims` must take all that it can get. If the listener has breaks, it is called
+// again after each, and never gets the lots that earlier runs did.
+void claim_all(Comm& comm, Work work, Teams& teams, Listener& listener,
+               FunctionRef<void(Claims&)> take_claims);
 
 // Keeps a shuffle's rounds going meanwhile.
 void wait_for_letter(Comm& comm, Listener& listener, FunctionRef<bool()> has_come);

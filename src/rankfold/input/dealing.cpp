@@ -121,7 +121,7 @@ class Dealer : Immovable {
   // Small at first, so that a costly mapper is shared even on a small input.
   std::size_t next_size() const {
     const InputOptions& options = work_.pass.options;
-    const std::uint64_t told = options.cutting(0).shard_bytes;
+    const std::uint64_t told = options.cutting(0).bytes_when_packed();
     const std::uint64_t usual =
         std::clamp<std::uint64_t>(dealt_bytes_ / (8 * work_.claim.team.size()), 8 * kib, mib);
     return std::min<std::uint64_t>(told > 0 ? told : usual, options.record_limit / 2);

@@ -17,14 +17,11 @@
 namespace rankfold::detail {
 namespace {
 
-std::uint64_t fingerprint_of(const std::vector<InputFile>& files) {
-  std::uint64_t fingerprint = 0;
-  for (const InputFile& file : files) {  // checkpoints hold it, so this is part of their format
-    const std::string path = std::filesystem::absolute(file.path).lexically_normal();
-    fingerprint = hash_bytes(
-        encode_value(std::tuple(fingerprint, path, file.bytes, file.modified_ns, file.pipe)));
-  }
-  return fingerprint;
+std::uint64_t hash_of_cuts(const Plan& plan) {
+  Bytes cuts;
+  for (const Shard& shard : plan.shards) cuts.append_varint(shard.end);
+  for (const Lot& lot : plan.lots) cuts.append_varint(lot.shards);
+  return hash_bytes(cuts.view());
 }
 
 std::string signature_of(const InputFile& file) {
@@ -55,6 +52,16 @@ void drop_map_file_indexes(std::vector<InputFile>& files) {
 
 }  // namespace
 
+std::uint64_t fingerprint_of(const std::vector<InputFile>& files) {
+  std::uint64_t fingerprint = 0;
+  for (const InputFile& file : files) {  // checkpoints hold it, so this is part of their format
+    const std::string path = std::filesystem::absolute(file.path).lexically_normal();
+    fingerprint = hash_bytes(
+        encode_value(std::tuple(fingerprint, path, file.bytes, file.modified_ns, file.pipe)));
+  }
+  return fingerprint;
+}
+
 // What goes with a claim.
 struct Input::Details {
   std::vector<Shard> shards;
@@ -83,7 +90,7 @@ struct Input::Details {
 
 Input::Input(Comm& comm, Report& report, const std::vector<std::string>& paths,
              InputOptions options)
-    : comm_(comm), report_(report), options_(std::move(options)) {
+    : comm_(comm), report_(report), options_(std::move(options)), number_(++report.inputs_opened) {
   const Phase phase(report, "list");
   if (comm.is_root()) {
     files_ = list_inputs(paths, options_.listing);
@@ -99,6 +106,7 @@ Input::Input(Comm& comm, Report& report, const std::vector<std::string>& paths,
     facts_.files = files_.size();
     facts_.lots = plan_.lots.size();
     facts_.fingerprint = fingerprint_of(files_);
+    facts_.cuts = hash_of_cuts(plan_);
     facts_.has_pipe = std::ranges::any_of(files_, &InputFile::pipe);
     facts_.has_standard_input = std::ranges::any_of(files_, &InputFile::is_standard_input);
     facts_.first = files_.front();
@@ -148,7 +156,8 @@ void Input::note_idle_ranks(const std::vector<Lot>& lots) const {
 }
 
 void Input::run_pass(Listener& listener, bool with_teams, ReadClaim read_claim) {
-  if (facts_.has_pipe && counted_)
+  const bool is_first = !report_.inputs_read.contains(number_);
+  if (facts_.has_pipe && !is_first)
     throw Error("this job reads its input twice, which a pipe does not allow");
   std::vector<Lot> lots = plan_.lots;
   for (Lot& lot : lots) lot.team = with_teams ? lot.team : 1;
@@ -162,31 +171,38 @@ void Input::run_pass(Listener& listener, bool with_teams, ReadClaim read_claim) 
     }
     return encode_value(details);
   };
-  Agreement& agreement = comm_.agreement();
-  Claims claims(comm_, std::move(lots), describe, teams_[with_teams ? 1 : 0]);
-  const auto local = agreement.forbid_collectives();
-  const auto reading = agreement.start_reading();
-  Pass pass(comm_, report_, options_, listener, facts_.bytes, !counted_);
-  while (const auto claim = claims.next(listener)) {
-    const auto details = decode_value<Details>(claim->details);
-    pass.start_lot(claim->lot);
-    try {
-      read_claim(pass, *claim, details);
-    } catch (const Error& error) {
-      const auto is_named = [&](const Shard& shard) {
-        return std::string_view(error.what()).starts_with(name_of(shard.file));
-      };
-      if (std::ranges::any_of(details.shards, is_named)) agreement.blame_record();
-      throw;
+  Pass pass(comm_, report_, options_, listener, facts_.bytes, is_first);
+  const auto read_claims = [&](Claims& claims) {
+    Agreement& agreement = comm_.agreement();
+    const auto local = agreement.forbid_collectives();
+    const auto reading = agreement.start_reading();
+    while (const auto claim = claims.next(listener)) {
+      const auto details = decode_value<Details>(claim->details);
+      pass.start_lot(claim->lot);
+      try {
+        read_claim(pass, *claim, details);
+      } catch (const Error& error) {
+        const auto is_named = [&](const Shard& shard) {
+          return std::string_view(error.what()).starts_with(name_of(shard.file));
+        };
+        if (std::ranges::any_of(details.shards, is_named)) agreement.blame_record();
+        throw;
+      }
     }
-  }
+    if (is_first && !options_.is_auxiliary) pass.count_totals();
+  };
+  // With breaks, no pass can follow another's choice of ranks.
+  const auto forget_takers = [&] {
+    if (listener.breaks == nullptr) return;
+    teams_ = {};
+    takers_.clear();
+  };
+  forget_takers();
+  claim_all(comm_, {std::move(lots), describe, facts_.cuts}, teams_[with_teams ? 1 : 0], listener,
+            read_claims);
+  forget_takers();
   layouts_.clear();
-  const bool counts = !counted_ && !options_.is_auxiliary;
-  counted_ = true;
-  if (!counts) return;
-  report_.counter("records_read") += pass.totals.records;
-  report_.counter("bytes_read") += pass.totals.bytes;
-  report_.counter("bytes_unpacked") += pass.totals.unpacked_bytes;
+  report_.inputs_read.insert(number_);
 }
 
 void Input::read(Listener& listener, VisitPiece visit, const Surveyor* format, Content content) {

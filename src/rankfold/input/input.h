@@ -10,6 +10,8 @@
 
 namespace rankfold::detail {
 
+std::uint64_t fingerprint_of(const std::vector<InputFile>& files);  // of paths, sizes and times
+
 // Files, listed once by rank 0, and read by the ranks in lots.
 class Input : Immovable {
  public:
@@ -29,7 +31,8 @@ class Input : Immovable {
     std::uint64_t files = 0;
     std::uint64_t bytes = 0;
     std::uint64_t lots = 0;
-    std::uint64_t fingerprint = 0;  // of paths, sizes and times
+    std::uint64_t fingerprint = 0;
+    std::uint64_t cuts = 0;  // a hash of the shards and lots
     bool has_pipe = false;
     bool has_standard_input = false;
     InputFile first;
@@ -37,13 +40,14 @@ class Input : Immovable {
 
     template <class Archive>
     void serialize(Archive& archive, unsigned /*version*/) {
-      archive& files& bytes& lots& fingerprint& has_pipe& has_standard_input& first& first_bytes;
+      archive& files& bytes& lots& fingerprint& cuts& has_pipe& has_standard_input& first&
+          first_bytes;
     }
   };
   const Facts& facts() const { return facts_; }
 
   // Both are collective at their start, and give this rank's pieces in input order. Every pass
-  // gives a rank the lots that the first did.
+  // gives a rank the lots that the first did, unless the listener has breaks.
 
   // With a `format`, a large packed file is read by several ranks.
   void read(Listener& listener, VisitPiece visit, const Surveyor* format,
@@ -69,13 +73,13 @@ class Input : Immovable {
   Comm& comm_;
   Report& report_;
   InputOptions options_;
+  std::uint64_t number_;
   std::vector<InputFile> files_;
   Plan plan_;
   std::map<std::uint32_t, Layout> layouts_;
   Facts facts_;
   std::array<Teams, 2> teams_;                        // of earlier passes, without and with teams
   std::map<std::uint32_t, std::vector<int>> takers_;  // of the lots that this rank has dealt out
-  bool counted_ = false;                              // a second pass adds nothing to the report
 };
 
 }  // namespace rankfold::detail

@@ -6,6 +6,20 @@
 
 namespace rankfold::detail {
 
+// Lets a long pass stop now and then, so that its work can be saved. The work is a row of units,
+// such as shards, and what has been done is always its start.
+class Breaks : Immovable {
+ public:
+  virtual ~Breaks() = default;
+
+  // Collective. Returns the units that earlier runs did. `cuts` is a hash of what the units are.
+  virtual std::uint64_t start(std::uint64_t cuts) = 0;
+  // Given the shards or tasks since the last break, and their share of all.
+  virtual bool is_due(std::uint64_t count, double share) = 0;
+  virtual void take(std::uint64_t done) = 0;  // collective
+  virtual void end(std::uint64_t done) = 0;   // collective, once all are done
+};
+
 // Follows a pass over data. A segment is a stretch that one rank holds; in order of their
 // numbers, the segments of all ranks are the data in order.
 class Listener : Immovable {
@@ -13,6 +27,8 @@ class Listener : Immovable {
   virtual ~Listener() = default;
   virtual void start_segment(std::uint32_t /*number*/) {}
   virtual void consumed(std::size_t /*bytes*/) {}
+
+  Breaks* breaks = nullptr;
 };
 
 template <class Start>

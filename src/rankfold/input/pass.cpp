@@ -24,6 +24,13 @@ void Pass::read(Piece& piece, const Told& told, VisitPiece visit) {
   if (!piece.format.empty() && !piece.is_empty()) report_.used_format(piece.format);
 }
 
+void Pass::count_totals() {
+  report_.counter("records_read") += totals.records;
+  report_.counter("bytes_read") += totals.bytes;
+  report_.counter("bytes_unpacked") += totals.unpacked_bytes;
+  totals = {};
+}
+
 void Pass::advanced(std::size_t bytes) {
   unreported_ += bytes;
   if (bytes > 0 && unreported_ < std::min(options.unpack.buffer_bytes, 16 * kib)) return;

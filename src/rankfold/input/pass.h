@@ -39,6 +39,8 @@ class Pass : Immovable {
   void start_segment(std::uint32_t number);
   void read(Piece& piece, const Told& told, VisitPiece visit);
 
+  void count_totals();  // moves them to the report
+
   void advanced(std::size_t bytes);
   void reached(std::uint64_t bytes_of_lot);  // for the progress
   void reject(FunctionRef<std::string()> describe);

@@ -110,8 +110,9 @@ class Planner {
                            static_cast<double>(std::min<std::size_t>(ranks_, largest_team))));
     if (lot.team == 1) return;
     if (range_bytes > 0)
-      range_bytes = cutting_.shard_bytes > 0 ? cutting_.shard_bytes
-                                             : std::min(range_bytes, file.bytes / lot.team + 1);
+      range_bytes = cutting_.bytes_when_packed() > 0
+                        ? cutting_.shard_bytes
+                        : std::min(range_bytes, file.bytes / lot.team + 1);
     if (range_bytes > 0 && range_bytes < file.bytes) {
       lot.range_bytes = range_bytes;
       lot.segments = narrow<std::uint32_t>((file.bytes + range_bytes - 1) / range_bytes);
@@ -196,6 +197,11 @@ void find_tables(std::vector<Shard>& shards) {
 }
 
 }  // namespace
+
+Cutting Cutting::for_saves(std::uint64_t input_bytes) {
+  return {.shard_bytes = std::clamp<std::uint64_t>(input_bytes / 2048, 256 * kib, 16 * mib),
+          .is_for_saves = true};
+}
 
 std::uint64_t usual_shard_bytes(std::uint64_t input_bytes) {
   return std::min<std::uint64_t>(std::bit_ceil(input_bytes / 32768), 16 * mib);

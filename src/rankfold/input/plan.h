@@ -62,8 +62,13 @@ struct Cutting {
   // The size at which to cut files, whatever the number of ranks. 0 cuts where the ranks balance,
   // and UINT64_MAX never.
   std::uint64_t shard_bytes = 0;
-  bool joins = false;      // neighbouring shards make one lot, until it has that size
-  bool are_tasks = false;  // each lot is a program's run, which may take any time
+  bool joins = false;         // neighbouring shards make one lot, until it has that size
+  bool are_tasks = false;     // each lot is a program's run, which may take any time
+  bool is_for_saves = false;  // the size was not asked for, and does not apply within a packed file
+
+  // A lot for each shard, and shards that depend on the input alone.
+  static Cutting for_saves(std::uint64_t input_bytes);
+  std::uint64_t bytes_when_packed() const { return is_for_saves ? 0 : shard_bytes; }
 };
 
 // What a look at a file has shown.

@@ -54,9 +54,9 @@ void keep_first(Set& set, std::size_t count) {
 
 Report::Report(Comm& comm, std::string job, bool quiet)
     : comm_(comm), job_(std::move(job)), progress_(job_, comm.is_root(), quiet) {
-  for (const char* name :
-       {"bytes_read", "records_read", "bad_records", "pairs_emitted", "pairs_shuffled",
-        "bytes_shuffled", "bytes_sent", "bytes_spilled", "lines_written", "bytes_unpacked"}) {
+  for (const char* name : {"bytes_read", "records_read", "bad_records", "pairs_emitted",
+                           "pairs_shuffled", "bytes_shuffled", "bytes_sent", "bytes_spilled",
+                           "lines_written", "bytes_unpacked", "bytes_resumed"}) {
     counter(name) = 0;
   }
   comm.agreement().heartbeat = [this] { progress_.refresh(); };
@@ -153,11 +153,14 @@ std::string Report::json() const {
 void Report::print_summary() {
   auto& counters = total_.counters;
   for (const std::string& record : shown_) progress_.say("skipped " + record);
-  std::string line = fmt::format("read {} ({}", show_count(counters["records_read"], "record"),
-                                 show_size(counters["bytes_read"]));
+  const std::uint64_t bytes = counters["bytes_read"] + counters["bytes_resumed"];
+  std::string line =
+      fmt::format("read {} ({}", show_count(counters["records_read"], "record"), show_size(bytes));
   if (!total_.formats.empty()) line += fmt::format(" as {}", fmt::join(total_.formats, ", "));
-  if (counters["bytes_unpacked"] > counters["bytes_read"])
+  if (counters["bytes_unpacked"] > bytes)
     line += ", " + show_size(counters["bytes_unpacked"]) + " unpacked";
+  if (counters["bytes_resumed"] > 0)
+    line += ", " + show_size(counters["bytes_resumed"]) + " of it by earlier runs";
   line += ")";
   if (counters["lines_written"] > 0) {
     line += ", wrote " + show_count(counters["lines_written"], "line");

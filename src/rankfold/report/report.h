@@ -60,6 +60,10 @@ class Report : Immovable {
   void set_command_line(const std::vector<std::string>& words);
   void skipped(std::uint64_t place, FunctionRef<std::string()> describe);
 
+  Figures& own() { return own_; }
+  std::uint64_t inputs_opened = 0;
+  std::set<std::uint64_t> inputs_read;  // by number; a second pass adds nothing to the figures
+
   // Collective. Afterwards, rank 0 can call those below.
   void gather();
   std::vector<std::string>& skipped_records() { return shown_; }  // the first few, in input order
