@@ -23,6 +23,10 @@ std::map<std::string_view, std::string_view> values_in(std::string_view descript
   return values;
 }
 
+bool has_program(const Hdf5Reader& file, const std::string& program) {
+  return !file.has("program") || file.text("program") == program;
+}
+
 }  // namespace
 
 void RunIdentity::describe(std::string_view what, std::string_view value) {
@@ -48,13 +52,15 @@ void RunIdentity::write_to(Comm& comm, Hdf5Writer& file, bool briefly) const {
 void RunIdentity::check(const Hdf5Reader& file) const {
   if (!file.has("run"))
     throw Error(file.path() + " is not a checkpoint; name another --checkpoint directory");
-  const bool is_same_program = !file.has("program") || file.text("program") == program;
-  if (file.text("run") == key && is_same_program) return;
+  if (file.text("run") != key || !has_program(file, program)) refuse(file);
+}
+
+void RunIdentity::refuse(const Hdf5Reader& file) const {
   std::string earlier(file.has_array(description_array) ? file.size_of(description_array) : 0, ' ');
   file.read<char>(description_array, 0, earlier);
   throw Error(fmt::format(
       "{} is the checkpoint of another run: {}. Name another --checkpoint directory", file.path(),
-      file.text("run") == key
+      file.text("run") == key && !has_program(file, program)
           ? fmt::format("its vertex program was {}, and is now {}", file.text("program"), program)
       : earlier.empty() ? "the inputs or the options differ"
                         : difference_from(earlier)));

@@ -22,6 +22,7 @@ class RunIdentity {
   void write_to(Comm& comm, Hdf5Writer& file, bool briefly) const;
   // Throws unless the file is this run's.
   void check(const Hdf5Reader& file) const;
+  [[noreturn]] void refuse(const Hdf5Reader& file) const;  // and says what differs
 
  private:
   std::string difference_from(std::string_view earlier) const;

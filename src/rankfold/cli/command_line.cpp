@@ -7,13 +7,15 @@
 namespace rankfold::detail {
 namespace {
 
-void add_options(CLI::App& app, const std::vector<Option>& options, const std::string& group) {
+void add_options(CLI::App& app, const std::vector<Option>& options, const std::string& group,
+                 std::map<std::string, std::string>& given) {
   for (const Option& option : options) {
     const auto takes_name = [&](const Option& other) {
       return !other.yields && other.has_name(option.names);
     };
     if (option.yields && std::ranges::any_of(options, takes_name)) continue;
-    const auto set = [&option](const std::string& text) {
+    const auto set = [&option, &given](const std::string& text) {
+      given[option.names] = text;
       try {
         option.set(text);
       } catch (const UsageError& error) {
@@ -57,8 +59,10 @@ Parsed parse(const CommandLine& line, std::vector<std::string> arguments) {
   app.get_formatter()->column_width(34);
   app.set_help_flag("-h,--help", "Show this help")->group("Options of all jobs");
   app.set_version_flag("--version", line.version)->group("");
-  add_options(app, line.own.all(), "Options");
-  add_options(app, shared, "Options of all jobs");
+  std::map<std::string, std::string> own_given;
+  std::map<std::string, std::string> shared_given;
+  add_options(app, line.own.all(), "Options", own_given);
+  add_options(app, shared, "Options of all jobs", shared_given);
   CLI::Option* inputs =
       app.add_option("INPUT", CLI::callback_t([](const CLI::results_t&) { return true; }),
                      "Files, directories, quoted globs, or - for standard input")
@@ -76,7 +80,7 @@ Parsed parse(const CommandLine& line, std::vector<std::string> arguments) {
   } catch (const CLI::ParseError& error) {
     throw UsageError(fmt::format("{}; see `{} --help`", error.what(), line.call));
   }
-  return {inputs->results(), std::nullopt};
+  return {inputs->results(), std::nullopt, own_given};
 }
 
 }  // namespace rankfold::detail

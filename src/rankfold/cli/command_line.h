@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -18,7 +19,8 @@ struct CommandLine {
 
 struct Parsed {
   std::vector<std::string> inputs;
-  std::optional<std::string> reply;  // to --help or --version
+  std::optional<std::string> reply;               // to --help or --version
+  std::map<std::string, std::string> given = {};  // the job's own options, by their names
 };
 
 // Sets the options' targets. Throws a UsageError.

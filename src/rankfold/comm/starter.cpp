@@ -97,6 +97,7 @@ class Starter {
     const sigset_t blocked = block_signals({SIGTSTP, SIGCHLD});
     signals_ = File(signalfd(-1, &blocked, SFD_CLOEXEC), "signals");
     if (!signals_) throw_errno("wait for", "signals");
+    if (checkpoint_requested()) passed_on_.push_back(SIGUSR1);
     mpiexec_ = spawn({find_mpiexec(), "-n", std::to_string(ranks),
                       std::filesystem::read_symlink("/proc/self/exe")},
                      {mpiexec_environment(listener_.address()), ".", nullptr, &log_, &log_});

@@ -3,12 +3,30 @@
 // Exact sums over all ranks. Each is collective.
 
 #include <array>
+#include <bit>
 
 #include "rankfold/base/public/integers.h"
 #include "rankfold/comm/public/comm.h"
 #include "rankfold/encoding/public/exact_sum.h"
 
 namespace rankfold::detail {
+
+struct IntegerSum {
+  Int128 value = 0;
+
+  IntegerSum& operator+=(Int128 term) {
+    value += term;
+    return *this;
+  }
+  IntegerSum& operator+=(IntegerSum other) { return *this += other.value; }
+
+  template <class Archive>
+  void serialize(Archive& archive, unsigned /*version*/) {
+    auto halves = std::bit_cast<std::array<std::uint64_t, 2>>(value);
+    archive& halves;
+    value = std::bit_cast<Int128>(halves);
+  }
+};
 
 ExactSum sum_across(Comm& comm, const ExactSum& own);
 LongSum sum_across(Comm& comm, const LongSum& own);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <utility>
+
 #include "rankfold/encoding/conversion.h"
 #include "rankfold/encoding/key_codec.h"
 #include "rankfold/encoding/public/storable.h"
@@ -14,7 +16,9 @@ class Emit : Immovable {
  public:
   Emit(Report& report, Take take)
       : take_(std::move(take)), total_(report.counter("pairs_emitted")) {}
-  ~Emit() { total_ += count_; }
+  ~Emit() { report_count(); }
+
+  void report_count() { total_ += std::exchange(count_, 0); }
 
   template <class Key = K, class Value = V>
   [[gnu::always_inline]] void operator()(Key&& key, Value&& value) {

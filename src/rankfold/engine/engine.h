@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "rankfold/base/public/sizes.h"
 #include "rankfold/comm/grid.h"
@@ -11,6 +12,9 @@
 #include "rankfold/report/report.h"
 
 namespace rankfold::detail {
+
+class Journal;
+class Kept;
 
 // What every stage works with.
 struct Engine : Immovable, std::enable_shared_from_this<Engine> {
@@ -42,7 +46,9 @@ struct Engine : Immovable, std::enable_shared_from_this<Engine> {
   std::size_t round_bytes;
   std::shared_ptr<const Grid> grid;  // null if data goes to its rank in one step
   std::uint64_t datasets = 0;        // made so far
-  bool ended = false;                // then only the pool is left
+  Journal* journal = nullptr;        // null without checkpoints, and within a stage
+  std::vector<Kept*> kept;
+  bool ended = false;  // then only the pool is left
 };
 
 // For what a job may keep past its end. Destroying it then is safe, and using it is an error.

@@ -17,9 +17,12 @@ namespace rankfold::detail {
 template <class V, class Combine>
 class HashReducer : Immovable {
  public:
-  HashReducer(Engine& engine, Combine& combine)
+  // Keys in a table's order would crowd another with the same seeds, so one that is given an
+  // earlier one's result needs another `salt`.
+  HashReducer(Engine& engine, Combine& combine, std::uint64_t salt)
       : engine_(engine),
         combine_(combine),
+        salt_(salt * seed_step),
         shrink_at_(std::min(engine.pool.share(shares::partitions_before_shrinking), 64 * mib)) {
     open_table({engine.pool.share(shares::receiving_table), 1, true});
   }
@@ -68,6 +71,7 @@ class HashReducer : Immovable {
   };
 
   void open_table(typename Table::Setup setup) {
+    setup.seed += salt_;
     table_.reset();
     table_ = std::make_unique<Table>(engine_, combine_, setup, SetAside{this});
   }
@@ -145,6 +149,7 @@ class HashReducer : Immovable {
 
   Engine& engine_;
   Combine& combine_;
+  std::uint64_t salt_;
   std::size_t fan_out_ = std::clamp<std::size_t>(
       engine_.pool.share(shares::open_partitions) / engine_.pool.block_bytes(), 2, 128);
   std::uint64_t shrink_at_;

@@ -28,6 +28,12 @@ void LocalPairs::flush(std::size_t last_record_bytes) {
   if (recent_.capacity() > mib) recent_ = Bytes();
 }
 
+void LocalPairs::clear() {
+  spool_.clear();
+  recent_.clear();
+  segments_.clear();
+}
+
 Spool& LocalPairs::seal() {
   if (!recent_.empty()) flush(0);
   spool_.seal();

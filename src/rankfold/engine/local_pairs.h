@@ -47,6 +47,7 @@ class LocalPairs : public Listener {
     added(before);
   }
   Spool& seal();  // ends the adding
+  void clear();
 
   template <class Visit>
   void scan(Spool::Reader::Mode mode, Listener& listener, Visit&& visit) {

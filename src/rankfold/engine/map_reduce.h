@@ -27,37 +27,65 @@ class MapReduce : Immovable {
   MapReduce(Engine& engine, Function function, bool combines_locally)
       : engine_(engine),
         combine_(std::move(function)),
-        reducer_(engine, combine_),
-        shuffle_(engine, [this](std::string_view pairs) { reducer_.receive(pairs); }),
-        table_(std::make_unique<Table>(
-            engine, combine_, typename Table::Setup{engine.pool.share(shares::map_table), 0, true},
-            ToRanks<V>{&shuffle_, engine.comm.ranks()})) {
-    if (!combines_locally) table_->let_all_pass();
+        combines_locally_(combines_locally),
+        reducer_(std::in_place, engine, combine_, 0),
+        shuffle_(engine, [this](std::string_view pairs) { reducer_->receive(pairs); }) {
+    open_table();
   }
 
   using Table = CombineTable<V, Combiner<V, Function>, ToRanks<V>>;
-  Table& table() { return *table_; }
+  Table& table() { return **table_; }  // keeps its address through pause() and go_on_from()
   Listener& listener() { return shuffle_; }
 
   void finish_sending() {
-    table_->flush();
-    table_.reset();
+    close_table();
     shuffle_.finish();
   }
   // This rank's keys, in hash order.
   std::unique_ptr<LocalPairs> finish() {
     auto out = std::make_unique<LocalPairs>(engine_);
     out->start_own_segment();
-    reducer_.finish(*out);
+    reducer_->finish(*out);
     return out;
   }
 
+  // The result so far, which go_on_from() must be given back, on any ranks.
+  std::unique_ptr<LocalPairs> pause() {
+    close_table();
+    shuffle_.drain();
+    return finish();
+  }
+  // `salt` must differ each time.
+  void go_on_from(LocalPairs& so_far, std::uint64_t salt) {
+    reducer_.emplace(engine_, combine_, salt);
+    const std::size_t ranks = engine_.comm.ranks();
+    Spool::Reader reader(so_far.seal(), Spool::Reader::drain);
+    for (EncodedPair pair; reader.next(pair);) {
+      shuffle_.add(scale_hash(PackedKey::spread_of(pair.key, 0), ranks),
+                   [&](Bytes& out) { out.append(pair.whole); });
+    }
+    shuffle_.drain();
+    open_table();
+  }
+
  private:
+  void open_table() {
+    table_->emplace(engine_, combine_,
+                    typename Table::Setup{engine_.pool.share(shares::map_table), 0, true},
+                    ToRanks<V>{&shuffle_, engine_.comm.ranks()});
+    if (!combines_locally_) table().let_all_pass();
+  }
+  void close_table() {
+    table().flush();
+    table_->reset();
+  }
+
   Engine& engine_;
   Combiner<V, Function> combine_;
-  HashReducer<V, Combiner<V, Function>> reducer_;
+  bool combines_locally_;
+  std::optional<HashReducer<V, Combiner<V, Function>>> reducer_;
   Shuffle shuffle_;
-  std::unique_ptr<Table> table_;
+  std::unique_ptr<std::optional<Table>> table_ = std::make_unique<std::optional<Table>>();
 };
 
 }  // namespace rankfold::detail

@@ -49,8 +49,18 @@ Pairs::Pairs(std::unique_ptr<LocalPairs> own, State state, bool has_text_keys)
   own_->seal();
 }
 
+Pairs::Pairs(Engine& engine, Load load, std::uint64_t count, State state, bool has_text_keys)
+    : engine_(engine),
+      load_(std::move(load)),
+      count_to_load_(engine.comm.is_root() ? count : 0),
+      state_(state),
+      has_text_keys_(has_text_keys),
+      number_(++engine.datasets) {}
+
 LocalPairs& Pairs::own(Order order) {
   engine();  // throws if the job has ended
+  on_use();
+  if (!own_) own_ = load_();
   if (order == Order::needed && state_ == State::unsorted) {
     own_ = sorted_by_key(*own_);
     state_ = State::by_key;

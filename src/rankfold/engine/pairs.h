@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 
 #include "rankfold/engine/local_pairs.h"
@@ -20,16 +21,24 @@ class Pairs : Immovable {
 
   // A string key is its own encoding, which others may start with. Hence `has_text_keys`.
   Pairs(std::unique_ptr<LocalPairs> own, State state, bool has_text_keys);
+  // Pairs that are loaded when they are first needed. Rank 0 stands for all `count` until then.
+  using Load = std::function<std::unique_ptr<LocalPairs>()>;
+  Pairs(Engine& engine, Load load, std::uint64_t count, State state, bool has_text_keys);
 
   Engine& engine() const { return *engine_; }
   std::uint64_t number() const { return number_; }  // in its job
   State state() const { return state_; }
   bool has_text_keys() const { return has_text_keys_; }
   LocalPairs& own(Order order);  // collective if it has to sort
+  std::uint64_t own_count() const { return own_ ? own_->count() : count_to_load_; }
+
+  std::function<void()> on_use = [] {};
 
  private:
   EngineRef engine_;
   std::unique_ptr<LocalPairs> own_;
+  Load load_;
+  std::uint64_t count_to_load_ = 0;
   State state_;
   bool has_text_keys_;
   std::uint64_t number_;

@@ -166,13 +166,18 @@ void Shuffle::advance() {
   take_arrived();
 }
 
-void Shuffle::finish() {
+void Shuffle::drain() {
   pack();
   for (std::optional<Agreement::Ballot> result; result != Agreement::Ballot{};) {
     if (!rounds_->has_begun()) rounds_->begin({load_hops(), 0});
     engine_.comm.agreement().wait_until([&] { return (result = rounds_->advance()).has_value(); });
     take_arrived();
   }
+  is_urgent_ = false;
+}
+
+void Shuffle::finish() {
+  drain();
   rounds_.reset();
   staged_.clear();
   buffers_.resize(0);

@@ -38,6 +38,7 @@ class Shuffle : public Listener {
       look(out.size() - before);
   }
   void consumed(std::size_t bytes) override;
+  void drain();  // collective: delivers all so far, after which other collectives may come between
   void finish();
 
  private:

@@ -155,6 +155,8 @@ class Hdf5Reader : Immovable {
   }
   void read(const std::string& array, Element element, std::uint64_t first, void* to,
             std::size_t count) const;
+  std::string read_bytes(
+      const std::string& array) const;  // all of them, with their checksum checked
   [[noreturn]] void damaged(const std::string& reason) const { throw DamagedData(path_, reason); }
 
  private:
@@ -166,5 +168,8 @@ class Hdf5Reader : Immovable {
   std::string path_;
   std::optional<Hdf5Handle> file_;
 };
+
+// Collective. Runs `work`, which uses no collective; if it finds damage on any rank, all throw.
+void agree_on_damage(Comm& comm, const std::string& path, FunctionRef<void()> work);
 
 }  // namespace rankfold::detail

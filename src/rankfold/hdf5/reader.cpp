@@ -1,7 +1,10 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 
+#include <filesystem>
+
 #include "rankfold/base/public/strings.h"
+#include "rankfold/comm/via_root.h"
 #include "rankfold/hdf5/library.h"
 
 namespace rankfold::detail {
@@ -139,6 +142,26 @@ void Hdf5Reader::read(const std::string& array, Element element, std::uint64_t f
   const Hdf5Handle handle = open_array(array);
   checked(H5Dread(handle, type_of(element), flat_space(count), range_of(handle, first, count),
                   H5P_DEFAULT, to));
+}
+
+std::string Hdf5Reader::read_bytes(const std::string& array) const {
+  const std::uint64_t size = size_of(array);
+  if (size > std::filesystem::file_size(path_)) damaged("an array is larger than the file");
+  std::string bytes(size, '\0');
+  if (read<char>(array, 0, bytes) != stored_checksum(array)) damaged("its checksum is wrong");
+  return bytes;
+}
+
+void agree_on_damage(Comm& comm, const std::string& path, FunctionRef<void()> work) {
+  std::string reason;
+  try {
+    work();
+  } catch (const DamagedData& damage) {
+    reason = damage.reason();
+  }
+  if (!comm.any(!reason.empty())) return;
+  throw DamagedData(
+      path, fold_at_root(comm, reason, [](const auto& all) { return std::ranges::max(all); }));
 }
 
 }  // namespace rankfold::detail

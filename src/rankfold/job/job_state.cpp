@@ -32,7 +32,8 @@ JobState::JobState(Comm& comm, Settings given, std::vector<Option> options)
       scratch(settings.scratch),
       report(comm, settings.name, settings.quiet),
       engine_{std::make_shared<Engine>(comm, report, settings.memory, scratch, settings.round_bytes,
-                                       settings.grid_width)} {
+                                       settings.grid_width)},
+      resuming_(*engine_, settings) {
   open_output(settings.output);
   if (comm.is_root()) report.counter("memory_budget_bytes") = settings.memory;
   report.set_command_line(settings.command_line);
@@ -80,9 +81,13 @@ InputOptions JobState::input_options() const {
                     settings.buffer_bytes};
   options.skip_bad = settings.skip_bad;
   options.record_limit = engine().record_limit;
-  options.cutting = [this](std::uint64_t) { return Cutting{settings.shard_bytes}; };
+  options.cutting = [this, is_saved = resuming_.is_used()](std::uint64_t bytes) {
+    return is_saved && settings.shard_bytes == 0 ? Cutting::for_saves(bytes)
+                                                 : Cutting{settings.shard_bytes};
+  };
   options.listing.is_own = [this](const std::string& path) {
-    return std::ranges::any_of(own_files, [&](const IsOwnFile& is_own) { return is_own(path); });
+    return resuming_.holds(path) ||
+           std::ranges::any_of(own_files, [&](const IsOwnFile& is_own) { return is_own(path); });
   };
   for (const Output& output : outputs) {
     if (output.replaces_something()) options.outputs.push_back(output.place());
@@ -92,7 +97,9 @@ InputOptions JobState::input_options() const {
 
 Input& JobState::open_input(const std::vector<std::string>& paths, InputOptions options) {
   const auto operation = engine().comm.agreement().operation("opening an input");
-  return inputs_.emplace_back(engine().comm, report, paths, std::move(options));
+  Input& input = inputs_.emplace_back(engine().comm, report, paths, std::move(options));
+  if (Journal* const journal = resuming_.journal()) journal->depends_on(input);
+  return input;
 }
 
 void JobState::write_report() {
@@ -124,6 +131,7 @@ void JobState::run(FunctionRef<void(Job&)> body) {
   for (Output& output : outputs) all.push_back(&output);
   agreement.commit();
   Output::publish(all);
+  resuming_.remove_journals();
   if (!engine().comm.is_root() || std::ranges::any_of(outputs, &Output::reader_has_gone)) return;
   report.print_summary();
   after_summary();

@@ -1,12 +1,12 @@
 #pragma once
 
 #include <deque>
-#include <map>
 
 #include "rankfold/cli/public/options.h"
 #include "rankfold/engine/engine.h"
 #include "rankfold/input/input.h"
 #include "rankfold/job/public/settings.h"
+#include "rankfold/job/resuming.h"
 #include "rankfold/output/output.h"
 #include "rankfold/output/picture.h"
 
@@ -25,6 +25,7 @@ class JobState : Immovable {
   void run(FunctionRef<void(Job&)> body);
 
   Engine& engine() const { return *engine_; }
+  Resuming& resuming() { return resuming_; }
   InputOptions input_options() const;
 
   // Collective.
@@ -43,7 +44,6 @@ class JobState : Immovable {
   std::deque<Output> outputs;
   // Files that the job itself keeps, which a directory or glob opened later does not include.
   std::vector<IsOwnFile> own_files;
-  std::map<std::string, int> checkpoint_uses;   // by directory
   std::function<void()> after_summary = [] {};  // on rank 0, once the results are there
 
  private:
@@ -60,6 +60,7 @@ class JobState : Immovable {
   void write_report();
 
   EndEngine engine_;
+  Resuming resuming_;
   Output* report_output_ = nullptr;
   std::optional<Picture> timeline_;
   Output* timeline_output_ = nullptr;

@@ -9,6 +9,7 @@
 #include "rankfold/cli/command_line.h"
 #include "rankfold/comm/launcher.h"
 #include "rankfold/compress/transcode.h"
+#include "rankfold/job/checkpoint_options.h"
 #include "rankfold/output/row_format.h"
 
 namespace rankfold::detail {
@@ -94,6 +95,7 @@ std::vector<Option> shared_options(Request& request) {
                        check_encoding(text);
                        settings.encoding = text;
                      });
+  declare_checkpointing(options, settings.checkpointing, "Shards");
   options.add("--report FILE", settings.report, "Write the run's figures as JSON");
   options.add("--timeline FILE", settings.timeline,
               "Draw each rank's phases over time, as SVG or PNG");
@@ -128,10 +130,21 @@ Request read_job(const std::string& call, std::vector<std::string> arguments,
   std::erase_if(shared, [&](const Option& option) {
     if (option.has_name("--output-format"))
       return is_own("--output-format") || !own.output_files.empty() || own.syntax;
+    if (option.names.starts_with("--checkpoint"))
+      return is_own("--checkpoint") || is_own("--checkpoint-every");
     return (option.has_name("-n") && has_own_n) ||
            (option.has_name("--timeline") && is_own("--timeline")) ||
            (option.has_name("--raw") && (is_own("--raw") || own.syntax));
   });
+
+  for (Option& option : shared) {
+    if (own.resumable || !option.names.starts_with("--checkpoint")) continue;
+    option.hidden = true;
+    option.set = [](const std::string&) {
+      throw UsageError(
+          "this job has not said what to save; see `resumable` in the manual on writing a job");
+    };
+  }
 
   const std::string examples =
       examples_of(has_own_n ? "mpirun -n 4 " + call : call + " -n 4", command.about.examples);
@@ -139,6 +152,10 @@ Request read_job(const std::string& call, std::vector<std::string> arguments,
                         std::move(arguments));
   if (parsed.reply) return {nullptr, {}, *parsed.reply};
   settings.inputs = std::move(parsed.inputs);
+  settings.parameters = std::move(parsed.given);
+  if (own.resumable && own.checkpointing != nullptr) settings.checkpointing = *own.checkpointing;
+  std::erase_if(settings.parameters,
+                [](const auto& given) { return given.first.starts_with("--checkpoint"); });
   if (own.syntax) own.syntax->apply(settings);
   if (settings.inputs.empty() && !own.inputs_optional) {
     throw UsageError(fmt::format("name an input, or - for standard input; see `{} --help`", call));

@@ -87,6 +87,8 @@ void catch_signals(FunctionRef<void()> start_threads) {
   pthread_sigmask(SIG_UNBLOCK, &caught, nullptr);
 }
 
+void catch_checkpoint_signal() { handle(SIGUSR1, note_signal, SA_RESTART); }
+
 void set_exit_when_stuck(bool on) { signals.exit_when_stuck = on; }
 
 bool interrupted() { return !interruption().empty(); }

@@ -13,6 +13,9 @@ sigset_t signals_to_catch();
 // `start_threads` never take them, so they always wake a blocked read.
 void catch_signals(FunctionRef<void()> start_threads);
 
+// The part of that which cannot wait for the command line to be read.
+void catch_checkpoint_signal();
+
 // While set, a process that is stuck ends a few seconds after an interruption, whatever it is
 // doing. Otherwise other ranks might wait for it for ever.
 void set_exit_when_stuck(bool on);

@@ -13,6 +13,7 @@
 
 namespace rankfold {
 
+struct Checkpointing;
 struct Settings;
 struct Option;
 
@@ -127,9 +128,13 @@ class Options {
 
   // The job reads no files, or names them with options of its own, so it may be given none.
   bool inputs_optional = false;
+  // The job takes --checkpoint. Its mappers and reducers then change nothing that is used after
+  // their stage, other than counters and accumulators.
+  bool resumable = false;
   // If set, -o is required and is a directory of these files.
   std::vector<std::string> output_files;
   std::optional<detail::Syntax> syntax;
+  const Checkpointing* checkpointing = nullptr;  // if --checkpoint is among these options
 
  private:
   template <class T>

@@ -6,11 +6,11 @@
 
 #include "rankfold/base/public/sizes.h"
 #include "rankfold/comm/agreement.h"
+#include "rankfold/dataset/broadcast.h"
 #include "rankfold/dataset/public/stage.h"
 #include "rankfold/dataset/public/top_filter.h"
 #include "rankfold/encoding/public/storable.h"
 #include "rankfold/engine/look_up.h"
-#include "rankfold/memory/shares.h"
 #include "rankfold/output/binary_writer.h"
 #include "rankfold/output/named_sink.h"
 #include "rankfold/output/ordered_writer.h"
@@ -39,15 +39,17 @@ class Dataset : public Stage<Dataset<K, V>, K, V> {
   using EncodedPair = detail::EncodedPair;
   using LocalPairs = detail::LocalPairs;
   using State = detail::Pairs::State;
+  using Made = detail::Made;
 
  public:
   // The operations make datasets.
   explicit Dataset(std::unique_ptr<LocalPairs> own, State state = State::in_order)
       : pairs_(std::make_shared<detail::Pairs>(std::move(own), state, detail::Text<K>)) {}
+  explicit Dataset(std::shared_ptr<detail::Pairs> pairs) : pairs_(std::move(pairs)) {}
 
   std::uint64_t size() const {
     const auto named = operation("size()");
-    return engine().comm.sum(pairs_->own(Order::any).count());
+    return engine().comm.sum(pairs_->own_count());
   }
 
   // Of the values.
@@ -62,12 +64,13 @@ class Dataset : public Stage<Dataset<K, V>, K, V> {
   // The pairs for which `keep(key, value)` is true.
   template <std::predicate<const K&, const V&> Keep>
   Dataset filter(Keep keep) const {
-    const auto named = operation("filter()");
-    auto kept = std::make_unique<LocalPairs>(engine());
-    scan(Order::any, *kept, [&](const EncodedPair& pair, const K& key, const V& value) {
-      if (keep(key, value)) kept->add_raw(pair.key, pair.value);
+    return stage<K, V>("filter()", [&] {
+      auto kept = std::make_unique<LocalPairs>(engine());
+      scan(Order::any, *kept, [&](const EncodedPair& pair, const K& key, const V& value) {
+        if (keep(key, value)) kept->add_raw(pair.key, pair.value);
+      });
+      return Made{std::move(kept), pairs_->state()};
     });
-    return Dataset(std::move(kept), pairs_->state());
   }
 
   // Each key with what `change(value)` returns.
@@ -75,35 +78,36 @@ class Dataset : public Stage<Dataset<K, V>, K, V> {
   auto map_values(Change change) const {
     using W = std::remove_cvref_t<std::invoke_result_t<Change&, const V&>>;
     detail::require_storable<W>();
-    const auto named = operation("map_values()");
-    auto out = std::make_unique<LocalPairs>(engine());
-    scan(Order::any, *out, [&](const EncodedPair& pair, const K&, const V& value) {
-      out->template add<W>(pair.key, change(value));
+    return stage<K, W>("map_values()", [&] {
+      auto out = std::make_unique<LocalPairs>(engine());
+      scan(Order::any, *out, [&](const EncodedPair& pair, const K&, const V& value) {
+        out->template add<W>(pair.key, change(value));
+      });
+      return Made{std::move(out), pairs_->state()};
     });
-    return Dataset<K, W>(std::move(out), pairs_->state());
   }
 
   // Each value beside its pair's place in the order, from 0.
   Dataset<K, std::pair<V, std::uint64_t>> with_positions() const {
-    const auto named = operation("with_positions()");
-    return positioned(pairs_->own(Order::needed).segment_sizes(),
-                      [](const K&, const V&) { return 1U; });
+    return stage<K, std::pair<V, std::uint64_t>>("with_positions()", [&] {
+      return positioned(pairs_->own(Order::needed).segment_sizes(),
+                        [](const K&, const V&) { return 1U; });
+    });
   }
   // The same, where each pair takes up `length_of(key, value)` places.
   template <std::invocable<const K&, const V&> LengthOf>
   Dataset<K, std::pair<V, std::uint64_t>> with_positions(LengthOf length_of) const {
-    const auto named = operation("with_positions()");
-    return positioned(segment_lengths(length_of), length_of);
+    return stage<K, std::pair<V, std::uint64_t>>(
+        "with_positions()", [&] { return positioned(segment_lengths(length_of), length_of); });
   }
 
   Dataset take(std::uint64_t count) const {  // the first so many
-    const auto named = operation("take()");
-    return Dataset(detail::first_pairs(*pairs_, count));
+    return stage<K, V>("take()", [&] { return Made{detail::first_pairs(*pairs_, count)}; });
   }
 
   Dataset followed_by(const Dataset& other) const {
-    const auto named = operation("followed_by()");
-    return Dataset(detail::concatenated(*pairs_, *other.pairs_));
+    return stage<K, V>("followed_by()",
+                       [&] { return Made{detail::concatenated(*pairs_, *other.pairs_)}; });
   }
 
   // Ties keep their order.
@@ -125,21 +129,7 @@ class Dataset : public Stage<Dataset<K, V>, K, V> {
   // The first `count` pairs of sort_by(sort_key), without sorting the others.
   template <std::invocable<const K&, const V&> SortKey>
   Dataset top(std::optional<std::uint64_t> count, SortKey sort_key) const {
-    using namespace detail;
-    const auto named = operation("top()");
-    const Phase phase(engine().report, "sort");
-    const std::uint64_t limit = count.value_or(UINT64_MAX);
-    const bool is_by_key = pairs_->state() != State::in_order;
-    TopFilter filter(engine(), limit);
-    LocalPairs wrapped(engine());
-    Bytes order;
-    scan(Order::any, wrapped, [&](const EncodedPair& pair, const K& key, const V& value) {
-      order.clear();
-      KeyWriter(order).visit(sort_key(key, value));
-      is_by_key ? order.append(pair.key) : append_key<std::uint32_t>(order, wrapped.segment());
-      if (filter.admits_encoded(order.view())) wrapped.add_raw(order.view(), pair.whole);
-    });
-    return Dataset(sorted_and_unwrapped(wrapped, limit));
+    return stage<K, V>("top()", [&] { return sorted(count.value_or(UINT64_MAX), sort_key); });
   }
 
   // Each pair with each of `other` that has its key: in key order, then in this order, then in
@@ -165,32 +155,7 @@ class Dataset : public Stage<Dataset<K, V>, K, V> {
   // a vector of optionals: the table's value for each.
   template <class K2, class V2 = Nothing, class TableKey, class W, class Ask, class Mapper>
   Dataset<K2, V2> look_up(const Dataset<TableKey, W>& table, Ask ask, Mapper mapper) const {
-    using namespace detail;
-    const auto named = operation("look_up()");
-    auto out = std::make_unique<LocalPairs>(engine());
-    Bytes buffer;
-    auto emit = make_emit<K2, V2>(*out, buffer);
-    K key{};
-    V value{};
-    std::vector<std::optional<W>> found;
-    const auto ask_encoded = [&](const EncodedPair& pair, Questions& questions) {
-      decode(pair, key, value);
-      const auto want = [&]<class Key>(const Key& wanted) {
-        static_assert(converts<TableKey, Key>(), "this cannot be a key of the table");
-        questions.add(encode_key<TableKey>(buffer, wanted));
-      };
-      ask(std::as_const(key), std::as_const(value), want);
-    };
-    const auto answer = [&](const EncodedPair& pair, Answers answers, bool has_just_asked) {
-      if (!has_just_asked) decode(pair, key, value);
-      found.assign(answers.size(), std::nullopt);
-      for (std::size_t i = 0; i < answers.size(); ++i) {
-        if (answers[i] != nullptr) ValueReader(answers[i]).visit(found[i].emplace());
-      }
-      call_with_emit(mapper, std::as_const(key), std::as_const(value), std::as_const(found), emit);
-    };
-    detail::look_up(*pairs_, *table.pairs_, *out, ask_encoded, answer);
-    return Dataset<K2, V2>(std::move(out));
+    return stage<K2, V2>("look_up()", [&] { return looked_up<K2, V2>(table, ask, mapper); });
   }
   // Each pair with the table's value for its own key.
   template <class W>
@@ -205,15 +170,8 @@ class Dataset : public Stage<Dataset<K, V>, K, V> {
   // All pairs, in order, on every rank. For small datasets: the copy is outside the budget.
   std::vector<std::pair<K, V>> broadcast() const {
     const auto named = operation("broadcast()");
-    const LocalPairs& own = pairs_->own(Order::any);
-    const std::uint64_t total =
-        engine().comm.sum(own.bytes() + own.count() * sizeof(std::pair<K, V>));
-    if (total > std::min(detail::shares::broadcast.of(engine().budget), gib)) {
-      throw Error("a dataset of " + show_size(total) +
-                  " is too large to broadcast; the limit is an eighth of --memory");
-    }
     std::vector<std::pair<K, V>> all;
-    detail::for_each_pair(detail::pairs_of_all_ranks(*pairs_, Order::needed),
+    detail::for_each_pair(detail::pairs_to_broadcast(*pairs_, sizeof(std::pair<K, V>)),
                           [&](const EncodedPair& pair) {
                             auto& [key, value] = all.emplace_back();
                             decode(pair, key, value);
@@ -283,6 +241,59 @@ class Dataset : public Stage<Dataset<K, V>, K, V> {
          [&](const EncodedPair&, const K& key, const V& value) { visit(key, value); });
   }
 
+  template <class K2, class V2, class Make>
+  Dataset<K2, V2> stage(const char* name, Make make) const {
+    const auto named = operation(name);
+    return Dataset<K2, V2>(run_stage(engine(), detail::stage_of<K2, V2>(name),
+                                     [&](detail::StageRun&) { return make(); }));
+  }
+
+  template <class SortKey>
+  Made sorted(std::uint64_t limit, SortKey& sort_key) const {
+    using namespace detail;
+    const Phase phase(engine().report, "sort");
+    const bool is_by_key = pairs_->state() != State::in_order;
+    TopFilter filter(engine(), limit);
+    LocalPairs wrapped(engine());
+    Bytes order;
+    scan(Order::any, wrapped, [&](const EncodedPair& pair, const K& key, const V& value) {
+      order.clear();
+      KeyWriter(order).visit(sort_key(key, value));
+      is_by_key ? order.append(pair.key) : append_key<std::uint32_t>(order, wrapped.segment());
+      if (filter.admits_encoded(order.view())) wrapped.add_raw(order.view(), pair.whole);
+    });
+    return {sorted_and_unwrapped(wrapped, limit)};
+  }
+
+  template <class K2, class V2, class TableKey, class W, class Ask, class Mapper>
+  Made looked_up(const Dataset<TableKey, W>& table, Ask& ask, Mapper& mapper) const {
+    using namespace detail;
+    auto out = std::make_unique<LocalPairs>(engine());
+    Bytes buffer;
+    auto emit = make_emit<K2, V2>(*out, buffer);
+    K key{};
+    V value{};
+    std::vector<std::optional<W>> found;
+    const auto ask_encoded = [&](const EncodedPair& pair, Questions& questions) {
+      decode(pair, key, value);
+      const auto want = [&]<class Key>(const Key& wanted) {
+        static_assert(converts<TableKey, Key>(), "this cannot be a key of the table");
+        questions.add(encode_key<TableKey>(buffer, wanted));
+      };
+      ask(std::as_const(key), std::as_const(value), want);
+    };
+    const auto answer = [&](const EncodedPair& pair, Answers answers, bool has_just_asked) {
+      if (!has_just_asked) decode(pair, key, value);
+      found.assign(answers.size(), std::nullopt);
+      for (std::size_t i = 0; i < answers.size(); ++i) {
+        if (answers[i] != nullptr) ValueReader(answers[i]).visit(found[i].emplace());
+      }
+      call_with_emit(mapper, std::as_const(key), std::as_const(value), std::as_const(found), emit);
+    };
+    detail::look_up(*pairs_, *table.pairs_, *out, ask_encoded, answer);
+    return {std::move(out)};
+  }
+
   template <class LengthOf>
   SegmentSizes segment_lengths(LengthOf&& length_of) const {
     SegmentSizes lengths;
@@ -294,8 +305,7 @@ class Dataset : public Stage<Dataset<K, V>, K, V> {
   }
 
   template <class LengthOf>
-  Dataset<K, std::pair<V, std::uint64_t>> positioned(const SegmentSizes& lengths,
-                                                     LengthOf&& length_of) const {
+  Made positioned(const SegmentSizes& lengths, LengthOf&& length_of) const {
     const detail::SegmentPlaces places = detail::place_segments(engine().comm, lengths);
     auto out = std::make_unique<LocalPairs>(engine());
     std::uint64_t position = 0;
@@ -307,14 +317,14 @@ class Dataset : public Stage<Dataset<K, V>, K, V> {
       out->template add<std::pair<V, std::uint64_t>>(pair.key, std::tie(value, position));
       position += static_cast<std::uint64_t>(length_of(key, value));
     });
-    return Dataset<K, std::pair<V, std::uint64_t>>(std::move(out), pairs_->state());
+    return {std::move(out), pairs_->state()};
   }
 
   template <class Left, class Right, class W>
   Dataset<K, std::pair<Left, Right>> join_as(const Dataset<K, W>& other, const char* name,
                                              detail::JoinKind kind) const {
-    const auto named = operation(name);
-    return Dataset<K, std::pair<Left, Right>>(detail::joined(*pairs_, *other.pairs_, kind));
+    return stage<K, std::pair<Left, Right>>(
+        name, [&] { return Made{detail::joined(*pairs_, *other.pairs_, kind)}; });
   }
 
   void write_rows(Output& output, Columns columns, std::string_view header) const {

@@ -8,6 +8,7 @@
 #include "rankfold/comm/agreement.h"
 #include "rankfold/dataset/emit.h"
 #include "rankfold/dataset/group_cursor.h"
+#include "rankfold/dataset/stage_kind.h"
 #include "rankfold/encoding/public/storable.h"
 #include "rankfold/engine/pairs.h"
 #include "rankfold/engine/sample_sort.h"
@@ -76,18 +77,74 @@ class Values : Immovable {
   V& value_;
 };
 
-// Pairs on their way to a reducer. They sort by the partition if any, the key, and then the value
-// if values are sorted, or else the segment: sorting is stable, so that gives input order.
+namespace detail {
+
+// Gives pairs the keys by which they sort for a reducer: the partition if any, the key, and then
+// the value if values are sorted, or else the segment. Sorting is stable, so that gives input
+// order.
+template <class K, class V>
+class GroupKeys {
+ public:
+  // Saved pairs come back in other segments, so those numbers must have a fixed width.
+  GroupKeys(LocalPairs& out, const Grouping<K>& grouping, bool may_be_saved)
+      : out_(out), grouping_(grouping), may_be_saved_(may_be_saved) {}
+
+  template <class Key, class Value>
+  void add(const Key& key, const Value& value) {
+    key_.clear();
+    if (grouping_.partition)
+      append_big_endian(key_, grouping_.partition(converted<K>(key)), partition_bytes);
+    append_key<K>(key_, key);
+    if (grouping_.sort_values) {
+      append_key<V>(key_, value);
+      return out_.add_raw(key_.view(), "");
+    }
+    may_be_saved_ ? append_big_endian(key_, out_.segment(), sizeof(std::uint32_t))
+                  : append_key<std::uint32_t>(key_, out_.segment());
+    out_.add<V>(key_.view(), value);
+  }
+
+ private:
+  LocalPairs& out_;
+  const Grouping<K>& grouping_;
+  bool may_be_saved_;
+  Bytes key_;
+};
+
+}  // namespace detail
+
+// Pairs on their way to a reducer.
 template <class K, class V>
 class [[nodiscard]] Grouped {
  public:
+  Grouped(Grouped&&) noexcept = default;
+  Grouped& operator=(Grouped&&) noexcept = default;
+  ~Grouped() = default;
+
   // Collective. Calls `reducer(key, values, emit)` for each key, and keeps what it emits in order.
   template <class K2, class V2 = Nothing, class Reducer>
   Dataset<K2, V2> reduce(Reducer reducer) && {
     using namespace detail;
-    Engine& engine = *engine_;
     require(pairs_ != nullptr, "the groups have not been reduced before");
+    std::shared_ptr<Pairs> pairs = std::move(pairs_);
+    Engine& engine = pairs->engine();
     const auto operation = engine.comm.agreement().operation("reduce()");
+    return Dataset<K2, V2>(run_stage(engine, stage_of<K2, V2>("reduce"), [&](StageRun&) {
+      return Made{reduced<K2, V2>(std::move(pairs), reducer)};
+    }));
+  }
+
+ private:
+  template <class Self, class... Items>
+  friend class Stage;
+
+  Grouped(std::shared_ptr<detail::Pairs> pairs, Grouping<K> grouping)
+      : pairs_(std::move(pairs)), grouping_(std::move(grouping)) {}
+
+  template <class K2, class V2, class Reducer>
+  auto reduced(std::shared_ptr<detail::Pairs> pairs, Reducer& reducer) const {
+    using namespace detail;
+    Engine& engine = pairs->engine();
     const Phase phase(engine.report, "reduce");
     const bool partitioned = grouping_.partition != nullptr;
     const auto by_key = [](std::string_view sort_key) {
@@ -96,9 +153,9 @@ class [[nodiscard]] Grouped {
       reader.visit(key);
       return Together{static_cast<std::size_t>(reader.position() - sort_key.data())};
     };
-    const auto sorter = partitioned ? sort_by_partition(*pairs_, engine.comm.ranks())
-                                    : sample_sort(*pairs_, by_key);
-    pairs_.reset();
+    const auto sorter = partitioned ? sort_by_partition(pairs->own(Order::any), engine.comm.ranks())
+                                    : sample_sort(pairs->own(Order::any), by_key);
+    pairs.reset();
     auto out = std::make_unique<LocalPairs>(engine);
     if (!partitioned) out->start_own_segment();
     Bytes key_buffer;
@@ -113,38 +170,11 @@ class [[nodiscard]] Grouped {
       Values<K, V> values(cursor, grouping_.sort_values, value);
       call_with_emit(reducer, cursor.key(), values, emit);
     }
-    return Dataset<K2, V2>(std::move(out));
+    return out;
   }
 
- private:
-  template <class Self, class... Items>
-  friend class Stage;
-
-  Grouped(detail::Engine& engine, Grouping<K> grouping)
-      : engine_(engine),
-        grouping_(std::move(grouping)),
-        pairs_(std::make_unique<detail::LocalPairs>(engine)) {}
-
-  template <class Key, class Value>
-  void add(const Key& key, const Value& value) {
-    using namespace detail;
-    key_.clear();
-    if (grouping_.partition)
-      append_big_endian(key_, grouping_.partition(converted<K>(key)), partition_bytes);
-    append_key<K>(key_, key);
-    if (grouping_.sort_values) {
-      append_key<V>(key_, value);
-      pairs_->add_raw(key_.view(), "");
-    } else {
-      append_key<std::uint32_t>(key_, pairs_->segment());
-      pairs_->add<V>(key_.view(), value);
-    }
-  }
-
-  detail::EngineRef engine_;
+  std::shared_ptr<detail::Pairs> pairs_;
   Grouping<K> grouping_;
-  std::unique_ptr<detail::LocalPairs> pairs_;
-  Bytes key_;
 };
 
 }  // namespace rankfold

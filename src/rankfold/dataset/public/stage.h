@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "rankfold/base/public/integers.h"
+#include "rankfold/checkpoint/kept.h"
 #include "rankfold/comm/sums.h"
 #include "rankfold/dataset/public/grouped.h"
 #include "rankfold/encoding/public/storable.h"
@@ -23,12 +24,17 @@ class Stage {
   // The pairs that `mapper` emits, in input order.
   template <class K, class V = Nothing, class Mapper>
   Dataset<K, V> map(Mapper mapper) const {
+    using namespace detail;
     const auto operation = self().operation("map()");
-    auto out = std::make_unique<detail::LocalPairs>(self().engine());
-    Bytes key_buffer;
-    run(mapper, detail::Order::needed, *out, detail::make_emit<K, V>(*out, key_buffer));
-    self().conclude();
-    return Dataset<K, V>(std::move(out));
+    return Dataset<K, V>(run_stage(self().engine(), stage_of<K, V>("map"), [&](StageRun& stage) {
+      auto out = std::make_unique<LocalPairs>(self().engine());
+      Bytes key_buffer;
+      auto emit = make_emit<K, V>(*out, key_buffer);
+      stage.appends_to(*out, *out, [&] { emit.report_count(); });
+      run(mapper, Order::needed, *out, emit);
+      self().conclude();
+      return Made{std::move(out)};
+    }));
   }
 
   // One pair for each key, in key order. `combine` must be exactly associative and commutative.
@@ -38,17 +44,27 @@ class Stage {
     using namespace detail;
     const auto operation = self().operation("map_reduce()");
     Engine& engine = self().engine();
-    MapReduce<V, Combine> stage(engine, std::move(combine), combining == Combining::in_mapper);
-    Bytes key_buffer;
-    const auto add = [&table = stage.table(), &key_buffer ](const auto& key, auto&& value)
-        __attribute__((always_inline)) {
-      table.add(encode_key<K>(key_buffer, key), converted<V>(std::forward<decltype(value)>(value)));
-    };
-    run(mapper, Order::any, stage.listener(), make_emit<K, V>(engine.report, add));
-    const Phase phase(engine.report, "reduce");
-    stage.finish_sending();
-    self().conclude();
-    return Dataset<K, V>(stage.finish(), Pairs::State::unsorted);
+    return Dataset<K, V>(run_stage(engine, stage_of<K, V>("map_reduce"), [&](StageRun& stage) {
+      MapReduce<V, Combine> work(engine, std::move(combine), combining == Combining::in_mapper);
+      Bytes key_buffer;
+      const auto add = [&table = work.table(), &key_buffer ](const auto& key, auto&& value)
+          __attribute__((always_inline)) {
+        table.add(encode_key<K>(key_buffer, key),
+                  converted<V>(std::forward<decltype(value)>(value)));
+      };
+      auto emit = make_emit<K, V>(engine.report, add);
+      const auto pause = [&] {
+        emit.report_count();
+        return work.pause();
+      };
+      stage.folds(work.listener(), pause,
+                  [&](LocalPairs& so_far, std::uint64_t salt) { work.go_on_from(so_far, salt); });
+      run(mapper, Order::any, work.listener(), emit);
+      const Phase phase(engine.report, "reduce");
+      work.finish_sending();
+      self().conclude();
+      return Made{work.finish(), Pairs::State::unsorted};
+    }));
   }
 
   // The different keys that `mapper` emits, in order.
@@ -62,12 +78,20 @@ class Stage {
   Grouped<K, V> group(Mapper mapper, Grouping<K> grouping = {}) const {
     using namespace detail;
     const auto operation = self().operation("group()");
-    Grouped<K, V> grouped(self().engine(), grouping);
-    const auto add = [&](const auto& key, const auto& value) { grouped.add(key, value); };
-    run(mapper, grouping.sort_values ? Order::any : Order::needed, *grouped.pairs_,
-        make_emit<K, V>(self().engine().report, add));
-    self().conclude();
-    return grouped;
+    Engine& engine = self().engine();
+    const StageKind kind =
+        stage_of<K, V>("group", grouping.sort_values ? Loading::evenly : Loading::renumbered);
+    auto pairs = run_stage(engine, kind, [&](StageRun& stage) {
+      auto out = std::make_unique<LocalPairs>(engine);
+      GroupKeys<K, V> keys(*out, grouping, stage.is_saved());
+      auto emit = make_emit<K, V>(
+          engine.report, [&](const auto& key, const auto& value) { keys.add(key, value); });
+      stage.appends_to(*out, *out, [&] { emit.report_count(); });
+      run(mapper, grouping.sort_values ? Order::any : Order::needed, *out, emit);
+      self().conclude();
+      return Made{std::move(out)};
+    });
+    return {std::move(pairs), std::move(grouping)};
   }
 
   // What `value_of` gives for each item, combined into one value on every rank. Nothing if there
@@ -89,35 +113,43 @@ class Stage {
   auto sum(TermOf term_of) const {
     using Term = std::remove_cvref_t<std::invoke_result_t<TermOf&, const Items&...>>;
     const auto operation = self().operation("sum()");
-    std::conditional_t<std::is_integral_v<Term>, Int128, ExactSum> own{};
-    visit_all(detail::Order::any, [&](const Items&... items) { own += term_of(items...); });
+    std::conditional_t<std::is_integral_v<Term>, detail::IntegerSum, ExactSum> own{};
+    const detail::Kept kept(self().engine(), own, [](auto a, const auto& b) { return a += b; });
+    run_stage(self().engine(), detail::stage_of<Term, Nothing>("sum"),
+              [&](detail::StageRun& stage) {
+                detail::Listener listener;
+                stage.keeps_variables(listener);
+                visit_all(detail::Order::any, listener,
+                          [&](const Items&... items) { own += term_of(items...); });
+                return detail::Made{};
+              });
     if constexpr (std::is_integral_v<Term>) {
       using Total = std::conditional_t<std::is_signed_v<Term>, std::int64_t, std::uint64_t>;
-      return detail::sum_across<Total>(self().engine().comm, own);
+      return detail::sum_across<Total>(self().engine().comm, own.value);
     } else {
       return detail::sum_across(self().engine().comm, own).value();
     }
   }
 
-  // Visits this rank's items, in order.
+  // Visits this rank's items, in order. It is no stage: a run that resumes does it again.
   template <std::invocable<const Items&...> Visit>
   void for_each(Visit&& visit) const {
     const auto operation = self().operation("for_each()");
-    visit_all(detail::Order::needed, visit);
+    detail::Listener nobody;
+    visit_all(detail::Order::needed, nobody, visit);
   }
 
  private:
   const Self& self() const { return static_cast<const Self&>(*this); }
 
   template <class Visit>
-  void visit_all(detail::Order order, Visit&& visit) const {
-    detail::Listener nobody;
-    self().pass(order, nobody, [&](const Items&... items) { visit(items...); });
+  void visit_all(detail::Order order, detail::Listener& listener, Visit&& visit) const {
+    self().pass(order, listener, [&](const Items&... items) { visit(items...); });
     self().conclude();
   }
 
   template <class Mapper, class Emit>
-  void run(Mapper& mapper, detail::Order order, detail::Listener& listener, Emit&& emit) const {
+  void run(Mapper& mapper, detail::Order order, detail::Listener& listener, Emit& emit) const {
     const detail::Phase phase(self().engine().report, "map");
     self().pass(order, listener,
                 [&](const Items&... items) { detail::call_with_emit(mapper, items..., emit); });

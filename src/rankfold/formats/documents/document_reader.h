@@ -17,6 +17,14 @@ class DocumentReader final : public FormatList<VisitDocument> {
   struct Findings {
     std::uint64_t records = 0;
     std::uint64_t records_with_text = 0;
+
+    Findings operator+(const Findings& other) const {
+      return {records + other.records, records_with_text + other.records_with_text};
+    }
+    template <class Archive>
+    void serialize(Archive& archive, unsigned /*version*/) {
+      archive& records& records_with_text;
+    }
   };
   Findings found;
   TableReader table;

@@ -137,4 +137,18 @@ Evidence TableReader::weigh(Piece& piece, const Layout& layout, RowState state) 
   return scales.evidence;
 }
 
+TableFindings operator+(TableFindings a, const TableFindings& b) {
+  a.empty_rows += b.empty_rows;
+  a.empty_cells += b.empty_cells;
+  a.comments += b.comments;
+  a.repeated_headers += b.repeated_headers;
+  a.json_records += b.json_records;
+  a.records_with.resize(std::max(a.records_with.size(), b.records_with.size()));
+  for (std::size_t i = 0; i < b.records_with.size(); ++i) a.records_with[i] += b.records_with[i];
+  if (a.json_names.empty()) a.json_names = b.json_names;
+  a.notes.insert(b.notes.begin(), b.notes.end());
+  for (const auto& [table, seen] : b.spellings) a.spellings[table].add(seen);
+  return a;
+}
+
 }  // namespace rankfold::detail

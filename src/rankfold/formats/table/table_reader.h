@@ -23,6 +23,14 @@ struct TableFindings {
   std::set<std::string> json_names;         // from the first records
   std::set<std::string> notes;
   std::map<std::string, SpellingsSeen> spellings;  // by shared table
+
+  friend TableFindings operator+(TableFindings a, const TableFindings& b);
+
+  template <class Archive>
+  void serialize(Archive& archive, unsigned /*version*/) {  // as checkpoints hold it
+    archive& empty_rows& empty_cells& comments& repeated_headers& json_records& records_with&
+        json_names& notes& spellings;
+  }
 };
 
 enum class Shape { table, edges, adjacency, vertices };

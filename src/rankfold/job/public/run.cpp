@@ -18,6 +18,7 @@
 #include "rankfold/job/job_state.h"
 #include "rankfold/job/request.h"
 #include "rankfold/memory/budget.h"
+#include "rankfold/system/signals.h"
 
 namespace rankfold {
 
@@ -26,6 +27,7 @@ using namespace detail;
 namespace {
 
 void prepare_process() {
+  catch_checkpoint_signal();
   std::setlocale(LC_CTYPE, "C.UTF-8");  // libarchive gives members' names in this encoding
   mallopt(M_MMAP_THRESHOLD, 4 * mib);   // so that a long record's buffers really are freed
   mallopt(M_TRIM_THRESHOLD, 8 * mib);

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
 #include "rankfold/base/public/sizes.h"
+#include "rankfold/checkpoint/public/checkpointing.h"
 #include "rankfold/output/public/output_options.h"
 
 namespace rankfold {
@@ -21,6 +23,9 @@ struct Settings {
   bool quiet = false;
   std::string timeline = {};
   std::vector<std::string> command_line = {};  // for the report
+  Checkpointing checkpointing = {};
+  // What a result depends on beside the job's name and inputs. A checkpoint with others is refused.
+  std::map<std::string, std::string> parameters = {};
 
   // These change no result. Tiny values put every boundary to the test.
   std::size_t shard_bytes = 0;

@@ -1,4 +1,5 @@
 #include "rankfold/base/require.h"
+#include "rankfold/checkpoint/kept.h"
 #include "rankfold/comm/agreement.h"
 #include "rankfold/comm/own_part.h"
 #include "rankfold/dataset/array_reader.h"
@@ -13,14 +14,25 @@ namespace rankfold {
 
 using namespace detail;
 
+namespace {
+
+void read_documents(Engine& engine, Input& input, DocumentReader& reader, Listener& listener,
+                    VisitDocument visit) {
+  const Kept of_documents(engine, reader.found, std::plus{});
+  const Kept of_tables(engine, reader.table.request.found, std::plus{});
+  read_format(input, reader, listener, visit);
+}
+
+}  // namespace
+
 Source<TextRecord> Job::records(const TextFormat& format, Grain grain) {
   // What is skipped must not depend on where blocks end.
   const auto reader =
       std::make_shared<DocumentReader>(format, settings().skip_bad ? Grain::record : grain);
   Input& files = input();
   return {engine(),
-          [&files, reader](Listener& listener, auto visit) {
-            read_format(files, *reader, listener, visit);
+          [this, &files, reader](Listener& listener, auto visit) {
+            read_documents(engine(), files, *reader, listener, visit);
           },
           [&files, reader] { conclude(files, *reader); }};
 }
@@ -30,9 +42,9 @@ Source<std::string_view> Job::text(const TextFormat& format) {
       std::make_shared<DocumentReader>(format, settings().skip_bad ? Grain::record : Grain::words);
   Input& files = input();
   return {engine(),
-          [&files, reader](Listener& listener, auto visit) {
-            read_format(files, *reader, listener,
-                        [&](const TextRecord& record) { visit(record.text); });
+          [this, &files, reader](Listener& listener, auto visit) {
+            read_documents(engine(), files, *reader, listener,
+                           [&](const TextRecord& record) { visit(record.text); });
           },
           [&files, reader] { conclude(files, *reader); }};
 }
@@ -55,7 +67,8 @@ Source<Row> Job::rows(Input& input, const TableFormat& format, std::vector<Field
   const auto reader = std::make_shared<TableReader>(
       TableRequest{format, std::move(fields), Shape::table, keep_empty});
   return {engine(),
-          [&input, reader](Listener& listener, auto visit) {
+          [this, &input, reader](Listener& listener, auto visit) {
+            const Kept findings(engine(), reader->request.found, std::plus{});
             read_format(input, *reader, listener, visit);
           },
           [&input, reader] { conclude(input, *reader); }};

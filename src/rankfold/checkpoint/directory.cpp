@@ -1,0 +1,34 @@
+#include "rankfold/checkpoint/directory.h"
+
+#include <filesystem>
+#include <thread>
+
+#include "rankfold/report/report.h"
+#include "rankfold/system/file_status.h"
+
+namespace rankfold::detail {
+
+CheckpointDirectory::CheckpointDirectory(Comm& comm, std::string path)
+    : path_(std::move(path)), lock_(path_ + "/.rankfold-lock") {
+  if (!comm.is_root()) return;
+  refresh_names(path_ + "/.rankfold-lock");
+  std::error_code error;
+  std::filesystem::create_directories(path_, error);
+  if (error) throw Error("cannot write " + path_ + ": " + error.message());
+  // The ranks of a launcher that was just killed take a moment to end.
+  constexpr double seconds_of_patience = 3;
+  for (const auto start = Clock::now(); !lock_.try_lock(); comm.poll()) {
+    if (seconds_since(start) > seconds_of_patience) {
+      throw Error("the checkpoint directory " + path_ +
+                  " is in use by a run that is still going; wait for it, or name another");
+    }
+    std::this_thread::sleep_for(std::chrono::milliseconds(50));
+  }
+}
+
+Error stopped_at_checkpoint(const std::string& directory) {
+  return Error("stopped at a checkpoint in " + directory + "; run the same command to carry on",
+               Status::checkpointed);
+}
+
+}  // namespace rankfold::detail

@@ -1,0 +1,82 @@
+#include "rankfold/checkpoint/effects.h"
+
+#include <algorithm>
+#include <span>
+
+#include "rankfold/checkpoint/kept.h"
+
+namespace rankfold::detail {
+namespace {
+
+using Counts = std::map<std::string, std::uint64_t>;
+
+Counts growth(const Counts& before, Counts now) {
+  std::erase_if(now, [&](const auto& entry) {
+    const auto earlier = before.find(entry.first);
+    return earlier != before.end() && earlier->second == entry.second;
+  });
+  for (auto& [name, count] : now) count -= before.contains(name) ? before.at(name) : 0;
+  return now;
+}
+
+template <class Set>
+Set added(const Set& before, const Set& now) {
+  Set more;
+  std::ranges::set_difference(now, before, std::inserter(more, more.end()));
+  return more;
+}
+
+}  // namespace
+
+EffectsWatch::EffectsWatch(Engine& engine, std::size_t first_kept)
+    : engine_(engine), first_kept_(first_kept), before_(engine.report.own()) {}
+
+Effects EffectsWatch::gather() const {
+  const Figures& now = engine_.report.own();
+  Effects own{growth(before_.counters, now.counters),
+              growth(before_.job_counters, now.job_counters),
+              added(before_.formats, now.formats),
+              added(before_.notes, now.notes),
+              added(before_.skipped, now.skipped),
+              engine_.report.inputs_read,
+              {}};
+  own.counters["bytes_read"] += own.counters["bytes_resumed"];
+  own.counters.erase("bytes_resumed");
+  const auto kept = std::span(engine_.kept).subspan(first_kept_);
+  for (const Kept* variable : kept) own.kept.push_back(variable->encode());
+  std::vector<Effects> all = engine_.comm.gather(own);
+  for (Effects& more : std::span(all).subspan(all.empty() ? 0 : 1)) {
+    for (const auto& [name, count] : more.counters) own.counters[name] += count;
+    for (const auto& [name, count] : more.job_counters) own.job_counters[name] += count;
+    own.formats.merge(more.formats);
+    own.notes.merge(more.notes);
+    own.skipped.merge(more.skipped);
+    if (more.kept.size() != kept.size()) throw Error("the ranks have different accumulators");
+    for (std::size_t i = 0; i < kept.size(); ++i)
+      own.kept[i] = kept[i]->merge(own.kept[i], more.kept[i]);
+  }
+  while (own.skipped.size() > Report::most_shown) own.skipped.erase(std::prev(own.skipped.end()));
+  return own;
+}
+
+void EffectsWatch::repeat(const Effects& effects) const {
+  Report& report = engine_.report;
+  const bool is_root = engine_.comm.is_root();
+  const auto kept = std::span(engine_.kept).subspan(first_kept_);
+  if (kept.size() != effects.kept.size())
+    throw Error("the job has other accumulators than when it saved its checkpoint");
+  for (std::size_t i = 0; i < kept.size(); ++i)
+    kept[i]->restore(is_root ? std::optional<std::string_view>(effects.kept[i]) : std::nullopt);
+  report.inputs_read.insert(effects.inputs_read.begin(), effects.inputs_read.end());
+  if (!is_root) return;
+  for (const auto& [name, count] : effects.counters)
+    report.counter(name == "bytes_read" ? "bytes_resumed" : name) += count;
+  for (const auto& [name, count] : effects.job_counters) report.job_counter(name) += count;
+  for (const std::string& format : effects.formats) report.used_format(format);
+  for (const std::string& note : effects.notes) report.note(note);
+  // They come before any that this run can find.
+  for (std::uint64_t place = 0; const auto& skipped : effects.skipped)
+    report.own().skipped.emplace(place++, skipped.second);
+}
+
+}  // namespace rankfold::detail

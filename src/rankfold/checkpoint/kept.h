@@ -1,0 +1,38 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "rankfold/encoding/value_codec.h"
+#include "rankfold/engine/engine.h"
+
+namespace rankfold::detail {
+
+// While it lives, a variable that stages change is saved with them. The ranks' values are saved as
+// one, which `combine` makes. Rank 0 gets that back, and the others their values of now.
+class Kept : Immovable {
+ public:
+  template <class T, class Combine>
+  Kept(Engine& engine, T& value, Combine combine)
+      : encode([&value] { return encode_value(value); }),
+        merge([combine](std::string_view a, std::string_view b) {
+          return encode_value<T>(combine(decode_value<T>(a), decode_value<T>(b)));
+        }),
+        restore([&value, start = value](std::optional<std::string_view> saved) {
+          value = saved ? decode_value<T>(*saved) : start;
+        }),
+        engine_(engine.shared_from_this()) {
+    engine.kept.push_back(this);
+  }
+  ~Kept() { std::erase(engine_->kept, this); }
+
+  const std::function<std::string()> encode;
+  const std::function<std::string(std::string_view, std::string_view)> merge;
+  const std::function<void(std::optional<std::string_view>)> restore;
+
+ private:
+  std::shared_ptr<Engine> engine_;
+};
+
+}  // namespace rankfold::detail

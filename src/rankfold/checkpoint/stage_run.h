@@ -1,0 +1,73 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <typeinfo>
+
+#include "rankfold/checkpoint/saved_work.h"
+#include "rankfold/engine/pairs.h"
+
+namespace rankfold::detail {
+
+struct StageKind {
+  const char* name;
+  const std::type_info* types = &typeid(void);
+  bool has_text_keys = false;
+  Loading loading = Loading::evenly;
+};
+
+struct Made {
+  std::unique_ptr<LocalPairs> pairs = nullptr;  // if the stage has any
+  Pairs::State state = Pairs::State::in_order;
+};
+
+// One run of a stage. It saves the stage's work at the breaks of its pass, if there is a journal
+// and the stage has said how. The functions that it is given are collective.
+class StageRun final : public Breaks {
+ public:
+  StageRun(Engine& engine, Journal* journal, const StageKind& kind);
+
+  bool is_saved() const { return journal_ != nullptr; }
+
+  // Its result is `pairs`, which grow in order. At a break, `fill` moves into them whatever is held
+  // elsewhere, and they are saved and emptied. `settle` comes first, and ends any exchange.
+  void appends_to(
+      LocalPairs& pairs, Listener& listener, std::function<void()> fill,
+      std::function<void()> settle = [] {});
+  // At a break, `pause` gives all its work so far, which replaces the last save. `go_on` gets that
+  // back, with a number that differs each time.
+  void folds(Listener& listener, std::function<std::unique_ptr<LocalPairs>()> pause,
+             std::function<void(LocalPairs&, std::uint64_t)> go_on);
+  // Its work is all in kept variables.
+  void keeps_variables(Listener& listener);
+
+  std::uint64_t start(std::uint64_t cuts) override;
+  bool is_due(std::uint64_t count, double share) override;
+  void take(std::uint64_t done) override;
+  void end(std::uint64_t done) override;
+
+ private:
+  friend class Journal;
+
+  void save(std::uint64_t done);
+
+  Engine& engine_;
+  Journal* journal_;
+  StageKind kind_;
+  std::optional<EffectsWatch> watch_;
+  LocalPairs* appended_ = nullptr;
+  std::function<void()> fill_;
+  std::function<void()> settle_;
+  std::function<std::unique_ptr<LocalPairs>()> pause_;
+  std::function<void(LocalPairs&, std::uint64_t)> go_on_;
+  std::optional<std::uint64_t> cuts_;  // once its pass has started
+  std::uint64_t done_ = 0;
+  std::vector<PairsFile> files_;
+};
+
+// Collective. Runs `make` as the job's next stage, unless an earlier run has. A stage within
+// another is a part of that one.
+std::shared_ptr<Pairs> run_stage(Engine& engine, const StageKind& kind,
+                                 FunctionRef<Made(StageRun&)> make);
+
+}  // namespace rankfold::detail

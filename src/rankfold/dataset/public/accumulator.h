@@ -1,0 +1,41 @@
+#pragma once
+
+#include "rankfold/checkpoint/kept.h"
+#include "rankfold/comm/agreement.h"
+#include "rankfold/comm/via_root.h"
+#include "rankfold/encoding/storable_check.h"
+
+namespace rankfold {
+
+// A value on each rank that mappers and reducers may change, and that checkpoints save. `combine`
+// makes one value of two ranks'. It must be associative and commutative, and `start` must change
+// nothing that it is combined with. All ranks must make the same accumulators in the same order.
+template <class T>
+class Accumulator : Immovable {
+ public:
+  template <class Combine>
+  Accumulator(detail::Engine& engine, T start, Combine combine)
+      : engine_(engine), value_(std::move(start)), kept_(engine, value_, std::move(combine)) {
+    detail::require_storable<T>();
+  }
+
+  // This rank's part, which after a resume may be any share of the total.
+  T& operator*() { return value_; }
+  T* operator->() { return &value_; }
+
+  T total() const {  // collective
+    const auto operation = engine_->comm.agreement().operation("total()");
+    const auto merge_all = [&](std::vector<std::string>& all) {
+      for (std::size_t rank = 1; rank < all.size(); ++rank) all[0] = kept_.merge(all[0], all[rank]);
+      return all[0];
+    };
+    return detail::decode_value<T>(detail::fold_at_root(engine_->comm, kept_.encode(), merge_all));
+  }
+
+ private:
+  detail::EngineRef engine_;
+  T value_;
+  detail::Kept kept_;
+};
+
+}  // namespace rankfold

@@ -1,0 +1,55 @@
+#include "rankfold/job/checkpoint_options.h"
+
+#include <fmt/format.h>
+
+#include <filesystem>
+
+#include "rankfold/base/public/hash.h"
+#include "rankfold/encoding/value_codec.h"
+#include "rankfold/store/file_store.h"
+
+namespace rankfold::detail {
+namespace {
+
+// A job may shape its rows by it.
+std::string name_of_format(const OutputOptions& output) {
+  const std::string name = ascii_lower(std::filesystem::path(output.path).filename().string());
+  if (output.format == RowFormat::csv || name.find(".csv") != npos) return "csv";
+  const bool is_json = name.find(".jsonl") != npos || name.find(".ndjson") != npos;
+  return output.format == RowFormat::jsonl || is_json ? "jsonl" : "tsv";
+}
+
+}  // namespace
+
+void declare_checkpointing(Options& options, Checkpointing& checkpointing,
+                           const std::string& units) {
+  options.checkpointing = &checkpointing;
+  options.add("--checkpoint DIR", checkpointing.directory,
+              "Save the run here, and resume from here");
+  options.add("--checkpoint-every N", checkpointing.every,
+              std::pair<std::uint64_t, std::uint64_t>(1, UINT32_MAX),
+              units + " between checkpoints. Default: by time");
+}
+
+Checkpointing checked(Checkpointing checkpointing) {
+  checkpointing.directory = local_path(checkpointing.directory);
+  if (checkpointing.every && checkpointing.directory.empty())
+    throw UsageError("--checkpoint-every needs --checkpoint");
+  return checkpointing;
+}
+
+RunIdentity identity_of(const Settings& settings) {
+  std::map<std::string, std::string> parameters = settings.parameters;
+  if (settings.skip_bad) parameters["--skip-bad"] = "";
+  if (!settings.encoding.empty()) parameters["--encoding"] = ascii_lower(settings.encoding);
+  parameters["the output's format"] = name_of_format(settings.output);
+  RunIdentity run;
+  // Checkpoints hold this text, so its spelling is part of their format.
+  run.key =
+      fmt::format("{:.200} stages={:016x}", settings.name, hash_bytes(encode_value(parameters)));
+  run.describe("the job", settings.name);
+  for (const auto& [name, value] : parameters) run.describe(name, excerpt(value));
+  return run;
+}
+
+}  // namespace rankfold::detail
