@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <filesystem>
-#include <thread>
 
 #include "rankfold/base/public/strings.h"
 #include "rankfold/system/file_status.h"
@@ -15,6 +14,7 @@ namespace fs = std::filesystem;
 
 constexpr const char* state_format = "rankfold state";
 constexpr std::uint64_t state_format_version = 1;
+constexpr const char* effects_array = "effects";  // in a graph, unless 0.1.0 saved it
 
 Iteration iteration_of(const Hdf5Reader& file) {
   return {file.integer("iteration"), file.real("change"), file.real("least_earlier_change")};
@@ -57,9 +57,8 @@ Checkpoints::Checkpoints(Engine& engine, std::string directory, RunIdentity run,
     : engine_(engine),
       directory_(std::move(directory)),
       run_(std::move(run)),
-      lock_(directory_ + "/.rankfold-lock") {
+      lock_(engine.comm, directory_) {
   if (engine.comm.is_root()) {
-    lock();
     graph_is_input_ = is_among(graph_path(), inputs);
     inspect();
   }
@@ -68,10 +67,6 @@ Checkpoints::Checkpoints(Engine& engine, std::string directory, RunIdentity run,
   shared = engine.comm.broadcast(
       std::tuple<bool, bool, std::vector<std::uint64_t>, std::uint64_t, double, double>(shared));
   refresh_names(graph_path());
-}
-
-std::string Checkpoints::directory_of(int program, const std::string& directory) {
-  return program == 1 ? directory : fmt::format("{}/program-{}", directory, program);
 }
 
 bool Checkpoints::keeps(const std::string& directory, const std::string& path) {
@@ -85,22 +80,6 @@ bool Checkpoints::keeps(const std::string& directory, const std::string& path) {
 
 std::string Checkpoints::state_path(std::uint64_t iteration) const {
   return directory_ + "/" + state_name(iteration);
-}
-
-void Checkpoints::lock() {
-  refresh_names(graph_path());
-  std::error_code error;
-  fs::create_directories(directory_, error);
-  if (error) throw Error("cannot write " + directory_ + ": " + error.message());
-  // The ranks of a launcher that was just killed take a moment to end.
-  constexpr double seconds_of_patience = 3;
-  for (const auto start = Clock::now(); !lock_.try_lock(); engine_.comm.poll()) {
-    if (seconds_since(start) > seconds_of_patience) {
-      throw Error("the checkpoint directory " + directory_ +
-                  " is in use by a run that is still going; wait for it, or name another");
-    }
-    std::this_thread::sleep_for(std::chrono::milliseconds(50));
-  }
 }
 
 void Checkpoints::inspect() {
@@ -134,17 +113,29 @@ void Checkpoints::inspect() {
 
 std::optional<Adjacency> Checkpoints::load_graph(std::size_t bytes_per_vertex) {
   try {
-    if (has_graph_) return read_graph_file(engine_, graph_path(), bytes_per_vertex);
+    if (!has_graph_) return std::nullopt;
+    Effects of_reading;
+    agree_on_damage(engine_.comm, graph_path(), [&] {
+      const Hdf5Reader file(graph_path());
+      if (file.has_array(effects_array)) decode_value(file.read_bytes(effects_array), of_reading);
+    });
+    Adjacency graph = read_graph_file(engine_, graph_path(), bytes_per_vertex);
+    EffectsWatch(engine_, engine_.kept.size()).repeat(of_reading);
+    return graph;
   } catch (const DamagedData& damage) {
     engine_.report.progress().warn(fmt::format("{}; reading the input again", damage.what()));
   }
   return std::nullopt;
 }
 
-void Checkpoints::save_graph(const Adjacency& graph) {
+void Checkpoints::save_graph(const Adjacency& graph, const Effects& of_reading) {
   if (graph_is_input_) return;
   Output output(engine_.comm, {.path = graph_path(), .overwrite = has_graph_});
-  write_graph_file(engine_, graph, output, &run_);
+  write_graph_file(engine_, graph, output, [&](Hdf5Writer& file) {
+    run_.write_to(engine_.comm, file, false);
+    const std::string bytes = engine_.comm.is_root() ? encode_value(of_reading) : "";
+    file.write(effects_array, Element::u8, bytes.data(), bytes.size());
+  });
   Output::publish({&output});
 }
 

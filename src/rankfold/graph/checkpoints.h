@@ -5,9 +5,10 @@
 #include <string>
 #include <vector>
 
+#include "rankfold/checkpoint/directory.h"
+#include "rankfold/checkpoint/effects.h"
 #include "rankfold/graph/graph_file.h"
 #include "rankfold/graph/graph_reader.h"
-#include "rankfold/system/lock_file.h"
 
 namespace rankfold::detail {
 
@@ -31,8 +32,6 @@ class Checkpoints {
   // Refuses a directory that another run has used, or is using.
   Checkpoints(Engine& engine, std::string directory, RunIdentity run, const GraphInputs& inputs);
 
-  // Local. A job's first vertex program keeps its files in `directory`, and later ones below it.
-  static std::string directory_of(int program, const std::string& directory);
   // Local. Whether `path` has the name and place of a checkpoint in `directory`.
   static bool keeps(const std::string& directory, const std::string& path);
 
@@ -44,19 +43,18 @@ class Checkpoints {
   std::optional<Adjacency> load_graph(std::size_t bytes_per_vertex);
   std::optional<Iteration> load_state(const Ownership& vertices, VertexState state);
 
-  void save_graph(const Adjacency& graph);
+  void save_graph(const Adjacency& graph, const Effects& of_reading);
   void save_state(const Ownership& vertices, VertexState state, const Iteration& reached);
 
  private:
   std::string graph_path() const { return directory_ + "/graph.h5"; }
   std::string state_path(std::uint64_t iteration) const;
-  void lock();
   void inspect();
 
   Engine& engine_;
   std::string directory_;
   RunIdentity run_;
-  LockFile lock_;                // rank 0's
+  CheckpointDirectory lock_;
   bool graph_is_input_ = false;  // then it serves as it is, and is never written
   bool has_graph_ = false;
   std::vector<std::uint64_t> iterations_;  // of the state files, newest first

@@ -12,6 +12,16 @@
 #include "rankfold/memory/shares.h"
 
 namespace rankfold::detail {
+namespace {
+
+// The keys of the records that checkpoints hold.
+constexpr std::string_view start_record = "s";
+constexpr std::string_view edges_record = "d";
+constexpr std::string_view epoch_record = "e";  // after its edges
+constexpr std::string_view use_record = "n";
+using EpochSizes = std::pair<std::size_t, std::size_t>;
+
+}  // namespace
 
 EdgeCollector::EdgeCollector(Engine& engine, bool undirected)
     : engine_(engine), undirected_(undirected), uses_(engine) {
@@ -113,9 +123,10 @@ void EdgeCollector::make_room() {
   }
 }
 
-void EdgeCollector::add_use(std::string_view name, std::uint32_t number, std::uint64_t edges) {
+void EdgeCollector::add_use(std::string_view name, std::size_t epoch, std::uint32_t number,
+                            std::uint64_t edges) {
   uses_.add<NameUse>(name, NameUse{static_cast<std::uint32_t>(engine_.comm.rank()),
-                                   narrow<std::uint32_t>(epochs_.size() - 1), number, edges});
+                                   narrow<std::uint32_t>(epoch), number, edges});
   const std::uint64_t hash = hash_bytes(name);
   std::uint64_t& highest = highest_hashes_[hash % highest_hashes_.size()];
   highest = std::max(highest, hash);
@@ -138,12 +149,15 @@ std::uint64_t EdgeCollector::edges() const {
 }
 
 void EdgeCollector::end_epoch() {
-  table_->for_each(
-      [&](const auto& slot) { add_use(slot.key.view(), slot.value.number, slot.value.edges); });
+  const std::size_t epoch = epochs_.size() - 1;
+  table_->for_each([&](const auto& slot) {
+    add_use(slot.key.view(), epoch, slot.value.number, slot.value.edges);
+  });
   for (std::uint32_t first = 0; first < edges_by_value_.size(); first += 64) {
     for (std::uint64_t& bits = used_values_[first / 64]; bits != 0; bits &= bits - 1) {
       const std::uint32_t value = first + static_cast<std::uint32_t>(std::countr_zero(bits));
-      add_use(fmt::format_int(value).c_str(), first_value_number + value, edges_by_value_[value]);
+      add_use(fmt::format_int(value).c_str(), epoch, first_value_number + value,
+              edges_by_value_[value]);
       edges_by_value_[value] = 0;
     }
   }
@@ -151,6 +165,42 @@ void EdgeCollector::end_epoch() {
   epochs_.back().table_names = table_->size();
   epochs_.back().values = edges_by_value_.size();
   epochs_.back().edges.seal();
+}
+
+void EdgeCollector::move_to(LocalPairs& saved) {
+  number_batch();
+  end_epoch();
+  table_->clear();
+  saved.add_raw(start_record, "");
+  for (Epoch& epoch : epochs_) {
+    for (Spool::Reader reader(epoch.edges, Spool::Reader::drain); !reader.done();)
+      saved.add_raw(edges_record, reader.take_some());
+    saved.add<EpochSizes>(epoch_record, EpochSizes(epoch.table_names, epoch.values));
+  }
+  Listener nobody;
+  uses_.scan(Spool::Reader::drain, nobody,
+             [&](const EncodedPair& use) { saved.add_raw(use_record, use.whole); });
+  uses_.clear();
+  uses_.start_own_segment();
+  epochs_.clear();
+  epochs_.emplace_back(engine_.pool);
+}
+
+void EdgeCollector::take_back(const EncodedPair& record) {
+  Epoch& open = epochs_.back();
+  if (record.key == start_record) {
+    first_taken_back_ = epochs_.size() - 1;
+  } else if (record.key == edges_record) {
+    open.edges.append(record.value);
+  } else if (record.key == epoch_record) {
+    std::tie(open.table_names, open.values) = decode_value<EpochSizes>(record.value);
+    open.edges.seal();
+    epochs_.emplace_back(engine_.pool);
+  } else {
+    const EncodedPair named = pair_at(record.value.data());
+    const auto use = decode_value<NameUse>(named.value);
+    add_use(named.key, first_taken_back_ + use.epoch, use.number, use.edges);
+  }
 }
 
 void EdgeCollector::finish() {

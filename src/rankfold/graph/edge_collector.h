@@ -47,6 +47,11 @@ class EdgeCollector final : public EdgeSink {
   void add_vertex(std::string_view name) override;
   void finish();
 
+  // For checkpoints. One rank must take back all that one call moved, in order, and before it has
+  // any edges of its own.
+  void move_to(LocalPairs& saved);
+  void take_back(const EncodedPair& record);
+
   // After finish(). Collective: the different names of all ranks, within a few per cent.
   std::uint64_t estimate_names() const;
   std::uint64_t edges() const;  // this rank's, with repeats
@@ -68,7 +73,7 @@ class EdgeCollector final : public EdgeSink {
   void make_room();
   void widen_values();
   void end_epoch();
-  void add_use(std::string_view name, std::uint32_t number, std::uint64_t edges);
+  void add_use(std::string_view name, std::size_t epoch, std::uint32_t number, std::uint64_t edges);
 
   Engine& engine_;
   bool undirected_;
@@ -83,6 +88,7 @@ class EdgeCollector final : public EdgeSink {
   std::size_t names_by_value_ = 0;
   std::uint32_t largest_value_ = 0;
   std::deque<Epoch> epochs_;
+  std::size_t first_taken_back_ = 0;  // of the epochs that one move_to() saved
   LocalPairs uses_;
   std::vector<std::uint64_t> highest_hashes_ = std::vector<std::uint64_t>(1024);  // of the names
 };

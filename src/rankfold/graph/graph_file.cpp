@@ -133,24 +133,14 @@ void write_sources(Hdf5Writer& file, const Adjacency& graph) {
 
 }  // namespace
 
-void agree_on_damage(Comm& comm, const std::string& path, FunctionRef<void()> work) {
-  std::string reason;
-  try {
-    work();
-  } catch (const DamagedData& damage) {
-    reason = damage.reason();
-  }
-  if (comm.any(!reason.empty())) throw DamagedData(path, std::ranges::max(comm.all_gather(reason)));
-}
-
 void write_graph_file(Engine& engine, const Adjacency& graph, Output& output,
-                      const RunIdentity* run) {
+                      FunctionRef<void(Hdf5Writer&)> add_more) {
   const Phase phase(engine.report, "write graph");
   Comm& comm = engine.comm;
   Hdf5Writer file(comm, output, graph_format, graph_format_version);
   file.set("vertices", graph.vertices.total());
   file.set("edges", comm.sum(graph.edges()));
-  if (run != nullptr) run->write_to(comm, file, false);
+  add_more(file);
 
   const auto for_each_name = [&](auto visit) {
     Listener nobody;

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include "rankfold/base/public/sizes.h"
+#include "rankfold/checkpoint/journal.h"
+#include "rankfold/checkpoint/kept.h"
 #include "rankfold/comm/own_part.h"
 #include "rankfold/formats/documents/wex.h"
 #include "rankfold/formats/graph/matrix_market.h"
@@ -66,7 +68,7 @@ class MatrixEntries final : public Format<EdgeSink&> {
 };
 
 void read_text_graph(Engine& engine, Input& input, const GraphFormat& format, Shape shape,
-                     WikiLinks& wiki, EdgeSink& sink) {
+                     WikiLinks& wiki, EdgeSink& sink, Listener& listener) {
   using Kind = GraphFormat::Kind;
   const bool has_edges = shape != Shape::vertices;
   // The options describe the edges, and not a side file.
@@ -79,13 +81,38 @@ void read_text_graph(Engine& engine, Input& input, const GraphFormat& format, Sh
     formats.add(std::make_unique<WexLinks>(wiki, format.kind == Kind::wex));
   formats.add(std::make_unique<MatrixEntries>(engine, own_missing));
   formats.add(graph_table_format(table));
-  Listener nobody;
-  read_format<EdgeSink&>(input, formats, nobody, sink);
+  const Kept findings(engine, table.request.found, std::plus{});
+  const Kept entries(engine, own_missing, std::plus{});
+  read_format<EdgeSink&>(input, formats, listener, sink);
   conclude(input, table);
   if (const auto missing = static_cast<std::int64_t>(engine.comm.sum(own_missing)); missing != 0) {
     throw Error(fmt::format("{} has {} entries than its Matrix Market header says",
                             input.facts().first.path, missing > 0 ? "fewer" : "more"));
   }
+}
+
+// Unless it takes long enough to be saved, the edges stay where they were collected.
+void read_edges(Engine& engine, Input& input, const GraphFormat& format, WikiLinks& wiki,
+                EdgeCollector& collected, Journal* journal) {
+  const ScopedValue<Journal*> its_own_stage(engine.journal, journal);
+  const auto saved = run_stage(
+      engine, {.name = "edges", .loading = Loading::whole_segments}, [&](StageRun& stage) {
+        auto moved = std::make_unique<LocalPairs>(engine);
+        Listener listener;
+        stage.appends_to(*moved, listener, [&] {
+          moved->start_own_segment();
+          collected.move_to(*moved);
+          wiki.move_to(*moved);
+        });
+        const Shape shape =
+            format.kind == GraphFormat::Kind::adjacency ? Shape::adjacency : Shape::edges;
+        read_text_graph(engine, input, format, shape, wiki, collected, listener);
+        return Made{std::move(moved)};
+      });
+  Listener nobody;
+  saved->own(Order::any).scan(Spool::Reader::drain, nobody, [&](const EncodedPair& record) {
+    if (!wiki.take_back(record)) collected.take_back(record);
+  });
 }
 
 }  // namespace
@@ -105,7 +132,7 @@ bool is_ready_graph(const GraphInputs& inputs, const GraphFormat& format) {
 }
 
 Adjacency read_graph(Engine& engine, const GraphInputs& inputs, const GraphFormat& format,
-                     std::size_t bytes_per_vertex) {
+                     std::size_t bytes_per_vertex, Journal* journal) {
   if (is_ready_graph(inputs, format)) {
     Adjacency graph = read_graph_file(engine, inputs.edges.facts().first.path, bytes_per_vertex);
     graph.scan_sources = [scan = std::move(graph.scan_sources),
@@ -123,11 +150,10 @@ Adjacency read_graph(Engine& engine, const GraphInputs& inputs, const GraphForma
   WikiLinks wiki(engine);
   {
     const Phase phase(engine.report, "read edges");
-    const Shape shape =
-        format.kind == GraphFormat::Kind::adjacency ? Shape::adjacency : Shape::edges;
-    read_text_graph(engine, inputs.edges, format, shape, wiki, collected);
+    read_edges(engine, inputs.edges, format, wiki, collected, journal);
+    Listener nobody;
     if (inputs.vertices != nullptr)
-      read_text_graph(engine, *inputs.vertices, format, Shape::vertices, wiki, collected);
+      read_text_graph(engine, *inputs.vertices, format, Shape::vertices, wiki, collected, nobody);
   }
   wiki.resolve(inputs.redirects, format.keep_missing_links, collected);
   return build_adjacency(engine, collected, bytes_per_vertex);

@@ -17,8 +17,8 @@ struct GraphInputs {
 // Whether the input is a graph file that can be used as it is.
 bool is_ready_graph(const GraphInputs& inputs, const GraphFormat& format);
 
-// Collective.
+// Collective. The reading of the edges is saved in `journal`, unless that is null.
 Adjacency read_graph(Engine& engine, const GraphInputs& inputs, const GraphFormat& format,
-                     std::size_t bytes_per_vertex);
+                     std::size_t bytes_per_vertex, Journal* journal);
 
 }  // namespace rankfold::detail

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "rankfold/base/public/sizes.h"
+#include "rankfold/checkpoint/journal.h"
 #include "rankfold/system/signals.h"
 
 namespace rankfold::detail {
@@ -19,19 +20,30 @@ Supersteps::Supersteps(Engine& engine, const GraphInputs& inputs, const GraphFor
     : engine_(engine), setup_(std::move(setup)) {
   const Phase phase(engine.report, "load");
   engine.report.counter("iterations") = engine.report.counter("resumed_from") = 0;
-  std::optional<Adjacency> adjacency;
-  if (!setup_.checkpointing.directory.empty()) {
-    checkpoints_.emplace(engine, setup_.checkpointing.directory, setup_.run, inputs);
-    refuse_if_past(checkpoints_->newest());
-    adjacency = checkpoints_->load_graph(setup_.bytes_per_vertex);
-  }
-  if (!adjacency) {
-    adjacency = read_graph(engine, inputs, format, setup_.bytes_per_vertex);
-    if (checkpoints_) checkpoints_->save_graph(*adjacency);
-  }
+  const ScopedValue<Journal*> apart_from_the_jobs_stages(engine.journal, nullptr);
+  std::optional<Adjacency> adjacency =
+      setup_.checkpointing.directory.empty()
+          ? read_graph(engine, inputs, format, setup_.bytes_per_vertex, nullptr)
+          : load_or_resume(inputs, format);
   stop_if_asked([] {});
   note_size(engine, *adjacency);
   graph_.emplace(engine, std::move(*adjacency), setup_.bytes_per_vertex);
+}
+
+Adjacency Supersteps::load_or_resume(const GraphInputs& inputs, const GraphFormat& format) {
+  const std::string& directory = setup_.checkpointing.directory;
+  checkpoints_.emplace(engine_, directory, setup_.run, inputs);
+  refuse_if_past(checkpoints_->newest());
+  Journal loading(engine_, {directory}, setup_.run);
+  std::optional<Adjacency> graph = checkpoints_->load_graph(setup_.bytes_per_vertex);
+  if (!graph) {
+    const EffectsWatch watch(engine_, engine_.kept.size());
+    graph = read_graph(engine_, inputs, format, setup_.bytes_per_vertex, &loading);
+    checkpoints_->save_graph(*graph, watch.gather());
+    has_new_work_ = !is_ready_graph(inputs, format);
+  }
+  loading.remove_files();
+  return std::move(*graph);
 }
 
 bool Supersteps::finished(const Iteration& now) const {
@@ -52,12 +64,11 @@ void Supersteps::refuse_if_past(const Iteration& saved) const {
                   goal.iterations ? "--iterations" : "--tolerance or --max-iterations"));
 }
 
+// An attempt that stopped with nothing new would be requeued for ever.
 void Supersteps::stop_if_asked(FunctionRef<void()> save) {
-  if (!checkpoints_ || !engine_.comm.any(checkpoint_requested())) return;
+  if (!checkpoints_ || !has_new_work_ || !engine_.comm.any(checkpoint_requested())) return;
   save();
-  throw Error("stopped at a checkpoint in " + checkpoints_->directory() +
-                  "; run the same command to carry on",
-              Status::checkpointed);
+  throw stopped_at_checkpoint(checkpoints_->directory());
 }
 
 void Supersteps::run(VertexState state, FunctionRef<void()> start, FunctionRef<double()> step) {
@@ -101,6 +112,7 @@ void Supersteps::run(VertexState state, FunctionRef<void()> start, FunctionRef<d
     const auto began = Clock::now();
     now = {now.iteration + 1, step(), std::min(now.change, now.least_earlier_change)};
     seconds += seconds_since(began);
+    has_new_work_ = true;
     record("iterations", now.iteration);
     report.progress().set_status(
         fmt::format("iteration {}, change {:.2e}", now.iteration, now.change));

@@ -25,6 +25,7 @@ class Supersteps : Immovable {
   void run(VertexState state, FunctionRef<void()> start, FunctionRef<double()> step);
 
  private:
+  Adjacency load_or_resume(const GraphInputs& inputs, const GraphFormat& format);
   bool finished(const Iteration& now) const;
   void refuse_if_past(const Iteration& saved) const;
   void stop_if_asked(FunctionRef<void()> save);
@@ -33,6 +34,7 @@ class Supersteps : Immovable {
   Setup setup_;
   std::optional<Checkpoints> checkpoints_;
   std::optional<Graph> graph_;
+  bool has_new_work_ = false;
 };
 
 }  // namespace rankfold::detail

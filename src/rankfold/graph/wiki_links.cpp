@@ -13,6 +13,8 @@ namespace {
 
 using Titles = Dataset<std::string, std::string>;
 
+constexpr std::string_view mention_record = "w";
+
 std::string title_in(std::string_view field) {
   std::string buffer;
   return field == "\\N" ? "" : normalize_title(unescape_wex(field, buffer));
@@ -75,6 +77,22 @@ void WikiLinks::read_articles(Piece& piece) {
     for_each_wex_link(row.xml,
                       [&](std::string_view target) { mentions_->add<std::string>(target, title); });
   });
+}
+
+void WikiLinks::move_to(LocalPairs& saved) {
+  Listener nobody;
+  mentions_->scan(Spool::Reader::drain, nobody, [&](const EncodedPair& mention) {
+    saved.add_raw(mention_record, mention.whole);
+  });
+  mentions_->clear();
+  mentions_->start_own_segment();
+}
+
+bool WikiLinks::take_back(const EncodedPair& record) {
+  if (record.key != mention_record) return false;
+  const EncodedPair mention = pair_at(record.value.data());
+  mentions_->add_raw(mention.key, mention.value);
+  return true;
 }
 
 void WikiLinks::resolve(Input* redirects, bool keep_missing, EdgeSink& sink) {

@@ -14,6 +14,9 @@ class WikiLinks {
   explicit WikiLinks(Engine& engine);
 
   void read_articles(Piece& piece);
+  // For checkpoints. take_back() returns false for a record that is not one of these.
+  void move_to(LocalPairs& saved);
+  bool take_back(const EncodedPair& record);
   // Collective. `redirects` may be null.
   void resolve(Input* redirects, bool keep_missing, EdgeSink& sink);
 

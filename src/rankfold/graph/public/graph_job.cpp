@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <boost/core/demangle.hpp>
-#include <filesystem>
 
 #include "rankfold/base/public/hash.h"
 #include "rankfold/base/public/strings.h"
@@ -88,18 +87,23 @@ RunIdentity identify(const JobState& job, const GraphFormat& format, const Graph
   return run;
 }
 
+Journal* journal_for_loading(Resuming& resuming) {
+  const Journal* const of_job = resuming.journal();
+  if (of_job == nullptr) return nullptr;
+  RunIdentity run = of_job->identity();
+  run.key += fmt::format(" inputs={:016x}", of_job->hash_of_inputs());
+  return &resuming.add_journal(resuming.next_place_in(of_job->checkpointing()), std::move(run));
+}
+
 }  // namespace
 
 std::unique_ptr<Supersteps> detail::load_for_supersteps(
     Job& job, const SuperstepOptions& options, const Convergence& convergence,
     const std::type_info& program, const std::vector<ProgramArgument>& arguments,
     std::size_t bytes_per_vertex) {
-  Checkpointing checkpointing = options.checkpointing;
-  checkpointing.directory = local_path(checkpointing.directory);
-  if (checkpointing.every && checkpointing.directory.empty())
-    throw UsageError("--checkpoint-every needs --checkpoint");
+  const Checkpointing checkpointing = job.state().resuming().next_place_in(options.checkpointing);
   job.state().own_files.emplace_back(
-      [directory = checkpointing.directory](const std::string& path) {
+      [directory = local_path(options.checkpointing.directory)](const std::string& path) {
         return Checkpoints::keeps(directory, path);
       });
   const GraphInputs inputs = open_inputs(job, options.source);
@@ -108,9 +112,6 @@ std::unique_ptr<Supersteps> detail::load_for_supersteps(
   if (!checkpointing.directory.empty()) {
     run = identify(job.state(), format, inputs, arguments);
     run.program = name_of(program);
-    const auto place = std::filesystem::absolute(checkpointing.directory + "/").lexically_normal();
-    checkpointing.directory =
-        Checkpoints::directory_of(++job.state().checkpoint_uses[place], checkpointing.directory);
   }
   return std::make_unique<Supersteps>(
       job.engine(), inputs, format,
@@ -123,9 +124,12 @@ void write_graph(Job& job, const GraphSource& source, Output& output) {
   const bool is_hdf5 = name.ends_with(".h5") || name.ends_with(".hdf5");
   if (is_hdf5) output.check_takes_any_bytes();
   const bool lists_edges = !is_hdf5 && output.row_format(RowFormat::tsv) != RowFormat::tsv;
-  Adjacency graph = read_graph(job.engine(), open_inputs(job, source), source.format, 0);
+  const GraphInputs inputs = open_inputs(job, source);
+  Journal* const loading = journal_for_loading(job.state().resuming());
+  const ScopedValue<Journal*> apart_from_the_jobs_stages(job.engine().journal, nullptr);
+  Adjacency graph = read_graph(job.engine(), inputs, source.format, 0, loading);
   note_size(job.engine(), graph);
-  if (is_hdf5) return write_graph_file(job.engine(), graph, output);
+  if (is_hdf5) return write_graph_file(job.engine(), graph, output, [](Hdf5Writer&) {});
   (lists_edges ? write_edge_rows : write_adjacency_text)(job.engine(), std::move(graph), output);
 }
 

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "rankfold/job/checkpoint_options.h"
 #include "rankfold/job/layout_options.h"
 
 namespace rankfold {
@@ -39,11 +40,7 @@ void GraphSource::declare(Options& options) {
 
 void SuperstepOptions::declare(Options& options) {
   source.declare(options);
-  options.add("--checkpoint DIR", checkpointing.directory,
-              "Save the run here, and resume from here");
-  options.add("--checkpoint-every N", checkpointing.every,
-              std::pair<std::uint64_t, std::uint64_t>(1, UINT32_MAX),
-              "Iterations between checkpoints. Default: by time");
+  detail::declare_checkpointing(options, checkpointing, "Iterations");
 }
 
 }  // namespace rankfold

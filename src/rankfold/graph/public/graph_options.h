@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include "rankfold/checkpoint/public/checkpointing.h"
 #include "rankfold/cli/public/options.h"
 #include "rankfold/formats/public/table_format.h"
 
@@ -32,11 +33,6 @@ struct Convergence {
   std::optional<std::uint64_t> iterations = std::nullopt;
   double tolerance = 1e-9;
   std::uint64_t max_iterations = 1000;
-};
-
-struct Checkpointing {
-  std::string directory;               // empty for none
-  std::optional<std::uint64_t> every;  // else by time
 };
 
 struct SuperstepOptions {
