@@ -51,7 +51,9 @@ Attempts::Attempts(Site& site, bool is_map, std::uint64_t tasks)
       is_map_(is_map),
       side_(is_map ? "map" : "reduce"),
       tasks_(tasks),
-      tolerance_(is_map ? site.spec.map_tolerance : site.spec.reduce_tolerance) {}
+      tolerance_(is_map ? site.spec.map_tolerance : site.spec.reduce_tolerance),
+      kept_count_(site.engine, failed_, std::plus{}),
+      kept_first_(site.engine, first_failure_, std::ranges::min) {}
 
 void Attempts::run(std::uint64_t number, Listener& listener, FunctionRef<void(Task&)> attempt) {
   ++site_.engine.report.counter(side_ + "_tasks");
@@ -86,8 +88,7 @@ bool Attempts::gives_up(const Task& task, std::uint64_t number, std::uint64_t tr
     const std::string message =
         tried > 1 ? fmt::format("in attempt {0} of {0}, {1}", tried, error.what()) : error.what();
     check_share(++failed_, message);
-    if (number < first_failed_)
-      std::tie(first_failed_, first_message_) = std::pair(number, message);
+    first_failure_ = std::min(first_failure_, std::pair(number, message));
   }
   if (!site_.quiet) {
     fmt::print(stderr, "rankfold streaming: attempt {} of {} task {} failed: {}\n", tried, side_,
@@ -108,7 +109,8 @@ void Attempts::conclude() {
   Comm& comm = site_.engine.comm;
   const std::uint64_t failed = comm.sum(failed_);
   if (failed == 0) return;
-  if (comm.min(first_failed_) == first_failed_) check_share(failed, first_message_);
+  if (comm.min(first_failure_.first) == first_failure_.first)
+    check_share(failed, first_failure_.second);
   site_.engine.report.note(fmt::format("{} of {} failed, and the result lacks their output", failed,
                                        show_count(tasks_, side_ + " task")));
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "rankfold/checkpoint/kept.h"
 #include "rankfold/streaming/task.h"
 
 namespace rankfold::detail::streaming {
@@ -27,8 +28,9 @@ class Attempts {
   std::uint64_t tasks_;
   Tolerance tolerance_;
   std::uint64_t failed_ = 0;
-  std::uint64_t first_failed_ = UINT64_MAX;
-  std::string first_message_;
+  std::pair<std::uint64_t, std::string> first_failure_{UINT64_MAX, ""};  // a task and a message
+  Kept kept_count_;
+  Kept kept_first_;
 };
 
 }  // namespace rankfold::detail::streaming

@@ -99,6 +99,9 @@ void MapInput::run_line_tasks(Listener& listener, RunTask run_task) {
     run_task(number, [&](Task& task, PairSink& out) { feed_lines(task, lines, out); });
     listener.consumed(site_.engine.round_bytes);
   };
+  // Tasks that go round the ranks are saved only once all are done.
+  Breaks* const at_end = are_lines_claimed_ ? nullptr : listener.breaks;
+  if (at_end != nullptr && at_end->start(0) > 0) return;
   Spool::Reader reader(lines_->seal(), Spool::Reader::drain);
   EncodedPair record;
   std::vector<std::string> tasks(are_lines_claimed_ && site_.engine.comm.is_root() ? tasks_ : 0);
@@ -109,19 +112,20 @@ void MapInput::run_line_tasks(Listener& listener, RunTask run_task) {
       are_lines_claimed_ ? void(tasks[number] += record.whole) : lines.append(record.whole);
     if (!are_lines_claimed_) run_one(number, lines);
   }
+  if (at_end != nullptr) at_end->end(1);
   if (!are_lines_claimed_) return;
-  std::vector<Lot> lots;
-  while (lots.size() < tasks.size())
-    lots.push_back({.segment = narrow<std::uint32_t>(lots.size()), .cost = 1, .is_short = false});
+  Work work{{}, [&](const Lot& lot) { return tasks[lot.segment]; }, tasks_ + 1};
+  for (std::uint32_t number = 0; number < tasks.size(); ++number)
+    work.lots.push_back(
+        {.first_shard = number, .shards = 1, .segment = number, .cost = 1, .is_short = false});
   Teams takers;
-  Claims claims(
-      site_.engine.comm, std::move(lots), [&](const Lot& lot) { return tasks[lot.segment]; },
-      takers);
-  while (const auto claim = claims.next(listener)) {
-    Spool lines(site_.engine.pool);
-    lines.append(claim->details);
-    run_one(claim->lot.segment, lines);
-  }
+  claim_all(site_.engine.comm, std::move(work), takers, listener, [&](Claims& claims) {
+    while (const auto claim = claims.next(listener)) {
+      Spool lines(site_.engine.pool);
+      lines.append(claim->details);
+      run_one(claim->lot.segment, lines);
+    }
+  });
 }
 
 void MapInput::run(Listener& listener, RunTask run_task) {

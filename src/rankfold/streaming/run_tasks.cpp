@@ -12,6 +12,7 @@
 #include "rankfold/streaming/map_input.h"
 #include "rankfold/streaming/map_output.h"
 #include "rankfold/streaming/part_file.h"
+#include "rankfold/streaming/saved_tasks.h"
 #include "rankfold/streaming/sorted_pairs.h"
 
 namespace rankfold::detail::streaming {
@@ -21,36 +22,75 @@ class Discard final : public PairSink {
   void add(std::string_view /*key*/, std::string_view /*value*/) override {}
 };
 
-void map_to_parts(Site& site, MapInput& input) {
-  const Phase phase(site.engine.report, "map");
-  Attempts attempts(site, true, input.tasks());
-  Listener nobody;
-  input.run(nobody, [&](std::uint64_t number, MapInput::Feed feed) {
-    attempts.run(number, nobody, [&](Task& task) {
-      PartFile part(site, number, attempts.may_fail());
-      feed(task, part);
-      part.finish();
+// Runs `tasks` as a stage, which saves the output's files with whatever else is added to `saved`.
+using RunTasks =
+    FunctionRef<void(StageRun&, LocalPairs& saved, const std::function<void()>& add_files)>;
+std::shared_ptr<Pairs> run_as_stage(Site& site, const char* name, RunTasks tasks) {
+  return run_stage(site.engine, stage_of_tasks(name), [&](StageRun& stage) {
+    const Phase phase(site.engine.report, name);
+    auto saved = std::make_unique<LocalPairs>(site.engine);
+    tasks(stage, *saved, [&] {
+      if (saved->segments().empty()) saved->start_own_segment();
+      move_files_to(*saved, site);
     });
+    return Made{std::move(saved)};
   });
-  attempts.conclude();
 }
 
-void map_into(Sorter& arrived, Site& site, MapInput& input) {
-  Engine& engine = site.engine;
-  const Phase phase(engine.report, "map");
-  Attempts attempts(site, true, input.tasks());
-  Shuffle shuffle(engine, [&](std::string_view records) { arrived.add_all(records); });
-  Sorter uncombined(engine, engine.pool.share(shares::streaming_combiner));
-  MapOutput::Route route{input.tasks(), {site.spec, input.tasks()}, shuffle, uncombined};
-  input.run(shuffle, [&](std::uint64_t number, MapInput::Feed feed) {
-    attempts.run(number, shuffle, [&](Task& task) {
-      MapOutput mapped(route, task, number, attempts.may_fail());
-      feed(task, mapped);
-      mapped.finish();
+std::shared_ptr<Pairs> map_to_parts(Site& site, MapInput& input) {
+  return run_as_stage(site, "map", [&](StageRun& stage, LocalPairs& saved, const auto& add_files) {
+    Attempts attempts(site, true, input.tasks());
+    Listener listener;
+    stage.appends_to(saved, listener, add_files);
+    input.run(listener, [&](std::uint64_t number, MapInput::Feed feed) {
+      attempts.run(number, listener, [&](Task& task) {
+        PartFile part(site, number, attempts.may_fail());
+        feed(task, part);
+        part.finish();
+      });
     });
+    attempts.conclude();
+  });
+}
+
+// With checkpoints, the pairs are in the result instead.
+std::shared_ptr<Pairs> map_into(Sorter& arrived, Site& site, MapInput& input) {
+  return run_as_stage(site, "map", [&](StageRun& stage, LocalPairs& saved, const auto& add_files) {
+    Engine& engine = site.engine;
+    Attempts attempts(site, true, input.tasks());
+    Shuffle shuffle(engine, [&](std::string_view records) {
+      if (!stage.is_saved()) return arrived.add_all(records);
+      if (saved.segments().empty()) saved.start_own_segment();
+      for_each_pair(records, [&](const EncodedPair& record) { saved.add_raw("", record.whole); });
+    });
+    stage.appends_to(saved, shuffle, add_files, [&] { shuffle.drain(); });
+    Sorter uncombined(engine, engine.pool.share(shares::streaming_combiner));
+    MapOutput::Route route{input.tasks(), {site.spec, input.tasks()}, shuffle, uncombined};
+    input.run(shuffle, [&](std::uint64_t number, MapInput::Feed feed) {
+      attempts.run(number, shuffle, [&](Task& task) {
+        MapOutput mapped(route, task, number, attempts.may_fail());
+        feed(task, mapped);
+        mapped.finish();
+      });
+    });
+    shuffle.finish();
+    attempts.conclude();
+  });
+}
+
+void send_to_reducers(Pairs& mapped, const PairFormat& format, std::uint64_t first,
+                      Sorter& arrived) {
+  Engine& engine = mapped.engine();
+  LocalPairs& own = mapped.own(Order::any);
+  Shuffle shuffle(
+      engine, [&](std::string_view records) { arrived.add_all(records); }, Shuffle::Counting::off);
+  own.scan(Spool::Reader::keep, shuffle, [&](const EncodedPair& saved) {
+    if (!saved.key.empty()) return;
+    const std::uint32_t partition = format.partition_of(pair_at(saved.value.data()));
+    if (partition >= first)
+      shuffle.add(partition % engine.comm.ranks(), [&](Bytes& out) { out.append(saved.value); });
   });
   shuffle.finish();
-  attempts.conclude();
 }
 
 void reduce_partition(Site& site, Attempts& attempts, SortedPairs& pairs, std::uint32_t partition) {
@@ -76,20 +116,37 @@ void reduce_partition(Site& site, Attempts& attempts, SortedPairs& pairs, std::u
   });
 }
 
-void reduce_from(Sorter& arrived, Site& site, std::uint64_t map_tasks) {
+// In waves of a partition for each rank, between which the work can be saved.
+std::shared_ptr<Pairs> reduce_from(Sorter& arrived, Pairs& mapped, Site& site,
+                                   std::uint64_t map_tasks) {
   Comm& comm = site.engine.comm;
-  const Phase phase(site.engine.report, "reduce");
-  site.engine.report.counter("pairs_reduced") = arrived.added();
-  Attempts attempts(site, false, site.spec.reducers);
-  SortedPairs pairs(arrived, {site.spec, map_tasks});
-  for (auto partition = static_cast<std::uint32_t>(comm.rank()); partition < site.spec.reducers;
-       partition += static_cast<std::uint32_t>(comm.size()))
-    reduce_partition(site, attempts, pairs, partition);
-  attempts.conclude();
-  if (site.spec.reducers >= comm.ranks()) return;
-  site.engine.report.note(
-      fmt::format("{} of {} ranks were idle while reducing; raise -numReduceTasks",
-                  comm.ranks() - site.spec.reducers, comm.size()));
+  const std::uint64_t reducers = site.spec.reducers;
+  if (reducers < comm.ranks()) {
+    site.engine.report.note(
+        fmt::format("{} of {} ranks were idle while reducing; raise -numReduceTasks",
+                    comm.ranks() - reducers, comm.size()));
+  }
+  return run_as_stage(
+      site, "reduce", [&](StageRun& stage, LocalPairs& saved, const auto& add_files) {
+        Attempts attempts(site, false, reducers);
+        Listener nobody;
+        stage.appends_to(saved, nobody, add_files);
+        std::uint64_t done = stage.is_saved() ? stage.start(0) : 0;
+        if (stage.is_saved()) send_to_reducers(mapped, {site.spec, map_tasks}, done, arrived);
+        if (done == 0) site.engine.report.counter("pairs_reduced") = arrived.added();
+        SortedPairs pairs(arrived, {site.spec, map_tasks});
+        for (std::uint64_t last_saved = done; done < reducers;) {
+          const std::uint64_t own =
+              done + (static_cast<std::size_t>(comm.rank()) + comm.ranks() - done % comm.ranks()) %
+                         comm.ranks();
+          if (own < reducers)
+            reduce_partition(site, attempts, pairs, static_cast<std::uint32_t>(own));
+          done += comm.ranks();
+          if (stage.is_saved() && done < reducers && comm.any(stage.is_due(done - last_saved, 0)))
+            stage.take(last_saved = done);
+        }
+        attempts.conclude();
+      });
 }
 
 void describe_job(Site& site) {
@@ -116,12 +173,19 @@ void run_in(Workspace& workspace, JobState& job, Spec& spec, Input& files, const
   site.output.start();
   describe_job(site);
   MapInput input(site, files);
+  const Kept counters(engine, site.counters, [](Counters all, const Counters& more) {
+    for (const auto& [name, amount] : more) all[name] += amount;
+    return all;
+  });
+  const Kept status(engine, site.status, std::ranges::max);
   if (spec.reducers == 0) {
-    map_to_parts(site, input);
+    put_files_back(*map_to_parts(site, input), site);
   } else {
     Sorter arrived(engine, engine.pool.share(shares::streaming_sorter));
-    map_into(arrived, site, input);
-    reduce_from(arrived, site, input.tasks());
+    const auto mapped = map_into(arrived, site, input);
+    const auto reduced = reduce_from(arrived, *mapped, site, input.tasks());
+    put_files_back(*mapped, site);
+    put_files_back(*reduced, site);
   }
   site.output.set_written({.is_final = true});
   if (!site.status.empty()) job.report.note("status: " + site.status);
@@ -135,6 +199,7 @@ void run_tasks(JobState& job, const Arguments& arguments) {
   if (arguments.as_hadoop) job.report.progress().use_lines();
   Spec spec(arguments);
   Input& files = open_job_input(job, spec);
+  if (Journal* const journal = job.resuming().journal()) depend_on_programs(*journal, arguments);
   const Node node = node_of(comm);
   const auto workspace =
       make_workspace(comm, node.first_rank, job.scratch.directory(), arguments.shipped);

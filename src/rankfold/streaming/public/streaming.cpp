@@ -2,6 +2,7 @@
 
 #include "rankfold/job/public/job.h"
 #include "rankfold/streaming/run_tasks.h"
+#include "rankfold/streaming/saved_tasks.h"
 #include "rankfold/streaming/spec.h"
 
 namespace rankfold {
@@ -54,10 +55,14 @@ Command streaming_command() {
     settings.output.codec = spec.output_codec;
     settings.output.marks_success = spec.marks_success;
     settings.output.create_parents = true;
+    streaming::describe_for_checkpoints(*arguments, settings.parameters);
   };
   const Syntax syntax{take, apply, help, {"--output", "--compress", "--skip-bad"}};
-  return {about, [syntax](Options& options) { options.syntax = syntax; },
-          [arguments](Job& job) { streaming::run_tasks(job.state(), *arguments); }};
+  const auto declare = [syntax](Options& options) {
+    options.syntax = syntax;
+    options.resumable = true;
+  };
+  return {about, declare, [arguments](Job& job) { streaming::run_tasks(job.state(), *arguments); }};
 }
 
 }  // namespace rankfold
