@@ -12,6 +12,7 @@ struct KMeans {
   int rounds = 10;
 
   void declare(Options& options) {
+    options.resumable = true;
     options.add("-k N", k, std::pair(1U, 100000U), "Clusters");
     options.add("--rounds N", rounds, "How often the centres move");
   }

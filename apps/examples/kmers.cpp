@@ -21,7 +21,10 @@ struct KMers {
   static constexpr About about{"kmers", "Count the k-mers in FASTQ", "reads.fastq.gz -k 21"};
   std::size_t k = 21;
 
-  void declare(Options& options) { options.add("-k N", k, std::pair(1U, 1000U), "Bases in a run"); }
+  void declare(Options& options) {
+    options.resumable = true;
+    options.add("-k N", k, std::pair(1U, 1000U), "Bases in a run");
+  }
 
   void run(Job& job) const {
     const auto count_runs = [&](std::string_view record, auto& emit) {

@@ -11,6 +11,7 @@ struct TeraGen {
   std::uint64_t records = 1000;
 
   void declare(Options& options) {
+    options.resumable = true;
     options.inputs_optional = true;
     options.add("--records N", records, "How many");
   }

@@ -8,6 +8,8 @@ struct TeraSort {
   static constexpr About about{"terasort", "Sort records of 100 bytes",
                                "records.bin -o sorted.bin"};
 
+  static void declare(Options& options) { options.resumable = true; }
+
   static void run(Job& job) {
     const auto split_record = [](std::string_view record, auto& emit) {
       emit(record.substr(0, 10), record.substr(10));

@@ -12,7 +12,10 @@ struct BuildGraph {
       "links.tsv -o links.h5\narticles.tsv --redirects redirects.tsv -o wikipedia.h5"};
   GraphSource source;
 
-  void declare(Options& options) { source.declare(options); }
+  void declare(Options& options) {
+    options.resumable = true;
+    source.declare(options);
+  }
   void run(Job& job) const { write_graph(job, source, job.output()); }
 };
 

@@ -14,6 +14,7 @@ struct Count {
   TableFormat format;
 
   void declare(Options& options) {
+    options.resumable = true;
     options.add("--field F", field.name, "A name, or a number from 1").required();
     options.add("--top N", top, "Only the N most frequent values, most frequent first");
     declare_options(options, format);

@@ -13,6 +13,7 @@ struct Extract {
   TableFormat format;
 
   void declare(Options& options) {
+    options.resumable = true;
     options.add("--fields A,B.C", list, "Names, dotted paths or numbers").required();
     declare_options(options, format);
   }

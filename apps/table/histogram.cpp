@@ -16,6 +16,7 @@ struct Histogram {
   TableFormat format;
 
   void declare(Options& options) {
+    options.resumable = true;
     options.add("--field F", field.name, "A name, or a number from 1").required();
     options.add("--plot FILE", plot_path, "Also draw it, as .svg or .png");
     options.choice("--log", log, {{"x", "x"}, {"y", "y"}, {"xy", "xy"}, {"none", ""}},

@@ -17,6 +17,7 @@ struct Traffic {
   TableFormat format;
 
   void declare(Options& options) {
+    options.resumable = true;
     options.add("--field F", field.name, "The time's name or number. An access log needs none");
     options.choice("--per", period, {{"minute", 60}, {"hour", 3600}, {"day", 86400}}, "The period");
     options.add("--zone ZONE", zone_name,

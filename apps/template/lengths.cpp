@@ -21,6 +21,7 @@ struct Lengths {
   std::size_t shortest = 1;
 
   void declare(rankfold::Options& options) {
+    options.resumable = true;  // its mapper changes nothing outside itself
     options.add("--shortest N", shortest, "Leave out words of fewer bytes");
   }
 

@@ -16,6 +16,7 @@ struct Search {
   TextFormat format{.json_as_text = true};
 
   void declare(Options& options) {
+    options.resumable = true;
     options.add("PATTERN", pattern, "Literal text").required();
     options.flag("-i,--ignore-case", any_case, "In any letter case");
     options.flag("-w,--whole-words", whole_words, "With no letter, digit or _ beside it");

@@ -16,6 +16,7 @@ struct WordCount {
   Analysis analysis;
 
   void declare(Options& options) {
+    options.resumable = true;
     options.add("--top N", top, "Only the N most frequent words, most frequent first");
     options.choice("--combine", combining,
                    {{"in-mapper", Combining::in_mapper}, {"none", Combining::none}},

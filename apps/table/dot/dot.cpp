@@ -15,6 +15,7 @@ struct Dot {
   TwoFields fields;
 
   void declare(Options& options) {
+    options.resumable = true;
     options.inputs_optional = true;
     options.add("--left A", left, "Rows of index,value; a repeated index adds up");
     options.add("--right B", right, "The other vector");
@@ -25,19 +26,20 @@ struct Dot {
   void run(Job& job) const {
     if (left.empty() != right.empty() || left.empty() == job.settings().inputs.empty())
       throw UsageError("dot takes inputs of x,y rows, or --left and --right");
-    ProductSum sum;
+    Accumulator sum(job.engine(), ProductSum(), std::plus{});
     if (left.empty()) {
-      const auto multiply = [&](const Row& row) {
-        sum.add(fields.value_in(row, 0), fields.value_in(row, 1));
+      const auto multiply = [&](const Row& row, auto& /*emit*/) {
+        sum->add(fields.value_in(row, 0), fields.value_in(row, 1));
       };
-      fields.rows_of(job, job.input(), Field::Use::number, {"x", "y"}).for_each(multiply);
+      fields.rows_of(job, job.input(), Field::Use::number, {"x", "y"}).map<Nothing>(multiply);
     } else {
+      const auto multiply = [&](const std::string&, const auto& both, auto& /*emit*/) {
+        sum->add(both.first, both.second);
+      };
       const auto a = fields.vector_in(job, left);
-      a.join(fields.vector_in(job, right)).for_each([&](const std::string&, const auto& both) {
-        sum.add(both.first, both.second);
-      });
+      a.join(fields.vector_in(job, right)).map<Nothing>(multiply);
     }
-    const Numeral total{sum.across(job.comm())};
+    const Numeral total{sum.total().text()};
     job.range(1).map<Numeral>([&](auto, auto& emit) { emit(total); }).write(job.output());
   }
 };

@@ -38,15 +38,18 @@ std::vector<Number> ProductSum::parts() const {
   return parts;
 }
 
-std::string ProductSum::across(Comm& comm) const {
-  ProductSum total;
-  for (const ExactSum& of_rank : comm.all_gather(sum_)) total.sum_ += of_rank;
-  total.fractional_ = comm.any(fractional_);
-  total.too_long_ = comm.any(too_long_);
-  const std::vector<Number> parts = total.parts();
+ProductSum ProductSum::operator+(ProductSum other) const {
+  other.sum_ += sum_;
+  other.fractional_ |= fractional_;
+  other.too_long_ |= too_long_;
+  return other;
+}
+
+std::string ProductSum::text() const {
+  const std::vector<Number> parts = this->parts();
   if (!std::isfinite(parts[0].real))
     throw Error("overflow: the sum is beyond the range of a double");
-  if (total.fractional_) return fmt::format("{}", parts[0].real);
+  if (fractional_) return fmt::format("{}", parts[0].real);
   if (parts[0].too_long) throw Error("overflow: an integer or the sum has more than 30 digits");
   Int128 sum = 0;
   for (const Number& part : parts) sum += *part.whole;

@@ -11,12 +11,18 @@ namespace jobs {
 class ProductSum {
  public:
   void add(const Number& a, const Number& b);
+  ProductSum operator+(ProductSum other) const;
 
   // A few numbers that add up to the sum exactly.
   std::vector<Number> parts() const;
-  // Collective. The sum over all ranks: exact if all numbers were integers, else rounded once.
+  // Exact if all numbers were integers, else rounded once.
   // Throws an Error on overflow, which for integers is past 30 digits.
-  std::string across(Comm& comm) const;
+  std::string text() const;
+
+  template <class Archive>
+  void serialize(Archive& archive, unsigned /*version*/) {
+    archive& sum_& fractional_& too_long_;
+  }
 
  private:
   ExactSum sum_;

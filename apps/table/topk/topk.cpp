@@ -18,6 +18,7 @@ struct TopK {
   TableFormat format;
 
   void declare(Options& options) {
+    options.resumable = true;
     options.add("--field F", field.name, "A name, or a number from 1").required();
     options.add("-k N", count, "How many");
     options.flag("--rows", whole_rows,

@@ -17,6 +17,7 @@ struct Authors {
       .tokens = Tokens::alphanumeric, .lowercase = true, .min_length = 2, .stopwords = "english"};
 
   void declare(Options& options) {
+    options.resumable = true;
     options.add("--author NAME", author, "Only this author");
     options.add("--top N", top, "Only each author's N most frequent terms");
     options.choice("--format", format.kind, {{"dblp", TextFormat::Kind::dblp}},
@@ -26,12 +27,12 @@ struct Authors {
 
   void run(Job& job) const {
     Terms terms = job.terms(analysis);
-    NearNames near(author.value_or(""));
-    bool known = !author;
+    NearNames near(job, author.value_or(""));
+    Accumulator known(job.engine(), !author, std::logical_or{});
     const auto count_terms = [&](const TextRecord& record, auto& emit) {
       for (const std::string_view name : record.authors) {
-        known |= name == author;
-        if (!known) near.offer(name);
+        *known |= name == author;
+        if (!*known) near.offer(name);
         if (!author || name == author)
           terms.for_each(record.text,
                          [&](std::string_view term) { emit(std::pair(name, term), 1); });
@@ -39,9 +40,8 @@ struct Authors {
     };
     const auto counts =
         job.records(format).map_reduce<AuthorTerm, std::uint64_t>(count_terms, std::plus{});
-    if (!job.comm().any(known))
-      throw Error("no author is named " + excerpt(*author) + "; the nearest are " +
-                  near.list(job.comm()));
+    if (!known.total())
+      throw Error("no author is named " + excerpt(*author) + "; the nearest are " + near.list());
     top_terms(counts, top).write(job.output());
   }
 };

@@ -10,28 +10,36 @@ namespace jobs {
 // Keeps the few names that are most like a wanted one, to suggest them.
 class NearNames {
  public:
-  explicit NearNames(std::string_view wanted) : wanted_(fold_case(wanted)) {}
+  NearNames(Job& job, std::string_view wanted)
+      : wanted_(fold_case(wanted)), nearest_(job.engine(), {}, [](Ranked a, Ranked b) {
+          a.merge(b);
+          keep_few(a);
+          return a;
+        }) {}
 
   void offer(std::string_view name) {
-    constexpr std::size_t kept = 5;
     const std::string folded = fold_case(name.substr(0, 200));
     const std::size_t distance = distance_to(folded);
     const bool contains_it = folded.find(wanted_) != std::string::npos;
-    nearest_.emplace(contains_it ? std::min<std::size_t>(distance, 1) : distance, name);
-    if (nearest_.size() > kept) nearest_.erase(std::prev(nearest_.end()));
+    nearest_->emplace(contains_it ? std::min<std::size_t>(distance, 1) : distance, name);
+    keep_few(*nearest_);
   }
 
   // Collective. The nearest of all ranks.
-  std::string list(Comm& comm) {
-    for (const auto& of_rank : comm.all_gather(nearest_)) {
-      for (const auto& entry : of_rank) offer(entry.second);
-    }
+  std::string list() const {
     std::string names;
-    for (const auto& entry : nearest_) names += (names.empty() ? "" : ", ") + excerpt(entry.second);
+    for (const auto& entry : nearest_.total())
+      names += (names.empty() ? "" : ", ") + excerpt(entry.second);
     return names.empty() ? "none" : names;
   }
 
  private:
+  using Ranked = std::set<std::pair<std::size_t, std::string>>;
+
+  static void keep_few(Ranked& names) {
+    while (names.size() > 5) names.erase(std::prev(names.end()));
+  }
+
   // Levenshtein's, a row at a time.
   std::size_t distance_to(std::string_view name) const {
     std::vector<std::size_t> row(name.size() + 1);
@@ -48,7 +56,7 @@ class NearNames {
   }
 
   std::string wanted_;
-  std::set<std::pair<std::size_t, std::string>> nearest_;
+  Accumulator<Ranked> nearest_;
 };
 
 }  // namespace jobs

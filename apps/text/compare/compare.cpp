@@ -29,7 +29,10 @@ struct Compare {
                                "word,rank_a,rank_b,per_million_a,per_million_b"};
   std::uint64_t top = 20;
 
-  void declare(Options& options) { options.add("--top N", top, "Words from each side"); }
+  void declare(Options& options) {
+    options.resumable = true;
+    options.add("--top N", top, "Words from each side");
+  }
 
   void run(Job& job) const {
     const std::vector<std::string>& paths = job.settings().inputs;

@@ -16,6 +16,7 @@ struct Contexts {
   TextFormat format;
 
   void declare(Options& options) {
+    options.resumable = true;
     options.add("--word W", word, "The token to look for").required();
     options.choice("--tokens", tokens,
                    {{"punctuation", Tokens::punctuation},

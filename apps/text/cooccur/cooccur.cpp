@@ -16,6 +16,7 @@ struct Cooccur {
   Analysis analysis;
 
   void declare(Options& options) {
+    options.resumable = true;
     options.add("--window N", window, std::pair<std::size_t, std::size_t>(1, 10000),
                 "Words on each side");
     options.choice("--method", stripes, {{"stripes", true}, {"pairs", false}}, "The algorithm");

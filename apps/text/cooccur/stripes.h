@@ -12,9 +12,12 @@ using PairCounts = Dataset<WordPair, std::uint64_t>;
 // Emits a table of neighbours for each word, and adds the tables.
 inline PairCounts count_by_stripes(Job& job, const Source<TextRecord>& records, Terms& terms,
                                    std::size_t window) {
-  // Under a small budget, a frequent word's stripe would not fit in one piece.
+  // Under a small budget, a frequent word's stripe would not fit in one piece. A run that
+  // resumes may have any budget.
   using Slice = std::pair<std::string, std::size_t>;
-  const std::size_t slices = std::max<std::size_t>(1, 2 * gib / job.settings().memory);
+  const Settings& settings = job.settings();
+  const std::size_t memory = settings.checkpointing.directory.empty() ? settings.memory : 24 * mib;
+  const std::size_t slices = std::max<std::size_t>(1, 2 * gib / memory);
   const auto emit_stripes = [&](const TextRecord& record, auto& emit) {
     for_each_window(terms, record.text, window, [&](const Window& at) {
       std::map<std::size_t, Bag> parts;

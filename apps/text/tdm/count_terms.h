@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "jobs.h"
 #include "text/tdm/matrix.h"
 
@@ -20,6 +22,11 @@ inline DocumentTerms count_terms(Job& job, const TextFormat& format, const Analy
   };
   TermsPiece piece;
   piece.rank = static_cast<std::size_t>(job.comm().rank());
+  using ByRank = std::map<std::size_t, std::uint64_t>;
+  Accumulator documents(job.engine(), ByRank(), [](ByRank a, ByRank b) {
+    a.merge(b);
+    return a;
+  });
   const auto add_records = [&](const std::string& id, auto& bags, auto& emit) {
     for (const Bag& bag : bags) tally.add(bag);
     piece.is_first = true;
@@ -29,11 +36,16 @@ inline DocumentTerms count_terms(Job& job, const TextFormat& format, const Analy
       emit(id, piece);
       piece.is_first = false;
     });
-    ++piece.place;
+    (*documents)[piece.rank] = ++piece.place;
   };
   const auto pieces = by_document().reduce<std::string, TermsPiece>(add_records);
   // Ranks reduce ranges of ids in order, so their places follow each other.
-  return {pieces, job.comm().all_gather(job.comm().sum_before(piece.place))};
+  std::vector<std::uint64_t> first_rows;
+  for (std::uint64_t before = 0; const auto& [rank, count] : documents.total()) {
+    first_rows.resize(rank + 1, before);
+    before += count;
+  }
+  return {pieces, first_rows};
 }
 
 }  // namespace jobs

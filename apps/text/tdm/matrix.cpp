@@ -2,7 +2,7 @@
 
 namespace jobs {
 
-SparseMatrix SparseMatrix::from_terms(Comm& comm, const DocumentTerms& documents,
+SparseMatrix SparseMatrix::from_terms(Job& job, const DocumentTerms& documents,
                                       const Dataset<std::string, std::uint64_t>& vocabulary) {
   const Names columns =
       vocabulary.with_positions().map_values([](const auto& placed) { return placed.second; });
@@ -10,8 +10,8 @@ SparseMatrix SparseMatrix::from_terms(Comm& comm, const DocumentTerms& documents
     piece.terms.for_each([&](std::string_view term, std::uint64_t) { want(term); });
   };
 
-  std::uint64_t cells = 0;
-  std::uint64_t count_bits = 0;
+  Accumulator<std::uint64_t> cells(job.engine(), 0, std::plus{});
+  Accumulator<std::uint64_t> count_bits(job.engine(), 0, std::bit_or{});
   std::vector<std::uint64_t> order;  // a column, and below it the place of its count
   std::vector<std::uint64_t> counts;
   std::vector<std::uint64_t> counts_in_order;
@@ -36,8 +36,8 @@ SparseMatrix SparseMatrix::from_terms(Comm& comm, const DocumentTerms& documents
     packed.row = documents.first_rows[piece.rank] + piece.place;
     packed.starts_row = piece.is_first;
     packed.columns.assign(order);
-    cells += order.size();
-    count_bits |= packed.counts.assign(counts_in_order);
+    *cells += order.size();
+    *count_bits |= packed.counts.assign(counts_in_order);
     emit(name, packed);
   };
   const auto pieces =
@@ -46,7 +46,7 @@ SparseMatrix SparseMatrix::from_terms(Comm& comm, const DocumentTerms& documents
       [](const std::string& name, const RowPiece& piece, auto& emit) {
         if (piece.starts_row) emit(name, piece.row);
       });
-  return {rows, columns, pieces, comm.sum(cells), comm.max(count_bits)};
+  return {rows, columns, pieces, cells.total(), count_bits.total()};
 }
 
 }  // namespace jobs

@@ -20,7 +20,7 @@ struct TermsPiece {
 
 struct DocumentTerms {
   Dataset<std::string, TermsPiece> pieces;  // under each document's id, what Tally::drain gave
-  std::vector<std::uint64_t> first_rows;    // for each rank
+  std::vector<std::uint64_t> first_rows;    // for each such rank
 };
 
 // Some of a row's cells, in order.
@@ -46,7 +46,7 @@ struct SparseMatrix {
   using Names = Dataset<std::string, std::uint64_t>;  // in byte order, each with its number from 0
 
   // The keys of `vocabulary` are all the documents' terms.
-  static SparseMatrix from_terms(Comm& comm, const DocumentTerms& documents,
+  static SparseMatrix from_terms(Job& job, const DocumentTerms& documents,
                                  const Dataset<std::string, std::uint64_t>& vocabulary);
 
   Names rows;

@@ -17,6 +17,7 @@ struct Tdm {
   Analysis analysis{Tokens::words, true, true, true, 1, "english", "porter"};
 
   void declare(Options& options) {
+    options.resumable = true;
     options.output_files = {"documents.tsv", "terms.tsv", "matrix.mtx", "matrix.csv", "matrix.h5"};
     options.add("--min-count N", min_count, "Keep a term where a document has it this often");
     options.choice("--matrix", kind, {{"mtx", "mtx"}, {"csv", "csv"}, {"h5", "h5"}},
@@ -32,7 +33,7 @@ struct Tdm {
     };
     const auto vocabulary =
         counts.pieces.map_reduce<std::string, std::uint64_t>(count_document, std::plus{});
-    const auto matrix = SparseMatrix::from_terms(job.comm(), counts, vocabulary);
+    const auto matrix = SparseMatrix::from_terms(job, counts, vocabulary);
 
     matrix.rows.map<std::string>([](const auto& id, std::uint64_t, auto& emit) { emit(id); })
         .write(job.output_file("documents.tsv"));
