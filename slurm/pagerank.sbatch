@@ -9,6 +9,7 @@
 #SBATCH --requeue
 #SBATCH --open-mode=append
 set -uo pipefail
+trap : USR1
 
 if (($# < 2)) || [[ $1 == -* ]]; then
   echo "usage: sbatch [options] pagerank.sbatch OUTPUT INPUT... [pagerank's options]" >&2
@@ -17,24 +18,12 @@ fi
 output=$1
 shift
 
-rankfold=${RANKFOLD:-rankfold}
-# Slurm's plugin for this program's MPI, if the site has it and the user has chosen none.
-plugin=${SLURM_MPI_TYPE:-$("$rankfold" --slurm-plugin || true)}
-[[ -z $plugin || $(srun --mpi=list 2>&1) != *"$plugin"* ]] || export SLURM_MPI_TYPE=$plugin
-
-trap : USR1 # meant for the ranks, should it reach this shell too
-export TMPDIR=${SLURM_TMPDIR:-${TMPDIR:-/tmp}}
-# The ranks must be the step's own tasks, since Slurm signals no process below those. And
-# --kill-on-bad-exit could hide their 75 behind a task that it kills, so --wait ends a broken step.
-srun --kill-on-bad-exit=0 --wait=30 ${SLURM_CPUS_PER_TASK:+"--cpus-per-task=$SLURM_CPUS_PER_TASK"} \
-  "$rankfold" pagerank -o "$output" --checkpoint "${output%/}.checkpoint" "$@"
-status=$?
-((status == 75)) || exit "$status"
-
-if ((${SLURM_RESTART_COUNT:-0} >= ${RANKFOLD_REQUEUES:-10})); then
-  echo "pagerank.sbatch: no requeues are left; submit it again to carry on" >&2
-  exit 75
-fi
-scontrol requeue "$SLURM_JOB_ID" || exit
-sleep 600 # until Slurm ends this attempt, which must not look finished
-exit 75
+# Slurm runs a copy of this file, so job.sbatch is beside the one that was submitted, or installed.
+submitted=$(scontrol show job "$SLURM_JOB_ID" | sed -n 's/^ *Command=//p')
+program=$(command -v "${RANKFOLD:-rankfold}")
+for script in "${submitted%/*.sbatch*}/job.sbatch" "${program%/*}/../share/rankfold/slurm/job.sbatch"; do
+  # shellcheck source=slurm/job.sbatch
+  [[ ! -f $script ]] || source "$script" pagerank -o "$output" --checkpoint "${output%/}.checkpoint" "$@"
+done
+echo "pagerank.sbatch: keep job.sbatch beside this script" >&2
+exit 2
