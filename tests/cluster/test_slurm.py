@@ -7,7 +7,8 @@ import sys
 from pathlib import Path
 
 import pytest
-from launch import BUILD, INPUTS, MIB, OPEN_MPI, ROOT, output, random_words, succeed, table, write
+from launch import (BUILD, INPUTS, MIB, OPEN_MPI, ROOT, output, random_words, succeed, table,
+                    wait_for, write)
 from private_slurm import private_slurm
 
 PLUGIN = "pmix" if OPEN_MPI else "pmi2"
@@ -97,6 +98,23 @@ def test_pagerank_is_signalled_requeued_and_carries_on(slurm):
     assert slurm.ending(job) == "0:0", Path("log").read_text()
     assert "resumed from iteration" in Path("log").read_text()
     assert Path("my scores").read_text() == output("pagerank", *options)
+
+
+def test_any_job_is_warned_of_its_time_limit_requeued_and_carries_on(slurm):
+    job = ["streaming", "-input", write("in", table((n,) for n in range(400))), "-numReduceTasks", 3,
+           "-inputformat", "NLineInputFormat", "-mapper"]
+    succeed(*job, "cat", "-output", "whole")
+    Path("wait").touch()
+    slow = f"sh -c 'test ! -e {Path('wait').resolve()} || sleep 1; cat'"
+    # Slurm itself sends the signal, when it next looks at its time limits.
+    number = slurm.submit("job.sbatch", *job, slow, "-output", "out", "--checkpoint", "saved",
+                          settings=["--time=2", "--signal=USR1@115"])
+    wait_for(lambda: slurm.field(number, "Restarts") == "1", 200)
+    Path("wait").unlink()
+    slurm.release_once_requeued(number)
+    assert slurm.ending(number) == "0:0", Path("log").read_text()
+    assert Path("log").read_text().count("stopped at a checkpoint") == 1
+    assert subprocess.run(["diff", "-r", "whole", "out"]).returncode == 0
 
 
 def test_the_scaling_sweep_and_its_plot(slurm):

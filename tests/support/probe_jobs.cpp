@@ -139,8 +139,52 @@ struct Who {
   }
 };
 
+struct Rounds {
+  static constexpr About about{"rounds", "Goes through every kind of stage, again and again"};
+  int rounds = 2;
+
+  void declare(Options& options) {
+    options.resumable = true;
+    options.add("--rounds N", rounds, "");
+  }
+  void run(Job& job) const {
+    using Numbers = Dataset<std::string, std::uint64_t>;
+    Accumulator<std::size_t> longest(job.engine(), 0, std::ranges::max);
+    const auto by_start = [&](std::string_view line, auto& emit) {
+      *longest = std::max(*longest, line.size());
+      ++job.counter("lines");
+      emit(line.substr(0, 2), line.size());
+    };
+    const auto in_order = [](const std::string& key, auto& values, auto& emit) {
+      std::uint64_t mixed = 0;
+      for (const std::uint64_t value : values) emit(key, mixed = (31 * mixed + value) % 1009);
+    };
+    const char* const stray = std::getenv("STRAY");
+    if (stray != nullptr) job.range(1).size();
+    const auto lines = job.lines();
+    Numbers numbers =
+        lines.group<std::string, std::uint64_t>(by_start).reduce<std::string, std::uint64_t>(
+            in_order);
+    std::string log = std::to_string(lines.size()) + " " + std::to_string(longest.total());
+    for (int round = 0; round < rounds; ++round) {
+      const Numbers sums = numbers.map_reduce<std::string, std::uint64_t>(each_pair, std::plus{});
+      const std::uint64_t first = sums.broadcast().at(0).second;
+      const Numbers odd = numbers.filter([](const auto&, auto value) { return value % 2 == 1; });
+      numbers = odd.followed_by(numbers.take(100)).look_up(sums).map_values([&](const auto& both) {
+        return both.first + *both.second + first;
+      });
+      log += " " + std::to_string(odd.size()) + " " + std::to_string(numbers.sum());
+      if (round == 0) odd.write(job.output());
+    }
+    numbers.with_positions().write(job.output());
+    job.write(log + "\n");
+  }
+};
+
 }  // namespace
 
 int main(int argc, char** argv) {
-  return run(argc, argv, {command<Fault>(), command<Crowd>(), command<OwnN>(), command<Who>()});
+  return run(
+      argc, argv,
+      {command<Fault>(), command<Crowd>(), command<OwnN>(), command<Who>(), command<Rounds>()});
 }

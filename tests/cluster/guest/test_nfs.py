@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 from launch import (PROBE, RANKFOLD, failure, only_message, output, random_words, start, succeed,
                     table, wait_for, write)
+from resuming import PROGRESS, SAVING, content, descendants, kill, saves
 
 ON_NODES = {"program": "on-node", "ranks": 2}
 TEXT = random_words(20000, 9000)
@@ -88,6 +89,27 @@ def test_a_checkpoint_is_guarded_and_resumed():
     resumed = on_nodes(*saving, "--iterations", last + 3)
     assert f"resumed from iteration {last}".encode() in resumed.stderr
     assert resumed.stdout.decode() == output("pagerank", "in", "--iterations", last + 3)
+
+
+@pytest.mark.parametrize("job", [
+    ["wordcount", "in", "--shard-bytes", "20K", "-o"],
+    ["streaming", "-input", "in", "-mapper", "cat", "-D", "mapred.map.tasks=9", "-numReduceTasks",
+     0, "-output"]])
+def test_stages_are_killed_and_resumed(job):
+    write("in", random_words(30000, 3000))
+    succeed(*job, "whole")
+    saving = [*job, "out", *SAVING, "--checkpoint-every", 2]
+    for _ in range(2):
+        look_from_both_nodes("saved", PROGRESS)
+        earlier = saves()
+        running = start(RANKFOLD, *saving, **ON_NODES)
+        wait_for(lambda: saves() - earlier, 200)
+        for process in [*descendants(running.pid), running.pid]:
+            kill(process)
+        running.wait(60)
+    assert b"by earlier runs" in on_nodes(*saving).stderr
+    assert content("out") == content("whole")
+    assert os.listdir("saved") == []
 
 
 def test_inputs_are_read_as_they_are_now_and_not_as_cached():

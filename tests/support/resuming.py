@@ -1,0 +1,97 @@
+"""Stops a job again and again, and resumes it on other ranks and budgets."""
+
+import json
+import os
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+from launch import RANK_COUNTS, RANKFOLD, environment, start, wait_for
+
+SAVING = ["--checkpoint", "saved"]
+PROGRESS = Path("saved/stages/progress.h5")
+
+
+def signal_before_start():
+    signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGUSR1])
+    os.kill(os.getpid(), signal.SIGUSR1)
+
+
+def one_step(*job, ranks=1, program=RANKFOLD):
+    """Has SIGUSR1 waiting for the job, which so stops at its first chance."""
+    return subprocess.run([program, *map(str, job), *SAVING, "-n", str(ranks)], timeout=120,
+                          capture_output=True, env=environment(), preexec_fn=signal_before_start)
+
+
+def any_budget(draw):
+    return ["--memory", draw.choice(["25M", "64M", "1G"])]
+
+
+def step_by_step(draw, *job, program=RANKFOLD):
+    """Returns the number of stops, and the last run."""
+    for stops in range(200):
+        result = one_step(*job, *any_budget(draw), ranks=draw.choice(RANK_COUNTS), program=program)
+        assert result.returncode in (0, 75), result.stderr.decode()
+        if result.returncode == 0:
+            return stops, result
+    raise AssertionError("the job gets nowhere")
+
+
+def saves():
+    try:
+        return {(path, path.stat().st_mtime_ns) for path in Path("saved").rglob("[!.]*.h5")
+                if not path.name.startswith("pairs")}
+    except FileNotFoundError:
+        return set()
+
+
+def killed_on_the_way(draw, *job, program=RANKFOLD):
+    """Kills the job's ranks soon after a save, up to three times. Returns how often."""
+    for kills in range(4):
+        earlier = saves()
+        running = start(*job, *SAVING, "--checkpoint-every", 2, "--overwrite", *any_budget(draw),
+                        "-n", draw.choice(RANK_COUNTS), program=program)
+        if kills < 3:
+            wait_for(lambda: saves() - earlier or running.poll() is not None)
+            time.sleep(draw.random() * 0.01)
+            for process in [*descendants(running.pid), running.pid]:
+                kill(process)
+        errors = running.communicate(timeout=120)[1]
+        if running.returncode == 0:
+            return kills
+        assert running.returncode in (1, -signal.SIGKILL) and kills < 3, errors.decode()
+
+
+def descendants(process):
+    try:
+        children = [int(child) for task in Path(f"/proc/{process}/task").glob("*/children")
+                    for child in task.read_text().split()]
+    except OSError:
+        return []
+    return [below for child in children for below in (*descendants(child), child)]
+
+
+def kill(process):
+    try:
+        os.kill(process, signal.SIGKILL)
+    except ProcessLookupError:
+        pass
+
+
+def content(path):
+    path = Path(path)
+    if path.is_file():
+        return path.read_bytes()
+    return {str(below.relative_to(path)): content(below) for below in path.iterdir()}
+
+
+def totals(report, varying=()):
+    """The figures that a resume must not change."""
+    figures = json.loads(Path(report).read_text())
+    counters = figures["counters"]
+    counters["bytes_read"] += counters.pop("bytes_resumed")
+    for name in ("memory_budget_bytes", "rounds", "pairs_shuffled", "bytes_shuffled", "bytes_sent",
+                 "bytes_spilled", "bytes_sorted", "resumed_from", *varying):
+        counters.pop(name, None)
+    return counters, figures["formats"]
