@@ -1,15 +1,20 @@
 """Each benchmark names its contenders, Rankfold first, and states its targets."""
 
+import json
+import math
 import os
+import signal
 import subprocess
 import sys
+import tempfile
+import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from shutil import which
 
 import inputs
-from harness import Contender, race
+from harness import Contender, children_of, digest, race
 
 PEERS = Path(__file__).resolve().parent / "peers"
 MISSING = Path("/not-installed")
@@ -264,6 +269,39 @@ def packed(bench: Bench) -> None:
     bench.target("times as fast for .bz2", one.median() / several.median(), least=1.7)
 
 
+def checkpoints(bench: Bench) -> None:
+    """Word counts of over two minutes with and without --checkpoint, and a rerun after SIGKILL"""
+    for name, text, most in (("English", inputs.english(), 1.1),
+                             ("many keys", inputs.many_keys(), 1.3)):
+        trial = bench.rankfold("trial", "wordcount", *[text] * 8)
+        trial.run()
+        job = ["wordcount", *[text] * math.ceil(8 * 140 / trial.median("map"))]
+        plain = bench.rankfold(name, *job)
+        saving = bench.rankfold(f"{name}, saving", *job, "--checkpoint", "saved")
+        plain.once = saving.once = True
+        bench.race(plain, saving)
+        bench.target(f"time with checkpoints, {name}", saving.median() / plain.median(), most=most)
+    bench.target("share of the input that a rerun reads", share_read_again(bench), most=1 / 3)
+
+
+def share_read_again(bench: Bench) -> float:
+    """After SIGKILL at four fifths of a word count of 30 GB."""
+    job = bench.rankfold("", "wordcount", *[inputs.english()] * 30, "--checkpoint", "saved")
+    expected = job.run()
+    command = list(map(str, job.command))
+    with tempfile.TemporaryDirectory(prefix="rankfold-bench-", dir="/var/tmp") as name:
+        with subprocess.Popen(command, cwd=name, stderr=subprocess.DEVNULL) as launcher:
+            time.sleep(0.8 * job.median())
+            for process in (*children_of(launcher.pid), launcher.pid):
+                os.kill(process, signal.SIGKILL)
+        subprocess.run(command, cwd=name, stderr=subprocess.DEVNULL, check=True)
+        if digest(Path(name)) != expected:
+            raise SystemExit("the rerun gives another result")
+        counters = json.loads(Path(name, "report.json").read_text())["counters"]
+    return float(counters["bytes_read"] / (counters["bytes_read"] + counters["bytes_resumed"]))
+
+
 BENCHMARKS: dict[str, Callable[[Bench], None]] = {
     one.__name__: one for one in (wordcount, keys, memory, pagerank, streaming, analysis, search,
-                                  tdm, histogram, traffic, kmeans, slow_rank, packed)}
+                                  tdm, histogram, traffic, kmeans, slow_rank, packed,
+                                  checkpoints)}

@@ -65,14 +65,18 @@ class Contender:
             return self.result(directory)
 
 
+def children_of(process: int) -> list[int]:
+    return list(map(int, Path(f"/proc/{process}/task/{process}/children").read_text().split()))
+
+
 def resident_bytes(process: int) -> int:
     """The peaks so far of a process and its descendants, added up."""
     try:
         peak = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process}/status").read_text())
-        children = Path(f"/proc/{process}/task/{process}/children").read_text().split()
+        children = children_of(process)
     except OSError:
         return 0
-    return (1024 * int(peak[1]) if peak else 0) + sum(resident_bytes(int(c)) for c in children)
+    return (1024 * int(peak[1]) if peak else 0) + sum(map(resident_bytes, children))
 
 
 def watch_memory(process: "subprocess.Popen[bytes]") -> int:
