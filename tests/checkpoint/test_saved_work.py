@@ -121,6 +121,12 @@ def test_streaming_refuses_a_changed_script_and_stores_no_secret():
     assert "map.sh" in failure(*job, *SAVING)
 
 
+def test_a_file_that_a_command_writes_is_no_part_of_the_run():
+    job = [*JOB, "-mapper", f"tee -a {os.getcwd()}/seen", "-D", "mapred.map.tasks=3"]
+    assert step_by_step(random.Random(1), *job)[0] == 3
+    assert Path("seen").read_text() == Path("in").read_text()
+
+
 def test_streaming_runs_each_task_once_and_keeps_its_side_files():
     script = (f'echo $mapreduce_task_id >>{os.getcwd()}/ran\ncat\ndir=${{mapreduce_task_output_dir#file:}}'
               '\nmkdir -p $dir/side; echo $mapreduce_task_id >$dir/side/$mapreduce_task_id\n')

@@ -103,6 +103,7 @@ std::shared_ptr<Pairs> Journal::run(const StageKind& kind, FunctionRef<Made(Stag
   hold(pairs, kind.loading);
   if (has_had_its_chance || !engine_.comm.any(clock_.is_due(UINT64_MAX))) return pairs;
   const Phase phase(engine_.report, "checkpoint");
+  clock_.starts_saving();
   save(std::nullopt);
   clock_.has_saved();
   return pairs;

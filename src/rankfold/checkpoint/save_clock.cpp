@@ -12,7 +12,7 @@ bool SaveClock::is_due(std::uint64_t shards, double share) {
   const double usual = std::max(std::clamp(seconds_since(start_) / 20, 10.0, 600.0), 40 * cost_);
   const bool is_time = worked > usual || (share >= 0.1 && worked > std::max(1.0, 7 * cost_));
   if (!checkpoint_requested() && !(every_ ? shards >= *every_ : is_time)) return false;
-  due_since_ = due_since_.value_or(Clock::now());
+  starts_saving();
   return true;
 }
 

@@ -14,6 +14,7 @@ class SaveClock {
   // Given the shards since the last save, and the share of the input that saving now would secure
   // at no more than the last save's cost.
   bool is_due(std::uint64_t shards, double share = 0);
+  void starts_saving() { due_since_ = due_since_.value_or(Clock::now()); }
   // `unavoidable_seconds` went on writing what had to be written once in any case.
   void has_saved(double unavoidable_seconds = 0);
 

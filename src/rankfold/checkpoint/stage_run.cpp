@@ -48,6 +48,7 @@ bool StageRun::is_due(std::uint64_t count, double share) {
 
 void StageRun::save(std::uint64_t done) {
   const Phase phase(engine_.report, "checkpoint");
+  journal_->clock_.starts_saving();
   std::unique_ptr<LocalPairs> so_far;
   double unavoidable_seconds = 0;
   if (appended_ != nullptr) {

@@ -117,36 +117,39 @@ void reduce_partition(Site& site, Attempts& attempts, SortedPairs& pairs, std::u
 }
 
 // In waves of a partition for each rank, between which the work can be saved.
+void reduce_in_waves(Site& site, Attempts& attempts, SortedPairs& pairs, StageRun& stage,
+                     std::uint64_t first) {
+  Comm& comm = site.engine.comm;
+  const std::uint64_t ranks = comm.ranks();
+  const std::uint64_t place =
+      (static_cast<std::uint64_t>(comm.rank()) + ranks - first % ranks) % ranks;
+  for (std::uint64_t done = first, saved = first; done < site.spec.reducers; done += ranks) {
+    if (stage.is_saved() && done > saved && comm.any(stage.is_due(done - saved, 0)))
+      stage.take(saved = done);
+    if (done + place < site.spec.reducers)
+      reduce_partition(site, attempts, pairs, static_cast<std::uint32_t>(done + place));
+  }
+}
+
 std::shared_ptr<Pairs> reduce_from(Sorter& arrived, Pairs& mapped, Site& site,
                                    std::uint64_t map_tasks) {
-  Comm& comm = site.engine.comm;
-  const std::uint64_t reducers = site.spec.reducers;
-  if (reducers < comm.ranks()) {
-    site.engine.report.note(
-        fmt::format("{} of {} ranks were idle while reducing; raise -numReduceTasks",
-                    comm.ranks() - reducers, comm.size()));
+  Report& report = site.engine.report;
+  if (const std::size_t ranks = site.engine.comm.ranks(); site.spec.reducers < ranks) {
+    report.note(fmt::format("{} of {} ranks were idle while reducing; raise -numReduceTasks",
+                            ranks - site.spec.reducers, ranks));
   }
-  return run_as_stage(
-      site, "reduce", [&](StageRun& stage, LocalPairs& saved, const auto& add_files) {
-        Attempts attempts(site, false, reducers);
-        Listener nobody;
-        stage.appends_to(saved, nobody, add_files);
-        std::uint64_t done = stage.is_saved() ? stage.start(0) : 0;
-        if (stage.is_saved()) send_to_reducers(mapped, {site.spec, map_tasks}, done, arrived);
-        if (done == 0) site.engine.report.counter("pairs_reduced") = arrived.added();
-        SortedPairs pairs(arrived, {site.spec, map_tasks});
-        for (std::uint64_t last_saved = done; done < reducers;) {
-          const std::uint64_t own =
-              done + (static_cast<std::size_t>(comm.rank()) + comm.ranks() - done % comm.ranks()) %
-                         comm.ranks();
-          if (own < reducers)
-            reduce_partition(site, attempts, pairs, static_cast<std::uint32_t>(own));
-          done += comm.ranks();
-          if (stage.is_saved() && done < reducers && comm.any(stage.is_due(done - last_saved, 0)))
-            stage.take(last_saved = done);
-        }
-        attempts.conclude();
-      });
+  const auto reduce = [&](StageRun& stage, LocalPairs& saved, const auto& add_files) {
+    Attempts attempts(site, false, site.spec.reducers);
+    Listener nobody;
+    stage.appends_to(saved, nobody, add_files);
+    const std::uint64_t first = stage.is_saved() ? stage.start(0) : 0;
+    if (stage.is_saved()) send_to_reducers(mapped, {site.spec, map_tasks}, first, arrived);
+    if (first == 0) report.counter("pairs_reduced") = arrived.added();
+    SortedPairs pairs(arrived, {site.spec, map_tasks});
+    reduce_in_waves(site, attempts, pairs, stage, first);
+    attempts.conclude();
+  };
+  return run_as_stage(site, "reduce", reduce);
 }
 
 void describe_job(Site& site) {

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <filesystem>
 
@@ -22,6 +23,15 @@ std::string hash_of(std::string_view value) {
 void add_stamps(const std::string& path, std::vector<InputFile>& files) {
   const auto status = fresh_status(path);
   if (status && S_ISREG(status->mode)) files.push_back({path, status->bytes, status->modified_ns});
+}
+
+// Other files that a command names may be ones that it writes, and the system's differ by node.
+bool is_own_program(const std::string& word) {
+  const std::string extension = ascii_lower(std::filesystem::path(word).extension().string());
+  const bool is_script =
+      std::ranges::count(split(".py .sh .pl .rb .r .awk .sed .js .php .jar", " "), extension) > 0;
+  return (is_script || access(word.c_str(), X_OK) == 0) && !word.starts_with("/usr/") &&
+         !word.starts_with("/bin/");
 }
 
 void move_file_to(LocalPairs& saved, const std::filesystem::path& top, const std::string& name) {
@@ -76,7 +86,9 @@ void depend_on_programs(Journal& journal, const Arguments& arguments) {
     }
   }
   for (const std::string& command : {arguments.mapper, arguments.combiner, arguments.reducer}) {
-    for (const std::string& word : split_command(command)) add_stamps(word, files);
+    for (const std::string& word : split_command(command)) {
+      if (is_own_program(word)) add_stamps(word, files);
+    }
   }
   std::ranges::sort(files, {}, &InputFile::path);
   journal.depends_on("the program's file", files);
