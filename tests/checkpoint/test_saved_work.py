@@ -128,7 +128,8 @@ def test_a_file_that_a_command_writes_is_no_part_of_the_run():
 
 
 def test_streaming_runs_each_task_once_and_keeps_its_side_files():
-    script = (f'echo $mapreduce_task_id >>{os.getcwd()}/ran\ncat\ndir=${{mapreduce_task_output_dir#file:}}'
+    script = (f'echo $mapreduce_task_id >>{os.getcwd()}/ran\ncat\n'
+              'dir=${mapreduce_task_output_dir#file:}'
               '\nmkdir -p $dir/side; echo $mapreduce_task_id >$dir/side/$mapreduce_task_id\n')
     job = [*JOB, "-file", write("task.sh", script), "-mapper", "sh task.sh", "-reducer",
            "sh task.sh", "-D", "mapred.map.tasks=3", "-numReduceTasks", 6]

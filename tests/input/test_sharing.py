@@ -2,39 +2,15 @@
 
 import bz2
 import gzip
-import io
 import json
-import lzma
 import random
-import subprocess
 import zipfile
 from collections import Counter
 
 import pytest
 from launch import (PROBE, RANK_COUNTS, failure, output, random_words, report, rows, summary, table,
                     write)
-
-
-def in_members(pack, size):
-    return lambda data: b"".join(pack(data[at:at + size]) for at in range(0, len(data), size))
-
-
-def through(*command):
-    return lambda data: subprocess.run(command, input=data, capture_output=True, check=True).stdout
-
-
-def zipped(data):
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("member", data)
-    return packed.getvalue()
-
-
-PACKINGS = {
-    "bz2": lambda data: bz2.compress(data, 1), "many.bz2": in_members(bz2.compress, 7001),
-    "gz": gzip.compress, "many.gz": in_members(gzip.compress, 7001), "zip": zipped,
-    "many.zst": in_members(through("zstd"), 50001), "many.xz": in_members(lzma.compress, 30001),
-    "xz": through("xz", "-T2", "--block-size=20000")}
+from packings import PACKINGS, in_members
 
 
 def shares(*arguments, **options):
@@ -63,8 +39,8 @@ def test_no_line_is_lost_or_doubled_at_any_size(name):
 
 def documents():
     draw = random.Random(2)
-    return [{"id": f"d{n}", "text": "".join(draw.choices(["fig ", "]}\n", '"', "\\", "x" * 40], k=40))}
-            for n in range(500)]
+    bits = ["fig ", "]}\n", '"', "\\", "x" * 40]
+    return [{"id": f"d{n}", "text": "".join(draw.choices(bits, k=40))} for n in range(500)]
 
 
 @pytest.mark.parametrize("name", ["bz2", "many.gz", "gz"])

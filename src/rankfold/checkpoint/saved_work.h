@@ -27,10 +27,11 @@ struct UnfinishedStage {
   SavedStage so_far;
   std::uint64_t cuts = 0;
   std::uint64_t done = 0;
+  std::string within = {};
 
   template <class Archive>
   void serialize(Archive& archive, unsigned /*version*/) {
-    archive& so_far& cuts& done;
+    archive& so_far& cuts& done& within;
   }
 };
 

@@ -39,6 +39,7 @@ std::uint64_t StageRun::start(std::uint64_t cuts) {
     go_on_(*load_pairs(engine_, files_, journal_->directory_.path(), kind_.loading),
            files_.back().number);
   }
+  within_ = earlier->within;
   return done_ = earlier->done;
 }
 
@@ -46,7 +47,7 @@ bool StageRun::is_due(std::uint64_t count, double share) {
   return journal_->clock_.is_due(count, appended_ == nullptr ? share : 0);
 }
 
-void StageRun::save(std::uint64_t done) {
+void StageRun::save(std::uint64_t done, std::string within) {
   const Phase phase(engine_.report, "checkpoint");
   journal_->clock_.starts_saving();
   std::unique_ptr<LocalPairs> so_far;
@@ -63,21 +64,23 @@ void StageRun::save(std::uint64_t done) {
   }
   SavedStage stage = Journal::record_of(kind_, watch_->gather());
   stage.files = files_;
-  journal_->save(UnfinishedStage{std::move(stage), cuts_.value_or(0), done_ = done});
+  journal_->save(
+      UnfinishedStage{std::move(stage), cuts_.value_or(0), done_ = done, std::move(within)});
+  within_.clear();
   if (so_far) go_on_(*so_far, files_.back().number);
   journal_->clock_.has_saved(unavoidable_seconds);
 }
 
-void StageRun::take(std::uint64_t done) {
+void StageRun::take(std::uint64_t done, std::string within) {
   if (settle_) settle_();
-  save(done);
+  save(done, std::move(within));
 }
 
 // Once a part of its result is in files, all of it goes there.
 void StageRun::end(std::uint64_t done) {
   if (appended_ == nullptr || done == done_) return;
   settle_();
-  if (!files_.empty() || engine_.comm.any(journal_->clock_.is_due(UINT64_MAX))) save(done);
+  if (!files_.empty() || engine_.comm.any(journal_->clock_.is_due(UINT64_MAX))) save(done, "");
 }
 
 std::shared_ptr<Pairs> run_stage(Engine& engine, const StageKind& kind,

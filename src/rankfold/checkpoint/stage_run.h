@@ -43,13 +43,16 @@ class StageRun final : public Breaks {
 
   std::uint64_t start(std::uint64_t cuts) override;
   bool is_due(std::uint64_t count, double share) override;
-  void take(std::uint64_t done) override;
+  void take(std::uint64_t done, std::string within) override;
+  std::string resumed_within(std::uint64_t unit) const override {
+    return unit == done_ ? within_ : "";
+  }
   void end(std::uint64_t done) override;
 
  private:
   friend class Journal;
 
-  void save(std::uint64_t done);
+  void save(std::uint64_t done, std::string within);
 
   Engine& engine_;
   Journal* journal_;
@@ -62,6 +65,7 @@ class StageRun final : public Breaks {
   std::function<void(LocalPairs&, std::uint64_t)> go_on_;
   std::optional<std::uint64_t> cuts_;  // once its pass has started
   std::uint64_t done_ = 0;
+  std::string within_;
   std::vector<PairsFile> files_;
 };
 

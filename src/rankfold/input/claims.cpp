@@ -154,7 +154,9 @@ class Claims::Desk final : public Service {
         waiting_.pop_front();
         continue;
       }
-      const auto leader = lots_[lot].is_pipe ? std::ranges::find(waiting_, 0) : waiting_.begin();
+      const auto leader = lots_[lot].is_pipe || lots_[lot].has_breaks
+                              ? std::ranges::find(waiting_, 0)
+                              : waiting_.begin();
       if (leader == waiting_.end() || waiting_.size() < lots_[lot].team) return;
       std::iter_swap(leader, waiting_.begin());
       const std::vector<int> team(waiting_.begin(), waiting_.begin() + lots_[lot].team);
@@ -239,7 +241,7 @@ void claim_all(Comm& comm, Work work, Teams& teams, Listener& listener,
   const std::uint64_t shards = comm.max(
       work.lots.empty() ? 0
                         : std::uint64_t{work.lots.back().first_shard} + work.lots.back().shards);
-  for (std::uint64_t done = breaks->start(work.cuts);; breaks->take(done)) {
+  for (std::uint64_t done = breaks->start(work.cuts);; breaks->take(done, "")) {
     std::erase_if(work.lots, [&](const Lot& lot) { return lot.first_shard < done; });
     Teams takers;
     Claims claims(comm, work.lots, work.describe, takers, breaks);

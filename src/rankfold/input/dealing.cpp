@@ -22,6 +22,9 @@ struct Deal {
   }
 };
 
+// In place of a deal. An empty letter means that no more will come.
+constexpr std::string_view call_for_break = "!";
+
 void read_deal(const Teamwork& work, const Deal& deal, const Stream* stream,
                std::string_view text) {
   for (const StreamStart& member : deal.members) work.read_whole(member);
@@ -98,7 +101,9 @@ class Dealer : Immovable {
         comm_(work.pass.comm),
         memory_(work.pass.options.unpack.decoder_memory / 8),
         table_(std::make_shared<Table>(comm_.agreement().mailbox(), work.claim, takers, memory_)),
-        next_segment_(work.claim.lot.segment) {
+        next_segment_(work.claim.lot.segment),
+        segment_at_break_(next_segment_),
+        resumed_(work.resumed().value_or(Mark{})) {
     comm_.agreement().add_service(table_);
   }
   ~Dealer() { table_->close(); }
@@ -111,6 +116,7 @@ class Dealer : Immovable {
       keep_at_most(0);  // a bad record may come before the damage
       throw;
     }
+    if (resumed_.blocks) work_.pass.totals.bytes -= resumed_.blocks->bytes_counted;
     offer_members();
     keep_at_most(0);
     table_->close();
@@ -128,6 +134,9 @@ class Dealer : Immovable {
   }
 
   void take_stream(Piece& piece) {
+    const std::uint64_t number = streams_++;
+    if (number < resumed_.streams) return;
+    if (members_.empty()) take_break_if_due({number});
     if (piece.head_is_all() && piece.name() != name_of(work_.shard.file)) {
       member_bytes_ += members_.emplace_back(piece.start()).head.size() + 512;
       if (member_bytes_ >= next_size()) offer_members();
@@ -141,6 +150,7 @@ class Dealer : Immovable {
       return work_.pass.read(piece, {work_.shard, &stream->layout, {}}, work_.visit);
     }
     Cursor cursor{piece.origin()};
+    if (number == resumed_.streams && resumed_.cursor) pass_over(piece, cursor = *resumed_.cursor);
     for (bool is_last = false; !is_last;) {
       const Stretch stretch = cut_next(piece, *stream, cursor);
       is_last = stretch.is_last;
@@ -149,7 +159,26 @@ class Dealer : Immovable {
       offer({{.from = stretch.from, .is_last = is_last}, stream, std::move(text += stretch.text)},
             stretch.text.size());
       piece.consume(stretch.text.size());
+      if (!is_last) take_break_if_due({number, cursor});
     }
+  }
+
+  static void pass_over(Piece& piece, const Cursor& cursor) {
+    while (piece.offset() < cursor.offset) {
+      if (piece.view().empty() && !piece.fill())
+        throw Error(piece.name() + " is shorter than when the checkpoint was saved");
+      piece.consume(std::min<std::uint64_t>(piece.view().size(), cursor.offset - piece.offset()));
+    }
+  }
+
+  void take_break_if_due(const Mark& mark) {
+    const std::uint32_t dealt = next_segment_ - segment_at_break_;
+    if (dealt == 0 || !has_numbers_left() || !work_.is_break_due(dealt, 0)) return;
+    keep_at_most(0);
+    for (const int rank : std::span(work_.claim.team).subspan(1))
+      comm_.agreement().mailbox().send(rank, Topic::block, std::string(call_for_break));
+    work_.take_break(mark);
+    comm_.agreement().now_reading(segment_at_break_ = next_segment_);
   }
 
   Stretch cut_next(Piece& piece, const Stream& stream, Cursor& cursor) const {
@@ -214,6 +243,9 @@ class Dealer : Immovable {
   std::size_t memory_;
   std::shared_ptr<Table> table_;
   std::uint32_t next_segment_;
+  std::uint32_t segment_at_break_;
+  Mark resumed_;
+  std::uint64_t streams_ = 0;
   bool in_last_segment_ = false;
   std::uint64_t dealt_bytes_ = 0;
   std::vector<StreamStart> members_;
@@ -234,6 +266,10 @@ void play(const Teamwork& work) {
     });
     const std::string_view bytes = letter->bytes;
     if (bytes.empty()) return;
+    if (bytes == call_for_break) {
+      work.take_break({});
+      continue;
+    }
     mailbox.send(dealer, Topic::block_wanted);
     const auto text_bytes =
         load<std::uint64_t>(bytes.data() + bytes.size() - sizeof(std::uint64_t));

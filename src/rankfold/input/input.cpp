@@ -160,7 +160,10 @@ void Input::run_pass(Listener& listener, bool with_teams, ReadClaim read_claim) 
   if (facts_.has_pipe && !is_first)
     throw Error("this job reads its input twice, which a pipe does not allow");
   std::vector<Lot> lots = plan_.lots;
-  for (Lot& lot : lots) lot.team = with_teams ? lot.team : 1;
+  for (Lot& lot : lots) {
+    lot.team = with_teams ? lot.team : 1;
+    lot.has_breaks &= with_teams && listener.breaks != nullptr;
+  }
   note_idle_ranks(lots);
   const auto describe = [this](const Lot& lot) {
     const auto first = plan_.shards.begin() + lot.first_shard;
@@ -189,7 +192,7 @@ void Input::run_pass(Listener& listener, bool with_teams, ReadClaim read_claim) 
         throw;
       }
     }
-    if (is_first && !options_.is_auxiliary) pass.count_totals();
+    pass.count_totals();
   };
   // With breaks, no pass can follow another's choice of ranks.
   const auto forget_takers = [&] {
@@ -208,14 +211,16 @@ void Input::run_pass(Listener& listener, bool with_teams, ReadClaim read_claim) 
 void Input::read(Listener& listener, VisitPiece visit, const Surveyor* format, Content content) {
   run_pass(listener, format != nullptr,
            [&](Pass& pass, const Claim& claim, const Details& details) {
-             if (claim.team.size() == 1) {
+             if (claim.team.size() == 1 && !claim.lot.has_breaks) {
                pass.start_segment(claim.lot.segment);
                return details.read(pass, content, visit);
              }
              const Shard& shard = details.shards.front();
              const Teamwork work{pass, claim, shard, details.layout_of(shard), *format, visit};
-             claim.lot.range_bytes > 0 ? read_in_turns(work)
-                                       : read_as_dealt(work, takers_[claim.lot.segment]);
+             const std::optional<Mark> resumed = work.resumed();
+             claim.lot.range_bytes > 0 && (!resumed || resumed->blocks)
+                 ? read_in_turns(work)
+                 : read_as_dealt(work, takers_[claim.lot.segment]);
            });
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 
 #include "rankfold/base/public/function_ref.h"
 
@@ -16,8 +17,10 @@ class Breaks : Immovable {
   virtual std::uint64_t start(std::uint64_t cuts) = 0;
   // Given the shards or tasks since the last break, and their share of all.
   virtual bool is_due(std::uint64_t count, double share) = 0;
-  virtual void take(std::uint64_t done) = 0;  // collective
-  virtual void end(std::uint64_t done) = 0;   // collective, once all are done
+  // Collective. Rank 0's `within` says how far the next unit has come, if it has begun.
+  virtual void take(std::uint64_t done, std::string within) = 0;
+  virtual std::string resumed_within(std::uint64_t unit) const = 0;  // as an earlier run gave it
+  virtual void end(std::uint64_t done) = 0;  // collective, once all are done
 };
 
 // Follows a pass over data. A segment is a stretch that one rank holds; in order of their

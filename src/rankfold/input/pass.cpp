@@ -25,6 +25,7 @@ void Pass::read(Piece& piece, const Told& told, VisitPiece visit) {
 }
 
 void Pass::count_totals() {
+  if (!is_first_ || options.is_auxiliary) return;
   report_.counter("records_read") += totals.records;
   report_.counter("bytes_read") += totals.bytes;
   report_.counter("bytes_unpacked") += totals.unpacked_bytes;

@@ -108,15 +108,18 @@ class Planner {
     lot.team = static_cast<std::uint32_t>(
         std::clamp<double>(2 * cost > sizes_.total() ? std::ceil(shares) : shares, 1,
                            static_cast<double>(std::min<std::size_t>(ranks_, largest_team))));
-    if (lot.team == 1) return;
-    if (range_bytes > 0)
-      range_bytes = cutting_.bytes_when_packed() > 0
-                        ? cutting_.shard_bytes
-                        : std::min(range_bytes, file.bytes / lot.team + 1);
+    lot.has_breaks = cutting_.is_saved && 2 * cost > sizes_.total();
+    if (lot.has_breaks) lot.team = narrow<std::uint32_t>(ranks_);
+    if (lot.team == 1 && !lot.has_breaks) return;
+    if (range_bytes > 0 && cutting_.bytes_when_packed() > 0) {
+      range_bytes = cutting_.shard_bytes;
+    } else if (!lot.has_breaks) {
+      range_bytes = std::min(range_bytes, file.bytes / lot.team + 1);
+    }
     if (range_bytes > 0 && range_bytes < file.bytes) {
       lot.range_bytes = range_bytes;
       lot.segments = narrow<std::uint32_t>((file.bytes + range_bytes - 1) / range_bytes);
-      lot.team = std::min(lot.team, lot.segments);
+      if (!lot.has_breaks) lot.team = std::min(lot.team, lot.segments);
     } else {  // enough for any likely stream, and few enough for 32 bits
       const std::uint64_t packed_for_each = std::max<std::uint64_t>(4 * kib, input_bytes_ >> 28U);
       lot.segments =
@@ -198,9 +201,11 @@ void find_tables(std::vector<Shard>& shards) {
 
 }  // namespace
 
-Cutting Cutting::for_saves(std::uint64_t input_bytes) {
-  return {.shard_bytes = std::clamp<std::uint64_t>(input_bytes / 2048, 256 * kib, 16 * mib),
-          .is_for_saves = true};
+Cutting Cutting::for_saves(std::uint64_t input_bytes, std::uint64_t asked_for) {
+  const auto usual = std::clamp<std::uint64_t>(input_bytes / 2048, 256 * kib, 16 * mib);
+  return {.shard_bytes = asked_for > 0 ? asked_for : usual,
+          .is_saved = true,
+          .is_usual = asked_for == 0};
 }
 
 std::uint64_t usual_shard_bytes(std::uint64_t input_bytes) {

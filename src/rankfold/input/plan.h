@@ -43,13 +43,14 @@ struct Lot {
   std::uint64_t bytes_before = 0;
   std::uint64_t bytes = 0;
   double cost = 0;
-  bool is_short = true;  // so a rank may claim its next lot before it has finished this one
-  bool is_pipe = false;  // for rank 0
+  bool is_short = true;     // so a rank may claim its next lot before it has finished this one
+  bool is_pipe = false;     // for rank 0
+  bool has_breaks = false;  // within it, for which its team is all ranks, and rank 0 leads
 
   template <class Archive>
   void serialize(Archive& archive, unsigned /*version*/) {
     archive& first_shard& shards& segment& segments& team& range_bytes& bytes_before& bytes& cost&
-        is_short& is_pipe;
+        is_short& is_pipe& has_breaks;
   }
 };
 
@@ -62,13 +63,14 @@ struct Cutting {
   // The size at which to cut files, whatever the number of ranks. 0 cuts where the ranks balance,
   // and UINT64_MAX never.
   std::uint64_t shard_bytes = 0;
-  bool joins = false;         // neighbouring shards make one lot, until it has that size
-  bool are_tasks = false;     // each lot is a program's run, which may take any time
-  bool is_for_saves = false;  // the size was not asked for, and does not apply within a packed file
+  bool joins = false;      // neighbouring shards make one lot, until it has that size
+  bool are_tasks = false;  // each lot is a program's run, which may take any time
+  bool is_saved = false;   // a packed file that is most of the input gets breaks within it
+  bool is_usual = false;   // nobody asked for the size, so it does not apply within a packed file
 
   // A lot for each shard, and shards that depend on the input alone.
-  static Cutting for_saves(std::uint64_t input_bytes);
-  std::uint64_t bytes_when_packed() const { return is_for_saves ? 0 : shard_bytes; }
+  static Cutting for_saves(std::uint64_t input_bytes, std::uint64_t asked_for);
+  std::uint64_t bytes_when_packed() const { return is_usual ? 0 : shard_bytes; }
 };
 
 // What a look at a file has shown.

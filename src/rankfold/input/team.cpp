@@ -87,4 +87,22 @@ void Teamwork::read_whole(const StreamStart& small) const {
             {shard, nullptr, {}}, visit);
 }
 
+std::optional<Mark> Teamwork::resumed() const {
+  const std::string saved =
+      claim.lot.has_breaks ? pass.listener.breaks->resumed_within(shard.index) : "";
+  return saved.empty() ? std::nullopt : std::optional(decode_value<Mark>(saved));
+}
+
+bool Teamwork::is_break_due(std::uint64_t stretches, double share) const {
+  return claim.lot.has_breaks && pass.listener.breaks->is_due(stretches, share);
+}
+
+void Teamwork::take_break(const Mark& mark) const {
+  Agreement& agreement = pass.comm.agreement();
+  const auto together = agreement.allow_collectives();
+  agreement.now_reading(UINT32_MAX);
+  pass.count_totals();
+  pass.listener.breaks->take(shard.index, encode_value(mark));
+}
+
 }  // namespace rankfold::detail

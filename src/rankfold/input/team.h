@@ -31,6 +31,33 @@ struct Cursor {
   }
 };
 
+// How far a packed file has been read at a break. Checkpoints hold it, so its fields are part of
+// their format.
+struct Mark {
+  // Lets the reading go on from a block, without unpacking all before it.
+  struct Blocks {
+    std::uint64_t bytes_counted = 0;
+    std::uint64_t place = 0;  // of the next block
+    std::uint32_t crc = 0;
+    std::uint64_t mark_bytes = 0;  // of a byte-order mark, yet to be passed over
+    std::string carried = {};      // from the cursor on
+
+    template <class Archive>
+    void serialize(Archive& archive, unsigned /*version*/) {
+      archive& bytes_counted& place& crc& mark_bytes& carried;
+    }
+  };
+
+  std::uint64_t streams = 0;                    // an archive's members that are done
+  std::optional<Cursor> cursor = std::nullopt;  // in the next
+  std::optional<Blocks> blocks = std::nullopt;
+
+  template <class Archive>
+  void serialize(Archive& archive, unsigned /*version*/) {
+    archive& streams& cursor& blocks;
+  }
+};
+
 struct Stretch {
   Cursor from;
   std::string_view text;
@@ -54,6 +81,10 @@ struct Teamwork {
   Stretch cut(const Stream& stream, Cursor& cursor, std::string_view text, bool is_last) const;
   void read(const Stream& stream, const Stretch& stretch) const;
   void read_whole(const StreamStart& small) const;  // whose head is all of it
+
+  std::optional<Mark> resumed() const;
+  bool is_break_due(std::uint64_t stretches, double share) const;
+  void take_break(const Mark& mark) const;  // collective; the leader's mark counts
 };
 
 // The first rank unpacks, and deals stretches to those that ask, or reads them itself. `takers` is

@@ -22,10 +22,11 @@ struct Baton {
   std::uint64_t mark_bytes = 0;                 // of a byte-order mark, yet to be passed over
   std::string carried = {};                     // from the cursor on
   std::optional<Stream> stream = std::nullopt;  // on its first way round
+  bool ends_in_break = false;                   // once it has come round
 
   template <class Archive>
   void serialize(Archive& archive, unsigned /*version*/) {
-    archive& place& crc& cursor& mark_bytes& carried& stream;
+    archive& place& crc& cursor& mark_bytes& carried& stream& ends_in_break;
   }
 };
 
@@ -38,6 +39,7 @@ struct Range {
   std::vector<BlockCheck> checks = {};
   Bytes bytes = {};
   std::optional<Stretch> stretch = std::nullopt;  // once the baton has passed
+  bool is_before_break = false;
 };
 
 // Ends a look at the start of a file.
@@ -51,6 +53,10 @@ class Turns : Immovable {
         lot_(work.claim.lot),
         seat_(static_cast<std::uint32_t>(std::ranges::find(work.claim.team, comm_.rank()) -
                                          work.claim.team.begin())),
+        resumed_(work.resumed()),
+        bytes_counted_(resumed_ && resumed_->blocks ? resumed_->blocks->bytes_counted : 0),
+        first_(static_cast<std::uint32_t>(bytes_counted_ / lot_.range_bytes)),
+        first_since_break_(first_),
         file_(work.shard.file),
         memory_(work.pass.options.unpack.decoder_memory / 4) {
     BufferedReader in(file_);
@@ -62,7 +68,7 @@ class Turns : Immovable {
 
   void run() {
     if (seat_ == 0) start_baton();
-    for (std::uint32_t next = seat_; next < lot_.segments || !ranges_.empty();) {
+    for (std::uint32_t next = first_ + seat_; next < lot_.segments || !ranges_.empty();) {
       comm_.agreement().now_reading(lot_.segment +
                                     (ranges_.empty() ? next : ranges_.front().number));
       pass_batons();
@@ -84,8 +90,7 @@ class Turns : Immovable {
     if (is_decoding_now_) return;
     for (Range& range : ranges_) {
       if (range.stretch) continue;
-      if (!baton_) take_baton();
-      if (!baton_ || !use_guess(range)) return;
+      if (!has_baton_for(range) || !use_guess(range)) return;
       pass_baton(range.number);
     }
   }
@@ -112,6 +117,10 @@ class Turns : Immovable {
     } catch (const Settled&) {
       baton_ = Baton{.cursor = {stream_->start.origin}, .mark_bytes = stream_->start.origin};
     }
+    if (resumed_ && resumed_->blocks && resumed_->cursor) {
+      const Mark::Blocks& at = *resumed_->blocks;
+      baton_ = Baton{at.place, at.crc, *resumed_->cursor, at.mark_bytes, at.carried};
+    }
     if (work_.format.can_be_cut(stream_->layout)) return;
     work_.pass.start_segment(lot_.segment);
     const Pass::Totals before = work_.pass.totals;
@@ -130,10 +139,40 @@ class Turns : Immovable {
     if (baton_->stream) stream_ = std::exchange(baton_->stream, std::nullopt);
   }
 
+  // The first seat calls a break by the baton, and keeps that when it comes back.
+  bool has_baton_for(Range& range) {
+    if (!baton_) take_baton();
+    if (!baton_) return false;
+    if (seat_ == 0 && !range.is_before_break) {
+      if (baton_->ends_in_break) return false;
+      const std::uint32_t end = range.number + lot_.team;
+      const std::uint32_t ranges = end - first_since_break_;
+      baton_->ends_in_break =
+          end < lot_.segments && !is_at_end() &&
+          work_.is_break_due(ranges, static_cast<double>(ranges) / lot_.segments);
+    }
+    range.is_before_break = baton_->ends_in_break;
+    return true;
+  }
+
+  void take_break(std::uint32_t next) {
+    if (seat_ != 0) return work_.take_break({});
+    wait_for_letter(comm_, work_.pass.listener, [&] {
+      if (!baton_) take_baton();
+      return baton_.has_value();
+    });
+    Baton& at = *baton_;
+    work_.take_break(
+        {0, at.cursor,
+         Mark::Blocks{next * lot_.range_bytes, at.place, at.crc, at.mark_bytes, at.carried}});
+    at.ends_in_break = false;
+    first_since_break_ = next;
+  }
+
   void pass_baton(std::uint32_t number) {
-    if (number + 1 < lot_.team) baton_->stream = stream_;
+    if (number + 1 - first_ < lot_.team) baton_->stream = stream_;
     if (number + 1 < lot_.segments)
-      comm_.agreement().mailbox().send(rank_at(number + 1), Topic::baton, encode_value(*baton_));
+      comm_.agreement().mailbox().send(rank_at(seat_ + 1), Topic::baton, encode_value(*baton_));
     baton_.reset();
   }
 
@@ -252,15 +291,22 @@ class Turns : Immovable {
       pass_baton(number);
     }
     spare_ = std::move(ranges_.front().bytes);
+    const bool is_before_break = ranges_.front().is_before_break;
     ranges_.pop_front();
-    work_.pass.totals.bytes += end_of(number) / 8 - number * lot_.range_bytes;
+    work_.pass.totals.bytes +=
+        end_of(number) / 8 - std::max(number * lot_.range_bytes, bytes_counted_);
     work_.pass.reached(end_of(number) / 8);
+    if (is_before_break) take_break(number + lot_.team);
   }
 
   const Teamwork& work_;
   Comm& comm_;
   const Lot& lot_;
   std::uint32_t seat_;
+  std::optional<Mark> resumed_;
+  std::uint64_t bytes_counted_;  // by earlier runs
+  std::uint32_t first_;          // range, which the first seat takes
+  std::uint32_t first_since_break_;
   FileSource file_;
   std::size_t memory_;
   std::unique_ptr<BlockDecoder> blocks_;

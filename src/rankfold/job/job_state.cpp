@@ -82,8 +82,8 @@ InputOptions JobState::input_options() const {
   options.skip_bad = settings.skip_bad;
   options.record_limit = engine().record_limit;
   options.cutting = [this, is_saved = resuming_.is_used()](std::uint64_t bytes) {
-    return is_saved && settings.shard_bytes == 0 ? Cutting::for_saves(bytes)
-                                                 : Cutting{settings.shard_bytes};
+    return is_saved ? Cutting::for_saves(bytes, settings.shard_bytes)
+                    : Cutting{settings.shard_bytes};
   };
   options.listing.is_own = [this](const std::string& path) {
     return resuming_.holds(path) ||

@@ -95,7 +95,7 @@ void Report::note(std::string text) {
 
 void Report::skipped(std::uint64_t place, FunctionRef<std::string()> describe) {
   const std::uint64_t count = ++counter("bad_records");
-  if (count <= most_shown) own_.skipped.emplace(place * most_shown + count - 1, describe());
+  if (count <= most_shown) own_.skipped.emplace((place + 1) * most_shown + count - 1, describe());
 }
 
 void Report::gather() {

@@ -125,7 +125,7 @@ void reduce_in_waves(Site& site, Attempts& attempts, SortedPairs& pairs, StageRu
       (static_cast<std::uint64_t>(comm.rank()) + ranks - first % ranks) % ranks;
   for (std::uint64_t done = first, saved = first; done < site.spec.reducers; done += ranks) {
     if (stage.is_saved() && done > saved && comm.any(stage.is_due(done - saved, 0)))
-      stage.take(saved = done);
+      stage.take(saved = done, "");
     if (done + place < site.spec.reducers)
       reduce_partition(site, attempts, pairs, static_cast<std::uint32_t>(done + place));
   }
