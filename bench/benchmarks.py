@@ -249,8 +249,8 @@ def slow_rank(bench: Bench) -> None:
     """Word count on 1 GB of English, with one rank at a quarter of its speed"""
     usual = bench.rankfold("both at full speed", "wordcount", inputs.english())
     # mpirun binds each of two ranks to a core, which three busy loops then share.
-    beside_loops = ('for _ in 1 2 3; do taskset -c "$0" sh -c "while :; do :; done" & loops="$loops $!"; '
-                    'done; "$@"; status=$?; kill $loops; exit $status')
+    beside_loops = ('for _ in 1 2 3; do taskset -c "$0" sh -c "while :; do :; done" & '
+                    'loops="$loops $!"; done; "$@"; status=$?; kill $loops; exit $status')
     slowed = [Contender(f"rank {rank} slow", ["sh", "-c", beside_loops, core, *usual.command])
               for rank, core in enumerate(sorted(os.sched_getaffinity(0))[:2])]
     bench.race(usual, *slowed)
@@ -263,7 +263,8 @@ def packed(bench: Bench) -> None:
     pairs = {}
     for name, packer in (("bz2", "bzip2"), ("xz", "xz -T2 -3"), ("gz", "gzip"), ("zst", "zstd")):
         job = ["rankfold", "wordcount", inputs.packed(name, packer), "-o", "out", "-n"]
-        pairs[name] = [Contender(f".{name} on {ranks}", [*job, ranks]) for ranks in (1, bench.ranks)]
+        pairs[name] = [Contender(f".{name} on {ranks}", [*job, ranks])
+                       for ranks in (1, bench.ranks)]
     bench.race(*(one for pair in pairs.values() for one in pair))
     one, several = pairs["bz2"]
     bench.target("times as fast for .bz2", one.median() / several.median(), least=1.7)
@@ -275,7 +276,7 @@ def checkpoints(bench: Bench) -> None:
                              ("many keys", inputs.many_keys(), 1.3)):
         trial = bench.rankfold("trial", "wordcount", *[text] * 8)
         trial.run()
-        job = ["wordcount", *[text] * math.ceil(8 * 140 / trial.median("map"))]
+        job = ["wordcount", *[text] * math.ceil(8 * 160 / trial.median("map"))]
         plain = bench.rankfold(name, *job)
         saving = bench.rankfold(f"{name}, saving", *job, "--checkpoint", "saved")
         plain.once = saving.once = True

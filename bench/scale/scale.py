@@ -41,7 +41,8 @@ def make_inputs(directory: Path, records: int) -> dict[str, list[str]]:
     return {
         "word count": ["wordcount", words],
         "sort": ["sort-lines", keyed("keys", "", 1 << 40)],
-        "sort, a prefix of 300 bytes": ["sort-lines", keyed("long", "p" * 300, 1 << 40, records // 2)],
+        "sort, a prefix of 300 bytes": ["sort-lines",
+                                        keyed("long", "p" * 300, 1 << 40, records // 2)],
         "sort, one key": ["sort-lines", keyed("same", "", 1)],
         "join": ["join-lines", keyed("left", "", records), keyed("right", "", records)],
         "PageRank, 5 iterations": ["pagerank", edges, "--iterations", "5"],
@@ -52,8 +53,9 @@ def measure(program: str, ranks: int, on_node: int, arguments: list[str],
             directory: Path) -> dict[str, float]:
     """Leaves the job's result in `directory` as `out`."""
     table = subprocess.run(
-        [program, str(ranks), str(on_node), *arguments, "-q", "--overwrite", "-o", directory / "out",
-         "--report", directory / "report"], stdout=subprocess.PIPE, text=True, check=True).stdout
+        [program, str(ranks), str(on_node), *arguments, "-q", "--overwrite",
+         "-o", directory / "out", "--report", directory / "report"],
+        stdout=subprocess.PIPE, text=True, check=True).stdout
     rows = list(csv.DictReader(io.StringIO(table), delimiter="\t"))
     counts = {name: [float(row[name]) for row in rows] for name in rows[0]}
     report = json.loads((directory / "report").read_text())
@@ -91,8 +93,9 @@ def main() -> int:
                 figures = measure("many_ranks", ranks, on_node, jobs[job], Path(name))
                 if place == 0:
                     print(" " * 28 + "".join(f"  {title:>7}" for title in figures))
-                print(f"{job:<28}" + "".join(f"  {value:>{max(7, len(title))}.{4 if value > 99 else 3}g}"
-                                             for title, value in figures.items()), flush=True)
+                cells = (f"  {value:>{max(7, len(title))}.{4 if value > 99 else 3}g}"
+                         for title, value in figures.items())
+                print(f"{job:<28}" + "".join(cells), flush=True)
                 missed |= figures["fullest"] > MOST_IMBALANCE
     print(f"\nThe fullest rank of a sort holds at most {MOST_IMBALANCE} times the mean: "
           f"{'MISSED' if missed else 'met'}")

@@ -101,8 +101,8 @@ def test_pagerank_is_signalled_requeued_and_carries_on(slurm):
 
 
 def test_any_job_is_warned_of_its_time_limit_requeued_and_carries_on(slurm):
-    job = ["streaming", "-input", write("in", table((n,) for n in range(400))), "-numReduceTasks", 3,
-           "-inputformat", "NLineInputFormat", "-mapper"]
+    job = ["streaming", "-input", write("in", table((n,) for n in range(400))),
+           "-numReduceTasks", 3, "-inputformat", "NLineInputFormat", "-mapper"]
     succeed(*job, "cat", "-output", "whole")
     Path("wait").touch()
     slow = f"sh -c 'test ! -e {Path('wait').resolve()} || sleep 1; cat'"

@@ -36,7 +36,8 @@ def test_two_steps_give_the_same_bytes(job, ranks, width):
 def reference(name, *arguments):
     if not name.endswith("-lines"):
         return output(name, *arguments)
-    left, *right = (sorted(rows(Path(path).read_text()), key=lambda row: row[0]) for path in arguments)
+    left, *right = (sorted(rows(Path(path).read_text()), key=lambda row: row[0])
+                    for path in arguments)
     if not right:
         return table(left)
     partners = defaultdict(list)
@@ -75,8 +76,8 @@ def test_the_collectives_of_a_round(ranks, on_node, most):
     write("in", random_words(400000, 400000))
     runs = []
     for size in (1000, 1000000):
-        counts = counts_of(ranks, on_node, "wordcount", "in", "-o", "out", "--overwrite", "--report",
-                           "report", "--round-bytes", size)
+        counts = counts_of(ranks, on_node, "wordcount", "in", "-o", "out", "--overwrite",
+                           "--report", "report", "--round-bytes", size)
         rounds = json.loads(Path("report").read_text())["counters"]["rounds"] // ranks
         runs.append(Counter(collectives=int(counts[0]["collectives"]), rounds=rounds))
     more = runs[0] - runs[1]
