@@ -13,7 +13,8 @@ struct Culprit {
   std::uint64_t place;  // in the input, from 1, of a bad record; else 0
   int rank;
 
-  auto operator<=>(const Culprit&) const = default;
+  bool operator==(const Culprit&) const = default;
+  bool operator<(const Culprit& other) const { return as_ballot() > other.as_ballot(); }
   // Never 0, and largest for the least, as a vote counts.
   std::uint64_t as_ballot() const {
     return ~(place << rank_bits | static_cast<std::uint64_t>(rank));

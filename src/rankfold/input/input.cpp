@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <filesystem>
 #include <set>
 
@@ -146,7 +147,7 @@ void Input::note_idle_ranks(const std::vector<Lot>& lots) const {
   }
   const Cutting cutting = options_.cutting(facts_.bytes);
   if (longest == 0 || (cutting.shard_bytes == UINT64_MAX && !cutting.joins)) return;
-  const auto busy = std::max(static_cast<std::size_t>(total / longest + 0.5),
+  const auto busy = std::max(static_cast<std::size_t>(std::lround(total / longest)),
                              cutting.are_tasks ? lots.size() : 0);
   if (busy >= comm_.ranks()) return;
   report_.note(fmt::format(

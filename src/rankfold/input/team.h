@@ -31,26 +31,26 @@ struct Cursor {
   }
 };
 
+// Lets the reading go on from a block, without unpacking all before it.
+struct BlockMark {
+  std::uint64_t bytes_counted = 0;
+  std::uint64_t place = 0;  // of the next block
+  std::uint32_t crc = 0;
+  std::uint64_t mark_bytes = 0;  // of a byte-order mark, yet to be passed over
+  std::string carried = {};      // from the cursor on
+
+  template <class Archive>
+  void serialize(Archive& archive, unsigned /*version*/) {
+    archive& bytes_counted& place& crc& mark_bytes& carried;
+  }
+};
+
 // How far a packed file has been read at a break. Checkpoints hold it, so its fields are part of
 // their format.
 struct Mark {
-  // Lets the reading go on from a block, without unpacking all before it.
-  struct Blocks {
-    std::uint64_t bytes_counted = 0;
-    std::uint64_t place = 0;  // of the next block
-    std::uint32_t crc = 0;
-    std::uint64_t mark_bytes = 0;  // of a byte-order mark, yet to be passed over
-    std::string carried = {};      // from the cursor on
-
-    template <class Archive>
-    void serialize(Archive& archive, unsigned /*version*/) {
-      archive& bytes_counted& place& crc& mark_bytes& carried;
-    }
-  };
-
   std::uint64_t streams = 0;                    // an archive's members that are done
   std::optional<Cursor> cursor = std::nullopt;  // in the next
-  std::optional<Blocks> blocks = std::nullopt;
+  std::optional<BlockMark> blocks = std::nullopt;
 
   template <class Archive>
   void serialize(Archive& archive, unsigned /*version*/) {

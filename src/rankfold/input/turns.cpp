@@ -118,7 +118,7 @@ class Turns : Immovable {
       baton_ = Baton{.cursor = {stream_->start.origin}, .mark_bytes = stream_->start.origin};
     }
     if (resumed_ && resumed_->blocks && resumed_->cursor) {
-      const Mark::Blocks& at = *resumed_->blocks;
+      const BlockMark& at = *resumed_->blocks;
       baton_ = Baton{at.place, at.crc, *resumed_->cursor, at.mark_bytes, at.carried};
     }
     if (work_.format.can_be_cut(stream_->layout)) return;
@@ -164,7 +164,7 @@ class Turns : Immovable {
     Baton& at = *baton_;
     work_.take_break(
         {0, at.cursor,
-         Mark::Blocks{next * lot_.range_bytes, at.place, at.crc, at.mark_bytes, at.carried}});
+         BlockMark{next * lot_.range_bytes, at.place, at.crc, at.mark_bytes, at.carried}});
     at.ends_in_break = false;
     first_since_break_ = next;
   }

@@ -77,7 +77,7 @@ std::optional<std::string> Properties::referred_to(std::string_view reference) c
 // As in Hadoop, an unknown reference ends the filling, and one to itself undoes it.
 std::string Properties::with_references_filled(std::string text) const {
   constexpr int most_references = 20;
-  const std::string given = text;
+  std::string given = text;
   for (int filled = 0; filled < most_references; ++filled) {
     const auto [at, length] = find_reference(text);
     if (at == npos) return text;
