@@ -17,7 +17,7 @@ struct KMeans {
     options.add("--rounds N", rounds, "How often the centres move");
   }
 
-  void run(Job& job) const {
+  void run(Job& job) {
     const auto number = [](ArrayRow<double> row, auto& emit) { emit(row.index, row.values); };
     auto centres =
         job.array_rows<double>({"points", {0, k}}).map<std::size_t, Point>(number).broadcast();
@@ -33,8 +33,7 @@ struct KMeans {
       for (std::size_t axis = 0; axis < row.values.size(); ++axis)
         emit(Coordinate(nearest.second, axis + 1), row.values[axis]);
     };
-    const auto points = job.array_rows<double>({"points"});
-    for (int round = 0; round < rounds; ++round) {
+    for (const auto points = job.array_rows<double>({"points"}); rounds > 0; --rounds) {
       const auto sums = points.map_reduce<Coordinate, ExactSum>(add_to_nearest, std::plus{});
       for (double count = 0; const auto& [at, sum] : sums.broadcast()) {
         if (at.second == 0) count = sum.value();

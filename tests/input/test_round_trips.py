@@ -108,7 +108,10 @@ def test_no_rank_reads_much_more_than_its_share(last, options, message):
     write("in", "k\tv\n" + "some-rather-long-name-of-a-thing\t12345\n" * 600000 + last)
     write("counting", '#!/bin/sh\n"$@"; cat /proc/$$/io > io.$$\n')
     Path("counting").chmod(0o755)
-    result = run(RANKFOLD, "topk", "in", "--field", "v", *options, program="./counting", ranks=5)
+    # One shard for each, since a rank that is quicker would rightly claim more.
+    shards = ["--shard-bytes", Path("in").stat().st_size // 5 + 1]
+    result = run(RANKFOLD, "topk", "in", "--field", "v", *options, *shards, program="./counting",
+                 ranks=5)
     assert message in result.stderr.decode()
     read = [int(path.read_text().split()[1]) for path in Path().glob("io.*")]
     assert len(read) == 5 and max(read) < 2.5 * Path("in").stat().st_size / 5
