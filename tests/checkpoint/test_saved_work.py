@@ -121,6 +121,11 @@ def test_streaming_refuses_a_changed_script_and_stores_no_secret():
     assert "map.sh" in failure(*job, *SAVING)
 
 
+def test_sigusr1_does_not_kill_a_task():
+    succeed(*JOB, "-mapper", "sh -c 'kill -USR1 0; cat'")
+    assert parts()[0].count(b"\n") == 2000
+
+
 def test_a_file_that_a_command_writes_is_no_part_of_the_run():
     job = [*JOB, "-mapper", f"tee -a {os.getcwd()}/seen", "-D", "mapred.map.tasks=3"]
     assert step_by_step(random.Random(1), *job)[0] == 3

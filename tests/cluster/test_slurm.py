@@ -109,7 +109,9 @@ def test_any_job_is_warned_of_its_time_limit_requeued_and_carries_on(slurm):
     # Slurm itself sends the signal, when it next looks at its time limits.
     number = slurm.submit("job.sbatch", *job, slow, "-output", "out", "--checkpoint", "saved",
                           settings=["--time=2", "--signal=USR1@115"])
-    wait_for(lambda: slurm.field(number, "Restarts") == "1", 200)
+    wait_for(lambda: slurm.field(number, "Restarts") == "1"
+             or slurm.field(number, "JobState") in ("FAILED", "TIMEOUT"), 200)
+    assert slurm.field(number, "Restarts") == "1", Path("log").read_text()
     Path("wait").unlink()
     slurm.release_once_requeued(number)
     assert slurm.ending(number) == "0:0", Path("log").read_text()

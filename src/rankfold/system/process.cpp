@@ -43,6 +43,8 @@ struct ChildPlan {
 
   [[noreturn]] void carry_out() {
     for (int number = 1; number < NSIG; ++number) std::signal(number, SIG_DFL);
+    std::signal(SIGUSR1,
+                SIG_IGN);  // Slurm may send the call for a checkpoint to a rank's children too
     for (int target = 0; const File& stream : streams) dup2(stream.descriptor(), target++);
     for (const int descriptor : to_close) close(descriptor);
     if (options.cores) sched_setaffinity(0, sizeof *options.cores, &*options.cores);
