@@ -52,7 +52,8 @@ void count_bytes(const Group& group, std::size_t from, std::size_t to, std::size
 void count_tree(const Group& group, std::size_t bytes) {
   const std::size_t ranks = group.members.size();
   for (std::size_t rank = 0; rank < ranks; ++rank) {
-    add(group.members[rank]->counts.messages, std::bit_width(ranks - 1));
+    add(group.members[rank]->counts.messages,
+        static_cast<std::uint64_t>(std::bit_width(ranks - 1)));
     count_bytes(group, rank, (rank + ranks / 2) % ranks, bytes);
   }
 }
