@@ -3,6 +3,7 @@
 import bz2
 import gzip
 import json
+import os
 import random
 import zipfile
 from collections import Counter
@@ -104,9 +105,13 @@ def test_a_slow_rank_takes_less(slow):
 
 
 def test_streaming_claims_its_tasks():
-    write("in", "0.1\n" * 4 + "2\n" + "0.1\n" * 7)
-    write("m.sh", 'sleep "$(cut -f2)"; echo $PPID')
+    # The fifth task lasts until all others have ended, which the other rank must so take.
+    write("in", "000\n" * 4 + "011\n" + "000\n" * 7)
+    write("m.sh", f'ended={os.getcwd()}/ended; wanted=$(cut -f2)\nfor _ in $(seq 600); do\n'
+                  '[ "$(wc -l <$ended)" -ge "$wanted" ] || { sleep 0.1; continue; }\n'
+                  'echo >>$ended; echo $PPID; exit\ndone; exit 1')
     for how in (["-inputformat", "NLineInputFormat"], ["-D", "mapred.max.split.size=4"]):
+        write("ended", "")
         summary("streaming", "-input", "in", "-output", "out", "--overwrite", "-mapper", "sh m.sh",
                 *how, ranks=2)
         assert max(Counter(open("out/part-00000").read().split()).values()) > 6
