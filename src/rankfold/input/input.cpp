@@ -123,6 +123,7 @@ void Input::plan() {
   const Cutting cutting = options_.cutting(facts_.bytes);
   const std::vector<std::size_t> places = files_to_probe(files_, comm_.ranks(), cutting);
   std::vector<std::pair<InputFile, bool>> large;  // and whether a team might read it
+  large.reserve(places.size());
   for (const std::size_t place : places)
     large.emplace_back(
         files_[place],
