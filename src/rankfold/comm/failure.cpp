@@ -38,6 +38,8 @@ void Agreement::run_together(FunctionRef<void()> work) {
   } catch (...) {
     own = Error("the job threw something that is not a std::exception");
   }
+  // Another rank that got the same signal may have removed a draft that this one was using.
+  if (own && own->status() == Status::failed && interrupted() && !deaf_) own = interruption_error();
   throw agree_on_failure(own);
 }
 

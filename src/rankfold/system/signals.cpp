@@ -93,8 +93,10 @@ void set_exit_when_stuck(bool on) { signals.exit_when_stuck = on; }
 
 bool interrupted() { return !interruption().empty(); }
 
+Error interruption_error() { return Error(std::string(interruption())); }
+
 void throw_if_interrupted() {
-  if (interrupted()) throw Error(std::string(interruption()));
+  if (interrupted()) throw interruption_error();
 }
 
 void throw_if_about_to_be_interrupted() {

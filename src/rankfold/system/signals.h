@@ -2,6 +2,7 @@
 
 #include <csignal>
 
+#include "rankfold/base/public/error.h"
 #include "rankfold/base/public/function_ref.h"
 
 namespace rankfold::detail {
@@ -21,6 +22,7 @@ void catch_checkpoint_signal();
 void set_exit_when_stuck(bool on);
 
 bool interrupted();
+Error interruption_error();
 void throw_if_interrupted();
 
 // Open MPI's mpirun stops a job with SIGCONT, and sends SIGTERM only a second later. After a recent
