@@ -4,7 +4,6 @@
 
 #include "rankfold/base/public/sizes.h"
 #include "rankfold/comm/agreement.h"
-#include "rankfold/comm/node.h"
 #include "rankfold/input/line_numbers.h"
 #include "rankfold/job/public/job.h"
 #include "rankfold/memory/budget.h"
@@ -16,8 +15,7 @@
 namespace rankfold::detail {
 namespace {
 
-Settings fitted_to_node(Comm& comm, Settings settings) {
-  const Node node = node_of(comm);
+Settings fitted_to_node(Comm& comm, const Node& node, Settings settings) {
   comm.agreement().has_own_core = node.ranks <= static_cast<std::size_t>(CPU_COUNT(&node.cores));
   if (settings.memory == 0)
     settings.memory = comm.min(default_budget(memory_share(node.ranks), comm.ranks()));
@@ -27,7 +25,8 @@ Settings fitted_to_node(Comm& comm, Settings settings) {
 }  // namespace
 
 JobState::JobState(Comm& comm, Settings given, std::vector<Option> options)
-    : settings(fitted_to_node(comm, std::move(given))),
+    : node(node_of(comm)),
+      settings(fitted_to_node(comm, node, std::move(given))),
       own_options(std::move(options)),
       scratch(settings.scratch),
       report(comm, settings.name, settings.quiet),

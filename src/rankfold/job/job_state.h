@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "rankfold/cli/public/options.h"
+#include "rankfold/comm/node.h"
 #include "rankfold/engine/engine.h"
 #include "rankfold/input/input.h"
 #include "rankfold/job/public/settings.h"
@@ -37,6 +38,7 @@ class JobState : Immovable {
   Output& open_output(const OutputOptions& options,
                       bool (*is_earlier_one)(const std::string&) = nullptr);
 
+  const Node node;
   const Settings settings;
   const std::vector<Option> own_options;  // the job's, so that messages can name them
   const Scratch scratch;

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "rankfold/comm/node.h"
 #include "rankfold/memory/shares.h"
 #include "rankfold/streaming/attempts.h"
 #include "rankfold/streaming/hadoop_log.h"
@@ -163,7 +162,7 @@ void describe_job(Site& site) {
   properties.set("mapreduce.task.output.dir", uri_in_job(site.spec, site.output.local_path()));
 }
 
-void run_in(Workspace& workspace, JobState& job, Spec& spec, Input& files, const Node& node) {
+void run_in(Workspace& workspace, JobState& job, Spec& spec, Input& files) {
   Engine& engine = job.engine();
   locate_programs(spec, workspace.shipped_directory(), job.report);
   Site site{engine,
@@ -172,7 +171,7 @@ void run_in(Workspace& workspace, JobState& job, Spec& spec, Input& files, const
             job.outputs.front(),
             spec.arguments.properties,
             job.settings.quiet,
-            node.cores};
+            job.node.cores};
   site.output.start();
   describe_job(site);
   MapInput input(site, files);
@@ -203,11 +202,10 @@ void run_tasks(JobState& job, const Arguments& arguments) {
   Spec spec(arguments);
   Input& files = open_job_input(job, spec);
   if (Journal* const journal = job.resuming().journal()) depend_on_programs(*journal, arguments);
-  const Node node = node_of(comm);
   const auto workspace =
-      make_workspace(comm, node.first_rank, job.scratch.directory(), arguments.shipped);
+      make_workspace(comm, job.node.first_rank, job.scratch.directory(), arguments.shipped);
   try {
-    run_in(*workspace, job, spec, files, node);
+    run_in(*workspace, job, spec, files);
     comm.barrier();
   } catch (...) {
     comm.agreement().clean_up_later([workspace] {});
