@@ -8,18 +8,18 @@
 
 namespace rankfold::detail {
 
-CheckpointDirectory::CheckpointDirectory(Comm& comm, std::string path)
-    : path_(std::move(path)), lock_(path_ + "/.rankfold-lock") {
+CheckpointDirectory::CheckpointDirectory(Comm& comm, const std::string& path)
+    : lock_(path + "/.rankfold-lock") {
   if (!comm.is_root()) return;
-  refresh_names(path_ + "/.rankfold-lock");
+  refresh_names(path + "/.rankfold-lock");
   std::error_code error;
-  std::filesystem::create_directories(path_, error);
-  if (error) throw Error("cannot write " + path_ + ": " + error.message());
+  std::filesystem::create_directories(path, error);
+  if (error) throw Error("cannot write " + path + ": " + error.message());
   // The ranks of a launcher that was just killed take a moment to end.
   constexpr double seconds_of_patience = 3;
   for (const auto start = Clock::now(); !lock_.try_lock(); comm.poll()) {
     if (seconds_since(start) > seconds_of_patience) {
-      throw Error("the checkpoint directory " + path_ +
+      throw Error("the checkpoint directory " + path +
                   " is in use by a run that is still going; wait for it, or name another");
     }
     std::this_thread::sleep_for(std::chrono::milliseconds(50));

@@ -11,12 +11,9 @@ namespace rankfold::detail {
 class CheckpointDirectory : Immovable {
  public:
   // Rank 0 makes and locks it. It throws if another run is using it.
-  CheckpointDirectory(Comm& comm, std::string path);
-
-  const std::string& path() const { return path_; }
+  CheckpointDirectory(Comm& comm, const std::string& path);
 
  private:
-  std::string path_;
   LockFile lock_;
 };
 
