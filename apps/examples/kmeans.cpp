@@ -10,14 +10,13 @@ struct KMeans {
   static constexpr About about{"kmeans", "Find the centres of k clusters", "points.h5 -k 8"};
   std::size_t k = 2;
   int rounds = 10;
-
   void declare(Options& options) {
     options.resumable = true;
     options.add("-k N", k, std::pair(1U, 100000U), "Clusters");
     options.add("--rounds N", rounds, "How often the centres move");
   }
 
-  void run(Job& job) {
+  void run(Job& job) const {
     const auto number = [](ArrayRow<double> row, auto& emit) { emit(row.index, row.values); };
     auto centres =
         job.array_rows<double>({"points", {0, k}}).map<std::size_t, Point>(number).broadcast();
@@ -33,7 +32,8 @@ struct KMeans {
       for (std::size_t axis = 0; axis < row.values.size(); ++axis)
         emit(Coordinate(nearest.second, axis + 1), row.values[axis]);
     };
-    for (const auto points = job.array_rows<double>({"points"}); rounds > 0; --rounds) {
+    const auto points = job.array_rows<double>({"points"});
+    for (int round = 0; round < rounds; ++round) {
       const auto sums = points.map_reduce<Coordinate, ExactSum>(add_to_nearest, std::plus{});
       for (double count = 0; const auto& [at, sum] : sums.broadcast()) {
         if (at.second == 0) count = sum.value();
