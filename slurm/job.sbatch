@@ -30,7 +30,7 @@ step=(srun --kill-on-bad-exit)
 [[ " $* " != *" --checkpoint"[\ =]* ]] || step=(srun --kill-on-bad-exit=0 --wait=30)
 step+=(${SLURM_CPUS_PER_TASK:+"--cpus-per-task=$SLURM_CPUS_PER_TASK"})
 # An early signal must wait until the program has loaded. env replaces itself, so the ranks are still
-# the step's own tasks, which alone are signalled.
+# the step's own tasks: under proctrack/cgroup, Slurm signals no process below those.
 ! env --block-signal=USR1 true 2>/dev/null || step+=(env --block-signal=USR1)
 "${step[@]}" "$rankfold" "$@"
 status=$?
