@@ -35,9 +35,14 @@ dependencies:
   - libabseil
   - tzdata
   - libxml2-devel
+  - libcurl
+  - libparquet
   - gnuplot
   - catch2
   - pytest
   - h5py
   - scipy
   - matplotlib-base
+  - pyarrow-core
+  - python-duckdb
+  - seaweedfs

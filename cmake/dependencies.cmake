@@ -16,6 +16,7 @@ find_library(RANKFOLD_STEMMER NAMES stemmer xapian NAMES_PER_DIR REQUIRED)
 find_package(absl REQUIRED)
 find_package(simdjson REQUIRED)
 find_package(LibXml2 REQUIRED)
+find_package(CURL 7.87 REQUIRED)  # earlier ones cannot sign an upload without holding it
 
 set(HDF5_PREFER_PARALLEL ON)
 find_package(HDF5 1.10.7 REQUIRED COMPONENTS C)

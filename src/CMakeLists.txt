@@ -36,5 +36,5 @@ target_link_libraries(rankfold_library
   PUBLIC MPI::MPI_CXX Boost::serialization fmt::fmt
   PRIVATE Boost::mpi Threads::Threads ICU::uc BZip2::BZip2 ZLIB::ZLIB PkgConfig::rankfold_libraries
           ${RANKFOLD_SNAPPY} ${RANKFOLD_STEMMER} absl::time
-          HDF5::HDF5 simdjson::simdjson LibXml2::LibXml2
+          HDF5::HDF5 simdjson::simdjson LibXml2::LibXml2 CURL::libcurl
           $<BUILD_INTERFACE:CLI11::CLI11> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)

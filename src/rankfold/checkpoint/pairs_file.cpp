@@ -114,7 +114,7 @@ PairsFile write_pairs_file(LocalPairs& own, Loading loading, const std::string& 
   const SegmentPlaces bytes = place_segments(comm, outline.bytes);
   const SegmentPlaces starts = place_segments(comm, outline.start_counts);
   PairsFile saved{number, comm.sum(own.count()), bytes.total};
-  Output output(comm, {.path = saved.path_in(directory), .overwrite = true});
+  Output output(own.engine(), {.path = saved.path_in(directory), .overwrite = true});
   Hdf5Writer file(comm, output, pairs_format, pairs_format_version);
   file.set("run", run.key);
 
@@ -142,7 +142,7 @@ PairsFile write_pairs_file(LocalPairs& own, Loading loading, const std::string& 
   }
   file.end_array();
   file.finish();
-  saved.checksum = Hdf5Reader(output.local_path()).stored_checksum("pairs");
+  saved.checksum = Hdf5Reader(output.local_path().value_or("")).stored_checksum("pairs");
   Output::publish({&output});
   return saved;
 }

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <filesystem>
 #include <map>
 
 #include "rankfold/base/public/sizes.h"
@@ -35,10 +34,11 @@ void RunIdentity::describe(std::string_view what, std::string_view value) {
 
 void RunIdentity::describe(std::string_view role, const InputFile& file) {
   constexpr std::int64_t second = 1'000'000'000;
-  const std::string path = std::filesystem::absolute(file.path).lexically_normal();
+  const std::string path = store_of(file.path).absolute(file.path);
   describe(fmt::format("{} {:?}", role, path),
-           fmt::format("{} from {}.{:09} UTC", show_count(file.bytes, "byte"),
-                       show_time(file.modified_ns / second), file.modified_ns % second));
+           fmt::format("{} from {}.{:09} UTC{}", show_count(file.bytes, "byte"),
+                       show_time(file.modified_ns / second), file.modified_ns % second,
+                       file.version.empty() ? "" : ", ETag " + file.version));
 }
 
 void RunIdentity::write_to(Comm& comm, Hdf5Writer& file, bool briefly) const {

@@ -87,7 +87,7 @@ PairsFile WorkDirectory::add(LocalPairs& own, Loading loading, SavedWork& work,
 void WorkDirectory::commit(const SavedWork& work, const RunIdentity& run) const {
   Comm& comm = engine_.comm;
   create();
-  Output output(comm, {.path = progress_path(), .overwrite = true});
+  Output output(engine_, {.path = progress_path(), .overwrite = true});
   Hdf5Writer file(comm, output, progress_format, progress_format_version);
   run.write_to(comm, file, true);
   const std::string bytes = comm.is_root() ? encode_value(work) : "";

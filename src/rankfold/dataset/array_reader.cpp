@@ -15,7 +15,7 @@ void read_array_slice(Engine& engine, Input& input, const ArraySlice& slice, Ele
   if (input.facts().files != 1 || !is_hdf5(input.facts().first_bytes))
     throw Error("this job reads one HDF5 file, which must not be packed or piped");
   refresh_names(path);
-  const Hdf5Reader file(path);
+  const Hdf5Reader file(input.facts().first);
   if (!file.has_array(slice.name))
     throw Error(fmt::format("{} has no array {}", path, excerpt(slice.name)));
   const std::string array = fmt::format("the array {} in {}", slice.name, path);

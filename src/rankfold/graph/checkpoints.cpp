@@ -119,7 +119,7 @@ std::optional<Adjacency> Checkpoints::load_graph(std::size_t bytes_per_vertex) {
       const Hdf5Reader file(graph_path());
       if (file.has_array(effects_array)) decode_value(file.read_bytes(effects_array), of_reading);
     });
-    Adjacency graph = read_graph_file(engine_, graph_path(), bytes_per_vertex);
+    Adjacency graph = read_graph_file(engine_, {graph_path()}, bytes_per_vertex);
     EffectsWatch(engine_, engine_.kept.size()).repeat(of_reading);
     return graph;
   } catch (const DamagedData& damage) {
@@ -130,7 +130,7 @@ std::optional<Adjacency> Checkpoints::load_graph(std::size_t bytes_per_vertex) {
 
 void Checkpoints::save_graph(const Adjacency& graph, const Effects& of_reading) {
   if (graph_is_input_) return;
-  Output output(engine_.comm, {.path = graph_path(), .overwrite = has_graph_});
+  Output output(engine_, {.path = graph_path(), .overwrite = has_graph_});
   write_graph_file(engine_, graph, output, [&](Hdf5Writer& file) {
     run_.write_to(engine_.comm, file, false);
     const std::string bytes = engine_.comm.is_root() ? encode_value(of_reading) : "";
@@ -171,7 +171,7 @@ std::optional<Iteration> Checkpoints::load_state(const Ownership& vertices, Vert
 void Checkpoints::save_state(const Ownership& vertices, VertexState state,
                              const Iteration& reached) {
   const Phase phase(engine_.report, "checkpoint");
-  Output output(engine_.comm, {.path = state_path(reached.iteration), .overwrite = true});
+  Output output(engine_, {.path = state_path(reached.iteration), .overwrite = true});
   Hdf5Writer file(engine_.comm, output, state_format, state_format_version);
   run_.write_to(engine_.comm, file, true);
   file.set("iteration", reached.iteration);

@@ -168,7 +168,8 @@ void write_graph_file(Engine& engine, const Adjacency& graph, Output& output,
   file.finish();
 }
 
-Adjacency read_graph_file(Engine& engine, const std::string& path, std::size_t bytes_per_vertex) {
+Adjacency read_graph_file(Engine& engine, const InputFile& stored, std::size_t bytes_per_vertex) {
+  const std::string& path = stored.path;
   const Phase phase(engine.report, "read graph");
   Comm& comm = engine.comm;
   std::shared_ptr<Hdf5Reader> file;
@@ -177,7 +178,7 @@ Adjacency read_graph_file(Engine& engine, const std::string& path, std::size_t b
   std::array<std::uint64_t, 4> expected{};
   agree_on_damage(comm, path, [&] {
     refresh_names(path);
-    file = std::make_shared<Hdf5Reader>(path);
+    file = std::make_shared<Hdf5Reader>(stored);
     file->require_format(graph_format, graph_format_version);
     const auto rank = static_cast<std::size_t>(comm.rank());
     const VertexId first = first_vertex_of(*file, rank, comm.ranks());

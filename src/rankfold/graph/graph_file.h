@@ -15,6 +15,6 @@ void write_graph_file(Engine& engine, const Adjacency& graph, Output& output,
                       FunctionRef<void(Hdf5Writer&)> add_more);
 
 // If any part is damaged, all ranks throw DamagedData.
-Adjacency read_graph_file(Engine& engine, const std::string& path, std::size_t bytes_per_vertex);
+Adjacency read_graph_file(Engine& engine, const InputFile& stored, std::size_t bytes_per_vertex);
 
 }  // namespace rankfold::detail

@@ -134,7 +134,7 @@ bool is_ready_graph(const GraphInputs& inputs, const GraphFormat& format) {
 Adjacency read_graph(Engine& engine, const GraphInputs& inputs, const GraphFormat& format,
                      std::size_t bytes_per_vertex, Journal* journal) {
   if (is_ready_graph(inputs, format)) {
-    Adjacency graph = read_graph_file(engine, inputs.edges.facts().first.path, bytes_per_vertex);
+    Adjacency graph = read_graph_file(engine, inputs.edges.facts().first, bytes_per_vertex);
     graph.scan_sources = [scan = std::move(graph.scan_sources),
                           &input = inputs.edges](Adjacency::VisitSources visit) {
       scan(visit);  // reads the file again, this time without checksums

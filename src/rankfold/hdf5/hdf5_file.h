@@ -44,6 +44,7 @@ class Hdf5Handle {
 };
 
 class Hdf5Header;
+class StoreDriver;
 
 // All ranks write their parts of the arrays at once, and rank 0 the rest. Everything but destroying
 // is collective.
@@ -102,7 +103,7 @@ class Hdf5Writer : Immovable {
 
   void write(const std::string& name, Element element, const void* values, std::size_t count);
 
-  // Closes the file and reads it back. Then the output can be published.
+  // Closes the file, and reads it back from a file system. Then the output can be published.
   void finish();
 
  private:
@@ -113,7 +114,7 @@ class Hdf5Writer : Immovable {
     std::vector<std::pair<std::uint64_t, std::uint64_t>> ranges = {};  // this rank's: first and end
     std::uint64_t checksum = 0;
   };
-  void read_back() const;
+  void read_back(const std::string& path) const;
 
   Comm& comm_;
   Output& output_;
@@ -127,7 +128,9 @@ class Hdf5Writer : Immovable {
 // the library. Failures throw DamagedData.
 class Hdf5Reader : Immovable {
  public:
-  explicit Hdf5Reader(const std::string& path);
+  explicit Hdf5Reader(const std::string& path) : Hdf5Reader(InputFile{path}) {}
+  explicit Hdf5Reader(const InputFile& file);  // an object must have been listed
+  ~Hdf5Reader();
 
   const std::string& path() const { return path_; }
   // Throws a plain Error for another kind of file, or one from a newer release.
@@ -166,6 +169,7 @@ class Hdf5Reader : Immovable {
   Hdf5Handle open_array(const std::string& name) const;
 
   std::string path_;
+  std::unique_ptr<StoreDriver> driver_;  // unless it is in a file system
   std::optional<Hdf5Handle> file_;
 };
 

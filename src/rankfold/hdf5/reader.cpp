@@ -1,25 +1,31 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 
-#include <filesystem>
-
 #include "rankfold/base/public/strings.h"
 #include "rankfold/comm/via_root.h"
-#include "rankfold/hdf5/library.h"
+#include "rankfold/hdf5/store_driver.h"
 
 namespace rankfold::detail {
 
 bool is_hdf5(std::string_view head) { return head.starts_with("\x89HDF\r\n\x1a\n"); }
 
-Hdf5Reader::Hdf5Reader(const std::string& path) : path_(path) {
-  File::open(path, O_RDONLY);  // a file that is missing or forbidden is not damaged
+Hdf5Reader::Hdf5Reader(const InputFile& file) : path_(file.path) {
   silence_hdf5();
   const Hdf5Handle access(checked(H5Pcreate(H5P_FILE_ACCESS)), H5Pclose);
   checked(H5Pset_file_locking(access, false, true));  // locks fail on some network file systems
-  file_.emplace(checked(H5Fopen(path.c_str(), H5F_ACC_RDONLY, access)), H5Fclose);
+  if (store_of(path_).is_local()) {
+    File::open(path_, O_RDONLY);  // a file that is missing or forbidden is not damaged
+  } else {
+    driver_ = std::make_unique<StoreDriver>(file);
+    checked(driver_->choose_in(access));
+  }
+  file_.emplace(checked(H5Fopen(path_.c_str(), H5F_ACC_RDONLY, access)), H5Fclose);
 }
 
+Hdf5Reader::~Hdf5Reader() = default;
+
 std::int64_t Hdf5Reader::checked(std::int64_t result) const {
+  if (driver_) driver_->rethrow_failure();
   if (result >= 0) return result;
   // A read that the system refused says nothing about the file, and must not get it replaced.
   const std::string reason = hdf5_failure();
@@ -83,7 +89,9 @@ Hdf5Handle Hdf5Reader::open_array(const std::string& name) const {
 }
 
 bool Hdf5Reader::has_array(const std::string& array) const {
-  return Hdf5Handle(H5Dopen2(*file_, array.c_str(), H5P_DEFAULT), H5Dclose) >= 0;
+  const Hdf5Handle handle(H5Dopen2(*file_, array.c_str(), H5P_DEFAULT), H5Dclose);
+  if (driver_) driver_->rethrow_failure();
+  return handle >= 0;
 }
 
 std::vector<std::uint64_t> Hdf5Reader::shape_of(const std::string& array) const {
@@ -146,7 +154,9 @@ void Hdf5Reader::read(const std::string& array, Element element, std::uint64_t f
 
 std::string Hdf5Reader::read_bytes(const std::string& array) const {
   const std::uint64_t size = size_of(array);
-  if (size > std::filesystem::file_size(path_)) damaged("an array is larger than the file");
+  hsize_t file_bytes = 0;
+  checked(H5Fget_filesize(*file_, &file_bytes));
+  if (size > file_bytes) damaged("an array is larger than the file");
   std::string bytes(size, '\0');
   if (read<char>(array, 0, bytes) != stored_checksum(array)) damaged("its checksum is wrong");
   return bytes;

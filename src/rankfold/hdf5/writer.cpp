@@ -11,7 +11,7 @@ Hdf5Writer::Hdf5Writer(Comm& comm, Output& output, const std::string& format, st
   }
   if (output.written()) throw Error("an HDF5 file cannot follow what " + output.name() + " holds");
   output.start();
-  file_ = output.open(0, Draft::Writers::several);
+  file_ = output.open(0);
   if (comm.is_root()) header_ = std::make_unique<Hdf5Header>(output.name());
   set("format", format);
   set("format_version", version);
@@ -66,7 +66,7 @@ void Hdf5Writer::finish() {
   file_->finish();
   comm_.barrier();
   try {
-    read_back();
+    if (const auto path = output_.local_path()) read_back(*path);
   } catch (const DamagedData& damage) {
     throw Error("cannot write " + output_.name() +
                 ": the file system reported no error, but it reads back wrong (" + damage.reason() +
@@ -75,8 +75,8 @@ void Hdf5Writer::finish() {
   output_.set_written({.is_final = true});
 }
 
-void Hdf5Writer::read_back() const {
-  const Hdf5Reader reader(output_.local_path());
+void Hdf5Writer::read_back(const std::string& path) const {
+  const Hdf5Reader reader(path);
   std::vector<std::uint64_t> chunk(32 * kib);
   for (const Written& array : written_) {
     std::uint64_t checksum = 0;

@@ -110,8 +110,7 @@ class Dealer : Immovable {
 
   void run() {
     try {
-      read_shard(work_.pass, work_.shard, 0, Content::text,
-                 [&](Piece& piece) { take_stream(piece); });
+      read_shard(work_.pass, work_.shard, [&](Piece& piece) { take_stream(piece); });
     } catch (const DamagedData&) {
       keep_at_most(0);  // a bad record may come before the damage
       throw;

@@ -11,9 +11,9 @@
 #include "rankfold/comm/launcher.h"
 #include "rankfold/comm/via_root.h"
 #include "rankfold/compress/blocks.h"
+#include "rankfold/input/files_ahead.h"
 #include "rankfold/input/open_shard.h"
 #include "rankfold/input/team.h"
-#include "rankfold/store/file_store.h"
 
 namespace rankfold::detail {
 namespace {
@@ -56,7 +56,7 @@ void drop_map_file_indexes(std::vector<InputFile>& files) {
 std::uint64_t fingerprint_of(const std::vector<InputFile>& files) {
   std::uint64_t fingerprint = 0;
   for (const InputFile& file : files) {  // checkpoints hold it, so this is part of their format
-    const std::string path = std::filesystem::absolute(file.path).lexically_normal();
+    const std::string path = store_of(file.path).absolute(file.path) + file.version;
     fingerprint = hash_bytes(
         encode_value(std::tuple(fingerprint, path, file.bytes, file.modified_ns, file.pipe)));
   }
@@ -74,8 +74,9 @@ struct Input::Details {
   }
 
   void read(Pass& pass, Content content, VisitPiece visit) const {
+    FilesAhead ahead(pass, shards);
     for (std::uint64_t before = 0; const Shard& shard : shards) {
-      read_shard(pass, shard, before, content, [&](Piece& piece) {
+      read_shard(pass, shard, ahead.next(), before, content, [&](Piece& piece) {
         const bool is_member = piece.name() != shard.file.path;  // of an archive
         pass.read(piece, {shard, is_member ? nullptr : layout_of(shard), shard.state}, visit);
       });

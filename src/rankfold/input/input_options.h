@@ -5,6 +5,7 @@
 #include "rankfold/base/public/sizes.h"
 #include "rankfold/compress/unpack.h"
 #include "rankfold/input/plan.h"
+#include "rankfold/memory/pool.h"
 
 namespace rankfold::detail {
 
@@ -13,6 +14,8 @@ struct InputOptions {
   bool skip_bad = false;
   bool is_auxiliary = false;  // such as stop words, which do not count as read
   std::size_t record_limit = 64 * mib;
+  Pool* pool = nullptr;
+  std::size_t read_ahead = 0;  // leased from it for objects, beyond the least that a reader takes
   std::function<Cutting(std::uint64_t input_bytes)> cutting;
   std::vector<std::string> outputs;  // existing ones, which must not be inputs
   ListOptions listing;

@@ -5,6 +5,8 @@
 
 #include <algorithm>
 
+#include "rankfold/input/files_ahead.h"
+
 namespace rankfold::detail {
 namespace {
 
@@ -24,7 +26,7 @@ class OpenShard final : public PieceOwner {
         bytes_before_(bytes_before) {}
 
   // Returns the bytes read from disk.
-  std::uint64_t run(FunctionRef<void(Piece&)> visit) {
+  std::uint64_t run(std::unique_ptr<FileSource> file, FunctionRef<void(Piece&)> visit) {
     const std::string name = name_of(shard_.file);
     if (shard_.file.pipe) {
       pipe_.emplace(shard_.file.path == "-" ? File::copy_of(STDIN_FILENO, name)
@@ -33,12 +35,7 @@ class OpenShard final : public PieceOwner {
       open(*pipe_, name, visit);
       return pipe_->position();
     }
-    try {
-      file_.emplace(shard_.file);
-    } catch (const Error&) {  // the better explanation, if this rank cannot see the file
-      store_of(name).mark(shard_.file, comm_.rank());
-      throw;
-    }
+    file_ = std::move(file);
     try {
       open(*file_, name, visit);
     } catch (const Error&) {
@@ -96,22 +93,32 @@ class OpenShard final : public PieceOwner {
   Content content_;
   Pass* pass_;
   std::uint64_t bytes_before_;
-  std::optional<FileSource> file_;
+  std::unique_ptr<FileSource> file_;
   std::optional<PipeSource> pipe_;
 };
 
 }  // namespace
 
-void read_shard(Pass& pass, const Shard& shard, std::uint64_t bytes_before, Content content,
-                FunctionRef<void(Piece&)> visit) {
+void read_shard(Pass& pass, const Shard& shard, std::unique_ptr<FileSource> file,
+                std::uint64_t bytes_before, Content content, FunctionRef<void(Piece&)> visit) {
   const std::uint64_t bytes =
-      OpenShard(pass.comm, pass.options, shard, content, &pass, bytes_before).run(visit);
+      OpenShard(pass.comm, pass.options, shard, content, &pass, bytes_before)
+          .run(std::move(file), visit);
   pass.totals.bytes += bytes;
+}
+
+void read_shard(Pass& pass, const Shard& shard, FunctionRef<void(Piece&)> visit) {
+  FilesAhead ahead(pass, {&shard, 1});
+  read_shard(pass, shard, ahead.next(), 0, Content::text, visit);
 }
 
 void look_at_shard(Comm& comm, const InputOptions& options, const Shard& shard, Content content,
                    FunctionRef<void(Piece&)> visit) {
-  OpenShard(comm, options, shard, content).run(visit);
+  std::unique_ptr<FileSource> file = open_on_rank(shard.file, comm.rank());
+  ReadAhead ahead = read_ahead_for(shard, options);
+  ahead.is_sure = false;
+  if (file) file->file().expect(ahead);
+  OpenShard(comm, options, shard, content).run(std::move(file), visit);
 }
 
 }  // namespace rankfold::detail

@@ -124,7 +124,7 @@ class Turns : Immovable {
     if (work_.format.can_be_cut(stream_->layout)) return;
     work_.pass.start_segment(lot_.segment);
     const Pass::Totals before = work_.pass.totals;
-    read_shard(work_.pass, work_.shard, 0, Content::text, [&](Piece& piece) {
+    read_shard(work_.pass, work_.shard, [&](Piece& piece) {
       work_.pass.read(piece, {work_.shard, &stream_->layout, {}}, work_.visit);
     });
     work_.pass.totals.bytes = before.bytes;  // they are counted by ranges
@@ -194,6 +194,7 @@ class Turns : Immovable {
     Range range{number};
     range.bytes = std::move(spare_);
     const std::uint64_t end = end_of(number);
+    file_.file().expect({number * lot_.range_bytes, end / 8});
     auto guess =
         number == 0 ? std::optional<std::uint64_t>(0) : blocks_->find(end_of(number - 1), end);
     for (int tried = 0; guess && tried < most_guesses;

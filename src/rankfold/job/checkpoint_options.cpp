@@ -32,6 +32,10 @@ void declare_checkpointing(Options& options, Checkpointing& checkpointing,
 }
 
 Checkpointing checked(Checkpointing checkpointing) {
+  if (!store_of(checkpointing.directory).is_local()) {
+    throw UsageError("--checkpoint " + checkpointing.directory +
+                     ": checkpoints stay on a file system that all ranks see, and cannot go to S3");
+  }
   checkpointing.directory = local_path(checkpointing.directory);
   if (checkpointing.every && checkpointing.directory.empty())
     throw UsageError("--checkpoint-every needs --checkpoint");

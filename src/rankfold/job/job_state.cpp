@@ -10,7 +10,6 @@
 #include "rankfold/memory/shares.h"
 #include "rankfold/output/report_file.h"
 #include "rankfold/output/timeline_picture.h"
-#include "rankfold/store/file_store.h"
 
 namespace rankfold::detail {
 namespace {
@@ -46,16 +45,16 @@ JobState::JobState(Comm& comm, Settings given, std::vector<Option> options)
   report_output_ = &open_output({.path = settings.report, .overwrite = settings.output.overwrite},
                                 is_earlier_report);
   namespace fs = std::filesystem;
-  own_files.emplace_back([place = fs::path(report_output_->place())](const fs::path& path) {
-    std::error_code ignored;
-    return path.filename() == place.filename() && fs::equivalent(path, place, ignored) &&
-           is_earlier_report(path);
+  own_files.emplace_back([place = report_output_->place()](const std::string& path) {
+    const Store& store = store_of(path);
+    return fs::path(path).filename() == fs::path(place).filename() && &store == &store_of(place) &&
+           store.would_replace(place, {path}) && is_earlier_report(path);
   });
 }
 
 Output& JobState::open_output(const OutputOptions& options,
                               bool (*is_earlier_one)(const std::string&)) {
-  Output& added = outputs.emplace_back(engine().comm, options, is_earlier_one);
+  Output& added = outputs.emplace_back(engine(), options, is_earlier_one);
   for (const Output& other : outputs) {
     if (&other == &added || other.place().empty()) continue;
     if (added.place() == other.place() || added.place().starts_with(other.place() + "/"))
@@ -79,6 +78,8 @@ InputOptions JobState::input_options() const {
                     std::min(shares::decoder.of(settings.memory), 2 * gib) + 16 * mib,
                     settings.buffer_bytes};
   options.skip_bad = settings.skip_bad;
+  options.pool = &engine().pool;
+  options.read_ahead = std::min(engine().pool.share(shares::read_ahead), 20 * mib);
   options.record_limit = engine().record_limit;
   options.cutting = [this, is_saved = resuming_.is_used()](std::uint64_t bytes) {
     return is_saved ? Cutting::for_saves(bytes, settings.shard_bytes)
@@ -106,8 +107,9 @@ void JobState::write_report() {
   Comm& comm = engine().comm;
   if (settings.skip_bad && !settings.quiet)
     report.skipped_records() = with_line_numbers(comm, comm.broadcast(report.skipped_records()));
-  if (report_output_ != nullptr)
-    write_from_root(engine(), *report_output_, engine().comm.is_root() ? report.json() : "");
+  if (report_output_ == nullptr) return;
+  write_from_root(engine(), *report_output_, engine().comm.is_root() ? report.json() : "");
+  report_output_->send();
 }
 
 void JobState::run(FunctionRef<void(Job&)> body) {
@@ -124,8 +126,12 @@ void JobState::run(FunctionRef<void(Job&)> body) {
     throw;
   }
   const auto operation = agreement.operation("the end of the job");
+  for (Output& output : outputs) output.send();
   write_report();
-  if (timeline_) draw_timeline(engine(), scratch, *timeline_, *timeline_output_);
+  if (timeline_) {
+    draw_timeline(engine(), scratch, *timeline_, *timeline_output_);
+    timeline_output_->send();
+  }
   std::vector<Output*> all;
   for (Output& output : outputs) all.push_back(&output);
   agreement.commit();

@@ -43,6 +43,7 @@ class Pool : Immovable {
 
   std::size_t capacity() const { return capacity_; }
   std::size_t share(PoolShare part) const { return part.of(capacity_); }
+  const Scratch& scratch() const { return scratch_; }
   std::size_t block_bytes() const { return block_bytes_; }
 
  private:

@@ -45,6 +45,7 @@ inline constexpr PoolShare look_up_table{1, 3};
 inline constexpr PoolShare terms{1, 12};
 inline constexpr PoolShare stems{1, 24};
 inline constexpr PoolShare tally{1, 7};
+inline constexpr PoolShare read_ahead{1, 88};  // of objects
 
 inline constexpr PoolShare streaming_combiner{1, 4};
 inline constexpr PoolShare streaming_sorter{2, 5};
@@ -77,16 +78,17 @@ static_assert(fit_beside_pool(broadcast, pair, record));
 static_assert(fit_beside_pool(splitters, splitters, splitters, pair));
 
 // A job may hold its terms and a tally through any of its stages.
-static_assert(fit_in_pool(1, terms, stems, tally, map_table, receiving_table, open_partitions));
+static_assert(fit_in_pool(1, terms, stems, tally, read_ahead, map_table, receiving_table,
+                          open_partitions));
 static_assert(fit_in_pool(0, terms, stems, tally, reducing_table, open_partitions));
-static_assert(fit_in_pool(1, terms, stems, tally, sorter));
-static_assert(fit_in_pool(0, terms, stems, tally, look_up_table));
+static_assert(fit_in_pool(1, terms, stems, tally, read_ahead, sorter));
+static_assert(fit_in_pool(0, terms, stems, tally, read_ahead, look_up_table));
 
-static_assert(fit_in_pool(1, streaming_combiner, streaming_sorter));
+static_assert(fit_in_pool(1, read_ahead, streaming_combiner, streaming_sorter));
 
 static_assert(fit_in_pool(0, vertex_names, vertex_numbers, sorter));
 static_assert(fit_in_pool(1, sorter, epoch_sorter));
-static_assert(fit_in_pool(1, vertex_names, vertex_numbers, open_edge_buckets));
+static_assert(fit_in_pool(1, read_ahead, vertex_names, vertex_numbers, open_edge_buckets));
 static_assert(fit_in_pool(0, edge_sorter, open_edge_buckets));
 static_assert(fit_in_pool(0, graph_with_id_table, tile_block));
 static_assert(fit_in_pool(0, graph, tile_block));

@@ -109,7 +109,7 @@ void OrderedWriter::write_files() {
     if (!file || segment.part != open_part) {
       if (file) file->finish();
       open_part = segment.part;
-      file = output_.open(open_part, Draft::Writers::several);
+      file = output_.open(open_part);
     }
     for (std::uint64_t done = 0; done < segment.bytes;) {
       const std::size_t count = std::min<std::uint64_t>(buffer.size(), segment.bytes - done);

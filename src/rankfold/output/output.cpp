@@ -10,8 +10,8 @@
 
 #include "rankfold/base/require.h"
 #include "rankfold/comm/launcher.h"
+#include "rankfold/engine/shuffle.h"
 #include "rankfold/output/row_format.h"
-#include "rankfold/store/file_store.h"
 
 namespace rankfold::detail {
 namespace {
@@ -25,11 +25,13 @@ bool is_stream(const std::string& path) {
 
 }  // namespace
 
-Output::Output(Comm& comm, const OutputOptions& options, bool (*is_earlier_one)(const std::string&))
-    : comm_(comm), options_(options), codec_(options.codec) {
+Output::Output(Engine& engine, const OutputOptions& options,
+               bool (*is_earlier_one)(const std::string&))
+    : engine_(engine), options_(options), codec_(options.codec) {
+  Comm& comm = engine.comm;
   is_standard_output_ =
       options.path.empty() || options.path == "-" || options.path == "/dev/stdout";
-  name_ = is_standard_output_ ? "standard output" : detail::local_path(options.path);
+  name_ = is_standard_output_ ? "standard output" : plain_name(options.path);
   if (is_standard_output_) return;
   if (const Codec named = codec_by_extension(name_); named != Codec::none) {
     if (codec_ != Codec::none && codec_ != named)
@@ -43,14 +45,15 @@ Output::Output(Comm& comm, const OutputOptions& options, bool (*is_earlier_one)(
     return name.starts_with("part-") ||
            std::ranges::count(members, name.substr(0, name.size() - extension)) > 0;
   };
-  owned_draft_ = store_of(options.path)
-                     .draft(comm, {options.path, options.overwrite, options.create_parents,
-                                   options.marks_success, is_member, is_earlier_one});
+  owned_draft_ =
+      store_of(options.path)
+          .draft(comm, {options.path, options.overwrite, options.create_parents,
+                        options.marks_success, is_member, is_earlier_one, &engine.pool.scratch()});
   draft_ = owned_draft_.get();
 }
 
 Output::Output(Output& directory, const std::string& name)
-    : comm_(directory.comm_),
+    : engine_(directory.engine_),
       options_{.path = name, .raw = directory.options_.raw},
       name_(directory.name_ + name),
       codec_(directory.codec_),
@@ -81,10 +84,12 @@ void Output::start() {
   draft_->start();
 }
 
-std::unique_ptr<RangeWriter> Output::open(std::uint64_t part, Draft::Writers writers) {
-  return draft_->open(
-      kind_ == Kind::directory ? fmt::format("part-{:05}{}", part, extension_of(codec_)) : member_,
-      writers);
+std::string Output::name_of_part(std::uint64_t number) const {
+  return fmt::format("part-{:05}{}", number, extension_of(codec_));
+}
+
+std::unique_ptr<RangeWriter> Output::open(std::uint64_t part) {
+  return draft_->open(kind_ == Kind::directory ? name_of_part(part) : member_);
 }
 
 void Output::write_stream(std::string_view bytes) {
@@ -104,14 +109,37 @@ void Output::end_stream() const {
     std::this_thread::sleep_for(std::chrono::milliseconds(200));
 }
 
+void Output::send() {
+  if (!owned_draft_ || !written_ || store_of(name_).is_local()) return;
+  const Phase phase(engine_.report, "upload");
+  draft_->send([&](FunctionRef<void(Post)> produce, FunctionRef<void(std::string_view)> receive) {
+    const auto deliver = [&](std::string_view items) {
+      for (const char* at = items.data(); at < items.data() + items.size();) {
+        const std::size_t size = get_varint(at);
+        receive({at, size});
+        at += size;
+      }
+    };
+    Shuffle shuffle(engine_, deliver, Shuffle::Counting::off);
+    produce([&](std::size_t rank, std::string_view item) {
+      shuffle.add(rank, [&](Bytes& out) {
+        out.append_varint(item.size());
+        out.append(item);
+      });
+    });
+    shuffle.finish();
+  });
+}
+
 void Output::publish(const std::vector<Output*>& outputs) {
-  Comm& comm = outputs.front()->comm_;
+  Comm& comm = outputs.front()->engine_.comm;
   std::vector<Draft*> drafts;
   for (const Output* output : outputs) {
     if (output->kind_ != Kind::stream && !output->written_)
       throw Error("the job ended without writing its output " + output->name_);
     if (output->owned_draft_) drafts.push_back(output->draft_);
   }
+  std::ranges::stable_partition(drafts, &Draft::can_be_undone);
   if (!comm.is_root()) std::ranges::for_each(drafts, &Draft::leave);
   comm.barrier();
   if (comm.is_root()) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "rankfold/compress/codec.h"
+#include "rankfold/engine/engine.h"
 #include "rankfold/output/public/output_options.h"
 #include "rankfold/store/store.h"
 
@@ -17,7 +18,7 @@ class Output : Immovable {
   enum class Kind { stream, file, directory };
 
   // Collective. Checks now what would otherwise fail after the work.
-  Output(Comm& comm, const OutputOptions& options,
+  Output(Engine& engine, const OutputOptions& options,
          bool (*is_earlier_one)(const std::string& path) = nullptr);
   // A file in a directory output, which is published with it.
   Output(Output& directory, const std::string& name);
@@ -48,8 +49,10 @@ class Output : Immovable {
 
   // For a file or a directory. start() is collective, and comes first.
   void start();
-  std::unique_ptr<RangeWriter> open(std::uint64_t part, Draft::Writers writers);
-  std::string local_path() const { return draft_->local_path(member_); }
+  std::string name_of_part(std::uint64_t number) const;
+  std::unique_ptr<RangeWriter> open(std::uint64_t part);
+  std::unique_ptr<RangeWriter> open_member(const std::string& name) { return draft_->open(name); }
+  std::optional<std::string> local_path() const { return draft_->local_path(member_); }
 
   // For a stream, on rank 0. Once the reader of standard output has gone, as after `| head`, bytes
   // are dropped.
@@ -57,11 +60,13 @@ class Output : Immovable {
   bool reader_has_gone() const { return reader_has_gone_; }
   void end_stream() const;  // between its last bytes and any message
 
+  // Collective. After the last write and before publish(), for a store that is far away.
+  void send();
   // Collective. Gives all of them their names, or none.
   static void publish(const std::vector<Output*>& outputs);
 
  private:
-  Comm& comm_;
+  Engine& engine_;
   OutputOptions options_;
   std::string name_;
   Codec codec_;

@@ -27,11 +27,10 @@ fs::path resolve(fs::path path) {
 
 class FileWriter final : public RangeWriter {
  public:
-  FileWriter(File file, Draft::Writers writers) : file_(std::move(file)), writers_(writers) {}
+  explicit FileWriter(File file) : file_(std::move(file)) {}
 
   void write_at(std::uint64_t offset, std::string_view bytes) override {
-    writers_ == Draft::Writers::one ? file_.write_at(offset, bytes)
-                                    : file_.write_shared(offset, bytes);
+    file_.write_shared(offset, bytes);
   }
   void finish() override {
     file_.sync();
@@ -40,7 +39,6 @@ class FileWriter final : public RangeWriter {
 
  private:
   File file_;
-  Draft::Writers writers_;
 };
 
 // It is written under a hidden name beside its place.
@@ -81,17 +79,14 @@ class FileDraft final : public Draft {
     }
   }
 
-  std::unique_ptr<RangeWriter> open(const std::string& member, Writers writers) override {
+  std::unique_ptr<RangeWriter> open(const std::string& member) override {
     require(is_directory_ != member.empty(), "a member is named for a directory, and only then");
-    const int flags =
-        O_WRONLY | (is_directory_ ? O_CREAT : 0) | (writers == Writers::one ? O_EXCL : 0);
-    return std::make_unique<FileWriter>(File::open(local_path(member), flags, name_ + member),
-                                        writers);
+    const int flags = O_WRONLY | (is_directory_ ? O_CREAT : 0);
+    return std::make_unique<FileWriter>(File::open(path_of(member), flags, name_ + member));
   }
 
-  std::string local_path(const std::string& member) const override {
-    require(!hidden_.empty(), "the draft has been started");
-    return member.empty() ? hidden_ : hidden_ + "/" + member;
+  std::optional<std::string> local_path(const std::string& member) const override {
+    return path_of(member);
   }
 
   // On another NFS client the hidden name still leads to the result after it has been renamed.
@@ -99,14 +94,19 @@ class FileDraft final : public Draft {
 
   std::unique_ptr<Commit> commit() override {
     if (is_directory_ && options_.marks_success)
-      File::open(local_path("_SUCCESS"), O_WRONLY | O_CREAT, name_);
-    auto replacement = std::make_unique<Replacement>(local_path(""), place_, name_,
-                                                     [this] { check_replaceable(); });
+      File::open(path_of("_SUCCESS"), O_WRONLY | O_CREAT, name_);
+    auto replacement =
+        std::make_unique<Replacement>(path_of(""), place_, name_, [this] { check_replaceable(); });
     replacement->sync();
     return replacement;
   }
 
  private:
+  std::string path_of(const std::string& member) const {
+    require(!hidden_.empty(), "the draft has been started");
+    return member.empty() ? hidden_ : hidden_ + "/" + member;
+  }
+
   void inspect() {
     std::string bare = name_;
     while (bare.size() > 1 && bare.ends_with('/')) bare.pop_back();
@@ -130,10 +130,7 @@ class FileDraft final : public Draft {
     if (!directory && is_directory_) throw Error(name_ + " is a file, not a job's directory");
     if (!directory || fs::is_empty(place_)) return;
     const auto is_ours = [&](const fs::directory_entry& entry) {
-      const std::string name = entry.path().filename();
-      const bool is_hadoops_checksum = name.starts_with('.') && name.ends_with(".crc");
-      return entry.is_regular_file() &&
-             (name == "_SUCCESS" || is_hadoops_checksum || options_.is_member(name));
+      return entry.is_regular_file() && options_.may_hold(entry.path().filename());
     };
     if (!fs::exists(place_ + "/_SUCCESS") ||
         !std::all_of(fs::directory_iterator(place_), fs::directory_iterator(), is_ours)) {

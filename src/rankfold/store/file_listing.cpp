@@ -1,4 +1,3 @@
-#include <fmt/format.h>
 #include <glob.h>
 #include <sys/stat.h>
 
@@ -9,12 +8,18 @@
 
 #include "rankfold/base/public/strings.h"
 #include "rankfold/store/file_store.h"
+#include "rankfold/store/s3/place.h"
 #include "rankfold/system/file_status.h"
 
 namespace rankfold::detail {
 namespace {
 
 namespace fs = std::filesystem;
+
+// Of a path that may end in a slash.
+std::string last_name_in(const fs::path& path) {
+  return (path.has_filename() ? path : path.parent_path()).filename();
+}
 
 class Lister {
  public:
@@ -39,10 +44,8 @@ class Lister {
  private:
   static std::vector<std::string> matches_of(const std::string& pattern) {
     std::vector<std::string> matches = glob_matches(pattern);
-    if (!is_hidden(fs::path(pattern).filename().string())) {
-      std::erase_if(matches, [](const std::string& path) {
-        return is_hidden(fs::path(path).filename().string());
-      });
+    if (!is_hidden(last_name_in(pattern))) {
+      std::erase_if(matches, [](const std::string& path) { return is_hidden(last_name_in(path)); });
     }
     if (matches.empty()) throw Error("no file matches " + pattern);
     return matches;
@@ -70,7 +73,8 @@ class Lister {
     const auto first = static_cast<std::ptrdiff_t>(files.size());
     std::error_code error;
     for (const fs::directory_entry& entry : fs::directory_iterator(path, error)) {
-      if (is_hidden(entry.path().filename().string()) || options_.is_own(entry.path())) continue;
+      if (!options_.shows_hidden && is_hidden(entry.path().filename().string())) continue;
+      if (options_.is_own(entry.path())) continue;
       options_.check_entry(entry.path());
       if (options_.enters_subdirectories || !entry.is_directory()) add(entry.path());
     }
@@ -93,10 +97,14 @@ std::string local_path(const std::string& given) {
       return given.substr(prefix.size() - 1);
   }
   if (given.starts_with("file://")) return given.substr(7);
+  if (s3::has_scheme(given)) {
+    throw UsageError(s3::Place::of(given).name() +
+                     " is not a local path; S3 is for jobs' inputs, side files and outputs");
+  }
   const std::size_t colon = given.find("://");
   // Hadoop also writes these with one slash.
   const bool names_cluster = std::ranges::any_of(
-      std::array{"hdfs:/", "webhdfs:/", "viewfs:/", "maprfs:/", "s3:/", "s3a:/", "s3n:/", "gs:/"},
+      std::array{"hdfs:/", "webhdfs:/", "viewfs:/", "maprfs:/", "gs:/"},
       [&](const char* scheme) { return ascii_lower(given).starts_with(scheme); });
   if (names_cluster || (colon != npos && colon > 0 && given.find('/') > colon)) {
     throw UsageError(given +
@@ -113,8 +121,8 @@ std::vector<std::string> glob_matches(const std::string& pattern) {
   glob(pattern.c_str(), GLOB_BRACE | GLOB_NOSORT | GLOB_PERIOD, nullptr, &found);
   std::set<std::string> matches(found.gl_pathv, found.gl_pathv + found.gl_pathc);
   std::erase_if(matches, [&](const std::string& path) {
-    const fs::path name = fs::path(path).filename();
-    return (name == "." || name == "..") && name != fs::path(pattern).filename();
+    const std::string name = last_name_in(path);
+    return (name == "." || name == "..") && name != last_name_in(pattern);
   });
   return {matches.begin(), matches.end()};
 }
@@ -126,16 +134,15 @@ std::vector<InputFile> FileStore::list(std::span<const std::string> names,
   return std::move(lister.files);
 }
 
-void check_not_input(const std::string& output, const std::vector<InputFile>& files) {
-  const bool directory = fs::is_directory(output);
-  for (const InputFile& file : files) {
-    const std::string path = file.path == "-" ? "/dev/stdin" : file.path;
-    std::error_code ignored;
-    if (directory ? fs::canonical(path, ignored).string().starts_with(output + "/")
-                  : fs::equivalent(path, output, ignored)) {
-      throw Error(fmt::format("the output {} would replace the input {}", output, path));
-    }
-  }
+std::string FileStore::absolute(const std::string& name) const {
+  return fs::absolute(name).lexically_normal();
+}
+
+bool FileStore::would_replace(const std::string& place, const InputFile& file) const {
+  const std::string path = file.path == "-" ? "/dev/stdin" : file.path;
+  std::error_code ignored;
+  return fs::is_directory(place) ? fs::canonical(path, ignored).string().starts_with(place + "/")
+                                 : fs::equivalent(path, place, ignored);
 }
 
 }  // namespace rankfold::detail

@@ -7,10 +7,13 @@ namespace rankfold::detail {
 // Local and shared file systems.
 class FileStore final : public Store {
  public:
+  bool is_local() const override { return true; }
+  std::string absolute(const std::string& name) const override;
   std::vector<InputFile> list(std::span<const std::string> names,
                               const ListOptions& options) const override;
   std::uint64_t mark(const InputFile& file, int rank) const override;
   std::unique_ptr<RangeReader> open(const InputFile& file) const override;
+  bool would_replace(const std::string& place, const InputFile& file) const override;
   std::unique_ptr<Draft> draft(Comm& comm, DraftOptions options) const override;
 };
 
@@ -25,8 +28,5 @@ std::vector<std::string> glob_matches(const std::string& pattern);
 inline bool is_hidden(std::string_view name) {
   return name.starts_with('_') || (name.starts_with('.') && name != "." && name != "..");
 }
-
-// Throws if replacing `output`, an existing file or directory, would destroy one of `files`.
-void check_not_input(const std::string& output, const std::vector<InputFile>& files);
 
 }  // namespace rankfold::detail

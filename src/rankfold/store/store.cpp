@@ -3,13 +3,31 @@
 #include <algorithm>
 
 #include "rankfold/store/file_store.h"
+#include "rankfold/store/s3/place.h"
+#include "rankfold/store/s3/s3_store.h"
 
 namespace rankfold::detail {
 
 const Store& store_of(const std::string& name) {
   static const FileStore files;
-  local_path(name);
-  return files;
+  static const s3::S3Store objects;
+  plain_name(name);
+  return s3::has_scheme(name) ? static_cast<const Store&>(objects) : files;
+}
+
+std::string plain_name(const std::string& given) {
+  if (!s3::has_scheme(given)) return local_path(given);
+  s3::Place::of(given);
+  return given;
+}
+
+void check_not_input(const std::string& place, const std::vector<InputFile>& files) {
+  const Store& store = store_of(place);
+  for (const InputFile& file : files) {
+    if (&store_of(file.path) == &store && store.would_replace(place, file))
+      throw Error("the output " + place + " would replace the input " +
+                  (file.path == "-" ? "/dev/stdin" : file.path));
+  }
 }
 
 std::vector<InputFile> list_inputs(const std::vector<std::string>& names,

@@ -6,6 +6,8 @@
 #include <set>
 
 #include "rankfold/base/public/strings.h"
+#include "rankfold/store/s3/settings.h"
+#include "rankfold/store/store.h"
 #include "rankfold/streaming/conf_files.h"
 
 namespace rankfold::detail::streaming {
@@ -31,7 +33,7 @@ void ship(std::vector<Shipped>& shipped, std::string_view list, bool archives, h
   for (std::string_view item : split(list, ",")) {
     if (item.empty()) continue;
     const std::string given(take_until(item, "#"));
-    std::string path = hdfs::locate(given, usual).local;
+    std::string path = stored_name(given, usual);
     while (path.size() > 1 && path.ends_with('/')) path.pop_back();
     const std::string name =
         item.empty() ? std::filesystem::path(path).filename().string() : std::string(item);
@@ -166,7 +168,40 @@ std::vector<Shipped> shipped_in(Given& given, const Properties& properties, hdfs
   return shipped;
 }
 
+// As on Amazon's EMR, a command may start with an object's name.
+void ship_program(std::vector<Shipped>& shipped, std::string& command) {
+  if (!s3::has_scheme(command)) return;
+  const std::string program = command.substr(0, command.find(' '));
+  ship(shipped, program, false, hdfs::Side::local);
+  command.erase(0, program.rfind('/') + 1);
+}
+
+// To ignore these would send the job to another server, or as another user.
+void check_s3_properties(const Arguments& arguments) {
+  constexpr std::pair<const char*, const char*> replaced[] = {
+      {"fs.s3a.endpoint", "AWS_ENDPOINT_URL"},
+      {"fs.s3a.access.key", "AWS_ACCESS_KEY_ID"},
+      {"fs.s3n.awsAccessKeyId", "AWS_ACCESS_KEY_ID"},
+      {"fs.s3.awsAccessKeyId", "AWS_ACCESS_KEY_ID"}};
+  const bool uses_s3 = s3::has_scheme(arguments.output) ||
+                       std::ranges::any_of(arguments.inputs, s3::has_scheme) ||
+                       std::ranges::any_of(arguments.shipped, s3::has_scheme, &Shipped::path);
+  if (!uses_s3) return;
+  for (const auto& [property, variable] : replaced) {
+    const std::string value = arguments.properties.word(property);
+    if (value.empty()) continue;
+    const s3::Settings settings = s3::Settings::from(whole_environment());
+    if (value == settings.credentials.key_id || settings.server().ends_with(value)) continue;
+    throw UsageError(fmt::format("the property {} is not read; set the variable {} to its value",
+                                 property, variable));
+  }
+}
+
 }  // namespace
+
+std::filesystem::path stored_name(const std::string& given, hdfs::Side usual) {
+  return s3::has_scheme(given) ? plain_name(given) : hdfs::locate(given, usual).local.string();
+}
 
 std::vector<std::string> Arguments::take(const std::vector<std::string>& words,
                                          const std::vector<Option>& shared) {
@@ -192,7 +227,9 @@ std::vector<std::string> Arguments::take(const std::vector<std::string>& words,
   if (input_format.empty() && !given["inputreader"].empty()) input_format = "StreamInputFormat";
   output_format = first_of(given, "outputformat");
   shipped = shipped_in(given, properties, usual_side);
+  for (std::string* command : {&mapper, &combiner, &reducer}) ship_program(shipped, *command);
   command_environment = variables_in(given["cmdenv"], properties);
+  check_s3_properties(*this);
   return own;
 }
 

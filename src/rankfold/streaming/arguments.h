@@ -43,4 +43,7 @@ struct Arguments {
 // argument.
 std::vector<std::string> split_command(std::string_view command);
 
+// The name that a store knows: an S3 path as it is, and any other on this machine.
+std::filesystem::path stored_name(const std::string& given, hdfs::Side usual);
+
 }  // namespace rankfold::detail::streaming

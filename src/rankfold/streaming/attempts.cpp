@@ -15,7 +15,7 @@ namespace fs = std::filesystem;
 class SideFiles : Immovable {
  public:
   explicit SideFiles(Task& task)
-      : result_(task.site.output.local_path()),
+      : result_(task.site.directory),
         own_(result_ / ("_" + task.properties.word("mapreduce.task.attempt.id"))) {
     fs::create_directory(own_);
     task.properties.set("mapreduce.task.output.dir", uri_in_job(task.site.spec, own_));

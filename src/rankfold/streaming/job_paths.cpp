@@ -1,6 +1,7 @@
 #include "rankfold/streaming/job_paths.h"
 
 #include "rankfold/store/file_store.h"
+#include "rankfold/store/s3/place.h"
 
 namespace rankfold::detail::streaming {
 namespace {
@@ -9,7 +10,8 @@ namespace {
 std::vector<std::string> local_inputs(const Arguments& arguments) {
   std::vector<std::string> paths;
   for (const std::string& given : arguments.inputs) {
-    if (given == "-" || hdfs::locate(given, arguments.usual_side).side == hdfs::Side::local) {
+    if (given == "-" || s3::has_scheme(given) ||
+        hdfs::locate(given, arguments.usual_side).side == hdfs::Side::local) {
       paths.push_back(given);
       continue;
     }
@@ -44,6 +46,7 @@ Input& open_job_input(JobState& job, const Spec& spec) {
 }
 
 std::string uri_in_job(const Spec& spec, const std::filesystem::path& local) {
+  if (s3::has_scheme(local.string())) return local;
   return uses_hdfs(spec.arguments)
              ? hdfs::uri_of(local)
              : "file:" + std::filesystem::absolute(local).lexically_normal().string();

@@ -1,5 +1,7 @@
 #include "rankfold/streaming/part_file.h"
 
+#include <fcntl.h>
+
 #include "rankfold/base/public/sizes.h"
 
 namespace rankfold::detail::streaming {
@@ -17,7 +19,8 @@ void PartFile::finish() {
   }
   write(lines_.view());
   compressor_->finish();
-  file_->finish();
+  file_.sync();
+  file_ = File();
   site_.engine.report.counter("lines_written") += count_;
 }
 
@@ -28,9 +31,11 @@ void PartFile::flush() {
 
 void PartFile::write(std::string_view lines) {
   if (!compressor_) {
-    file_ = site_.output.open(number_, Draft::Writers::one);
+    const std::string name = site_.output.name_of_part(number_);
+    file_ =
+        File::open(site_.directory / name, O_WRONLY | O_CREAT | O_EXCL, site_.output.name() + name);
     compressor_ = Compressor::create(site_.output.codec(), [this](std::string_view bytes) {
-      file_->write_at(written_, bytes);
+      file_.write_at(written_, bytes);
       written_ += bytes.size();
     });
   }

@@ -33,7 +33,7 @@ class PartFile final : public PairSink {
   std::uint64_t count_ = 0;
   Bytes lines_;
   std::optional<Spool> held_;
-  std::unique_ptr<RangeWriter> file_;
+  File file_;
   std::uint64_t written_ = 0;
   std::unique_ptr<Compressor> compressor_;
 };

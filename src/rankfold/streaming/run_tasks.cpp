@@ -159,7 +159,24 @@ void describe_job(Site& site) {
                  fmt::format("{}", fmt::join(site.spec.arguments.inputs, ",")));
   properties.set("mapreduce.output.fileoutputformat.outputdir",
                  uri_in_job(site.spec, site.output.place()));
-  properties.set("mapreduce.task.output.dir", uri_in_job(site.spec, site.output.local_path()));
+  properties.set("mapreduce.task.output.dir", uri_in_job(site.spec, site.directory));
+}
+
+// Hands this rank's files to an output that is in no file system.
+void stage_files(Site& site) {
+  namespace fs = std::filesystem;
+  std::vector<char> buffer(256 * kib);
+  for (const auto& entry : std::vector(fs::recursive_directory_iterator(site.directory), {})) {
+    if (entry.is_directory() && !entry.is_symlink()) continue;
+    FileSource source(entry.path());
+    const auto member = site.output.open_member(entry.path().lexically_relative(site.directory));
+    while (const std::size_t count = source.read(buffer)) {
+      member->write_at(source.position() - count, {buffer.data(), count});
+      site.engine.comm.poll();
+    }
+    member->finish();
+    fs::remove(entry);
+  }
 }
 
 void run_in(Workspace& workspace, JobState& job, Spec& spec, Input& files) {
@@ -173,6 +190,7 @@ void run_in(Workspace& workspace, JobState& job, Spec& spec, Input& files) {
             job.settings.quiet,
             job.node.cores};
   site.output.start();
+  site.directory = site.output.local_path().value_or(workspace.output_directory());
   describe_job(site);
   MapInput input(site, files);
   const Kept counters(engine, site.counters, [](Counters all, const Counters& more) {
@@ -189,6 +207,7 @@ void run_in(Workspace& workspace, JobState& job, Spec& spec, Input& files) {
     put_files_back(*mapped, site);
     put_files_back(*reduced, site);
   }
+  if (!site.output.local_path()) stage_files(site);
   site.output.set_written({.is_final = true});
   if (!site.status.empty()) job.report.note("status: " + site.status);
   if (spec.arguments.as_hadoop) print_hadoop_log_at_end(job, site);

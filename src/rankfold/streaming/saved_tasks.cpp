@@ -79,6 +79,10 @@ void depend_on_programs(Journal& journal, const Arguments& arguments) {
   namespace fs = std::filesystem;
   std::vector<InputFile> files;
   for (const Shipped& shipped : arguments.shipped) {
+    if (!store_of(shipped.path).is_local()) {
+      std::ranges::move(list_inputs({shipped.path}), std::back_inserter(files));
+      continue;
+    }
     add_stamps(shipped.path, files);
     if (!fs::is_directory(shipped.path)) continue;
     for (const auto& entry : fs::recursive_directory_iterator(shipped.path)) {
@@ -96,21 +100,23 @@ void depend_on_programs(Journal& journal, const Arguments& arguments) {
 
 void move_files_to(LocalPairs& saved, Site& site) {
   Comm& comm = site.engine.comm;
-  const std::filesystem::path top = site.output.local_path();
+  const std::filesystem::path& top = site.directory;
+  const bool is_shared = site.output.local_path().has_value();
   comm.barrier();
-  std::vector<std::vector<std::string>> shares(comm.is_root() ? comm.ranks() : 0);
-  if (comm.is_root()) {
+  std::vector<std::vector<std::string>> shares(is_shared ? (comm.is_root() ? comm.ranks() : 0) : 1);
+  if (!shares.empty()) {
     refresh_names(top / "_SUCCESS");
     for (std::size_t count = 0;
          const auto& entry : std::filesystem::recursive_directory_iterator(top))
       shares[count++ % shares.size()].push_back(entry.path().lexically_relative(top));
   }
-  for (const std::string& name : comm.scatter(shares)) move_file_to(saved, top, name);
+  for (const std::string& name : is_shared ? comm.scatter(shares) : shares[0])
+    move_file_to(saved, top, name);
 }
 
 void put_files_back(Pairs& saved, Site& site) {
   namespace fs = std::filesystem;
-  const fs::path top = site.output.local_path();
+  const fs::path& top = site.directory;
   site.engine.comm.barrier();
   File file;
   const auto close_file = [&] {

@@ -38,7 +38,9 @@ struct Site {
   Output& output;
   Properties properties;  // the job's
   bool quiet;
-  cpu_set_t cores;          // of all the job's ranks on this node, since children work beside them
+  cpu_set_t cores;  // of all the job's ranks on this node, since children work beside them
+  // Where tasks write the output's files. For S3, each rank has one of its own.
+  std::filesystem::path directory = {};
   std::string status = {};  // the last that a child reported
   Counters counters = {};   // of the attempts that succeeded
 };

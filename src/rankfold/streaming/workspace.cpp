@@ -79,6 +79,24 @@ void unpack_archive(const std::string& path, const fs::path& directory) {
   unpack_members(in, path, directory);
 }
 
+// An object, or all below a prefix. Names such as __init__.py are not hidden here.
+void download(const std::string& name, const fs::path& target) {
+  std::vector<char> buffer(256 * kib);
+  for (const InputFile& object : list_inputs({name}, {.shows_hidden = true})) {
+    if (object.path != name && !object.path.starts_with(name + "/"))
+      throw Error("cannot ship " + name + ", since it is a glob");
+    const fs::path below = object.path.substr(std::min(name.size() + 1, object.path.size()));
+    if (below.is_absolute() || std::count(below.begin(), below.end(), "..") > 0)
+      throw Error("cannot ship " + object.path + ", whose name leads outside its directory");
+    const fs::path path = below.empty() ? target : target / below;
+    fs::create_directories(path.parent_path());
+    const File file = File::open(path, O_WRONLY | O_CREAT | O_EXCL);
+    FileSource source(object);
+    while (const std::size_t count = source.read(buffer)) file.write({buffer.data(), count});
+    fs::permissions(path, fs::perms::owner_read | fs::perms::owner_exec);
+  }
+}
+
 void check_links_below(const fs::path& directory) {
   if (!hdfs::has_hdfs_scheme(hdfs::uri_of(directory))) return;
   for (const fs::directory_entry& entry : fs::recursive_directory_iterator(directory)) {
@@ -99,15 +117,21 @@ Workspace::Keeper::~Keeper() {
 }
 
 Workspace::Workspace(const std::string& scratch)
-    : root_(new_directory_in(scratch)), keeper_(root_), shipped_(root_ / "shipped") {}
+    : root_(new_directory_in(scratch)), keeper_(root_), shipped_(root_ / "shipped") {
+  fs::create_directory(output_directory());
+}
 
 // Scripts are copied, so that they can be made executable and can import one another.
 void Workspace::unpack(const std::vector<Shipped>& shipped) {
   fs::create_directory(shipped_);
   for (const Shipped& item : shipped) {
+    const fs::path target = shipped_ / item.link_name;
+    if (!store_of(item.path).is_local()) {
+      (item.is_archive ? unpack_archive : download)(item.path, target);
+      continue;
+    }
     File::open(item.path, O_RDONLY | O_NONBLOCK);
     if (fs::is_directory(item.path)) check_links_below(item.path);
-    const fs::path target = shipped_ / item.link_name;
     if (item.is_archive) {
       unpack_archive(item.path, target);
     } else if (fs::is_regular_file(item.path) && fs::file_size(item.path) <= largest_copied) {

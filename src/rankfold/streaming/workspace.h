@@ -22,6 +22,7 @@ class Workspace : Immovable {
   const std::filesystem::path& shipped_directory() const { return shipped_; }
   // Replaces the last task's directory by a new one, with links to the shipped files.
   std::filesystem::path start_task();
+  std::filesystem::path output_directory() const { return root_ / "output"; }  // for S3
   // Names the process group to kill; 0 for none.
   void watch(pid_t group) const noexcept;
 

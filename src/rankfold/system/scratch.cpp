@@ -48,7 +48,12 @@ File Scratch::open_file() const {
 }
 
 File Scratch::open_spill_file() const {
-  if (takes_spills_) return open_file();
+  check_takes_spills();
+  return open_file();
+}
+
+void Scratch::check_takes_spills() const {
+  if (takes_spills_) return;
   throw Error(
       "the data exceeds --memory, and none of $TMPDIR, /tmp and /var/tmp is a writable disk on "
       "this node; name one with --scratch, or give the job more memory");

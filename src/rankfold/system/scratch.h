@@ -17,6 +17,7 @@ class Scratch {
   File open_file() const;
   // The same, but refused where it would take the memory that it is meant to free.
   File open_spill_file() const;
+  void check_takes_spills() const;
 
  private:
   std::string directory_;

@@ -50,7 +50,7 @@ Command streaming_command() {
     if (arguments->inputs.empty() || arguments->output.empty())
       throw UsageError("streaming needs -input and -output; see `rankfold streaming --help`");
     settings.inputs = arguments->inputs;
-    settings.output.path = hdfs::locate(arguments->output, arguments->usual_side).local / "";
+    settings.output.path = streaming::stored_name(arguments->output, arguments->usual_side) / "";
     const streaming::Spec spec(*arguments);
     settings.output.codec = spec.output_codec;
     settings.output.marks_success = spec.marks_success;

@@ -1,0 +1,194 @@
+#include "rankfold/store/s3/client.h"
+
+#include <fmt/format.h>
+
+#include <cstring>
+#include <list>
+#include <random>
+
+#include "rankfold/base/public/sizes.h"
+#include "rankfold/base/public/strings.h"
+#include "rankfold/store/s3/transfer.h"
+#include "rankfold/store/s3/xml.h"
+
+namespace rankfold::detail::s3 {
+
+using namespace std::chrono_literals;
+
+Client::Client()
+    : settings_(Settings::from(whole_environment())),
+      multi_(curl_global_init(CURL_GLOBAL_DEFAULT) == CURLE_OK ? curl_multi_init() : nullptr,
+             [](void* multi) { curl_multi_cleanup(multi); }) {
+  if (!multi_) throw Error("libcurl cannot start");
+  curl_multi_setopt(multi_.get(), CURLMOPT_MAXCONNECTS, 32L);
+}
+
+Client& Client::of_this_thread() {
+  thread_local Client client;
+  return client;
+}
+
+// Temporary keys in the credentials file may be renewed during a long job.
+bool Client::has_newer_credentials(const Credentials& used) {
+  settings_.credentials = Settings::from(whole_environment()).credentials;
+  return settings_.credentials != used;
+}
+
+void Client::advance() {
+  // The time in which the job did other things is no stall of the server's.
+  const Clock::time_point now = Clock::now();
+  const auto passed = std::min<Clock::duration>(now - advanced_at_, 100ms);
+  advanced_at_ = now;
+  int running = 0;
+  if (const CURLMcode code = curl_multi_perform(multi_.get(), &running); code != CURLM_OK)
+    throw Error(std::string("libcurl failed: ") + curl_multi_strerror(code));
+  Transfer::collect_finished(multi_.get());
+  for (Call* call : calls_) call->tend(passed);
+}
+
+void Client::wait_until(FunctionRef<bool()> is_over, Waiting waiting) {
+  for (advance(); !is_over(); advance()) {
+    waiting();
+    curl_multi_poll(multi_.get(), nullptr, 0, 20, nullptr);
+  }
+}
+
+Answer Client::ask(const Request& request, Waiting waiting) {
+  Call call(*this, request);
+  wait_until([&] { return call.is_over(); }, waiting);
+  return call.answer();
+}
+
+Answer Client::demand(const Request& request, Waiting waiting) {
+  Answer answer = ask(request, waiting);
+  answer.check(request, settings_);
+  return answer;
+}
+
+void Client::ask_all(std::size_t count, FunctionRef<Request(std::size_t)> make,
+                     FunctionRef<void(std::size_t, const Request&, const Answer&)> take,
+                     Waiting waiting) {
+  constexpr std::size_t at_once = 8;
+  std::map<std::size_t, Call> open;
+  std::exception_ptr failure;
+  const auto is_over = [](const auto& entry) { return entry.second.is_over(); };
+  for (std::size_t next = 0; !open.empty() || (next < count && !failure);) {
+    for (; next < count && !failure && open.size() < at_once; ++next)
+      open.try_emplace(next, *this, make(next));
+    wait_until([&] { return std::ranges::any_of(open, is_over); }, waiting);
+    const auto over = std::ranges::find_if(open, is_over);
+    try {
+      take(over->first, over->second.request(), over->second.answer());
+    } catch (const Error&) {
+      if (!failure) failure = std::current_exception();
+    }
+    open.erase(over);
+  }
+  if (failure) std::rethrow_exception(failure);
+}
+
+Call::Call(Client& client, Request request, std::optional<Range> range)
+    : client_(client), request_(std::move(request)), range_(std::move(range)) {
+  begin_attempt();
+  client.calls_.push_back(this);
+}
+
+Call::~Call() { std::erase(client_.calls_, this); }
+
+void Call::begin_attempt() {
+  attempt_ = request_;
+  Transfer::Receive receive_range;
+  if (range_) {
+    attempt_.headers.push_back(fmt::format("Range: bytes={}-{}", range_->offset + received_,
+                                           range_->offset + range_->to.size() - 1));
+    if (!range_->etag.empty()) attempt_.headers.push_back("If-Match: \"" + range_->etag + '"');
+    receive_range = [this](Answer& answer, std::string_view bytes) {
+      return receive(answer, bytes);
+    };
+  }
+  ++attempts_;
+  received_before_ = received_;
+  idle_ = 0s;
+  moved_before_idle_ = 0;
+  used_ = client_.settings_.credentials;
+  transfer_ = std::make_unique<Transfer>(client_.multi_.get(), client_.settings_, attempt_,
+                                         std::move(receive_range));
+}
+
+// Not every server or proxy minds If-Match and Range.
+bool Call::receive(Answer& answer, std::string_view bytes) {
+  if (!range_) return false;
+  if (received_ == received_before_) {
+    const std::uint64_t first = range_->offset + received_;
+    const std::string etag = bare_etag(answer.header("etag"));
+    if (!etag.empty() && !range_->etag.empty() && etag != range_->etag) {
+      answer.status = 412;
+      return false;
+    }
+    if (answer.status == 206
+            ? !answer.header("content-range").starts_with(fmt::format("bytes {}-", first))
+            : first > 0)
+      bytes = {};
+  }
+  if (bytes.empty() || bytes.size() > range_->to.size() - received_) {
+    answer.trouble = "it sent another range than was asked for";
+    answer.trouble_lasts = true;
+    return false;
+  }
+  std::memcpy(range_->to.data() + received_, bytes.data(), bytes.size());
+  received_ += bytes.size();
+  return true;
+}
+
+void Call::tend(Seconds passed) {
+  if (!transfer_) {
+    if (!is_over_ && Client::Clock::now() >= next_attempt_) begin_attempt();
+    return;
+  }
+  if (transfer_->is_finished()) return end_attempt(std::move(transfer_->answer()));
+  // A trickle of data is a stall too. But a server that is joining parts sends single blanks.
+  const std::uint64_t least = range_ ? 16 * kib : 1;
+  const bool has_moved = transfer_->bytes_moved() >= moved_before_idle_ + least;
+  if (has_moved) moved_before_idle_ = transfer_->bytes_moved();
+  idle_ = has_moved ? 0s : idle_ + passed;
+  if (idle_ < client_.settings_.stall) return;
+  Answer stalled;
+  stalled.trouble = fmt::format("it stalled for {} s", client_.settings_.stall.count());
+  end_attempt(std::move(stalled));
+}
+
+void Call::judge(Answer& answer) const {
+  if (!answer.is_good()) return;
+  if (range_ && received_ < range_->to.size()) answer.trouble = "its answer ended early";
+  if (request_.expected_root.empty()) return;
+  const Xml body(answer.body);
+  if (body.name() == "Error" && body.text_of("Code") == "PreconditionFailed") {
+    answer.status = 412;
+  } else if (body.name() != request_.expected_root) {
+    answer.trouble = "its answer is not S3's " + request_.expected_root;
+    answer.trouble_lasts = ascii_lower(answer.body).find("<html") != npos;
+  }
+}
+
+void Call::end_attempt(Answer answer) {
+  transfer_.reset();
+  judge(answer);
+  client_.was_ever_answered_ |= answer.status != 0;
+  if (received_ >= received_before_ + 64 * kib) attempts_ = 0;  // the range's size bounds these
+  answer.attempts = attempts_;
+  // A server that has never been reached is most likely misspelled.
+  const unsigned most = std::min(client_.settings_.attempts, client_.was_ever_answered_ ? ~0U : 4);
+  const bool may_have_expired = answer.status == 400 || answer.status == 403;
+  const bool has_all = range_ && received_ == range_->to.size();
+  is_over_ =
+      has_all || attempts_ >= most ||
+      !(answer.is_worth_retrying() || (may_have_expired && client_.has_newer_credentials(used_)));
+  answer_ = std::move(answer);
+  if (is_over_) return;
+  // By chance, so that ranks that were turned away together do not come back together.
+  const auto longest =
+      std::min<Client::Clock::duration>(25ms * (1U << std::min(attempts_, 10U)), 8s);
+  next_attempt_ = Client::Clock::now() + longest * (50 + std::random_device()() % 51) / 100;
+}
+
+}  // namespace rankfold::detail::s3

@@ -1,0 +1,97 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "rankfold/base/public/function_ref.h"
+#include "rankfold/store/s3/request.h"
+
+namespace rankfold::detail::s3 {
+
+class Call;
+class Transfer;
+
+// Is called often during a wait, and may throw to end it.
+using Waiting = FunctionRef<void()>;
+inline void to_the_end() {}
+
+// A thread's connections. It has no thread of its own: calls move on whenever it is asked to
+// advance, and meanwhile the sockets' buffers fill.
+class Client : Immovable {
+ public:
+  static Client& of_this_thread();
+
+  const Settings& settings() const { return settings_; }
+
+  void advance();  // does not block
+  void wait_until(FunctionRef<bool()> is_over, Waiting waiting);
+
+  Answer ask(const Request& request, Waiting waiting);     // whatever it is
+  Answer demand(const Request& request, Waiting waiting);  // throws unless it is good
+  // Makes `count` requests, several at a time. If `take` throws, no more are begun, but it still
+  // gets the answers to those that have been.
+  void ask_all(std::size_t count, FunctionRef<Request(std::size_t)> make,
+               FunctionRef<void(std::size_t, const Request&, const Answer&)> take, Waiting waiting);
+
+ private:
+  friend class Call;
+  using Clock = std::chrono::steady_clock;
+
+  Client();
+  bool has_newer_credentials(const Credentials& used);
+
+  Settings settings_;
+  std::unique_ptr<void, void (*)(void*)> multi_;
+  std::vector<Call*> calls_;
+  Clock::time_point advanced_at_;
+  bool was_ever_answered_ = false;
+};
+
+// A request that is under way, and is tried again while that may help. Destroying it ends it.
+class Call : Immovable {
+ public:
+  // A part of an object, which goes to `to`. A later attempt asks only for what is missing.
+  struct Range {
+    std::uint64_t offset;
+    std::span<char> to;
+    std::string etag;  // any other version answers 412
+  };
+
+  Call(Client& client, Request request, std::optional<Range> range = std::nullopt);
+  ~Call();
+
+  const Request& request() const { return request_; }
+  bool is_over() const { return is_over_; }
+  const Answer& answer() const { return answer_; }  // once it is over
+  std::size_t received() const { return received_; }
+
+ private:
+  friend class Client;
+  using Seconds = std::chrono::duration<double>;
+
+  void tend(Seconds passed);
+  void begin_attempt();
+  bool receive(Answer& answer, std::string_view bytes);
+  void judge(Answer& answer) const;
+  void end_attempt(Answer answer);
+
+  Client& client_;
+  Request request_;
+  std::optional<Range> range_;
+  Request attempt_;
+  Credentials used_;
+  std::unique_ptr<Transfer> transfer_;
+  Answer answer_;
+  bool is_over_ = false;
+  unsigned attempts_ = 0;
+  Client::Clock::time_point next_attempt_;
+  std::size_t received_ = 0;
+  std::size_t received_before_ = 0;  // this attempt
+  Seconds idle_{0};
+  std::uint64_t moved_before_idle_ = 0;
+};
+
+}  // namespace rankfold::detail::s3

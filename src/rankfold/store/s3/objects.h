@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "rankfold/store/s3/client.h"
+
+namespace rankfold::detail::s3 {
+
+struct Object {
+  std::string key;
+  std::uint64_t bytes = 0;
+  std::int64_t modified_ns = 0;
+  std::string etag;
+};
+
+Request head_of(const Place& place);
+bool is_folder(const Answer& head);  // some servers answer for one too
+Object object_in(const Answer& head, std::string key);
+
+enum class Depth { all, one_level };
+
+// Visits the objects whose keys start with `prefix`'s, until `visit` returns false. For one level,
+// the folders come too, as keys that end in a slash.
+void list_objects(const Place& prefix, Depth depth, FunctionRef<bool(Object)> visit,
+                  Waiting waiting);
+
+// Consoles and Hadoop leave empty objects to show that a folder exists.
+bool marks_a_folder(const Object& object);
+
+// A missing one is no error.
+void delete_objects(const std::vector<Place>& places);
+
+}  // namespace rankfold::detail::s3

@@ -1,0 +1,94 @@
+#include "rankfold/store/s3/request.h"
+
+#include <fmt/format.h>
+
+#include "rankfold/base/public/strings.h"
+#include "rankfold/store/s3/xml.h"
+
+namespace rankfold::detail::s3 {
+namespace {
+
+// Some errors repeat the request's headers.
+std::string safe_to_show(std::string text, const Credentials& credentials) {
+  for (const std::string& secret : {credentials.token, credentials.secret, credentials.key_id}) {
+    constexpr std::size_t shortest = 6;  // a toy's key would hide letters within words
+    if (secret.size() < shortest) continue;
+    for (std::size_t at = text.find(secret); at != npos; at = text.find(secret, at + 8))
+      text.replace(at, secret.size(), "(hidden)");
+  }
+  std::ranges::replace_if(
+      text, [](char c) { return c < ' ' || c > '~'; }, ' ');
+  return std::string(trim(text.substr(0, 200)));
+}
+
+std::string cause_of(const Answer& answer, const Request& request, const Settings& settings) {
+  const auto safe = [&](std::string text) {
+    return safe_to_show(std::move(text), settings.credentials);
+  };
+  const Xml error(answer.body);
+  const std::string code = safe(error.text_of("Code"));
+  const std::string message = safe(error.text_of("Message"));
+  const std::string words = fmt::format("{}{}{}{}{}", answer.status, code.empty() ? "" : " ", code,
+                                        message.empty() ? "" : ": ", message);
+  if (!answer.trouble.empty() && code.empty())
+    return settings.server() + ": " + safe(answer.trouble);
+  if (code == "NoSuchBucket")
+    return fmt::format("there is no bucket {} at {}", request.place.bucket, settings.server());
+  std::string region = safe(error.text_of("Region"));
+  if (region.empty()) region = safe(answer.header("x-amz-bucket-region"));
+  const bool is_redirect = answer.status / 100 == 3;
+  if (!region.empty() && region != settings.signing_region() &&
+      (is_redirect || answer.status == 400)) {
+    return fmt::format("the bucket {0} is in the region {1}, and not {2}; set AWS_REGION={1}",
+                       request.place.bucket, region, settings.signing_region());
+  }
+  if (is_redirect) {
+    return fmt::format(
+        "{} sends the request elsewhere ({}), and Rankfold follows no redirect; check AWS_REGION "
+        "and AWS_ENDPOINT_URL",
+        settings.server(), answer.status);
+  }
+  if (answer.status != 401 && answer.status != 403)
+    return fmt::format("{} answers {}", settings.server(), words);
+  return fmt::format("access was refused ({}){}", words,
+                     settings.credentials.key_id.empty()
+                         ? "; this rank found no credentials, so set AWS_PROFILE, or "
+                           "AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY"
+                         : "");
+}
+
+}  // namespace
+
+void Request::set_body(std::string text) {
+  body_bytes = text.size();
+  read_body = [text = std::move(text)](std::uint64_t offset, std::span<char> to) {
+    text.copy(to.data(), to.size(), offset);
+  };
+}
+
+bool Answer::is_worth_retrying() const {
+  if (!trouble.empty()) return !trouble_lasts;
+  return (status >= 500 && status != 501) || status == 408 || status == 429 ||
+         (status == 400 && code() == "RequestTimeout");
+}
+
+std::string Answer::header(const std::string& name) const {
+  const auto found = headers.find(name);
+  return found == headers.end() ? "" : found->second;
+}
+
+std::string Answer::code() const { return Xml(body).text_of("Code"); }
+
+void Answer::check(const Request& request, const Settings& settings) const {
+  if (is_good()) return;
+  throw Error(fmt::format("cannot {}{}: {}", request.purpose,
+                          attempts > 1 ? fmt::format(" in {} attempts", attempts) : "",
+                          cause_of(*this, request, settings)));
+}
+
+std::string bare_etag(std::string etag) {
+  std::erase(etag, '"');
+  return etag;
+}
+
+}  // namespace rankfold::detail::s3

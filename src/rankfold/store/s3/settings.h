@@ -1,0 +1,37 @@
+#pragma once
+
+#include <chrono>
+#include <optional>
+#include <string>
+
+#include "rankfold/store/s3/place.h"
+#include "rankfold/system/process.h"
+
+namespace rankfold::detail::s3 {
+
+struct Credentials {
+  std::string key_id;  // empty if requests are not signed
+  std::string secret;
+  std::string token;
+
+  bool operator==(const Credentials&) const = default;
+};
+
+// What the AWS_* variables and the shared credentials and config files say. Nothing else is asked.
+struct Settings {
+  Credentials credentials;
+  std::string region;    // empty if none is set
+  std::string endpoint;  // empty for Amazon's own
+  std::string addressing_style;
+  std::string certificates;
+  unsigned attempts = 10;
+  std::chrono::duration<double> stall{20};
+
+  static Settings from(const Variables& variables);
+
+  std::string signing_region() const { return region.empty() ? "us-east-1" : region; }
+  std::string server() const;
+  std::string url_of(const Place& place) const;
+};
+
+}  // namespace rankfold::detail::s3

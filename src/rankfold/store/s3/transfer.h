@@ -1,0 +1,54 @@
+#pragma once
+
+#include <curl/curl.h>
+
+#include <array>
+#include <exception>
+#include <memory>
+
+#include "rankfold/base/public/function_ref.h"
+#include "rankfold/store/s3/request.h"
+
+namespace rankfold::detail::s3 {
+
+// One attempt at a request, on libcurl. It lives in `multi`, whose owner drives it.
+class Transfer : Immovable {
+ public:
+  // Gets the body of a good answer, or returns false to end the transfer.
+  using Receive = std::function<bool(Answer&, std::string_view)>;
+
+  Transfer(CURLM* multi, const Settings& settings, const Request& request, Receive receive);
+  ~Transfer();
+
+  static void collect_finished(CURLM* multi);
+  bool is_finished() const { return is_finished_; }
+  std::uint64_t bytes_moved() const { return bytes_moved_; }
+  Answer& answer();  // throws what reading the request's body did
+
+ private:
+  template <class Value>
+  void set(CURLoption option, Value value);
+  void add_header(const std::string& line);
+  void address(const Settings& settings);
+  void sign(const Settings& settings);
+  void connect_callbacks();
+
+  void take_header(std::string_view line);
+  bool take_body(std::string_view bytes);
+  std::size_t give_body(std::span<char> to);
+  void finish(CURLcode result);
+
+  CURLM* multi_;
+  const Request& request_;
+  Receive receive_;
+  std::array<char, CURL_ERROR_SIZE> error_{};
+  std::unique_ptr<curl_slist, void (*)(curl_slist*)> headers_{nullptr, curl_slist_free_all};
+  std::unique_ptr<CURL, void (*)(CURL*)> easy_{curl_easy_init(), curl_easy_cleanup};
+  Answer answer_;
+  std::uint64_t sent_ = 0;
+  std::uint64_t bytes_moved_ = 0;
+  std::exception_ptr failure_;
+  bool is_finished_ = false;
+};
+
+}  // namespace rankfold::detail::s3

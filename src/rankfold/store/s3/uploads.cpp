@@ -1,0 +1,152 @@
+#include "rankfold/store/s3/uploads.h"
+
+#include <fmt/format.h>
+
+#include <random>
+
+#include "rankfold/base/public/integers.h"
+#include "rankfold/base/public/sizes.h"
+#include "rankfold/store/s3/staging.h"
+#include "rankfold/store/s3/xml.h"
+
+namespace rankfold::detail::s3 {
+namespace {
+
+constexpr const char* stamp_header = "x-amz-meta-rankfold-run";
+
+}  // namespace
+
+Uploads::Uploads() {
+  std::random_device random;
+  stamp_ = fmt::format("{:08x}{:08x}", random(), random());
+}
+
+Uploads::~Uploads() {
+  try {
+    abort();
+  } catch (const Error&) {  // the job is failing already, and says why
+    return;
+  }
+}
+
+void Uploads::begin(const std::vector<Place>& places) {
+  for (const Place& place : places) uploads_.push_back({place});
+  const auto make = [&](std::size_t i) {
+    return Request{.method = "POST",
+                   .place = places[i],
+                   .purpose = "write " + places[i].name(),
+                   .query = {{"uploads", ""}},
+                   .headers = {fmt::format("{}: {}", stamp_header, stamp_)},
+                   .expected_root = "InitiateMultipartUploadResult"};
+  };
+  const auto take = [&](std::size_t i, const Request& request, const Answer& answer) {
+    answer.check(request, client_.settings());
+    uploads_[i].id = Xml(answer.body).text_of("UploadId");
+  };
+  client_.ask_all(places.size(), make, take, to_the_end);  // or an id could be lost
+}
+
+std::vector<std::string> Uploads::ids() const {
+  std::vector<std::string> all(size());
+  std::ranges::transform(uploads_, all.begin(), &Upload::id);
+  return all;
+}
+
+void Uploads::add_part(std::size_t upload, std::uint32_t number, std::string etag) {
+  uploads_[upload].etags[number] = std::move(etag);
+}
+
+void Uploads::complete(std::size_t first, std::size_t end, Taken taken) {
+  const auto make = [&](std::size_t i) {
+    const Upload& upload = uploads_[first + i];
+    Request request{.method = "POST",
+                    .place = upload.place,
+                    .purpose = "write " + upload.place.name(),
+                    .query = {{"uploadId", upload.id}},
+                    .headers = {"Content-Type: application/xml"},
+                    .expected_root = "CompleteMultipartUploadResult"};
+    if (taken == Taken::refuse) request.headers.emplace_back("If-None-Match: *");
+    std::string parts;
+    for (const auto& [number, etag] : upload.etags) {
+      parts += fmt::format("<Part><PartNumber>{}</PartNumber><ETag>\"{}\"</ETag></Part>", number,
+                           escape_for_xml(bare_etag(etag)));
+    }
+    request.set_body("<CompleteMultipartUpload>" + parts + "</CompleteMultipartUpload>");
+    return request;
+  };
+  const auto take = [&](std::size_t i, const Request& request, const Answer& answer) {
+    Upload& upload = uploads_[first + i];
+    // An attempt may have worked though its answer was lost.
+    upload.is_complete =
+        answer.is_good() ||
+        client_.ask(head_of(upload.place), to_the_end).header(stamp_header) == stamp_;
+    if (upload.is_complete) return;
+    if (answer.status == 412 || answer.code() == "ConditionalRequestConflict")
+      throw Error(upload.place.name() + " already exists; add --overwrite to replace it");
+    answer.check(request, client_.settings());
+  };
+  client_.ask_all(end - first, make, take, to_the_end);
+}
+
+void Uploads::abort() {
+  std::vector<Request> requests;
+  for (Upload& upload : uploads_) {
+    if (upload.id.empty() || upload.is_complete) continue;
+    requests.push_back({"DELETE",
+                        upload.place,
+                        "abort the upload of " + upload.place.name(),
+                        {{"uploadId", upload.id}}});
+    upload.id.clear();
+  }
+  client_.ask_all(
+      requests.size(), [&](std::size_t i) { return requests[i]; },
+      [&](std::size_t, const Request& request, const Answer& answer) {
+        if (answer.status != 404) answer.check(request, client_.settings());
+      },
+      to_the_end);
+}
+
+Request request_for_part(const Place& place, const std::string& id, std::uint32_t number) {
+  return {"PUT",
+          place,
+          "write " + place.name(),
+          {{"partNumber", std::to_string(number)}, {"uploadId", id}}};
+}
+
+void copy_objects(const Place& bucket, const std::vector<Object>& objects,
+                  const std::vector<Place>& targets) {
+  std::vector<Part> parts;
+  for (std::uint32_t i = 0; i < objects.size(); ++i) {
+    const std::uint64_t size = objects[i].bytes;
+    const std::uint64_t step = std::max<std::uint64_t>(part_bytes_for(size), 128 * mib);
+    for (std::uint64_t at = 0; at == 0 || at < size; at += step)
+      parts.push_back({i, narrow<std::uint32_t>(at / step + 1), at, std::min(step, size - at)});
+  }
+  Uploads uploads;
+  uploads.begin(targets);
+  const std::vector<std::string> ids = uploads.ids();
+  const auto make = [&](std::size_t i) {
+    const Part& part = parts[i];
+    const Object& object = objects[part.object];
+    Request request = request_for_part(targets[part.object], ids[part.object], part.number);
+    if (part.bytes == 0) return request;
+    request.purpose = "copy " + bucket.with_key(object.key).name();
+    request.expected_root = "CopyPartResult";
+    request.headers = {"x-amz-copy-source: /" + bucket.bucket + "/" + escape_for_path(object.key)};
+    if (part.bytes < object.bytes)
+      request.headers.push_back(fmt::format("x-amz-copy-source-range: bytes={}-{}", part.offset,
+                                            part.offset + part.bytes - 1));
+    return request;
+  };
+  Client& client = Client::of_this_thread();
+  const auto take = [&](std::size_t i, const Request& request, const Answer& answer) {
+    answer.check(request, client.settings());
+    uploads.add_part(
+        parts[i].object, parts[i].number,
+        parts[i].bytes == 0 ? answer.header("etag") : Xml(answer.body).text_of("ETag"));
+  };
+  client.ask_all(parts.size(), make, take, to_the_end);
+  uploads.complete(0, uploads.size(), Uploads::Taken::replace);
+}
+
+}  // namespace rankfold::detail::s3
