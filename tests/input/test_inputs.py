@@ -62,6 +62,9 @@ def test_directories_globs_and_urls():
     assert output("wordcount", f"file://{os.getcwd()}/d/") == FIGS
     os.remove("d/sub/loop")
     assert output("wordcount", "d/*") == FIGS
+    write("e/sub/figs", "fig")
+    write("e/_temporary/plums", "plum")
+    assert output("wordcount", "e/*/") == "fig\t1\n"
     assert "d/*.txt" in failure("wordcount", "d/*.txt")
 
 
