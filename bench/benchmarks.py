@@ -9,56 +9,11 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from pathlib import Path
-from shutil import which
 
 import inputs
-from harness import Contender, children_of, digest, race
-
-PEERS = Path(__file__).resolve().parent / "peers"
-MISSING = Path("/not-installed")
-
-
-@dataclass
-class Bench:
-    ranks: int
-    repeats: int
-    slow: bool
-    raced: list[Contender] = field(default_factory=list)
-    missed: list[str] = field(default_factory=list)
-
-    def mpi(self, program: str, *arguments: object) -> list[object]:
-        return ["mpirun" if which(program) else MISSING, "-n", self.ranks, program, *arguments]
-
-    def rankfold(self, name: str, *arguments: object, group: str = "all") -> Contender:
-        output = ["-output" if arguments[0] == "streaming" else "-o", "out"]
-        command = self.mpi("rankfold", *arguments, *output, "--report", "report.json")
-        return Contender(name, command, group=group)
-
-    def duckdb(self, query: str) -> Contender:
-        script = (f"SET threads={self.ranks}; SET preserve_insertion_order=false; "
-                  f"COPY ({query}) TO 'out' (FORMAT csv, DELIMITER '\t', HEADER false, QUOTE '');")
-        return Contender("DuckDB", [fast_peers() / "duckdb", "-c", script])
-
-    def race(self, *contenders: Contender) -> None:
-        self.raced = race(contenders, self.repeats)
-
-    def target(self, what: str, value: float, least: float = 0, most: float = 1e99) -> None:
-        met = least <= value <= most
-        bound = f"at least {least:g}" if least else f"at most {most:g}"
-        print(f"  {what}: {value:.3g} ({bound}: {'met' if met else 'MISSED'})")
-        if not met:
-            self.missed.append(what)
-
-    def faster(self, ours: Contender, peer: Contender, least: float, figure: str = "wall") -> None:
-        if peer.figures:
-            what = "times as fast as" if figure == "wall" else "an iteration, times as fast as"
-            self.target(f"{what} {peer.name}", peer.median(figure) / ours.median(figure), least)
-
-
-def fast_peers() -> Path:
-    return inputs.conda("peers", "duckdb-cli", "networkit") or MISSING
+from bench import MISSING, PEERS, Bench, fast_peers
+from harness import Contender, children_of, digest
 
 
 def java_peers(bench: Bench, text: Path) -> list[Contender]:

@@ -11,7 +11,8 @@ from importlib import metadata
 from pathlib import Path
 
 import inputs
-from benchmarks import BENCHMARKS, Bench
+from bench import Bench
+from benchmarks import BENCHMARKS
 
 
 def versions() -> dict[str, str]:
