@@ -4,6 +4,7 @@ project(rankfold VERSION 0.1.0 DESCRIPTION "MapReduce and graph toolkit on MPI" 
 option(RANKFOLD_TESTS "Build the tests" OFF)
 option(RANKFOLD_BENCH "Build the generators and peers of the benchmarks" OFF)
 option(RANKFOLD_APPS "Build the rankfold command" ${PROJECT_IS_TOP_LEVEL})
+option(RANKFOLD_PARQUET "Read and write Parquet, if Apache Arrow is found" ON)
 option(RANKFOLD_WERROR "Treat warnings in the source as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)

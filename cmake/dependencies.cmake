@@ -18,6 +18,13 @@ find_package(simdjson REQUIRED)
 find_package(LibXml2 REQUIRED)
 find_package(CURL 7.87 REQUIRED)  # earlier ones cannot sign an upload without holding it
 
+if(RANKFOLD_PARQUET OR NOT DEFINED RANKFOLD_PARQUET)
+  find_package(Parquet CONFIG QUIET)
+  if(Parquet_FOUND AND Parquet_VERSION VERSION_GREATER_EQUAL 21)
+    set(RANKFOLD_PARQUET_FOUND ON)
+  endif()
+endif()
+
 set(HDF5_PREFER_PARALLEL ON)
 find_package(HDF5 1.10.7 REQUIRED COMPONENTS C)
 if(HDF5_VERSION VERSION_EQUAL 1.12.0)

@@ -2,6 +2,14 @@ find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS rankfold/*.cpp)
+set(arrow_sources ${sources})
+list(FILTER arrow_sources INCLUDE REGEX "/parquet/[a-z_]+\\.cpp$")
+list(FILTER arrow_sources EXCLUDE REGEX "/(parquet|without_arrow)\\.cpp$")
+if(RANKFOLD_PARQUET_FOUND)
+  list(FILTER sources EXCLUDE REGEX "/without_arrow\\.cpp$")
+else()
+  list(REMOVE_ITEM sources ${arrow_sources})
+endif()
 add_library(rankfold_library STATIC ${sources})
 add_library(rankfold::rankfold ALIAS rankfold_library)
 set_target_properties(rankfold_library PROPERTIES
@@ -15,6 +23,7 @@ foreach(source ${sources})
   string(REGEX REPLACE "/.*" "" folder ${folder})
   set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
 endforeach()
+set_source_files_properties(${arrow_sources} PROPERTIES UNITY_GROUP arrow)
 # These set macros or pragmas of their own.
 set_source_files_properties(rankfold/text/scan.cpp rankfold/text/unicode.cpp
                             PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
@@ -24,6 +33,11 @@ target_include_directories(rankfold_library PUBLIC
 target_compile_features(rankfold_library PUBLIC cxx_std_20)
 target_compile_definitions(rankfold_library PRIVATE RANKFOLD_VERSION="${PROJECT_VERSION}"
                                                     RANKFOLD_MPIEXEC="${MPIEXEC_EXECUTABLE}")
+set_source_files_properties(rankfold/formats/parquet/parquet.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
+  COMPILE_DEFINITIONS RANKFOLD_HAS_PARQUET=$<IF:$<BOOL:${RANKFOLD_PARQUET_FOUND}>,true,false>)
+if(RANKFOLD_PARQUET_FOUND)
+  target_link_libraries(rankfold_library PRIVATE Parquet::parquet_shared)
+endif()
 if(RANKFOLD_STEMMER MATCHES "xapian[^/]*$")
   set_source_files_properties(rankfold/text/stemmer.cpp PROPERTIES
                               COMPILE_DEFINITIONS RANKFOLD_XAPIAN_STEMMERS)

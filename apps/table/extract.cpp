@@ -27,13 +27,13 @@ struct Extract {
     }
     if (fields.empty() || std::ranges::count(columns.names, "") > 0)
       throw UsageError("--fields takes names such as a,b.c");
-    std::vector<std::string_view> cells(fields.size());
+    std::vector<CellView> cells(fields.size());
     const auto pick = [&](const Row& row, auto& emit) {
-      for (std::size_t i = 0; i < cells.size(); ++i) cells[i] = row.text(i);
+      for (std::size_t i = 0; i < cells.size(); ++i) cells[i] = row.cell(i);
       emit(Nothing{}, cells);
     };
     job.rows(format, fields, true)
-        .map<Nothing, std::vector<std::string>>(pick)
+        .map<Nothing, std::vector<Cell>>(pick)
         .write(job.output(), columns);
   }
 };

@@ -46,9 +46,10 @@ struct Traffic {
                   .period = period});
     }
     const auto show = [&](std::int64_t start, std::uint64_t count, auto& emit) {
-      emit(show_time(start).substr(0, period == 86400 ? 10 : 16), count);
+      const CellType type = period == 86400 ? CellType::date : CellType::timestamp;
+      emit(Cell(type, show_time(start).substr(0, period == 86400 ? 10 : 16)), count);
     };
-    counts.map<std::string, std::uint64_t>(show).write(job.output());
+    counts.map<Cell, std::uint64_t>(show).write(job.output());
   }
 };
 

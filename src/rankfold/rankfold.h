@@ -27,6 +27,7 @@
 #include "rankfold/encoding/public/exact_sum.h"
 #include "rankfold/encoding/public/storable.h"
 #include "rankfold/engine/public/sort_numbers.h"
+#include "rankfold/formats/public/cell.h"
 #include "rankfold/formats/public/number.h"
 #include "rankfold/formats/public/record_format.h"
 #include "rankfold/formats/public/row.h"

@@ -40,7 +40,7 @@ struct TopK {
     TopFilter contenders(job.engine(), count);  // so that few rows are copied
     const auto keep = [&](const Row& row, auto& emit) {
       const Number::Key number = row.number(0).key();
-      if (contenders.admits(Largest{number})) emit(number, std::pair(row.names(), row.all()));
+      if (contenders.admits(Largest{number})) emit(number, std::pair(row.names(), row.all_cells()));
     };
     write_rows(rows.map<Number::Key, NamedRow>(keep).top(count, by_number), job.output());
   }

@@ -5,7 +5,7 @@
 namespace jobs {
 
 using Texts = std::vector<std::string>;
-using NamedRow = std::pair<Texts, Texts>;  // a header's names, if any, and the cells
+using NamedRow = std::pair<Texts, std::vector<Cell>>;  // a header's names, if any, and the cells
 
 // Under their header's names if all rows have the same, and else in numbered columns.
 inline void write_rows(const Dataset<Number::Key, NamedRow>& rows, Output& output) {
@@ -20,11 +20,12 @@ inline void write_rows(const Dataset<Number::Key, NamedRow>& rows, Output& outpu
   }
   const bool pads = output.row_format(RowFormat::tsv) != RowFormat::tsv;
   const auto cells_of = [&](const auto&, const NamedRow& row, auto& emit) {
-    Texts cells = row.second;
+    std::vector<Cell> cells = row.second;
     if (pads) cells.resize(names.size());
     emit(Nothing{}, cells);
   };
-  rows.map<Nothing, Texts>(cells_of).write(output, Columns{.names = names, .spreads = true});
+  rows.map<Nothing, std::vector<Cell>>(cells_of).write(output,
+                                                       Columns{.names = names, .spreads = true});
 }
 
 }  // namespace jobs

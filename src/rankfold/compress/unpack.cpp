@@ -14,8 +14,8 @@ namespace {
 constexpr int most_layers = 8;
 
 std::string encoding_of(std::string_view head, const UnpackOptions& options) {
-  const bool sequence_file = head.starts_with("SEQ\6");
-  return sequence_file ? "" : foreign_encoding(head, options.encoding);
+  const bool is_binary = head.starts_with("SEQ\6") || head.starts_with("PAR1\x15");
+  return is_binary ? "" : foreign_encoding(head, options.encoding);
 }
 
 // A file that is cut before the end of its signature must not pass for text. Its name tells what it

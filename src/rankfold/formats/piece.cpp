@@ -136,9 +136,12 @@ void Piece::know_line(std::uint64_t offset, std::uint64_t line) {
   after_return_ = false;
 }
 
-std::string Piece::line_name(const char* at) { return fmt::format("{}:{}", name_, line_of(at)); }
+std::string Piece::line_name(const char* at) {
+  return fmt::format("{}:{}", name_, row > 0 ? row : line_of(at));
+}
 
 std::string Piece::place_of(const char* at) {
+  if (row > 0) return fmt::format("{}, row {}", name_, row);
   if (!is_text_) return fmt::format("{} at byte {}", name_, offset_of(at));
   return counted_to_ < offset() ? fmt::format("{}:byte {}", name_, offset_of(at)) : line_name(at);
 }

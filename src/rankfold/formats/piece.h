@@ -111,6 +111,11 @@ class Piece : Immovable {
     }
   }
 
+  // Null if it is packed or piped.
+  const FileSource* file() const { return in_.file(); }
+  // In a format without lines, the row that is being read, from 1. Places and ids then name that.
+  std::uint64_t row = 0;
+
   // What the parser found, for the report.
   std::uint64_t records = 0;
   std::string format;

@@ -15,6 +15,7 @@ namespace {
 std::string name_of_format(const OutputOptions& output) {
   const std::string name = ascii_lower(std::filesystem::path(output.path).filename().string());
   if (output.format == RowFormat::csv || name.find(".csv") != npos) return "csv";
+  if (output.format == RowFormat::parquet || name.find(".parq") != npos) return "parquet";
   const bool is_json = name.find(".jsonl") != npos || name.find(".ndjson") != npos;
   return output.format == RowFormat::jsonl || is_json ? "jsonl" : "tsv";
 }

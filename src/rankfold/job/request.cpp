@@ -63,17 +63,20 @@ std::vector<Option> shared_options(Request& request) {
   Options options;
   options.add_parsed("-n N|all", "Start so many ranks on this machine, or one for each core",
                      [&request](const std::string& text) { request.ranks = rank_count(text); });
-  options.add("-o,--output PATH", settings.output.path,
-              "A file (.csv, .tsv or .jsonl chooses its format, .gz or .zst compresses it), or "
-              "with a final / a directory of parts. "
-              "Default: standard output");
+  options.add(
+      "-o,--output PATH", settings.output.path,
+      "A file (.csv, .tsv, .jsonl or .parquet chooses its format, .gz or .zst compresses it), or "
+      "with a final / a directory of parts. "
+      "Default: standard output");
   options.add_parsed(
-      "--output-format tsv|csv|jsonl", "For standard output, directories and other names",
+      "--output-format tsv|csv|jsonl|parquet", "For standard output, directories and other names",
       [&settings](const std::string& text) {
-        const std::map<std::string, RowFormat> formats{
-            {"tsv", RowFormat::tsv}, {"csv", RowFormat::csv}, {"jsonl", RowFormat::jsonl}};
+        const std::map<std::string, RowFormat> formats{{"tsv", RowFormat::tsv},
+                                                       {"csv", RowFormat::csv},
+                                                       {"jsonl", RowFormat::jsonl},
+                                                       {"parquet", RowFormat::parquet}};
         if (!formats.contains(text))
-          throw UsageError(excerpt(text) + " cannot be written; choose tsv, csv or jsonl");
+          throw UsageError(excerpt(text) + " cannot be written; choose tsv, csv, jsonl or parquet");
         settings.output.format = formats.at(text);
       });
   options.flag("--raw", settings.output.raw,

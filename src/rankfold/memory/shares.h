@@ -45,6 +45,7 @@ inline constexpr PoolShare look_up_table{1, 3};
 inline constexpr PoolShare terms{1, 12};
 inline constexpr PoolShare stems{1, 24};
 inline constexpr PoolShare tally{1, 7};
+inline constexpr PoolShare row_group{1, 2};    // of Parquet, while it is encoded
 inline constexpr PoolShare read_ahead{1, 88};  // of objects
 
 inline constexpr PoolShare streaming_combiner{1, 4};
@@ -83,6 +84,8 @@ static_assert(fit_in_pool(1, terms, stems, tally, read_ahead, map_table, receivi
 static_assert(fit_in_pool(0, terms, stems, tally, reducing_table, open_partitions));
 static_assert(fit_in_pool(1, terms, stems, tally, read_ahead, sorter));
 static_assert(fit_in_pool(0, terms, stems, tally, read_ahead, look_up_table));
+
+static_assert(fit_in_pool(0, terms, stems, tally, row_group));
 
 static_assert(fit_in_pool(1, read_ahead, streaming_combiner, streaming_sorter));
 

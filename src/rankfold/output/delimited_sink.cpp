@@ -1,20 +1,11 @@
 #include "rankfold/output/delimited_sink.h"
 
-#include <fmt/compile.h>
+#include <array>
 
 #include "rankfold/base/public/strings.h"
 #include "rankfold/formats/table/formula_mark.h"
 
 namespace rankfold::detail {
-namespace {
-
-template <class Float>
-void append_shortest(Bytes& out, Float number) {
-  std::array<char, 32> text;
-  out.append({text.data(), fmt::format_to(text.data(), FMT_COMPILE("{}"), number)});
-}
-
-}  // namespace
 
 void append_csv_cell(Bytes& out, std::string_view text, bool raw) {
   // Some spreadsheets split at semicolons or tabs, which would start a new cell.
@@ -36,9 +27,6 @@ void append_csv_cell(Bytes& out, std::string_view text, bool raw) {
   }
   out.push_back('"');
 }
-
-void append_number(Bytes& out, double number) { append_shortest(out, number); }
-void append_number(Bytes& out, float number) { append_shortest(out, number); }
 
 void CsvSink::text(std::string_view cell) {
   append_csv_cell(out_, cell, raw_);

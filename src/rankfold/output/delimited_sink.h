@@ -1,21 +1,9 @@
 #pragma once
 
-#include <charconv>
-
-#include "rankfold/base/public/bytes.h"
+#include "rankfold/formats/value_text.h"
 #include "rankfold/output/sink.h"
 
 namespace rankfold::detail {
-
-// A floating-point number gets the fewest digits that read back exactly.
-void append_number(Bytes& out, double number);
-void append_number(Bytes& out, float number);
-
-void append_number(Bytes& out, std::integral auto number) {
-  constexpr std::size_t longest = 20;
-  char* to = out.room(longest);
-  out.end_at(std::to_chars(to, to + longest, number).ptr);
-}
 
 // What TSV and CSV share. Each cell is followed by the separator, until the row's end takes it
 // back.

@@ -2,33 +2,11 @@
 
 #include <fmt/format.h>
 
-#include <cmath>
-
 #include "rankfold/base/public/strings.h"
 #include "rankfold/output/public/rows.h"
-#include "rankfold/text/unicode.h"
 
 namespace rankfold::detail {
 namespace {
-
-void append_json_string(Bytes& out, std::string_view text, const Output& output) {
-  if (!is_ascii(text) && !is_utf8(text))
-    throw Error(fmt::format(
-        "JSON in {} cannot hold {}, which is not UTF-8; name the input's encoding with --encoding",
-        output.name(), excerpt(text)));
-  out.push_back('"');
-  for (const char c : text) {
-    if (static_cast<unsigned char>(c) >= ' ') {
-      if (c == '"' || c == '\\') out.push_back('\\');
-      out.push_back(c);
-    } else {
-      out.append(
-          c == '\n' ? "\\n"
-                    : (c == '\t' ? "\\t" : (c == '\r' ? "\\r" : fmt::format("\\u{:04x}", int{c}))));
-    }
-  }
-  out.push_back('"');
-}
 
 void add_default_names(std::vector<std::string>& names, const char* stem, std::size_t count) {
   for (std::size_t i = 1; i <= count; ++i)
@@ -47,63 +25,60 @@ NamedSink::NamedSink(Bytes& out, const Output& output, RowFormat format,
     Bytes before;
     before.append(before_cells_.empty() ? (is_json_ ? "{" : "") : ",");
     if (is_json_) {
-      append_json_string(before, name, output);
+      JsonSink(before, output.name()).text(name);
       before.push_back(':');
     }
     before_cells_.emplace_back(before.view());
   }
 }
 
-Bytes& NamedSink::start_cell() {
-  if (depth_ > 0) {
-    if (!list_.view().ends_with('[')) list_.push_back(',');
-    return list_;
-  }
+JsonSink* NamedSink::start_cell() {
+  if (json_of_list_.is_in_list()) return &json_of_list_;
   if (cells_ == 0) row_start_ = out_.size();
   if (cells_ < before_cells_.size()) out_.append(before_cells_[cells_]);
   ++cells_;
-  return out_;
+  return is_json_ ? &json_ : nullptr;
 }
 
 void NamedSink::text(std::string_view cell) {
-  is_json_here() ? append_json_string(start_cell(), cell, output_)
-                 : append_csv_cell(start_cell(), cell, output_.is_raw());
+  JsonSink* const json = start_cell();
+  json != nullptr ? json->text(cell) : append_csv_cell(out_, cell, output_.is_raw());
 }
 
-void NamedSink::number(std::int64_t cell) { append_number(start_cell(), cell); }
-void NamedSink::number(std::uint64_t cell) { append_number(start_cell(), cell); }
-void NamedSink::numeral(std::string_view cell) { start_cell().append(cell); }
-void NamedSink::missing() { start_cell().append(is_json_here() ? "null" : ""); }
-
-template <class Real>
-void NamedSink::write_real(Real cell) {
-  if (std::isfinite(cell) || !is_json_here()) return append_number(start_cell(), cell);
-  std::isnan(cell) ? missing()
-                   : text(cell > 0 ? "Infinity" : "-Infinity");  // JSON has no such numbers
+void NamedSink::numeral(std::string_view cell) {
+  JsonSink* const json = start_cell();
+  json != nullptr ? json->numeral(cell) : out_.append(cell);
 }
-template void NamedSink::write_real(double);
-template void NamedSink::write_real(float);
+
+void NamedSink::missing() {
+  if (JsonSink* const json = start_cell()) json->missing();
+}
+
+void NamedSink::typed(CellType type, std::string_view cell) {
+  is_json_ || json_of_list_.is_in_list() ? start_cell()->typed(type, cell)
+                                         : Sink::typed(type, cell);
+}
 
 void NamedSink::open_list() {
-  if (spreads_lists_) return;
-  (depth_ > 0 ? start_cell() : list_).push_back('[');
-  ++depth_;
+  if (!spreads_lists_) json_of_list_.open_list();
 }
 
 void NamedSink::close_list() {
   if (spreads_lists_) return;
-  list_.push_back(']');
-  if (--depth_ > 0) return;
-  is_json_ ? numeral(list_.view()) : text(list_.view());
+  json_of_list_.close_list();
+  if (json_of_list_.is_in_list()) return;
+  typed(CellType::json, list_.view());
   list_.clear();
 }
 
+void check_row_width(const Output& output, std::size_t cells, std::size_t names) {
+  if (cells == names) return;
+  throw Error(fmt::format("a row for {} has {}, but {}", output.name(), show_count(cells, "cell"),
+                          show_count(names, "column name")));
+}
+
 void NamedSink::end_row() {
-  if (cells_ != before_cells_.size()) {
-    throw Error(fmt::format("a row for {} has {}, but {}", output_.name(),
-                            show_count(cells_, "cell"),
-                            show_count(before_cells_.size(), "column name")));
-  }
+  check_row_width(output_, cells_, before_cells_.size());
   if (is_json_) {
     out_.append(cells_ == 0 ? "{}\n" : "}\n");
   } else {

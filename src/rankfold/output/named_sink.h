@@ -1,6 +1,7 @@
 #pragma once
 
 #include "rankfold/output/delimited_sink.h"
+#include "rankfold/output/json_sink.h"
 #include "rankfold/output/output.h"
 
 namespace rankfold::detail {
@@ -15,21 +16,23 @@ class NamedSink final : public Sink {
             const std::vector<std::string>& names, bool spreads_lists);
 
   void text(std::string_view cell) override;
-  void number(std::int64_t cell) override;
-  void number(std::uint64_t cell) override;
-  void number(double cell) override { write_real(cell); }
-  void number(float cell) override { write_real(cell); }
+  void number(std::int64_t cell) override { write_number(cell); }
+  void number(std::uint64_t cell) override { write_number(cell); }
+  void number(double cell) override { write_number(cell); }
+  void number(float cell) override { write_number(cell); }
   void numeral(std::string_view cell) override;
   void missing() override;
+  void typed(CellType type, std::string_view cell) override;
   void open_list() override;
   void close_list() override;
   void end_row() override;
 
  private:
-  Bytes& start_cell();
-  bool is_json_here() const { return is_json_ || depth_ > 0; }
-  template <class Real>
-  void write_real(Real cell);
+  JsonSink* start_cell();  // null for a cell of CSV
+  void write_number(auto cell) {
+    JsonSink* const json = start_cell();
+    json != nullptr ? json->number(cell) : append_number(out_, cell);
+  }
 
   Bytes& out_;
   const Output& output_;
@@ -38,9 +41,12 @@ class NamedSink final : public Sink {
   std::vector<std::string> before_cells_;
   std::size_t cells_ = 0;
   std::size_t row_start_ = 0;
-  std::size_t depth_ = 0;
   Bytes list_;
+  JsonSink json_{out_, output_.name()};
+  JsonSink json_of_list_{list_, output_.name()};
 };
+
+void check_row_width(const Output& output, std::size_t cells, std::size_t names);
 
 // How one write to an output goes.
 struct RowPlan {

@@ -20,7 +20,7 @@ OrderedWriter::OrderedWriter(Engine& engine, Output& output, std::string_view he
 
 void OrderedWriter::flush() {
   if (!compressor_) {
-    segments_.push_back({order_, 0});
+    segments_.push_back({order_, 0, chosen_part_});
     compressor_ = Compressor::create(output_.codec(), [this](std::string_view bytes) {
       spool_.append(bytes);
       segments_.back().bytes += bytes.size();
@@ -62,8 +62,8 @@ Output::Extent OrderedWriter::place_segments(Output::Extent before) {
     std::uint64_t last_share = 0;
     for (Segment* segment : all) {
       const std::uint64_t bytes = segment->order > 0 ? segment->bytes : 0;
-      const auto share =
-          static_cast<std::uint64_t>(Uint128{done + bytes / 2} * by_rank.size() / (total + 1));
+      const auto share = segment->chosen_part.value_or(
+          static_cast<std::uint64_t>(Uint128{done + bytes / 2} * by_rank.size() / (total + 1)));
       const bool starts_part = has_parts && done > 0 && share != last_share;
       segment->part = last.part + (starts_part ? 1 : 0);
       segment->offset = starts_part ? 0 : last.offset + last.bytes;

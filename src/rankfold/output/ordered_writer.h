@@ -21,18 +21,22 @@ class OrderedWriter final : public TextWriter, public Listener {
   OrderedWriter(Engine& engine, Output& output, std::string_view header, std::uint64_t* lines);
 
   void start_segment(std::uint32_t number) override;
+  // Puts the next segments into this one of the parts that are being added to a directory. It must
+  // then be called for all; otherwise parts get about equal sizes.
+  void choose_part(std::uint64_t part) { chosen_part_ = part; }
   void finish();  // collective
 
  private:
   struct Segment {
     std::uint64_t order;  // 0 is the header
     std::uint64_t bytes;
+    std::optional<std::uint64_t> chosen_part = std::nullopt;
     std::uint64_t part = 0;
     std::uint64_t offset = 0;  // in its part
 
     template <class Archive>
     void serialize(Archive& archive, unsigned /*version*/) {
-      archive& order& bytes& part& offset;
+      archive& order& bytes& chosen_part& part& offset;
     }
   };
 
@@ -49,6 +53,7 @@ class OrderedWriter final : public TextWriter, public Listener {
   std::unique_ptr<Compressor> compressor_;
   std::vector<Segment> segments_;
   std::uint64_t order_ = 0;
+  std::optional<std::uint64_t> chosen_part_;
 };
 
 // Collective. Appends rank 0's bytes.

@@ -85,7 +85,7 @@ void Output::start() {
 }
 
 std::string Output::name_of_part(std::uint64_t number) const {
-  return fmt::format("part-{:05}{}", number, extension_of(codec_));
+  return fmt::format("part-{:05}{}{}", number, part_extension_, extension_of(codec_));
 }
 
 std::unique_ptr<RangeWriter> Output::open(std::uint64_t part) {

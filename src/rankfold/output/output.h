@@ -49,6 +49,7 @@ class Output : Immovable {
 
   // For a file or a directory. start() is collective, and comes first.
   void start();
+  void end_parts_with(std::string extension) { part_extension_ = std::move(extension); }
   std::string name_of_part(std::uint64_t number) const;
   std::unique_ptr<RangeWriter> open(std::uint64_t part);
   std::unique_ptr<RangeWriter> open_member(const std::string& name) { return draft_->open(name); }
@@ -75,6 +76,7 @@ class Output : Immovable {
   Draft* draft_ = nullptr;
   Output* directory_ = nullptr;
   std::string member_;
+  std::string part_extension_;
   std::optional<Extent> written_;
   bool is_standard_output_ = false;
   File stream_;

@@ -5,6 +5,7 @@
 #include "rankfold/base/public/error.h"
 #include "rankfold/base/public/strings.h"
 #include "rankfold/compress/codec.h"
+#include "rankfold/formats/parquet/parquet.h"
 
 namespace rankfold::detail {
 
@@ -15,20 +16,26 @@ std::optional<RowFormat> row_format_of(const OutputOptions& options) {
   const std::size_t dot = name.rfind('.');
   const std::string extension = dot == npos ? "" : name.substr(dot + 1);
   constexpr std::string_view others =
-      "json xlsx xls ods parquet arrow feather avro orc h5 hdf5 npy npz pkl rds xml html yaml db "
+      "json xlsx xls ods arrow feather avro orc h5 hdf5 npy npz pkl rds xml html yaml db "
       "sqlite pdf svg png zip tar mtx graphml gml gexf";
   if (std::ranges::count(split(others, " "), extension) > 0) {
     throw UsageError(
-        fmt::format("{}: this job cannot write .{}; name the output .tsv, .csv or .jsonl",
+        fmt::format("{}: this job cannot write .{}; name the output .tsv, .csv, .jsonl or .parquet",
                     options.path, extension));
   }
   std::optional<RowFormat> named;
   if (extension == "tsv") named = RowFormat::tsv;
   if (extension == "csv") named = RowFormat::csv;
   if (extension == "jsonl" || extension == "ndjson") named = RowFormat::jsonl;
+  if (is_named_parquet(name)) named = RowFormat::parquet;
   if (named && options.format && named != options.format)
     throw UsageError("--output-format disagrees with the name " + options.path);
-  return named ? named : options.format;
+  if (!named) named = options.format;
+  if (named != RowFormat::parquet) return named;
+  require_parquet(options.format ? "--output-format parquet" : options.path);
+  if (options.codec != Codec::none || codec_by_extension(options.path) != Codec::none)
+    throw UsageError("Parquet is compressed within, and cannot be compressed again");
+  return named;
 }
 
 }  // namespace rankfold::detail

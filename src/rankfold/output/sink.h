@@ -6,6 +6,7 @@
 #include "rankfold/base/public/function_ref.h"
 #include "rankfold/encoding/field_visitor.h"
 #include "rankfold/encoding/public/exact_sum.h"
+#include "rankfold/formats/public/cell.h"
 #include "rankfold/output/public/columns.h"
 
 namespace rankfold::detail {
@@ -23,6 +24,10 @@ class Sink : Immovable {
   virtual void number(float cell) = 0;
   virtual void numeral(std::string_view cell) = 0;
   virtual void missing() = 0;
+  virtual void typed(CellType type, std::string_view cell) {
+    if (type == CellType::missing || (cell.empty() && type > CellType::binary)) return missing();
+    type >= CellType::integer&& type <= CellType::boolean ? numeral(cell) : text(cell);
+  }
   // Around a container's elements. A sink may make one cell of them.
   virtual void open_list() {}
   virtual void close_list() {}
@@ -54,6 +59,9 @@ class CellWriter : public FieldVisitor<CellWriter<AnySink>, true> {
       sink_.number(value.value());
     } else if constexpr (std::same_as<T, Numeral>) {
       sink_.numeral(value.text);
+    } else if constexpr (std::same_as<T, Cell> || std::same_as<T, CellView>) {
+      value.first == CellType::text ? sink_.text(value.second)
+                                    : sink_.typed(value.first, value.second);
     } else if constexpr (Text<T> || std::is_convertible_v<const T&, const char*>) {
       sink_.text(value);
     } else if constexpr (is_instance<T, std::optional>) {

@@ -27,7 +27,7 @@ InputFile listed_alone(const std::string& path) {
 FileSource::FileSource(const std::string& path) : FileSource(listed_alone(path)) {}
 
 std::size_t FileSource::read(std::span<char> to) {
-  const std::size_t count = std::min<std::uint64_t>(to.size(), size_ - position_);
+  const std::size_t count = std::min<std::uint64_t>(to.size(), size() - position_);
   file_->read_at(position_, to.data(), count);
   position_ += count;
   return count;

@@ -25,18 +25,19 @@ class ByteSource : Immovable {
 class FileSource : public ByteSource {
  public:
   explicit FileSource(const InputFile& file)
-      : file_(store_of(file.path).open(file)), size_(file.bytes) {}
+      : file_(store_of(file.path).open(file)), listed_(file) {}
   explicit FileSource(const std::string& path);  // as it is now
   std::size_t read(std::span<char> to) override;
 
   const RangeReader& file() const { return *file_; }
-  std::uint64_t size() const { return size_; }
+  std::uint64_t size() const { return listed_.bytes; }
+  const InputFile& listed() const { return listed_; }
   std::uint64_t position() const { return position_; }
-  void seek(std::uint64_t position) { position_ = std::min(position, size_); }
+  void seek(std::uint64_t position) { position_ = std::min(position, size()); }
 
  private:
   std::unique_ptr<RangeReader> file_;
-  std::uint64_t size_;
+  InputFile listed_;
   std::uint64_t position_ = 0;
 };
 

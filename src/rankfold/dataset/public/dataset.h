@@ -14,6 +14,7 @@
 #include "rankfold/output/binary_writer.h"
 #include "rankfold/output/named_sink.h"
 #include "rankfold/output/ordered_writer.h"
+#include "rankfold/output/parquet/write_parquet.h"
 #include "rankfold/output/public/rows.h"
 
 namespace rankfold {
@@ -336,11 +337,25 @@ class Dataset : public Stage<Dataset<K, V>, K, V> {
         append_tsv_line(out.text(), key, value);
       });
     }
+    if (plan.format == RowFormat::parquet) return write_as_parquet(output, plan);
     std::optional<NamedSink> sink;
     write_lines(output, plan.header, [&](const K& key, const V& value, TextWriter& out) {
       if (!sink) sink.emplace(out.text(), output, plan.format, plan.names, plan.spreads_lists);
       write_row(*sink, key, value);
     });
+  }
+
+  void write_as_parquet(Output& output, const detail::RowPlan& plan) const {
+    using namespace detail;
+    const auto named = operation("write()");
+    pairs_->own(Order::needed);
+    const Phase phase(engine().report, "write");
+    const auto scan_rows = [&](Listener& listener, ColumnSink& sink) {
+      pass(Order::needed, listener,
+           [&](const K& key, const V& value) { write_row(sink, key, value); });
+    };
+    write_parquet(engine(), output, plan, scan_rows,
+                  [](ColumnSink& sink) { write_row(sink, K{}, V{}); });
   }
 
   template <class Format>

@@ -9,6 +9,7 @@
 #include "rankfold/formats/hadoop/sequence_file.h"
 #include "rankfold/formats/hadoop/writable.h"
 #include "rankfold/formats/lines.h"
+#include "rankfold/formats/parquet/parquet.h"
 #include "rankfold/formats/table/json.h"
 
 namespace rankfold::detail {
@@ -65,7 +66,7 @@ struct SequenceFileDocuments final : PickedText {
 struct TableDocuments final : PickedText {
   using PickedText::PickedText;
   bool recognizes(const Piece& piece) const override {
-    return !format_.text_field.empty() || !format_.id_field.empty() ||
+    return !format_.text_field.empty() || !format_.id_field.empty() || looks_like_parquet(piece) ||
            is_table_of_documents(piece, format_);
   }
   void settle(Piece& piece, Layout& layout) const override { reader_.table.settle(piece, layout); }
@@ -76,8 +77,10 @@ struct TableDocuments final : PickedText {
                             RowState& state) const override {
     return reader_.table.whole_records(piece, layout, text, state);
   }
+  bool can_be_cut(const Layout& layout) const override { return reader_.table.can_be_cut(layout); }
   void read(Piece& piece, const Layout& layout, RowState state, VisitDocument visit) override {
-    const TextKind kind = format_.kind == TextKind::recognized ? TextKind::csv : format_.kind;
+    const TextKind usual = TableReader::is_parquet(layout) ? TextKind::parquet : TextKind::csv;
+    const TextKind kind = format_.kind == TextKind::recognized ? usual : format_.kind;
     reader_.table.read(piece, layout, state, [&](const Row& row) {
       if (format_.id_field.empty()) {
         const char* const start = row.raw().data();
@@ -162,6 +165,7 @@ TableRequest table_request_for(const TextFormat& format) {
   if (format.kind == TextKind::csv) table.kind = TableFormat::Kind::csv;
   if (format.kind == TextKind::tsv) table.kind = TableFormat::Kind::tsv;
   if (format.kind == TextKind::jsonl) table.kind = TableFormat::Kind::jsonl;
+  if (format.kind == TextKind::parquet) table.kind = TableFormat::Kind::parquet;
   std::vector<Field> fields{
       {format.text_field.empty() ? "text" : format.text_field, Field::Use::text, "--text-field"}};
   if (!format.id_field.empty()) fields.push_back({format.id_field, Field::Use::text, "--id-field"});
@@ -181,7 +185,7 @@ DocumentReader::DocumentReader(const TextFormat& format, Grain grain)
       add(std::move(reader));
   };
   offer({TextKind::sequencefile}, std::make_unique<SequenceFileDocuments>(*this, format));
-  offer({TextKind::csv, TextKind::tsv, TextKind::jsonl},
+  offer({TextKind::csv, TextKind::tsv, TextKind::jsonl, TextKind::parquet},
         std::make_unique<TableDocuments>(*this, format));
   offer({TextKind::gigaword}, std::make_unique<GigawordDocuments>(*this, format));
   offer({TextKind::medline}, std::make_unique<MedlineDocuments>(*this, format));

@@ -3,6 +3,7 @@
 #include "rankfold/base/public/strings.h"
 #include "rankfold/formats/graph/edge_columns.h"
 #include "rankfold/formats/graph/other_formats.h"
+#include "rankfold/formats/parquet/parquet.h"
 #include "rankfold/formats/table/cell_kinds.h"
 #include "rankfold/formats/table/table_rows.h"
 #include "rankfold/text/public/words.h"
@@ -88,7 +89,7 @@ class GraphTable final : public Format<EdgeSink&> {
   explicit GraphTable(TableReader& table) : table_(table), shape_(table.request.shape) {}
 
   void settle(Piece& piece, Layout& layout) const override {
-    refuse_other_graph_formats(piece);
+    if (!looks_like_parquet(piece)) refuse_other_graph_formats(piece);
     table_.settle(piece, layout);
     layout.both_ways = is_declared_symmetric(piece);
   }
@@ -100,6 +101,8 @@ class GraphTable final : public Format<EdgeSink&> {
                             RowState& state) const override {
     return table_.whole_records(piece, layout, text, state);
   }
+
+  bool can_be_cut(const Layout& layout) const override { return table_.can_be_cut(layout); }
 
   void read(Piece& piece, const Layout& layout, RowState state, EdgeSink& sink) override {
     if (!table_.is_delimited(layout)) return read_records(piece, layout, state, sink);
@@ -124,9 +127,9 @@ class GraphTable final : public Format<EdgeSink&> {
     table_.read(piece, layout, state, [&](const Row& row) {
       if (row.text(0).empty() || (shape_ == Shape::edges && row.text(1).empty())) {
         throw BadRecord((shape_ == Shape::edges
-                             ? "an edge needs two names, from the fields of --source and --target: "
-                             : "a vertex needs an id: ") +
-                        excerpt(row.raw()));
+                             ? "an edge needs two names, from the fields of --source and --target"
+                             : "a vertex needs an id") +
+                        (row.raw().empty() ? "" : ": " + excerpt(row.raw())));
       }
       shape_ == Shape::edges ? sink.add_edge(row.text(0), row.text(1))
                              : sink.add_vertex(row.text(0));

@@ -6,14 +6,38 @@
 #include <numeric>
 
 #include "rankfold/base/public/sizes.h"
+#include "rankfold/base/public/strings.h"
 #include "rankfold/formats/table/cell_reader.h"
 
 namespace rankfold {
 
 using namespace detail;
 
-Number Row::number(std::size_t field) const { return reader_->number(text(field)); }
-Time Row::time(std::size_t field) const { return reader_->time(text(field)); }
+// Options about spelling are for text alone.
+Number Row::number(std::size_t field) const {
+  const auto [type, text] = cell(field);
+  if (type < CellType::integer || type > CellType::single) return reader_->number(text);
+  if (const auto plain = parse_exactly<std::int64_t>(text))
+    return {static_cast<double>(*plain), *plain};
+  if (const auto number = parse_number(text, false)) return *number;
+  throw BadRecord(excerpt(text) + " is not a number");
+}
+
+Time Row::time(std::size_t field) const {
+  const auto [type, text] = cell(field);
+  if (type < CellType::date) return reader_->time(text);
+  if (const auto time = parse_time(text, DateOrder::year_first)) return *time;
+  throw BadRecord(excerpt(text) + " is not a time with a date");
+}
+
+std::vector<CellView> Row::all_cells() const {
+  std::vector<CellView> cells;
+  for (const std::string_view text : all()) {
+    cells.push_back(whole_ == nullptr ? CellView(CellType::text, text)
+                                      : typed_cell(whole_->types()[cells.size()], text));
+  }
+  return cells;
+}
 
 void Row::refuse_field(std::size_t field) const {
   throw Error(fmt::format("the job reads field {} of a row, but asked for {}, numbered from 0",

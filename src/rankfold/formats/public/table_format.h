@@ -10,7 +10,7 @@
 namespace rankfold {
 
 struct TableFormat {
-  enum class Kind { recognized, csv, tsv, jsonl, access };
+  enum class Kind { recognized, csv, tsv, jsonl, access, parquet };
   Kind kind = Kind::recognized;
   char separator = 0;
   std::optional<bool> header = std::nullopt;

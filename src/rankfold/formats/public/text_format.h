@@ -8,7 +8,19 @@
 namespace rankfold {
 
 struct TextFormat {
-  enum class Kind { recognized, text, gigaword, medline, wex, dblp, csv, tsv, jsonl, sequencefile };
+  enum class Kind {
+    recognized,
+    text,
+    gigaword,
+    medline,
+    wex,
+    dblp,
+    csv,
+    tsv,
+    jsonl,
+    sequencefile,
+    parquet
+  };
   Kind kind = Kind::recognized;
   bool document_per_line = false;
   std::string id_field = {};

@@ -15,6 +15,10 @@ class RowFeed : Immovable {
   RowFeed(TableRequest& request, const Layout& layout, Piece& piece, VisitFields visit);
 
   void set_delimited() { row_.delimited_ = true; }
+  void set_typed(std::span<const CellType> types, WholeRow& whole) {
+    row_.types_ = types;
+    row_.whole_ = &whole;
+  }
   void finish();  // after the last row
 
   [[gnu::always_inline]] void give(Cells cells, std::string_view raw) {

@@ -4,6 +4,7 @@
 
 #include "rankfold/base/public/strings.h"
 #include "rankfold/formats/memory_piece.h"
+#include "rankfold/formats/parquet/parquet.h"
 
 namespace rankfold::detail {
 namespace {
@@ -74,16 +75,19 @@ TableReader::TableReader(TableRequest given)
   const Kind kind = request.format.kind;
   const bool is_open = kind == Kind::recognized && request.format.separator == 0 &&
                        request.shape != Shape::adjacency;
+  add(parquet_format(request));
+  if (kind == Kind::parquet) return;
   if (is_open || kind == Kind::jsonl) add(json_format(request));
   if (is_open || kind == Kind::access) add(access_log_format(request));
   if (kind == Kind::jsonl || kind == Kind::access) return;
   add(delimited_format(request));
-  delimited_ = is_open ? 2 : 0;
+  delimited_ = is_open ? 3 : 1;
 }
 
 void TableReader::settle(Piece& piece, Layout& layout) const {
   constexpr std::size_t usual_rows = 1000;
   FormatList::settle(piece, layout);
+  if (is_parquet(layout)) return;
   if (std::ranges::count(request.fields, Field::Use::text, &Field::use) ==
       std::ssize(request.fields))
     return;

@@ -1,6 +1,6 @@
 #pragma once
 
-// The wanted fields of each row, from delimited text, JSON or a log.
+// The wanted fields of each row, from delimited text, JSON, a log or Parquet.
 
 #include <map>
 #include <set>
@@ -57,6 +57,7 @@ class TableReader final : public FormatList<VisitFields> {
 
   void settle(Piece& piece, Layout& layout) const override;
   Evidence weigh(Piece& piece, const Layout& layout, RowState state) const override;
+  static bool is_parquet(const Layout& layout) { return layout.table_format == 0; }
   bool is_delimited(const Layout& layout) const { return layout.table_format == delimited_; }
 
   TableRequest request;

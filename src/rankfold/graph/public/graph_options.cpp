@@ -17,12 +17,13 @@ void GraphSource::declare(Options& options) {
         {"wex", {Kind::wex, Table::recognized}},
         {"csv", {Kind::edges, Table::csv}},
         {"tsv", {Kind::edges, Table::tsv}},
-        {"jsonl", {Kind::edges, Table::jsonl}}};
+        {"jsonl", {Kind::edges, Table::jsonl}},
+        {"parquet", {Kind::edges, Table::parquet}}};
     if (!formats.contains(name))
-      throw UsageError(excerpt(name) + " is not one of edges|adjacency|wex|csv|tsv|jsonl");
+      throw UsageError(excerpt(name) + " is not one of edges|adjacency|wex|csv|tsv|jsonl|parquet");
     std::tie(format.kind, format.table.kind) = formats.at(name);
   };
-  options.add_parsed("--format edges|adjacency|wex|csv|tsv|jsonl",
+  options.add_parsed("--format edges|adjacency|wex|csv|tsv|jsonl|parquet",
                      "Default: edges, in any table. WEX, Matrix Market and HDF5 are recognized",
                      set_format);
   options

@@ -17,6 +17,7 @@ void declare_options(Options& options, TextFormat& format) {
                   {"csv", Kind::csv},
                   {"tsv", Kind::tsv},
                   {"jsonl", Kind::jsonl},
+                  {"parquet", Kind::parquet},
                   {"sequencefile", Kind::sequencefile}},
                  "Default: recognized from the first records, or else text");
   options.choice("--document", format.document_per_line, {{"file", false}, {"line", true}},
@@ -52,10 +53,13 @@ void declare_options(Options& options, Analysis& analysis) {
 
 void declare_options(Options& options, TableFormat& format, Field::Use use) {
   using Kind = TableFormat::Kind;
-  options.choice(
-      "--format", format.kind,
-      {{"csv", Kind::csv}, {"tsv", Kind::tsv}, {"jsonl", Kind::jsonl}, {"access", Kind::access}},
-      "Default: recognized from the first rows");
+  options.choice("--format", format.kind,
+                 {{"csv", Kind::csv},
+                  {"tsv", Kind::tsv},
+                  {"jsonl", Kind::jsonl},
+                  {"access", Kind::access},
+                  {"parquet", Kind::parquet}},
+                 "Default: recognized from the first rows");
   declare_layout(options, format);
   // Accepted by all table jobs, so that one set of options can describe a file.
   options

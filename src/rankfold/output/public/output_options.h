@@ -8,7 +8,7 @@
 
 namespace rankfold {
 
-enum class RowFormat { tsv, csv, jsonl };
+enum class RowFormat { tsv, csv, jsonl, parquet };
 
 struct OutputOptions {
   std::string path;           // empty or "-" for standard output; a final slash means a directory

@@ -164,6 +164,9 @@ std::string Settings::server() const {
 }
 
 std::string Settings::url_of(const Place& place) const {
+  const auto is_dots = [](std::string_view name) { return name == "." || name == ".."; };
+  if (std::ranges::any_of(split(place.key, "/"), is_dots))  // libcurl would ask for another
+    throw Error(place.name() + " has . or .. in its key, and cannot be reached");
   // A certificate's * matches no dot, and old buckets' names need not be hosts' names.
   const bool fits_in_host =
       place.bucket.find_first_of("._") == npos && place.bucket == ascii_lower(place.bucket);

@@ -41,7 +41,6 @@ void Transfer::address(const Settings& settings) {
     before = '&';
   }
   set(CURLOPT_URL, url.c_str());
-  set(CURLOPT_PATH_AS_IS, 1L);                             // a key may hold /../
   set(CURLOPT_HTTP_VERSION, long{CURL_HTTP_VERSION_1_1});  // each range has a connection to itself
   set(CURLOPT_USERAGENT, "rankfold/" RANKFOLD_VERSION);
   if (!settings.certificates.empty()) set(CURLOPT_CAINFO, settings.certificates.c_str());

@@ -1,0 +1,66 @@
+#include "rankfold/formats/parquet/parquet.h"
+
+#include "rankfold/base/public/strings.h"
+#include "rankfold/formats/parquet/row_reader.h"
+
+namespace rankfold::detail {
+namespace {
+
+class ParquetFormat final : public Format<VisitFields> {
+ public:
+  explicit ParquetFormat(TableRequest& request) : request_(request) {}
+
+  bool recognizes(const Piece& piece) const override { return looks_like_parquet(piece); }
+  // Each file has its own schema, so its columns are found when it is read.
+  void settle(Piece& piece, Layout& layout) const override {
+    require_parquet(piece.name());
+    layout.spelling.marks = readings_of(DecimalMark::point);
+  }
+  bool can_be_cut(const Layout& /*layout*/) const override { return false; }
+
+  void read(Piece& piece, const Layout& layout, RowState /*state*/, VisitFields visit) override {
+    piece.format = "parquet";
+    if (piece.file() == nullptr)
+      throw Error(piece.name() +
+                  " is Parquet, which must be a file of its own, and not packed or piped");
+    if (request_.shape == Shape::adjacency)
+      throw Error(piece.name() +
+                  " is Parquet, which is read as edges; leave out --format adjacency");
+    if constexpr (RANKFOLD_HAS_PARQUET)
+      read_parquet_rows(piece, request_, layout, last_file_, visit);
+  }
+
+ private:
+  TableRequest& request_;
+  std::shared_ptr<ParquetFile> last_file_;
+};
+
+}  // namespace
+
+bool is_named_parquet(std::string_view path) {
+  const std::string name = ascii_lower(path);
+  return name.ends_with(".parquet") || name.ends_with(".parq");
+}
+
+// PAR1 alone is also a gene, with which a table may start. A page or a footer starts with 0x15, or
+// if it is encrypted with its length.
+bool looks_like_parquet(const Piece& piece) {
+  const std::string_view head = piece.head().substr(0, 8);
+  const bool has_magic = head.starts_with("PAR1") || head.starts_with("PARE");
+  return (has_magic && head.find_first_of(std::string_view("\0\x15", 2)) != npos) ||
+         is_named_parquet(piece.name());
+}
+
+void require_parquet(const std::string& what) {
+  if constexpr (RANKFOLD_HAS_PARQUET) return;
+  throw UsageError(
+      what +
+      ": this build of Rankfold has no Parquet, since CMake did not find Apache Arrow; "
+      "`./dev conda build` in its source makes one that has");
+}
+
+std::unique_ptr<Format<VisitFields>> parquet_format(TableRequest& request) {
+  return std::make_unique<ParquetFormat>(request);
+}
+
+}  // namespace rankfold::detail
