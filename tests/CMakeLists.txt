@@ -20,6 +20,9 @@ set(environment
   OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
   OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_hwloc_base_binding_policy=none
   RANKFOLD_BUILD=${PROJECT_BINARY_DIR} RANKFOLD_TEST_DATA=${RANKFOLD_TEST_DATA} PYTHONDONTWRITEBYTECODE=1)
+if(RANKFOLD_PARQUET_FOUND)
+  list(APPEND environment RANKFOLD_HAS_PARQUET=1)
+endif()
 if(RANKFOLD_SANITIZED)
   # Open MPI itself leaks.
   list(APPEND environment RANKFOLD_SANITIZED=1 ASAN_OPTIONS=detect_leaks=0)

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import private_s3
 import pytest
-from launch import (INPUTS, RANK_COUNTS, assert_within, failure, output, random_words, report, run,
+from launch import (HAS_PARQUET, INPUTS, RANK_COUNTS, assert_within, failure, output, random_words, report, run,
                     same_output, succeed, table, write)
 from s3_proxy import proxy
 
@@ -68,6 +68,7 @@ def test_prefixes_and_globs_follow_the_rules_for_files(s3):
                  "d/{a.txt,sub,y={1,7}}", "d/_S*", "d/_SUCCESS", "[odd].txt"):
         assert output("wordcount", s3 / name) == output("wordcount", f"local/{name}"), name
     assert "no object matches" in failure("wordcount", s3 / "d/*.csv")
+    assert "has . or .. in its key" in failure("wordcount", s3 / "d/sub/../a.txt")
     assert "no such object or prefix" in failure("wordcount", s3 / "d/a")
 
 
@@ -210,3 +211,18 @@ def test_checkpoints_stay_on_a_file_system_and_know_their_objects(s3):
     s3.put("edges.tsv", b"a\tb\nb\ta\n")
     changed = run(*job)
     assert changed.returncode == 1 and b"ETag" in changed.stderr
+
+
+@pytest.mark.skipif(not HAS_PARQUET, reason="this build has no Parquet")
+def test_parquet_in_and_out_fetches_only_the_columns_that_it_needs(s3):
+    draw = random.Random(5)
+    lines = [(f"k{draw.randrange(50)}", f"{draw.getrandbits(400):x}") for _ in range(100_000)]
+    succeed("extract", write("t.tsv", table([("key", "blob"), *lines])), "--fields", "key,blob", "-o",
+            s3 / "year=2024/t.parquet", ranks=3)
+    with proxy() as server:
+        assert output("count", s3 / "", "--field", "key", env=server.env, ranks=2) == table(
+            sorted(Counter(key for key, _ in lines).items()))
+    ranges = [it.headers["range"][6:].split("-") for it in server.seen if it.reads]
+    assert sum(int(last) - int(first) for first, last in ranges) < len(
+        s3.get("year=2024/t.parquet")) / 2
+    assert output("count", s3 / "", "--field", "year") == "2024\t100000\n"

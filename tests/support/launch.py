@@ -16,6 +16,7 @@ PROBE = BUILD / "tests" / "probe_jobs"
 INPUTS = ROOT / "inputs"
 RANK_COUNTS = (1, 2, 3, 5)
 SANITIZED = "RANKFOLD_SANITIZED" in os.environ
+HAS_PARQUET = "RANKFOLD_HAS_PARQUET" in os.environ
 MIB = 1 << 20
 OPEN_MPI = b"Open MPI" in subprocess.run(["mpirun", "--version"], capture_output=True).stdout
 
