@@ -14,6 +14,7 @@ from pathlib import Path
 import inputs
 from bench import MISSING, PEERS, Bench, fast_peers
 from harness import Contender, children_of, digest
+from stores import parquet, s3
 
 
 def java_peers(bench: Bench, text: Path) -> list[Contender]:
@@ -260,4 +261,4 @@ def share_read_again(bench: Bench) -> float:
 BENCHMARKS: dict[str, Callable[[Bench], None]] = {
     one.__name__: one for one in (wordcount, keys, memory, pagerank, streaming, analysis, search,
                                   tdm, histogram, traffic, kmeans, slow_rank, packed,
-                                  checkpoints)}
+                                  checkpoints, parquet, s3)}

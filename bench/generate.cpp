@@ -74,6 +74,27 @@ class Generator {
     }
   }
 
+  // Shaped like the db-benchmark's table for grouping, where id3 and id6 have `many` values.
+  void groups(std::uint64_t rows, std::uint64_t many) {
+    print("id1,id2,id3,id4,id5,id6,v1,v2,v3\n");
+    for (std::uint64_t row = 0; row < rows; ++row) {
+      const std::array<std::uint64_t, 9> d{below(100), below(100), below(many),
+                                           below(100), below(100), below(many),
+                                           below(5),   below(15),  below(100'000'000)};
+      print("id{:03},id{:03},id{:010},{},{},{},{},{},{}\n", d[0] + 1, d[1] + 1, d[2] + 1, d[3] + 1,
+            d[4] + 1, d[5] + 1, d[6] + 1, d[7] + 1, static_cast<double>(d[8] + 100) / 1e6);
+    }
+  }
+
+  // A row for each of `rows` keys, to join with; the keys are 1 and so on, shuffled by `stride`.
+  void keyed(std::uint64_t rows, std::uint64_t stride) {
+    print("id,label,v4\n");
+    for (std::uint64_t row = 0; row < rows; ++row) {
+      const std::array<std::uint64_t, 2> draws{below(1000), below(1'000'000)};
+      print("{},name{},{}\n", 1 + row * stride % rows, draws[0], draws[1]);
+    }
+  }
+
   bool flush() {
     const bool whole = std::fwrite(text_.data(), 1, text_.size(), stdout) == text_.size();
     text_.clear();
@@ -101,14 +122,15 @@ int main(int argc, char** argv) {
   using Kind = std::pair<std::string_view, void (Generator::*)(std::uint64_t, std::uint64_t)>;
   for (const auto& [name, make] :
        {Kind{"words", &Generator::words}, Kind{"rmat", &Generator::rmat},
-        Kind{"citations", &Generator::citations}, Kind{"log", &Generator::log}}) {
+        Kind{"citations", &Generator::citations}, Kind{"log", &Generator::log},
+        Kind{"groups", &Generator::groups}, Kind{"keyed", &Generator::keyed}}) {
     if (argc != 4 || name != argv[1]) continue;
     (generator.*make)(std::strtoull(argv[2], nullptr, 10), std::strtoull(argv[3], nullptr, 10));
     return generator.flush() ? 0 : 1;
   }
   std::fputs(
       "usage: generate words COUNT DISTINCT | rmat SCALE DEGREE | citations ROWS PATENTS | log "
-      "ROWS DAYS\n",
+      "ROWS DAYS | groups ROWS MANY | keyed ROWS STRIDE\n",
       stderr);
   return 2;
 }

@@ -63,6 +63,11 @@ def rmat() -> Path:
     return generated("rmat.txt", "rmat", 22, 16)
 
 
+def groups(times: int = 1) -> Path:
+    name = "groups.csv" if times == 1 else f"groups-{times}.csv"
+    return generated(name, "groups", 10_000_000 * times, 100_000)
+
+
 def points() -> Path:
     """10 million points in four dimensions, around eight centres, as HDF5."""
     def make(file: BinaryIO) -> None:
