@@ -8,6 +8,7 @@
 #include "rankfold/base/public/sizes.h"
 #include "rankfold/base/public/strings.h"
 #include "rankfold/compress/codec.h"
+#include "rankfold/formats/parquet/parquet.h"
 
 namespace rankfold::detail {
 namespace {
@@ -24,6 +25,11 @@ double cost_of(const InputFile& file, bool is_packed = false) {
   const double usual = is_packed || codec != Codec::none ? 4 : 1;
   const double for_each_byte = codec == Codec::bzip2 ? 25 : (codec == Codec::xz ? 12 : usual);
   return cost_of_opening + for_each_byte * static_cast<double>(file.bytes);
+}
+
+// A shard of an object costs a round trip, and most of a Parquet file's bytes may go unread.
+bool is_slow_to_start(const InputFile& file) {
+  return !file.version.empty() || is_named_parquet(file.path);
 }
 
 // A pipe is taken to cost more than all else together.
@@ -44,8 +50,9 @@ std::vector<double> costs_of(const std::vector<InputFile>& files,
 // rest.
 class LotSizes {
  public:
-  LotSizes(const std::vector<double>& costs, std::size_t ranks)
-      : ranks_(static_cast<double>(ranks)),
+  LotSizes(const std::vector<InputFile>& files, const std::vector<double>& costs, std::size_t ranks)
+      : smallest_(std::ranges::any_of(files, is_slow_to_start) ? 16 * smallest_lot : smallest_lot),
+        ranks_(static_cast<double>(ranks)),
         total_(std::reduce(costs.begin(), costs.end())),
         left_(total_) {}
 
@@ -58,8 +65,9 @@ class LotSizes {
   void take(double cost) { left_ -= cost; }
 
  private:
-  double guided() const { return std::max(left_ / (6 * ranks_), std::min(share(), smallest_lot)); }
+  double guided() const { return std::max(left_ / (6 * ranks_), std::min(share(), smallest_)); }
 
+  double smallest_;
   double ranks_;
   double total_;
   double left_;
@@ -69,7 +77,7 @@ class Planner {
  public:
   Planner(const std::vector<InputFile>& files, const std::vector<double>& costs, std::size_t ranks,
           Cutting cutting)
-      : sizes_(costs, ranks), ranks_(ranks), cutting_(cutting) {
+      : sizes_(files, costs, ranks), ranks_(ranks), cutting_(cutting) {
     for (const InputFile& file : files) input_bytes_ += file.bytes;
   }
 
@@ -215,7 +223,7 @@ std::uint64_t usual_shard_bytes(std::uint64_t input_bytes) {
 std::vector<std::size_t> files_to_probe(const std::vector<InputFile>& files, std::size_t ranks,
                                         Cutting cutting) {
   const std::vector<double> costs = costs_of(files, {});
-  LotSizes sizes(costs, ranks);
+  LotSizes sizes(files, costs, ranks);
   std::vector<std::size_t> large;
   for (std::size_t i = 0; i < files.size(); ++i) {
     const bool matters = cutting.shard_bytes > 0 ? files[i].bytes > cutting.shard_bytes

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <cstring>
-#include <list>
 #include <random>
 
 #include "rankfold/base/public/sizes.h"
@@ -87,7 +85,7 @@ void Client::ask_all(std::size_t count, FunctionRef<Request(std::size_t)> make,
   if (failure) std::rethrow_exception(failure);
 }
 
-Call::Call(Client& client, Request request, std::optional<Range> range)
+Call::Call(Client& client, Request request, Range range)
     : client_(client), request_(std::move(request)), range_(std::move(range)) {
   begin_attempt();
   client.calls_.push_back(this);
@@ -98,12 +96,15 @@ Call::~Call() { std::erase(client_.calls_, this); }
 void Call::begin_attempt() {
   attempt_ = request_;
   Transfer::Receive receive_range;
-  if (range_) {
-    attempt_.headers.push_back(fmt::format("Range: bytes={}-{}", range_->offset + received_,
-                                           range_->offset + range_->to.size() - 1));
-    if (!range_->etag.empty()) attempt_.headers.push_back("If-Match: \"" + range_->etag + '"');
+  if (is_ranged()) {
+    attempt_.headers.push_back(fmt::format("Range: bytes={}-{}", range_.offset + received_,
+                                           range_.offset + range_.bytes - 1));
+    if (!range_.etag.empty()) attempt_.headers.push_back("If-Match: \"" + range_.etag + '"');
     receive_range = [this](Answer& answer, std::string_view bytes) {
-      return receive(answer, bytes);
+      if (!fits_range(answer, bytes.size())) return Transfer::Receipt::refused;
+      if (bytes.size() > room()) return Transfer::Receipt::no_room;
+      receive(bytes);
+      return Transfer::Receipt::taken;
     };
   }
   ++attempts_;
@@ -116,28 +117,32 @@ void Call::begin_attempt() {
 }
 
 // Not every server or proxy minds If-Match and Range.
-bool Call::receive(Answer& answer, std::string_view bytes) {
-  if (!range_) return false;
+bool Call::fits_range(Answer& answer, std::size_t bytes) const {
+  bool fits = bytes <= range_.bytes - received_;
   if (received_ == received_before_) {
-    const std::uint64_t first = range_->offset + received_;
+    const std::uint64_t first = range_.offset + received_;
     const std::string etag = bare_etag(answer.header("etag"));
-    if (!etag.empty() && !range_->etag.empty() && etag != range_->etag) {
+    if (!etag.empty() && !range_.etag.empty() && etag != range_.etag) {
       answer.status = 412;
       return false;
     }
-    if (answer.status == 206
-            ? !answer.header("content-range").starts_with(fmt::format("bytes {}-", first))
-            : first > 0)
-      bytes = {};
+    fits &= answer.status == 206
+                ? answer.header("content-range").starts_with(fmt::format("bytes {}-", first))
+                : first == 0;
   }
-  if (bytes.empty() || bytes.size() > range_->to.size() - received_) {
-    answer.trouble = "it sent another range than was asked for";
-    answer.trouble_lasts = true;
-    return false;
+  if (fits) return true;
+  answer.trouble = "it sent another range than was asked for";
+  answer.trouble_lasts = true;
+  return false;
+}
+
+void Call::receive(std::string_view bytes) {
+  while (!bytes.empty()) {
+    const std::span<char> to = range_.ring.subspan(received_ % range_.ring.size());
+    const std::size_t count = bytes.copy(to.data(), to.size());
+    bytes.remove_prefix(count);
+    received_ += count;
   }
-  std::memcpy(range_->to.data() + received_, bytes.data(), bytes.size());
-  received_ += bytes.size();
-  return true;
 }
 
 void Call::tend(Seconds passed) {
@@ -146,8 +151,12 @@ void Call::tend(Seconds passed) {
     return;
   }
   if (transfer_->is_finished()) return end_attempt(std::move(transfer_->answer()));
+  if (transfer_->is_paused()) {
+    if (2 * room() >= range_.ring.size()) transfer_->resume();
+    return;
+  }
   // A trickle of data is a stall too. But a server that is joining parts sends single blanks.
-  const std::uint64_t least = range_ ? 16 * kib : 1;
+  const std::uint64_t least = is_ranged() ? 16 * kib : 1;
   const bool has_moved = transfer_->bytes_moved() >= moved_before_idle_ + least;
   if (has_moved) moved_before_idle_ = transfer_->bytes_moved();
   idle_ = has_moved ? 0s : idle_ + passed;
@@ -159,7 +168,7 @@ void Call::tend(Seconds passed) {
 
 void Call::judge(Answer& answer) const {
   if (!answer.is_good()) return;
-  if (range_ && received_ < range_->to.size()) answer.trouble = "its answer ended early";
+  if (received_ < range_.bytes) answer.trouble = "its answer ended early";
   if (request_.expected_root.empty()) return;
   const Xml body(answer.body);
   if (body.name() == "Error" && body.text_of("Code") == "PreconditionFailed") {
@@ -179,7 +188,7 @@ void Call::end_attempt(Answer answer) {
   // A server that has never been reached is most likely misspelled.
   const unsigned most = std::min(client_.settings_.attempts, client_.was_ever_answered_ ? ~0U : 4);
   const bool may_have_expired = answer.status == 400 || answer.status == 403;
-  const bool has_all = range_ && received_ == range_->to.size();
+  const bool has_all = is_ranged() && received_ == range_.bytes;
   is_over_ =
       has_all || attempts_ >= most ||
       !(answer.is_worth_retrying() || (may_have_expired && client_.has_newer_credentials(used_)));

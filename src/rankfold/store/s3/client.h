@@ -3,7 +3,6 @@
 #include <chrono>
 #include <functional>
 #include <memory>
-#include <optional>
 #include <vector>
 
 #include "rankfold/base/public/function_ref.h"
@@ -25,6 +24,8 @@ class Client : Immovable {
   static Client& of_this_thread();
 
   const Settings& settings() const { return settings_; }
+
+  std::pair<std::string, std::string> last_head;  // an object's name and ETag, and its first bytes
 
   void advance();  // does not block
   void wait_until(FunctionRef<bool()> is_over, Waiting waiting);
@@ -53,20 +54,23 @@ class Client : Immovable {
 // A request that is under way, and is tried again while that may help. Destroying it ends it.
 class Call : Immovable {
  public:
-  // A part of an object, which goes to `to`. A later attempt asks only for what is missing.
+  // A part of an object. A later attempt asks only for what is missing.
   struct Range {
-    std::uint64_t offset;
-    std::span<char> to;
-    std::string etag;  // any other version answers 412
+    std::uint64_t offset = 0;
+    std::uint64_t bytes = 0;
+    std::span<char> ring;  // they go round in it, and wait while it is full
+    std::string etag;      // any other version answers 412
   };
 
-  Call(Client& client, Request request, std::optional<Range> range = std::nullopt);
+  Call(Client& client, Request request, Range range);
+  Call(Client& client, Request request) : Call(client, std::move(request), {0, 0, {}, ""}) {}
   ~Call();
 
   const Request& request() const { return request_; }
   bool is_over() const { return is_over_; }
   const Answer& answer() const { return answer_; }  // once it is over
   std::size_t received() const { return received_; }
+  void release(std::size_t bytes) { released_ = bytes; }  // the first so many may be overwritten
 
  private:
   friend class Client;
@@ -74,13 +78,16 @@ class Call : Immovable {
 
   void tend(Seconds passed);
   void begin_attempt();
-  bool receive(Answer& answer, std::string_view bytes);
+  bool is_ranged() const { return range_.bytes > 0; }
+  std::size_t room() const { return range_.ring.size() + released_ - received_; }
+  bool fits_range(Answer& answer, std::size_t bytes) const;
+  void receive(std::string_view bytes);
   void judge(Answer& answer) const;
   void end_attempt(Answer answer);
 
   Client& client_;
   Request request_;
-  std::optional<Range> range_;
+  Range range_;
   Request attempt_;
   Credentials used_;
   std::unique_ptr<Transfer> transfer_;
@@ -89,6 +96,7 @@ class Call : Immovable {
   unsigned attempts_ = 0;
   Client::Clock::time_point next_attempt_;
   std::size_t received_ = 0;
+  std::size_t released_ = 0;
   std::size_t received_before_ = 0;  // this attempt
   Seconds idle_{0};
   std::uint64_t moved_before_idle_ = 0;

@@ -1,6 +1,7 @@
 #include <cstring>
 #include <deque>
 
+#include "rankfold/base/public/bytes.h"
 #include "rankfold/base/public/sizes.h"
 #include "rankfold/base/require.h"
 #include "rankfold/store/s3/client.h"
@@ -10,9 +11,9 @@
 namespace rankfold::detail::s3 {
 namespace {
 
-// A stretch of an object, which moves forward with its reader: chunks that have arrived or are on
-// their way. Unless it is told what is coming, it reaches ahead as far as it has been read in
-// order.
+// A stretch of an object, which moves forward with its reader. It has a few long requests under
+// way, each through a small buffer. Unless it is told what is coming, it reaches ahead as far as it
+// has been read in order.
 class Window {
  public:
   explicit Window(const InputFile& file)
@@ -21,9 +22,9 @@ class Window {
   void expect(const ReadAhead& ahead) {
     restart(ahead.begin);
     limit_ = std::min(ahead.end, file_.bytes);
-    memory_ = std::max(ahead.memory, 2 * smallest_chunk);
-    reach_ = ahead.is_sure ? memory_ : 0;
-    if (ahead.is_sure) extend(ahead.begin);
+    memory_ = std::max<std::uint64_t>(ahead.memory, 128 * kib);
+    is_sure_ = ahead.is_sure;
+    if (is_sure_) extend(ahead.begin, 0);
   }
   bool leads_to(std::uint64_t offset) const {
     return offset >= begin_ && offset <= end_ && offset < limit_;
@@ -32,67 +33,73 @@ class Window {
   // At least a byte, from within its limit.
   std::size_t read(std::uint64_t offset, std::span<char> to) {
     if (!leads_to(offset)) restart(offset);
-    drop_before(offset);
-    reach_ = std::min(memory_, std::max({reach_, offset - start_ + to.size(), smallest_chunk}));
-    extend(offset);
+    release_before(offset);
+    extend(offset, to.size());
     Chunk& chunk =
         *std::ranges::find_if(chunks_, [&](const Chunk& one) { return offset < one.end; });
     const std::size_t within = offset - chunk.begin;
     wait_for(chunk.call, within);
-    const std::size_t count = std::min(to.size(), chunk.call.received() - within);
-    std::memcpy(to.data(), chunk.bytes.get() + within, count);
+    const std::size_t at = within % chunk.ring.size();
+    const std::size_t count =
+        std::min({to.size(), chunk.call.received() - within, chunk.ring.size() - at});
+    std::memcpy(to.data(), &chunk.ring[at], count);
     return count;
   }
 
  private:
-  static constexpr std::uint64_t smallest_chunk = 128 * kib;
-  static constexpr std::uint64_t chunks_at_once = 6;
-  using Buffer = std::unique_ptr<char[]>;
+  // Servers do best with ranges that match the parts of the upload, and this is their usual size.
+  static constexpr std::uint64_t usual_part = 8 * mib;
+  static constexpr std::uint64_t shortest_request = 320 * kib;  // more than a parser's head
+  static constexpr std::uint64_t most_at_once = 6;
 
   struct Chunk {
-    Chunk(const Window& window, std::uint64_t first, std::uint64_t count, Buffer spare)
+    Chunk(const Window& window, std::uint64_t first, std::uint64_t count, std::size_t ring_bytes,
+          Bytes spare)
         : begin(first),
           end(first + count),
-          bytes(spare ? std::move(spare) : Buffer(new char[count])),
+          buffer(std::move(spare)),
+          ring(buffer.room(ring_bytes), ring_bytes),
           call(window.client_, {"GET", window.place_, "read " + window.file_.path},
-               Call::Range{first, {bytes.get(), count}, window.file_.version}) {}
+               {first, count, ring, window.file_.version}) {}
 
     std::uint64_t begin;
     std::uint64_t end;
-    Buffer bytes;
+    Bytes buffer;
+    std::span<char> ring;
     Call call;
   };
 
-  std::uint64_t largest_chunk() const {
-    return std::max<std::uint64_t>(memory_ / chunks_at_once, mib);
+  std::uint64_t largest_ring() const {
+    if (limit_ - start_ <= memory_) return usual_part;
+    return std::max(memory_ / most_at_once, std::min<std::uint64_t>(memory_ / 2, mib));
   }
 
   void restart(std::uint64_t offset) {
     chunks_.clear();
     start_ = begin_ = end_ = offset;
-    reach_ = 0;
   }
 
-  // Parsers look at the head of a file, and then go back to its start.
-  void drop_before(std::uint64_t offset) {
-    const std::uint64_t kept = std::min<std::uint64_t>(320 * kib, memory_ / 4);
-    while (!chunks_.empty() && chunks_.front().end + kept <= offset) {
-      begin_ = chunks_.front().end;
-      if (begin_ - chunks_.front().begin == largest_chunk())
-        spare_ = std::move(chunks_.front().bytes);
-      chunks_.pop_front();
-    }
+  // A little is kept, since parsers look at the head of a file and then go back to its start.
+  void release_before(std::uint64_t offset) {
+    const std::uint64_t kept = std::min(shortest_request, largest_ring() / 3);
+    begin_ = std::max(begin_, offset - std::min(offset, kept));
+    for (; !chunks_.empty() && chunks_.front().end <= begin_; chunks_.pop_front())
+      spare_ = std::move(chunks_.front().buffer);
+    if (!chunks_.empty()) chunks_.front().call.release(begin_ - chunks_.front().begin);
   }
 
-  void extend(std::uint64_t offset) {
+  void extend(std::uint64_t offset, std::size_t wanted) {
+    const std::uint64_t in_order = offset - start_ + wanted;
     while (end_ < limit_) {
-      const std::uint64_t count =
-          std::min({reach_ == memory_ ? reach_ : std::max(reach_ / 2, smallest_chunk),
-                    largest_chunk(), limit_ - end_});
-      const bool is_needed = offset >= end_;
-      if (!is_needed && (end_ + count > offset + reach_ || end_ + count > begin_ + memory_)) return;
-      chunks_.emplace_back(*this, end_, count,
-                           count == largest_chunk() ? std::move(spare_) : nullptr);
+      std::uint64_t count = std::min(usual_part - end_ % usual_part, limit_ - end_);
+      if (!is_sure_)
+        count = std::min(count, std::max({2 * (end_ - start_), wanted, shortest_request}));
+      const std::uint64_t ring = std::min(count, largest_ring());
+      std::uint64_t held = ring;
+      for (const Chunk& chunk : chunks_) held += chunk.ring.size();
+      const bool is_likely = is_sure_ || (in_order > shortest_request && end_ < offset + in_order);
+      if (offset < end_ && (!is_likely || held > memory_ || chunks_.size() >= most_at_once)) return;
+      chunks_.emplace_back(*this, end_, count, ring, std::move(spare_));
       end_ += count;
     }
   }
@@ -116,8 +123,8 @@ class Window {
   std::uint64_t start_ = 0;  // of the reading in order
   std::uint64_t begin_ = 0;
   std::uint64_t end_ = 0;
-  std::uint64_t reach_ = 0;
-  Buffer spare_;  // of the largest size
+  bool is_sure_ = false;
+  Bytes spare_;
   std::deque<Chunk> chunks_;
 };
 
@@ -129,14 +136,33 @@ class ObjectReader final : public RangeReader {
   void expect(const ReadAhead& ahead) const override { expected_.emplace(file_).expect(ahead); }
   void read_at(std::uint64_t offset, char* to, std::size_t count) const override {
     require(offset + count <= file_.bytes, "the range lies within the listed size");
-    for (std::size_t done = 0; done < count;) {
-      Window& window = expected_ && expected_->leads_to(offset + done) ? *expected_ : other_;
-      done += window.read(offset + done, {to + done, count - done});
-    }
+    if (offset == 0 && count <= 64 * kib && !is_expected(0))
+      return void(head(count).copy(to, count));
+    fetch(offset, {to, count});
   }
   void check_unchanged() const override {}
 
  private:
+  bool is_expected(std::uint64_t offset) const { return expected_ && expected_->leads_to(offset); }
+
+  void fetch(std::uint64_t offset, std::span<char> to) const {
+    for (std::size_t done = 0; done < to.size();)
+      done +=
+          (is_expected(offset + done) ? *expected_ : other_).read(offset + done, to.subspan(done));
+  }
+
+  // Each shard of an object starts with a look at its first bytes.
+  const std::string& head(std::size_t count) const {
+    auto& [version, bytes] = Client::of_this_thread().last_head;
+    if (version == file_.path + file_.version && bytes.size() >= count && !file_.version.empty())
+      return bytes;
+    version.clear();
+    bytes.resize(count);
+    fetch(0, bytes);
+    version = file_.path + file_.version;
+    return bytes;
+  }
+
   InputFile file_;
   mutable std::optional<Window> expected_;
   mutable Window other_{file_};

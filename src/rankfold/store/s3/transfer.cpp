@@ -75,7 +75,7 @@ void Transfer::connect_callbacks() {
       });
   set(
       CURLOPT_WRITEFUNCTION, +[](char* bytes, std::size_t, std::size_t count, void* self) {
-        return static_cast<Transfer*>(self)->take_body({bytes, count}) ? count : 0;
+        return static_cast<Transfer*>(self)->take_body({bytes, count});
       });
   set(
       CURLOPT_READFUNCTION, +[](char* to, std::size_t, std::size_t count, void* self) {
@@ -100,12 +100,22 @@ void Transfer::take_header(std::string_view line) {
   }
 }
 
-bool Transfer::take_body(std::string_view bytes) {
+std::size_t Transfer::take_body(std::string_view bytes) {
   constexpr std::size_t longest = 16 * mib;  // several times a page of the longest keys
   bytes_moved_ += bytes.size();
-  if (receive_ && answer_.is_good()) return receive_(answer_, bytes);
+  if (receive_ && answer_.is_good()) {
+    const Receipt receipt = receive_(answer_, bytes);
+    is_paused_ = receipt == Receipt::no_room;
+    return is_paused_ ? CURL_WRITEFUNC_PAUSE : (receipt == Receipt::taken ? bytes.size() : 0);
+  }
   answer_.body += bytes;
-  return answer_.body.size() <= longest;
+  return answer_.body.size() <= longest ? bytes.size() : 0;
+}
+
+void Transfer::resume() {
+  is_paused_ = false;
+  if (const CURLcode code = curl_easy_pause(easy_.get(), CURLPAUSE_CONT); code != CURLE_OK)
+    finish(code);
 }
 
 std::size_t Transfer::give_body(std::span<char> to) {

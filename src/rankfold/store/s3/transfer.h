@@ -14,14 +14,17 @@ namespace rankfold::detail::s3 {
 // One attempt at a request, on libcurl. It lives in `multi`, whose owner drives it.
 class Transfer : Immovable {
  public:
-  // Gets the body of a good answer, or returns false to end the transfer.
-  using Receive = std::function<bool(Answer&, std::string_view)>;
+  // Gets the body of a good answer. What it has no room for comes again after resume().
+  enum class Receipt { taken, no_room, refused };
+  using Receive = std::function<Receipt(Answer&, std::string_view)>;
 
   Transfer(CURLM* multi, const Settings& settings, const Request& request, Receive receive);
   ~Transfer();
 
   static void collect_finished(CURLM* multi);
   bool is_finished() const { return is_finished_; }
+  bool is_paused() const { return is_paused_; }
+  void resume();
   std::uint64_t bytes_moved() const { return bytes_moved_; }
   Answer& answer();  // throws what reading the request's body did
 
@@ -34,7 +37,7 @@ class Transfer : Immovable {
   void connect_callbacks();
 
   void take_header(std::string_view line);
-  bool take_body(std::string_view bytes);
+  std::size_t take_body(std::string_view bytes);
   std::size_t give_body(std::span<char> to);
   void finish(CURLcode result);
 
@@ -49,6 +52,7 @@ class Transfer : Immovable {
   std::uint64_t bytes_moved_ = 0;
   std::exception_ptr failure_;
   bool is_finished_ = false;
+  bool is_paused_ = false;
 };
 
 }  // namespace rankfold::detail::s3
