@@ -22,9 +22,9 @@ struct Count {
 
   void run(Job& job) const {
     const auto counts =
-        job.rows(format, {field})
+        job.values(format, field)
             .map_reduce<std::string, std::uint64_t>(
-                [](const Row& row, auto& emit) { emit(row.text(0), 1); }, std::plus{});
+                [](const Row& row, auto& emit) { emit(row.text(0), row.repeats()); }, std::plus{});
     (top ? counts.top(top, largest_value) : counts.sort_by_key()).write(job.output());
   }
 };

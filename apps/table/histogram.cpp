@@ -28,9 +28,9 @@ struct Histogram {
     std::optional<Plot> plot;
     if (!plot_path.empty()) plot.emplace(job, plot_path);
     const auto histogram =
-        job.rows(format, {field})
+        job.values(format, field)
             .map_reduce<std::string, std::uint64_t>(
-                [](const Row& row, auto& emit) { emit(row.text(0), 1); }, std::plus{})
+                [](const Row& row, auto& emit) { emit(row.text(0), row.repeats()); }, std::plus{})
             .map_reduce<std::int64_t, std::uint64_t>(
                 [](const std::string&, std::uint64_t times, auto& emit) { emit(times, 1); },
                 std::plus{});

@@ -60,6 +60,8 @@ def test_row_groups_are_shared_among_the_ranks(options):
         columns["n"])
     assert output("count", "t.parquet", "--field", "User.home.city", ranks=2) == counted(
         user and user["home"]["city"] for user in columns["user"])
+    counters = report("count", "t.parquet", "--field", "n", ranks=2)["counters"]
+    assert (counters["records_read"], counters["empty cells"]) == (30_000, columns["n"].count(None))
     assert records("extract", "t.parquet", "--fields", "word,n,user", ranks=3) == pa.table(
         columns).to_pylist()
 

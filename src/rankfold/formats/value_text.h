@@ -2,7 +2,8 @@
 
 // Values as text, for the formats that spell them out.
 
-#include <charconv>
+#include <fmt/compile.h>
+
 #include <string_view>
 
 #include "rankfold/base/public/bytes.h"
@@ -20,9 +21,7 @@ void append_number(Bytes& out, double number);
 void append_number(Bytes& out, float number);
 
 void append_number(Bytes& out, std::integral auto number) {
-  constexpr std::size_t longest = 20;
-  char* to = out.room(longest);
-  out.end_at(std::to_chars(to, to + longest, number).ptr);
+  out.end_at(fmt::format_to(out.room(20), FMT_COMPILE("{}"), number));
 }
 
 }  // namespace rankfold::detail

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "rankfold/formats/parquet/column.h"
+#include "rankfold/formats/parquet/repeats.h"
 #include "rankfold/formats/table/row_feed.h"
 #include "rankfold/memory/shares.h"
 
@@ -24,6 +25,7 @@ class ColumnSet {
     batches.resize(sources_.size());
   }
 
+  const std::vector<ColumnSource>& sources() const { return sources_; }
   void close() { columns_.clear(); }
 
   // Points the batches at a row, and returns how many rows they all have.
@@ -62,11 +64,19 @@ class RowReader final : public WholeRow {
     feed_.emplace(request, layout_, piece, visit).set_typed(chosen_.types, *this);
   }
 
-  void read(std::span<const Group> groups) {
+  void read(std::span<const Group> groups, bool merges_repeats) {
+    const auto give_repeated = [this](std::string_view cell, std::uint64_t count) {
+      if (count > 0) feed_->give_repeated({&cell, 1}, count);
+      if (cell.empty()) piece_.owner().advanced(16 * kib);  // as at the end of each batch
+    };
+    std::optional<RepeatCounter> repeats;
+    if (merges_repeats) repeats.emplace(file_, chosen_.sources()[0], give_repeated);
     for (; !groups.empty(); groups = groups.subspan(1)) {
       group_ = groups.data();
       file_.expect(groups.first(std::min<std::size_t>(groups.size(), 2)), chosen_.leaves);
-      for (std::uint64_t row = 0; row < group_->rows;) {
+      const bool is_merged = repeats && RepeatCounter::suits(file_, *group_, chosen_.sources()[0]);
+      if (is_merged) repeats->count(*group_);
+      for (std::uint64_t row = 0; !is_merged && row < group_->rows;) {
         const std::uint64_t count = chosen_.move_to(*group_, row);
         give(group_->first_row + row, count);
         row += count;
@@ -74,6 +84,7 @@ class RowReader final : public WholeRow {
       chosen_.close();
       all_.close();
     }
+    if (repeats) repeats->flush();
     piece_.row = 0;
     feed_->finish();
   }
@@ -154,7 +165,7 @@ void read_parquet_rows(Piece& piece, TableRequest& request, const Layout& layout
   // A writer may leave out the columns of a part without rows.
   if (!groups.empty() || !last_file->fields().empty())
     RowReader(piece, *last_file, request, layout, visit)
-        .read({from(piece.begin()), from(piece.end())});
+        .read({from(piece.begin()), from(piece.end())}, request.merges_repeats);
   last_file->expect({}, {});
 }
 

@@ -61,7 +61,8 @@ class Row {
   // The header's names for all(), or none.
   std::span<const std::string> names() const { return names_; }
   std::string_view raw() const { return raw_; }
-  bool found_by_name() const { return by_name_; }  // the fields, in a header
+  std::uint64_t repeats() const { return repeats_; }  // above 1 only from Job::values()
+  bool found_by_name() const { return by_name_; }     // the fields, in a header
 
  private:
   friend class detail::RowFeed;
@@ -75,6 +76,7 @@ class Row {
   std::span<const std::size_t> columns_;
   std::span<const std::string> names_;
   std::string_view raw_;
+  std::uint64_t repeats_ = 1;
   bool delimited_ = false;
   bool by_name_ = false;
   detail::CellReader* reader_ = nullptr;

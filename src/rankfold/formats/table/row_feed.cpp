@@ -16,6 +16,15 @@ RowFeed::RowFeed(TableRequest& request, const Layout& layout, Piece& piece, Visi
     needed_.push_back({layout.columns[field], request.fields[field].use != Field::Use::text});
 }
 
+void RowFeed::give_repeated(Cells cells, std::uint64_t repeats) {
+  const std::uint64_t empty_before = request_.found.empty_cells;
+  row_.repeats_ = repeats;
+  give(cells, {});
+  row_.repeats_ = 1;
+  piece_.records += repeats - 1;
+  if (request_.found.empty_cells > empty_before) request_.found.empty_cells += repeats - 1;
+}
+
 void RowFeed::finish() {
   if (!reader_.seen().tells_something()) return;
   layout_.is_shared ? request_.found.spellings[layout_.name].add(reader_.seen())

@@ -38,6 +38,8 @@ class RowFeed : Immovable {
     ++piece_.records;
   }
 
+  void give_repeated(Cells cells, std::uint64_t repeats);
+
   // For a row on each line. `parse` fills `cells` from it.
   template <class Parse>
   void give_lines(RowState state, Cells cells, Parse parse) {

@@ -40,9 +40,10 @@ struct TableRequest {
   TableFormat format;
   std::vector<Field> fields;
   Shape shape = Shape::table;
-  bool keep_empty = false;     // else a row with an empty or missing field is counted and skipped
-  bool numbers_lines = false;  // the line of every row will be asked for
-  bool joins_strings = false;  // of a JSON array in the first field
+  bool keep_empty = false;      // else a row with an empty or missing field is counted and skipped
+  bool numbers_lines = false;   // the line of every row will be asked for
+  bool joins_strings = false;   // of a JSON array in the first field
+  bool merges_repeats = false;  // of the only field, in any order
   TableFindings found = {};
 };
 

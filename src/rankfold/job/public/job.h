@@ -54,6 +54,9 @@ class Job : Immovable {
   }
   Source<Row> rows(Input& input, const TableFormat& format, std::vector<Field> fields,
                    bool keep_empty = false);
+  // One field, in any order, where a row stands for repeats() equal ones. It is far faster on
+  // Parquet.
+  Source<Row> values(const TableFormat& format, const Field& field);
 
   // Binary records. A file is taken for compressed by its name alone.
   Source<std::string_view> fixed_records(std::size_t bytes) {

@@ -23,6 +23,16 @@ void read_documents(Engine& engine, Input& input, DocumentReader& reader, Listen
   read_format(input, reader, listener, visit);
 }
 
+Source<Row> rows_for(Engine& engine, Input& input, TableRequest request) {
+  const auto reader = std::make_shared<TableReader>(std::move(request));
+  return {engine,
+          [&engine, &input, reader](Listener& listener, auto visit) {
+            const Kept findings(engine, reader->request.found, std::plus{});
+            read_format(input, *reader, listener, visit);
+          },
+          [&input, reader] { conclude(input, *reader); }};
+}
+
 }  // namespace
 
 Source<TextRecord> Job::records(const TextFormat& format, Grain grain) {
@@ -64,14 +74,11 @@ Source<std::string_view> Job::lines(Input& input) {
 
 Source<Row> Job::rows(Input& input, const TableFormat& format, std::vector<Field> fields,
                       bool keep_empty) {
-  const auto reader = std::make_shared<TableReader>(
-      TableRequest{format, std::move(fields), Shape::table, keep_empty});
-  return {engine(),
-          [this, &input, reader](Listener& listener, auto visit) {
-            const Kept findings(engine(), reader->request.found, std::plus{});
-            read_format(input, *reader, listener, visit);
-          },
-          [&input, reader] { conclude(input, *reader); }};
+  return rows_for(engine(), input, {format, std::move(fields), Shape::table, keep_empty});
+}
+
+Source<Row> Job::values(const TableFormat& format, const Field& field) {
+  return rows_for(engine(), input(), {.format = format, .fields = {field}, .merges_repeats = true});
 }
 
 Source<std::string_view> Job::fixed_records(Input& input, std::size_t bytes) {
