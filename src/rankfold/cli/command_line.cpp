@@ -15,7 +15,11 @@ void add_options(CLI::App& app, const std::vector<Option>& options, const std::s
     };
     if (option.yields && std::ranges::any_of(options, takes_name)) continue;
     const auto set = [&option, &given](const std::string& text) {
-      given[option.names] = text;
+      if (option.repeats) {
+        given["the repeatable options"] += fmt::format("{} {} ", option.names, text);
+      } else {
+        given[option.names] = text;
+      }
       try {
         option.set(text);
       } catch (const UsageError& error) {
@@ -28,6 +32,7 @@ void add_options(CLI::App& app, const std::vector<Option>& options, const std::s
                                    ->disable_flag_override()
                              : app.add_option_function<std::string>(option.names, set, option.help)
                                    ->type_name(option.value_name);
+    if (option.repeats) added->trigger_on_parse();
     added->required(option.is_required);
     if (option.names.starts_with('-')) {
       added->group(option.hidden ? "" : group);

@@ -9,6 +9,12 @@
 
 namespace rankfold::detail {
 
+// A pipe that has been looked at. It stays open, and what was seen is read again.
+struct OpenedPipe {
+  File file;
+  std::string seen;
+};
+
 struct InputOptions {
   UnpackOptions unpack;
   bool skip_bad = false;
@@ -19,6 +25,8 @@ struct InputOptions {
   std::function<Cutting(std::uint64_t input_bytes)> cutting;
   std::vector<std::string> outputs;  // existing ones, which must not be inputs
   ListOptions listing;
+  std::shared_ptr<std::map<std::string, OpenedPipe>> opened_pipes =
+      std::make_shared<std::map<std::string, OpenedPipe>>();
 };
 
 }  // namespace rankfold::detail

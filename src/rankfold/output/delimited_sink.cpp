@@ -7,7 +7,7 @@
 
 namespace rankfold::detail {
 
-void append_csv_cell(Bytes& out, std::string_view text, bool raw) {
+void append_csv_cell(Bytes& out, std::string_view text, bool raw, bool quoted) {
   // Some spreadsheets split at semicolons or tabs, which would start a new cell.
   static constexpr auto needs_quotes = [] {
     std::array<bool, 256> table{};
@@ -15,8 +15,8 @@ void append_csv_cell(Bytes& out, std::string_view text, bool raw) {
     return table;
   }();
   if (text.empty()) return;
-  bool quoted = is_space(text.front()) || is_space(text.back()) ||
-                text.starts_with("\xef\xbb\xbf");  // or readers trim it
+  quoted |= is_space(text.front()) || is_space(text.back()) ||
+            text.starts_with("\xef\xbb\xbf");  // or readers trim it
   for (const char c : text) quoted |= needs_quotes[static_cast<unsigned char>(c)];
   if (quoted) out.push_back('"');
   if (!raw && needs_formula_mark(text)) out.push_back('\'');

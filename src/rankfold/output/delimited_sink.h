@@ -46,21 +46,25 @@ class DelimitedSink : public Sink {
   std::size_t cells_ = 0;
 };
 
+inline void append_tsv_cell(Bytes& out, std::string_view cell) {
+  char* to = out.room(2 * cell.size());
+  for (const char c : cell) {
+    if (c == '\t' || c == '\n' || c == '\r') [[unlikely]] {
+      *to++ = '\\';
+      *to++ = "tn..r"[c - '\t'];
+    } else {
+      *to++ = c;
+    }
+  }
+  out.end_at(to);
+}
+
 class TsvSink final : public DelimitedSink {
  public:
   explicit TsvSink(Bytes& out) : DelimitedSink(out, '\t') {}
 
   void text(std::string_view cell) override {
-    char* to = out_.room(2 * cell.size());
-    for (const char c : cell) {
-      if (c == '\t' || c == '\n' || c == '\r') [[unlikely]] {
-        *to++ = '\\';
-        *to++ = "tn..r"[c - '\t'];
-      } else {
-        *to++ = c;
-      }
-    }
-    out_.end_at(to);
+    append_tsv_cell(out_, cell);
     end_cell();
   }
   void end_row() override {
@@ -81,6 +85,6 @@ class CsvSink final : public DelimitedSink {
   bool raw_;
 };
 
-void append_csv_cell(Bytes& out, std::string_view text, bool raw);
+void append_csv_cell(Bytes& out, std::string_view text, bool raw, bool quoted = false);
 
 }  // namespace rankfold::detail

@@ -64,9 +64,9 @@ Output::Output(Output& directory, const std::string& name)
   if (directory.kind_ != Kind::directory) throw UsageError("this job needs -o DIRECTORY/");
 }
 
-RowFormat Output::row_format(RowFormat usual) const {
-  return row_format_of(options_).value_or(usual);
-}
+RowFormat Output::row_format(RowFormat usual) const { return asked_format().value_or(usual); }
+
+std::optional<RowFormat> Output::asked_format() const { return row_format_of(options_); }
 
 void Output::check_takes_any_bytes() const {
   if (options_.format)

@@ -32,6 +32,7 @@ class Output : Immovable {
   // For rows that the job does not format itself. Throws a UsageError if the name promises
   // something else.
   RowFormat row_format(RowFormat usual) const;
+  std::optional<RowFormat> asked_format() const;  // by its name or --output-format
   void check_takes_any_bytes() const;
   bool is_raw() const { return options_.raw; }
   const std::vector<std::string>& columns() const { return options_.columns; }

@@ -42,6 +42,7 @@ struct Option {
   const void* target = nullptr;
   bool yields = false;  // to an option of the same name that the job declares itself
   std::function<std::string()> show_value = nullptr;  // the target's, for messages
+  bool repeats = false;  // it may be given many times, and is set in the order given
 
   bool has_name(std::string_view name) const {
     return std::ranges::count(split(names, ","), name) > 0;

@@ -61,7 +61,8 @@ class RowReader final : public WholeRow {
   RowReader(Piece& piece, ParquetFile& file, TableRequest& request, Layout layout,
             VisitFields visit)
       : RowReader(piece, file, choose_columns(file, request), std::move(layout)) {
-    feed_.emplace(request, layout_, piece, visit).set_typed(chosen_.types, *this);
+    feed_.emplace(request, layout_, piece, visit).set_typed(chosen_.types, this);
+    request.on_piece({PieceOfTable::Kind::parquet, piece, layout_});
   }
 
   void read(std::span<const Group> groups, bool merges_repeats) {

@@ -15,6 +15,7 @@ namespace rankfold {
 namespace detail {
 class CellReader;
 class RowFeed;
+struct RowParts;
 
 // The cells of a row that are read only if a job asks for all.
 class WholeRow : Immovable {
@@ -66,6 +67,7 @@ class Row {
 
  private:
   friend class detail::RowFeed;
+  friend struct detail::RowParts;
   friend class SampleRow;
   Row() = default;
   [[noreturn]] void refuse_field(std::size_t field) const;

@@ -47,6 +47,7 @@ class AccessLogFormat final : public Format<VisitFields> {
       if (!parse_access_log(line, entry))
         throw BadRecord("not a line of an access log: " + excerpt(line));
     };
+    request_.on_piece({PieceOfTable::Kind::log, piece, layout});
     RowFeed(request_, layout, piece, visit).give_lines(state, entry, parse);
   }
 

@@ -38,6 +38,10 @@ class CellReader {
   Number number(std::string_view cell);
   Time time(std::string_view cell);
 
+  // 0 while it is open.
+  char decimal_mark() const {
+    return spelling_.marks == any_mark ? '\0' : ".,"[spelling_.marks / 2];
+  }
   const SpellingsSeen& seen() const { return seen_; }
 
  private:

@@ -296,6 +296,22 @@ std::size_t through_last_row(std::string_view text, Dialect dialect) {
   return whole;
 }
 
+void split_as_written(std::string_view row, Dialect dialect, std::vector<std::string_view>& cells) {
+  cells.clear();
+  const char* const end = row.data() + row.size();
+  const char* cell = row.data();
+  for (const char* at = cell; at < end; ++at) {
+    if (*at == dialect.separator) {
+      cells.emplace_back(cell, at);
+      cell = at + 1;
+    } else if (*at == '"' && dialect.quoting && opens_cell(at, cell, dialect.separator)) {
+      const char* const closing = closing_quote(at + 1, end, dialect.backslashes);
+      at = closing == nullptr ? end - 1 : closing;
+    }
+  }
+  cells.emplace_back(cell, end);
+}
+
 std::string_view after_blank_cells(std::string_view line, std::size_t count, bool quoting) {
   for (line = trim(line); count > 0 && !line.empty(); --count) {
     const char* const end = line.data() + line.size();

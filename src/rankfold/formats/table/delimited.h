@@ -30,6 +30,9 @@ void read_delimited(Piece& piece, Dialect dialect, std::uint64_t data_start, Row
 // The length of the whole rows in `text`, which starts at one.
 std::size_t through_last_row(std::string_view text, Dialect dialect);
 
+// A row's cells as they stand in it, with their quotes and padding. Not for blanks.
+void split_as_written(std::string_view row, Dialect dialect, std::vector<std::string_view>& cells);
+
 // What follows the first `count` cells of a blank-separated line.
 std::string_view after_blank_cells(std::string_view line, std::size_t count, bool quoting);
 

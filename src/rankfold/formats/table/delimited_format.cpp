@@ -45,6 +45,7 @@ class DelimitedFormat final : public Format<VisitFields> {
     TableRows rows(request_, layout, piece);
     RowFeed feed(request_, rows.layout(), piece, visit);
     feed.set_delimited();
+    request_.on_piece({PieceOfTable::Kind::delimited, piece, rows.layout()});
     rows.read(state, [&](Cells cells, std::string_view raw) { feed.give(cells, raw); });
     feed.finish();
   }

@@ -61,29 +61,34 @@ std::optional<element> at_path(element parent, std::string_view path) {
   return std::nullopt;
 }
 
-void write_value(element value, std::string& text) {
+CellType write_value(element value, std::string& text) {
   if (const auto string = as<std::string_view>(value)) {
     text = *string;
-    return;
+    return CellType::text;
   }
   if (const auto members = as<object>(value); members && members->size() == 1) {
     const std::string_view wrapper = (*members->begin()).key;
     if (wrapper == "$oid" || wrapper == "$date" || wrapper.starts_with("$number")) {
       write_value((*members->begin()).value, text);
-      const auto milliseconds = parse_exactly<std::int64_t>(text);
-      if (wrapper != "$date" || !milliseconds) return;
-      const std::int64_t fraction = (*milliseconds % 1000 + 1000) % 1000;
-      text = show_time(*milliseconds / 1000 - (*milliseconds % 1000 < 0 ? 1 : 0)) +
+      const auto whole = parse_exactly<std::int64_t>(text);
+      if (wrapper != "$date" || !whole)
+        return wrapper != "$oid" && whole && std::to_string(*whole) == text ? CellType::integer
+                                                                            : CellType::text;
+      const std::int64_t fraction = (*whole % 1000 + 1000) % 1000;
+      text = show_time(*whole / 1000 - (*whole % 1000 < 0 ? 1 : 0)) +
              (fraction == 0 ? "Z" : fmt::format(".{:03}Z", fraction));
       text[text.find(' ')] = 'T';
-      return;
+      return CellType::text;
     }
   }
   if (value.type() == simdjson::dom::element_type::DOUBLE) {
     text = fmt::format("{}", *as<double>(value));
-  } else {
-    text = value.is_null() ? "" : simdjson::minify(value);
+    return CellType::real;
   }
+  text = value.is_null() ? "" : simdjson::minify(value);
+  if (value.is_null()) return CellType::missing;
+  return value.is_number() ? CellType::integer
+                           : (value.is_bool() ? CellType::boolean : CellType::json);
 }
 
 bool join_strings(element value, std::string& text) {
@@ -216,14 +221,23 @@ void JsonRecord::parse(std::string_view text) {
 
 bool JsonRecord::is_array() const { return parsed_->root.is_array(); }
 
-bool JsonRecord::field(std::string_view path, std::string& text, bool joins_strings) const {
+std::optional<CellType> JsonRecord::field(std::string_view path, std::string& text,
+                                          bool joins_strings) const {
   const element root = parsed_->root;
   auto found = root.is_array() ? std::nullopt : at_path(root, path);
   if (!found && all_digits(path))
     found = nth_child(root, parse_exactly<std::size_t>(path).value_or(0) - 1);
   text.clear();
-  if (found && !(joins_strings && join_strings(*found, text))) write_value(*found, text);
-  return found.has_value();
+  if (!found) return std::nullopt;
+  return joins_strings && join_strings(*found, text) ? CellType::text : write_value(*found, text);
+}
+
+void JsonRecord::for_each_member(FunctionRef<void(std::string_view)> visit) const {
+  if (const auto members = as<object>(parsed_->root)) {
+    for (const auto member : *members) visit(member.key);
+  } else if (const auto items = as<array>(parsed_->root)) {
+    for (std::size_t number = 1; number <= items->size(); ++number) visit(std::to_string(number));
+  }
 }
 
 std::vector<std::string> JsonRecord::field_names() const {

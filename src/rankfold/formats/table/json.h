@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "rankfold/formats/piece.h"
+#include "rankfold/formats/public/cell.h"
 
 namespace rankfold::detail {
 
@@ -18,11 +19,14 @@ class JsonRecord : Immovable {
   void parse(std::string_view text);  // in the piece's view; throws a BadRecord
 
   // A dotted path in any letter case, or a number for the nth member. Null gives no text, MongoDB's
-  // wrappers are taken off, and other nested values stay JSON. False if there is no such field.
+  // wrappers are taken off, and other nested values stay JSON. Nothing if there is no such field.
   // With `joins_strings`, an array of strings gives a line for each.
-  bool field(std::string_view path, std::string& text, bool joins_strings = false) const;
+  std::optional<CellType> field(std::string_view path, std::string& text,
+                                bool joins_strings = false) const;
   bool is_array() const;
   std::vector<std::string> field_names() const;
+  // The names of its own members, or for an array their numbers from 1.
+  void for_each_member(FunctionRef<void(std::string_view)> visit) const;
 
   // A MEDLINE article's abstract; empty if it has none.
   void abstract(std::string& text) const;

@@ -72,6 +72,7 @@ class JsonFormat final : public Format<VisitFields> {
     JsonRecord record(piece);
     std::vector<std::string> texts(request_.fields.size());
     std::vector<std::string_view> cells(request_.fields.size());
+    std::vector<CellType> types(request_.fields.size());
     TableFindings& found = request_.found;
     const auto parse = [&](std::string_view text) {
       record.parse(text);
@@ -79,11 +80,15 @@ class JsonFormat final : public Format<VisitFields> {
         std::ranges::move(record.field_names(),
                           std::inserter(found.json_names, found.json_names.end()));
       for (std::size_t i = 0; i < cells.size(); ++i) {
-        found.records_with[i] += read_field(record, i, texts[i]) ? 1U : 0U;
+        const std::optional<CellType> type = read_field(record, i, texts[i]);
+        found.records_with[i] += type ? 1U : 0U;
+        types[i] = type.value_or(CellType::missing);
         cells[i] = texts[i];
       }
     };
     RowFeed feed(request_, layout, piece, visit);
+    feed.set_typed(types);
+    request_.on_piece({PieceOfTable::Kind::json, piece, layout, &record});
     if (layout.json_depth < 0) return feed.give_lines(state, cells, parse);
     read_json_records(piece, layout.json_depth, state, [&](std::string_view text) {
       parse(text);
@@ -93,23 +98,25 @@ class JsonFormat final : public Format<VisitFields> {
   }
 
  private:
-  bool read_field(const JsonRecord& record, std::size_t index, std::string& text) const {
+  std::optional<CellType> read_field(const JsonRecord& record, std::size_t index,
+                                     std::string& text) const {
     const Field& field = request_.fields[index];
     for (std::string_view names = field.usual_name; !names.empty();) {
-      if (record.field(take_until(names, "|"), text)) return true;
+      if (const auto type = record.field(take_until(names, "|"), text)) return type;
     }
     // Which of an object's members are a graph's names, their order cannot tell.
     if (request_.shape != Shape::table && !field.usual_name.empty() && !record.is_array())
-      return false;
-    if (record.field(field.name, text, request_.joins_strings && index == 0)) return true;
+      return std::nullopt;
+    if (const auto type = record.field(field.name, text, request_.joins_strings && index == 0))
+      return type;
     const auto parts = date_and_clock_in(field);
     std::string date;
     std::string clock;
     if (!parts || !record.field(parts->first, date) || !record.field(parts->second, clock))
-      return false;
+      return std::nullopt;
     std::string buffer;
     text = join_date_and_clock(date, clock, false, buffer);
-    return true;
+    return CellType::text;
   }
 
   TableRequest& request_;

@@ -15,9 +15,9 @@ class RowFeed : Immovable {
   RowFeed(TableRequest& request, const Layout& layout, Piece& piece, VisitFields visit);
 
   void set_delimited() { row_.delimited_ = true; }
-  void set_typed(std::span<const CellType> types, WholeRow& whole) {
+  void set_typed(std::span<const CellType> types, WholeRow* whole = nullptr) {
     row_.types_ = types;
-    row_.whole_ = &whole;
+    row_.whole_ = whole;
   }
   void finish();  // after the last row
 

@@ -2,6 +2,7 @@
 
 // The wanted fields of each row, from delimited text, JSON, a log or Parquet.
 
+#include <functional>
 #include <map>
 #include <set>
 
@@ -10,6 +11,8 @@
 #include "rankfold/formats/table/cell_reader.h"
 
 namespace rankfold::detail {
+
+class JsonRecord;
 
 using VisitFields = FunctionRef<void(const Row&)>;
 
@@ -35,6 +38,15 @@ struct TableFindings {
 
 enum class Shape { table, edges, adjacency, vertices };
 
+// What a reader knows of a piece, before its first row.
+struct PieceOfTable {
+  enum class Kind { delimited, json, log, parquet };
+  Kind kind;
+  Piece& piece;
+  const Layout& layout;
+  const JsonRecord* record = nullptr;  // holds each row of JSON in turn
+};
+
 // What the formats of one reader share.
 struct TableRequest {
   TableFormat format;
@@ -44,6 +56,7 @@ struct TableRequest {
   bool numbers_lines = false;   // the line of every row will be asked for
   bool joins_strings = false;   // of a JSON array in the first field
   bool merges_repeats = false;  // of the only field, in any order
+  std::function<void(const PieceOfTable&)> on_piece = [](const PieceOfTable&) {};
   TableFindings found = {};
 };
 

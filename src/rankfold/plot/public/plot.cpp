@@ -44,6 +44,14 @@ std::string script_for(const Chart& chart, bool png) {
     if (!log && most < 8) script += fmt::format("set {}tics 1\n", axis);
   };
   set_axis('y', chart.log_y, highest);
+  if (chart.bin_width > 0) {
+    script += fmt::format(
+        "set boxwidth {}\nplot '-' with boxes fillstyle solid 0.7 linecolor '#1f5fa8'\n",
+        chart.bin_width);
+    for (const auto& [x, y] : chart.points)
+      script += fmt::format("{} {}\n", (static_cast<double>(x) + 0.5) * chart.bin_width, y);
+    return script + "e\n";
+  }
   if (chart.period == 0) {
     set_axis('x', chart.log_x, static_cast<double>(chart.points.back().first));
     script += fmt::format("plot '-' with points pointtype 7 pointsize {} linecolor '#1f5fa8'\n",

@@ -17,6 +17,7 @@ struct Chart {
   bool log_y = false;
   // If set, x is a clock's seconds, each point covers a period this long, and gaps are zero.
   std::int64_t period = 0;
+  double bin_width = 0;  // if set, each point is a bar from x times this to the next
 };
 
 // An SVG or PNG file that gnuplot draws. Everything is collective.
