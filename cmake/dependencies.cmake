@@ -10,7 +10,7 @@ find_package(ZLIB REQUIRED)
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(rankfold_libraries REQUIRED IMPORTED_TARGET
-                  libarchive libhwy libhwy-contrib libisal liblz4 liblzma libzstd)
+                  libarchive libhwy libhwy-contrib libisal liblz4 liblzma libzstd re2)
 find_library(RANKFOLD_SNAPPY snappy REQUIRED)
 find_library(RANKFOLD_STEMMER NAMES stemmer xapian NAMES_PER_DIR REQUIRED)
 find_package(absl REQUIRED)

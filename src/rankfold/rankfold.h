@@ -50,6 +50,8 @@
 #include "rankfold/output/public/text_writer.h"
 #include "rankfold/plot/public/plot.h"
 #include "rankfold/streaming/public/streaming.h"
+#include "rankfold/table/public/table.h"
+#include "rankfold/table/public/table_options.h"
 #include "rankfold/text/public/analysis.h"
 #include "rankfold/text/public/characters.h"
 #include "rankfold/text/public/matcher.h"

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "rankfold/job/public/job.h"
+
+namespace rankfold {
+
+namespace detail {
+class TablePlan;
+}
+
+struct Aggregate {
+  enum class Kind { count, sum, mean, min, max, sd, median, distinct };
+  Kind kind;
+  std::string field = {};  // none for count
+};
+
+struct JoinKey {
+  std::string left;
+  std::string right;
+};
+
+enum class JoinType { inner, left, outer, semi, anti };
+
+// Rows whose columns are known only at run time. An operation describes a new table, and reads
+// nothing: the work is done by write(), or by an operation on rows().
+//
+// A field is a name or a number from 1, which may end in :minute, :hour, :day, :week, :month or
+// :year.
+class Table {
+ public:
+  using Fields = std::vector<std::string>;
+
+  // Collective. The command line's inputs, or others.
+  explicit Table(Job& job, const TableFormat& format = {}) : Table(job, job.input(), format) {}
+  Table(Job& job, Input& input, const TableFormat& format = {});
+
+  // An empty condition keeps all rows, and no fields keep all columns.
+  Table where(const std::string& condition) const;
+  Table select(const Fields& fields) const;
+
+  // A field may end in :desc. Ties keep their order.
+  Table sort_by(const Fields& fields, std::optional<std::uint64_t> top = std::nullopt) const;
+  Table distinct(const Fields& fields = {}) const;  // the first row of each
+  Table sample(std::uint64_t size, std::uint64_t seed) const;
+  Table sample_fraction(double fraction, std::uint64_t seed) const;
+  // In order of the keys; or the `top` ones by the first aggregate, largest first.
+  Table group(const Fields& by, const std::vector<Aggregate>& aggregates,
+              std::optional<std::uint64_t> top = std::nullopt) const;
+  Table join(const Table& other, const std::vector<JoinKey>& keys,
+             JoinType type = JoinType::inner) const;
+
+  // Both are collective.
+
+  // Unless `keep_empty`, rows with an empty field are counted and skipped.
+  Source<Row> rows(const std::vector<Field>& fields, bool keep_empty = false) const;
+  // In the format that the output's name or --output-format says, or else in the one it was read
+  // in.
+  void write(Output& output) const;
+
+ private:
+  Table(Engine& engine, std::shared_ptr<const detail::TablePlan> plan)
+      : engine_(engine), plan_(std::move(plan)) {}
+
+  detail::EngineRef engine_;
+  std::shared_ptr<const detail::TablePlan> plan_;
+};
+
+}  // namespace rankfold
