@@ -11,18 +11,18 @@ struct Count {
                                "cite75_99.zip --field cited -o citations.tsv", "value,count"};
   Field field;
   std::optional<std::uint64_t> top;
-  TableFormat format;
+  TableSource source;
 
   void declare(Options& options) {
     options.resumable = true;
     options.add("--field F", field.name, "A name, or a number from 1").required();
     options.add("--top N", top, "Only the N most frequent values, most frequent first");
-    declare_options(options, format);
+    source.declare(options);
   }
 
   void run(Job& job) const {
     const auto counts =
-        job.values(format, field)
+        source.values(job, field)
             .map_reduce<std::string, std::uint64_t>(
                 [](const Row& row, auto& emit) { emit(row.text(0), row.repeats()); }, std::plus{});
     (top ? counts.top(top, largest_value) : counts.sort_by_key()).write(job.output());

@@ -10,12 +10,12 @@ struct Extract {
   static constexpr About about{"extract", "Write chosen fields of JSON Lines or a table as CSV",
                                "export.jsonl --fields _id,user.name,created -o users.csv", "field"};
   std::string list;
-  TableFormat format;
+  TableSource source;
 
   void declare(Options& options) {
     options.resumable = true;
     options.add("--fields A,B.C", list, "Names, dotted paths or numbers").required();
-    declare_options(options, format);
+    source.declare(options);
   }
 
   void run(Job& job) const {
@@ -32,7 +32,7 @@ struct Extract {
       for (std::size_t i = 0; i < cells.size(); ++i) cells[i] = row.cell(i);
       emit(Nothing{}, cells);
     };
-    job.rows(format, fields, true)
+    source.rows(job, fields, true)
         .map<Nothing, std::vector<Cell>>(pick)
         .write(job.output(), columns);
   }

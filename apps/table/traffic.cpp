@@ -14,7 +14,7 @@ struct Traffic {
   std::int64_t period = 3600;
   std::string zone_name = "UTC";
   std::string plot_path;
-  TableFormat format;
+  TableSource source;
 
   void declare(Options& options) {
     options.resumable = true;
@@ -23,7 +23,7 @@ struct Traffic {
     options.add("--zone ZONE", zone_name,
                 "Where times with an offset are moved, such as Europe/Berlin");
     options.add("--plot FILE", plot_path, "Also draw it, as .svg or .png");
-    declare_options(options, format, field.use);
+    source.declare(options, field.use);
   }
 
   void run(Job& job) const {
@@ -35,7 +35,7 @@ struct Traffic {
       const std::int64_t into = seconds % period;
       emit(seconds - (into < 0 ? into + period : into), 1);
     };
-    const auto counts = job.rows(format, {field})
+    const auto counts = source.rows(job, {field})
                             .map_reduce<std::int64_t, std::uint64_t>(period_start, std::plus{});
     if (plot) {
       const std::string per = period == 60 ? "minute" : (period == 3600 ? "hour" : "day");

@@ -15,7 +15,7 @@ struct TopK {
   Field field{"", Field::Use::number};
   std::uint64_t count = 10;
   bool whole_rows = false;
-  TableFormat format;
+  TableSource source;
 
   void declare(Options& options) {
     options.resumable = true;
@@ -23,11 +23,11 @@ struct TopK {
     options.add("-k N", count, "How many");
     options.flag("--rows", whole_rows,
                  "Give the rows, with ties in input order, instead of different numbers");
-    declare_options(options, format, field.use);
+    source.declare(options, field.use);
   }
 
   void run(Job& job) const {
-    const auto rows = job.rows(format, {field});
+    const auto rows = source.rows(job, {field});
     const auto by_number = [](const Number::Key& number, const auto&) { return Largest{number}; };
     if (!whole_rows) {
       rows.distinct<Number::Key>([](const Row& row, auto& emit) { emit(row.number(0).key()); })

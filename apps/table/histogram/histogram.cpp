@@ -1,6 +1,6 @@
 // Counts each value of a field, and then how many values have each count.
 
-#include "jobs.h"
+#include "table/histogram/bins.h"
 
 using namespace jobs;
 
@@ -11,24 +11,27 @@ struct Histogram {
                                "cite75_99.zip --field cited --plot citations.svg",
                                "occurrences,count"};
   Field field;
+  std::string bin_width;
   std::string plot_path;
   std::string log = "xy";
-  TableFormat format;
+  TableSource source;
 
   void declare(Options& options) {
     options.resumable = true;
     options.add("--field F", field.name, "A name, or a number from 1").required();
+    options.add("--bin-width W", bin_width, "Count its numbers in bins of this width instead");
     options.add("--plot FILE", plot_path, "Also draw it, as .svg or .png");
     options.choice("--log", log, {{"x", "x"}, {"y", "y"}, {"xy", "xy"}, {"none", ""}},
                    "The plot's logarithmic axes");
-    declare_options(options, format);
+    source.declare(options);
   }
 
   void run(Job& job) const {
     std::optional<Plot> plot;
     if (!plot_path.empty()) plot.emplace(job, plot_path);
+    if (!bin_width.empty()) return write_bins(job, source, field, bin_width, plot);
     const auto histogram =
-        job.values(format, field)
+        source.values(job, field)
             .map_reduce<std::string, std::uint64_t>(
                 [](const Row& row, auto& emit) { emit(row.text(0), row.repeats()); }, std::plus{})
             .map_reduce<std::int64_t, std::uint64_t>(

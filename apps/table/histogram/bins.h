@@ -1,0 +1,58 @@
+#pragma once
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "jobs.h"
+
+namespace jobs {
+
+// Edges are the width's multiples as decimals, so that 0.3 falls into the bin from 0.3.
+class Bins {
+ public:
+  explicit Bins(const std::string& width) : width_(parse_exactly<double>(width).value_or(0)) {
+    if (!(width_ >= 1e-15 && width_ <= 1e15))
+      throw UsageError("--bin-width: " + excerpt(width) + " is not a number from 1e-15 to 1e15");
+    while (std::round(width_ * scale_) / scale_ != width_ && scale_ < 1e22) scale_ *= 10;
+  }
+
+  double edge(std::int64_t bin) const {
+    return static_cast<double>(bin) * std::round(width_ * scale_) / scale_;
+  }
+
+  std::int64_t bin_of(double number) const {
+    if (std::abs(number / width_) > 1e14)
+      throw BadRecord(fmt::format("{} is too large for that --bin-width", number));
+    const auto near = static_cast<std::int64_t>(std::round(number / width_));
+    return number < edge(near) ? near - 1 : near;
+  }
+
+ private:
+  double width_;
+  double scale_ = 1;
+};
+
+inline void write_bins(Job& job, const TableSource& source, Field field, const std::string& width,
+                       std::optional<Plot>& plot) {
+  const Bins bins(width);
+  field.use = Field::Use::number;
+  const auto counts =
+      source.rows(job, {field})
+          .map_reduce<std::int64_t, std::uint64_t>(
+              [&](const Row& row, auto& emit) { emit(bins.bin_of(row.number(0).real), 1); },
+              std::plus{});
+  if (plot) {
+    plot->draw({.title = "The values of " + field.name,
+                .x_label = field.name,
+                .y_label = "Rows",
+                .points = counts.broadcast(),
+                .bin_width = bins.edge(1)});
+  }
+  counts
+      .map<double, std::uint64_t>(
+          [&](std::int64_t bin, std::uint64_t count, auto& emit) { emit(bins.edge(bin), count); })
+      .write(job.output(), Columns{{"lower_edge", "count"}});
+}
+
+}  // namespace jobs
