@@ -15,6 +15,7 @@ import inputs
 from bench import MISSING, PEERS, Bench, fast_peers
 from harness import Contender, children_of, digest
 from stores import parquet, s3
+from tables import group, join, sort, tables_scale
 
 
 def java_peers(bench: Bench, text: Path) -> list[Contender]:
@@ -261,4 +262,4 @@ def share_read_again(bench: Bench) -> float:
 BENCHMARKS: dict[str, Callable[[Bench], None]] = {
     one.__name__: one for one in (wordcount, keys, memory, pagerank, streaming, analysis, search,
                                   tdm, histogram, traffic, kmeans, slow_rank, packed,
-                                  checkpoints, parquet, s3)}
+                                  checkpoints, group, sort, join, tables_scale, parquet, s3)}

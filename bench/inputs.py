@@ -63,9 +63,8 @@ def rmat() -> Path:
     return generated("rmat.txt", "rmat", 22, 16)
 
 
-def groups(times: int = 1) -> Path:
-    name = "groups.csv" if times == 1 else f"groups-{times}.csv"
-    return generated(name, "groups", 10_000_000 * times, 100_000)
+def groups(times: int = 1, many: int = 100_000) -> Path:
+    return generated(f"groups-{times}-{many}.csv", "groups", 10_000_000 * times, many)
 
 
 def points() -> Path:

@@ -22,7 +22,7 @@ def versions() -> dict[str, str]:
         found[program] = shown.stdout.partition("\n")[0]
     for record in sorted(inputs.CACHE.glob("*/conda-meta/*.json")):
         name, version, _ = record.stem.rsplit("-", 2)
-        if name in ("duckdb-cli", "networkit", "pyspark", "openjdk"):
+        if name in ("duckdb-cli", "networkit", "polars", "pyspark", "openjdk"):
             found[name] = version
     found.update((d.name, d.version) for d in metadata.distributions() if d.name == "scikit-learn")
     return found
@@ -54,7 +54,7 @@ def draw(results: dict[str, dict[str, dict[str, list[float]]]], path: str) -> No
 
 
 def main() -> int:
-    listing = "\n".join(f"  {name:<11}{one.__doc__}" for name, one in BENCHMARKS.items())
+    listing = "\n".join(f"  {name:<13}{one.__doc__}" for name, one in BENCHMARKS.items())
     parser = argparse.ArgumentParser(
         prog="./dev bench", description=__doc__, epilog=f"benchmarks:\n{listing}",
         formatter_class=argparse.RawDescriptionHelpFormatter)
