@@ -37,6 +37,7 @@ dependencies:
   - libxml2-devel
   - libcurl
   - libparquet
+  - re2
   - gnuplot
   - catch2
   - pytest

@@ -13,7 +13,7 @@ Decimal Decimal::of(const Number& number) {
   const std::string shortest = fmt::format("{}", number.real);
   std::string_view exponent = shortest;
   Decimal decimal;
-  parse_plain<Uint128, 38>(take_until(exponent, "e"), '.', decimal);
+  parse_digit_by_digit<Uint128, 38>(take_until(exponent, "e"), '.', decimal);
   decimal.scale -=
       parse_exactly<std::int32_t>(exponent.substr(exponent.starts_with('+') ? 1 : 0)).value_or(0);
   return decimal;
@@ -24,13 +24,13 @@ bool is_missing(std::string_view cell) { return cell.empty() || marks_missing(ce
 Decimal unusual_decimal_in(const Row& row, std::size_t field) {
   const std::string_view cell = row.text(field);
   const char mark = RowParts::decimal_mark(row, field);
-  if (Decimal plain; parse_plain<Uint128, 38>(cell, mark, plain)) return plain;
+  if (Decimal plain; parse_digit_by_digit<Uint128, 38>(cell, mark, plain)) return plain;
   const Number number = row.number(field);
   if (number.too_long) throw BadRecord(excerpt(cell) + " overflows; an integer may have 38 digits");
   // Which shard has seen the mark must not change what a long decimal adds.
   const std::size_t at = cell.find_first_of(".,");
   Decimal plain;
-  return at != npos && !number.whole && parse_plain<Uint128, 38>(cell, cell[at], plain)
+  return at != npos && !number.whole && parse_digit_by_digit<Uint128, 38>(cell, cell[at], plain)
              ? plain
              : Decimal::of(number);
 }

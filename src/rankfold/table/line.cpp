@@ -29,7 +29,7 @@ LineBuilder::LineBuilder(Form form, const std::vector<std::string>& names)
   }
 }
 
-void LineBuilder::add(CellView cell, std::optional<std::string_view> as_read) {
+[[gnu::flatten]] void LineBuilder::add(CellView cell, std::optional<std::string_view> as_read) {
   const auto [type, text] = cell;
   if (form_.has_cells) {
     cells_.push_back(static_cast<char>(type));

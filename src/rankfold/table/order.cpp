@@ -57,8 +57,8 @@ void append_sort_key(Bytes& out, const Row& row, std::size_t field, bool descend
 
 void append_group_key(Bytes& out, std::string_view cell, bool prefers_commas) {
   if (cell.empty()) return out.push_back(static_cast<char>(empty_first));
-  if (Decimal plain;
-      parse_plain(cell, 0, plain) && (cell.size() == 1 || cell[cell[0] == '-' ? 1 : 0] != '0')) {
+  if (Decimal plain; !is_letter(cell[0]) && parse_plain(cell, 0, plain) &&
+                     (cell.size() == 1 || cell[cell[0] == '-' ? 1 : 0] != '0')) {
     KeyWriter(out).visit(static_cast<std::int64_t>(plain.digits));
     return out.push_back(plain_integer);
   }

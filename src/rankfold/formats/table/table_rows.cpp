@@ -57,10 +57,11 @@ TableRows::TableRows(TableRequest& request, const Layout& told, Piece& piece)
                         rules.usual_cells <= rules.most_cells;
   quick_cells_ = is_plain ? rules.usual_cells : SIZE_MAX;
   joined_.resize(rules.joined.size());
-  const std::string special =
-      (rules.comments == Comments::none ? "" : "#% ") +
-      (rules.header_line.empty() ? "" : rules.header_line.substr(0, 1) + order_mark[0]);
-  for (const char c : special) may_be_special_[static_cast<unsigned char>(c)] = true;
+  header_ = rules.header_line;
+  const std::string special = std::string(rules.comments == Comments::none ? "" : "#% ") +
+                              (rules.is_extended_log ? "#" : "") +
+                              (rules.header_line.empty() ? "" : "\xef");
+  for (const char c : special) starts_special_[static_cast<unsigned char>(c)] = true;
 }
 
 RowSummary TableRows::summarize() {
@@ -124,7 +125,7 @@ Cells TableRows::admit(Cells cells, std::string_view raw) {
     ++request_.found.empty_rows;
     return {};
   }
-  if (may_be_special_[static_cast<unsigned char>(raw[0])] && is_passed_over(raw)) return {};
+  if (may_be_special(raw) && is_passed_over(raw)) return {};
   if (request_.shape == Shape::edges && filled == 1 && rules.dialect.separator == '\t' &&
       rules.most_cells == 2) {
     // Published lists have the odd line of numbers with a space for the tab.

@@ -25,14 +25,18 @@ class TableRows : Immovable {
     };
     read_delimited(piece_, layout().dialect, data_start_, state,
                    [&, visit, usual = quick_cells_](Cells cells, std::string_view raw) {
-                     if (cells.size() != usual || cells.back().empty() ||
-                         may_be_special_[static_cast<unsigned char>(raw[0])]) [[unlikely]]
+                     if (cells.size() != usual || cells.back().empty() || may_be_special(raw))
+                         [[unlikely]]
                        return after_a_look(cells, raw);
                      visit(cells, raw);
                    });
   }
 
  private:
+  bool may_be_special(std::string_view raw) const {
+    return starts_special_[static_cast<unsigned char>(raw[0])] ||
+           (raw.size() == header_.size() && raw[0] == header_[0]);
+  }
   // The row as the job is to see it, or no cells for one that is passed over.
   Cells admit(Cells cells, std::string_view raw);
   bool is_passed_over(std::string_view raw);
@@ -44,7 +48,8 @@ class TableRows : Immovable {
   std::optional<Layout> own_;  // of a part whose header differs from the first's
   std::uint64_t data_start_;
   std::size_t quick_cells_;                 // a row of so many needs no closer look
-  std::array<bool, 256> may_be_special_{};  // by a row's first byte
+  std::array<bool, 256> starts_special_{};  // by a row's first byte
+  std::string_view header_;
   std::vector<std::string_view> changed_;
   std::vector<std::string> joined_;
 };

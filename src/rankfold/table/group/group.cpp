@@ -78,7 +78,7 @@ class Groups final : public DerivedTable {
     });
     GroupTable table(engine_, spec_, read.has_decimal_commas);
     const auto add = [&](const Row& row, RowSpeller& /*speller*/, LocalPairs& out,
-                         Placed& /*placed*/) {
+                         Placed& /*placed*/) __attribute__((flatten)) {
       table.add(row, out);
       for (std::size_t i = 0; may_have_types && i < seen->size(); ++i)
         (*seen)[i] |= 1U << static_cast<unsigned>(row.cell(i).first);

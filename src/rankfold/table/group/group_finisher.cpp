@@ -47,7 +47,7 @@ void GroupFinisher::add_totals(const char* at) {
   rows_ += get_varint(at);
   for (std::size_t i = 0; i < totals_.size(); ++i) {
     const Measure& measure = spec_.measures[i];
-    Totals& totals = totals_[i];
+    Gathered& totals = totals_[i];
     if (measure.has_sum) {
       totals.count += get_varint(at);
       totals.sum.add_encoded(at);
@@ -83,7 +83,7 @@ void GroupFinisher::finish(VisitLine visit) {
   visit(builder_.finish());
   rows_ = 0;
   std::ranges::fill(different_, 0);
-  for (Totals& totals : totals_) {
+  for (Gathered& totals : totals_) {
     totals.count = 0;
     totals.sum = {};
     totals.squares = {};
@@ -98,7 +98,7 @@ CellType GroupFinisher::spell(Aggregate::Kind kind, std::size_t source) {
     append_number(text_, kind == count ? rows_ : different_[source]);
     return CellType::integer;
   }
-  const Totals& totals = totals_[source];
+  const Gathered& totals = totals_[source];
   const CellType of_field = types_[spec_.measures[source].field];
   if (kind == min || kind == max)
     return spell_extreme(kind == min ? totals.extremes.least : totals.extremes.greatest);

@@ -19,7 +19,7 @@ class GroupFinisher : Immovable {
   void open_empty() { is_open_ = true; }
 
  private:
-  struct Totals {
+  struct Gathered {
     MedianFinder values;
     std::uint64_t count = 0;
     DecimalSum sum = {};
@@ -41,7 +41,7 @@ class GroupFinisher : Immovable {
   bool is_open_ = false;
   Bytes key_;
   std::uint64_t rows_ = 0;
-  std::vector<Totals> totals_;
+  std::vector<Gathered> totals_;
   std::vector<std::uint64_t> different_;
   std::string last_counted_;
   std::string buffer_;

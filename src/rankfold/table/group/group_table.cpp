@@ -5,30 +5,42 @@
 #include "rankfold/table/order.h"
 
 namespace rankfold::detail {
+namespace {
+
+// With the shares that these aggregates leave unused.
+std::size_t memory_for_groups(const Pool& pool, const GroupSpec& spec) {
+  std::size_t memory = pool.share(shares::groups);
+  if (std::ranges::none_of(spec.measures, &Measure::has_values))
+    memory += pool.share(shares::values_of_groups);
+  if (spec.counted_fields.empty()) memory += pool.share(shares::seen_keys);
+  return std::min(memory, 16 * gib);
+}
+
+}  // namespace
 
 GroupTable::GroupTable(Engine& engine, const GroupSpec& spec, bool prefers_commas)
-    : spec_(spec),
+    : pool_(engine.pool),
+      spec_(spec),
       prefers_commas_(prefers_commas),
-      memory_(std::min(engine.pool.share(shares::groups), 16 * gib)),
-      // Half, since their list doubles.
-      most_values_(std::min(engine.pool.share(shares::values_of_groups), 64 * mib) /
-                   MeasureColumn::bytes_of_value / 2),
+      memory_(memory_for_groups(engine.pool, spec)),
+      most_values_(std::min(engine.pool.share(shares::values_of_groups), 16 * mib) /
+                   MeasureColumn::bytes_of_value),
       values_memory_(engine.pool),
-      totals_memory_(engine.pool),
       table_(engine.pool, 0, 8 * MeasureColumn::batch_rows),
       columns_(spec.measures.begin(), spec.measures.end()) {
   for (const MeasureColumn& column : columns_) bytes_of_group_ += column.bytes_of_group();
   if (std::ranges::any_of(spec.measures, &Measure::has_values))
-    values_memory_.resize(2 * most_values_ * MeasureColumn::bytes_of_value);
+    values_memory_.resize(most_values_ * MeasureColumn::bytes_of_value);
+  for (MeasureColumn& column : columns_) column.reserve_values(most_values_);
   if (!spec.counted_fields.empty()) seen_.emplace(engine);
   resize_totals();
 }
 
 void GroupTable::resize_totals() {
   const std::size_t groups = table_.slot_bytes() / sizeof(KeyTable<std::uint32_t>::Slot) / 2;
-  totals_memory_.resize(groups * bytes_of_group_);
-  rows_.resize(groups);
-  for (MeasureColumn& column : columns_) column.resize(groups);
+  totals_bytes_ = groups * bytes_of_group_;
+  rows_.grow(pool_, groups);
+  for (MeasureColumn& column : columns_) column.grow(pool_, groups);
 }
 
 void GroupTable::start_record_key(std::string_view key) {
@@ -91,21 +103,22 @@ void GroupTable::add_batch(LocalPairs& out) {
 
 void GroupTable::make_room(LocalPairs& out) {
   constexpr std::size_t groups_before_judging = 1 << 18;
-  std::size_t held = table_.bytes() + totals_memory_.bytes();
+  std::size_t held = table_.bytes() + totals_bytes_;
   std::size_t values = 0;
   for (const MeasureColumn& column : columns_) {
     held += column.heap_bytes();
     values += column.values_held();
   }
   // A sum counts its terms in 32 bits.
-  const bool is_full = held > memory_ ||
-                       values + MeasureColumn::batch_rows * columns_.size() > most_values_ ||
-                       rows_added_ > INT32_MAX;
+  const bool is_full =
+      held > memory_ ||
+      (values > 0 && values + MeasureColumn::batch_rows * columns_.size() > most_values_) ||
+      rows_added_ > INT32_MAX;
   if (!is_full && table_.has_room_for(MeasureColumn::batch_rows)) return;
   // While it is small, even a few repeats show that there are not very many more keys to come.
   const std::size_t repeats = rows_added_ - table_.size();
   const bool pays = 16 * repeats > rows_added_;
-  const std::size_t when_grown = held + 2 * table_.slot_bytes() + totals_memory_.bytes();
+  const std::size_t when_grown = held + 2 * table_.slot_bytes() + totals_bytes_ + totals_bytes_ / 3;
   if (!is_full && when_grown <= memory_ && (pays || table_.size() < groups_before_judging / 2)) {
     table_.grow();
     return resize_totals();
@@ -142,7 +155,7 @@ void GroupTable::write_group(std::string_view key, std::uint32_t group, LocalPai
 }
 
 void GroupTable::clear_totals(std::size_t groups) {
-  std::fill_n(rows_.begin(), groups, 0);
+  rows_.clear(groups);
   for (MeasureColumn& column : columns_) column.clear(groups);
 }
 

@@ -31,8 +31,8 @@ class GroupTable : Immovable {
   void flush(LocalPairs& out);
 
  private:
-  void add_counted(const Row& row, std::string_view key, LocalPairs& out);
-  void add_batch(LocalPairs& out);
+  [[gnu::noinline]] void add_counted(const Row& row, std::string_view key, LocalPairs& out);
+  [[gnu::noinline]] void add_batch(LocalPairs& out);
   void add_to_totals(std::size_t rows);
   void make_room(LocalPairs& out);
   void resize_totals();
@@ -41,18 +41,19 @@ class GroupTable : Immovable {
   void start_record_key(std::string_view key);
   void clear_totals(std::size_t groups);
 
+  Pool& pool_;
   const GroupSpec& spec_;
   bool prefers_commas_;
   std::size_t memory_;
   std::size_t most_values_;
   std::size_t bytes_of_group_ = sizeof(std::uint64_t);
   Lease values_memory_;
-  Lease totals_memory_;
+  std::size_t totals_bytes_ = 0;
 
   KeyBatch<MeasureColumn::batch_rows> keys_;
   std::array<std::uint32_t, MeasureColumn::batch_rows> groups_;
   KeyTable<std::uint32_t> table_;
-  std::vector<std::uint64_t> rows_;  // of each group
+  Totals<std::uint64_t> rows_;  // of each group
   std::vector<MeasureColumn> columns_;
   std::optional<SeenKeys> seen_;
 

@@ -11,38 +11,28 @@ std::size_t MeasureColumn::bytes_of_group() const {
          (measure_.has_values ? sizeof(std::uint32_t) : 0);
 }
 
-void MeasureColumn::read_value(const Row& row, Cell& cell) const {
+Extreme MeasureColumn::unusual_value_in(const Row& row) const {
   const std::string_view text = row.text(measure_.field);
-  const bool is_plain = measure_.has_sum && cell.is_there && cell.decimal.scale >= 0 &&
-                        cell.decimal.scale <= 18 &&
-                        static_cast<std::int64_t>(cell.decimal.digits) == cell.decimal.digits;
-  auto key = is_plain ? quick_key(cell.decimal) : std::nullopt;
-  if (!key) key = key_if_number(row, measure_.field);
-  if (key) {
-    cell.value = {*key, Extreme::number};
-  } else if (is_missing(text)) {
-    cell.value = {};
-  } else if (measure_.takes_times() && std::ranges::any_of(text, is_digit)) {
-    const Time time = row.time(measure_.field);
-    const bool is_date = text.find(':') == npos && time.seconds % 86400 == 0;
-    cell.value = {
-        {static_cast<double>(time.seconds), 0},
-        time.absolute ? Extreme::utc_time : (is_date ? Extreme::date : Extreme::local_time)};
-  } else {
-    cell.value = {row.number(measure_.field).key(), Extreme::number};
-  }
+  if (const auto key = key_if_number(row, measure_.field)) return {*key, Extreme::number};
+  if (is_missing(text)) return {};
+  if (!measure_.takes_times() || std::ranges::none_of(text, is_digit))
+    return {row.number(measure_.field).key(), Extreme::number};
+  const Time time = row.time(measure_.field);
+  const bool is_date = text.find(':') == npos && time.seconds % 86400 == 0;
+  return {{static_cast<double>(time.seconds), 0},
+          time.absolute ? Extreme::utc_time : (is_date ? Extreme::date : Extreme::local_time)};
 }
 
-void MeasureColumn::resize(std::size_t groups) {
-  if (measure_.has_sum) sums_.resize(groups);
-  if (measure_.has_squares) squares_.resize(groups);
-  if (measure_.has_extremes) extremes_.resize(groups);
+void MeasureColumn::grow(Pool& pool, std::size_t groups) {
+  if (measure_.has_sum) sums_.grow(pool, groups);
+  if (measure_.has_squares) squares_.grow(pool, groups);
+  if (measure_.has_extremes) extremes_.grow(pool, groups);
 }
 
 void MeasureColumn::add_batch(std::span<const std::uint32_t> groups) {
-  for (std::size_t i = 0; measure_.has_sum && i < groups.size(); ++i)
-    __builtin_prefetch(&sums_[groups[i]]);
+  constexpr std::size_t ahead = 24;
   for (std::size_t i = 0; measure_.has_sum && i < groups.size(); ++i) {
+    __builtin_prefetch(&sums_[groups[std::min(i + ahead, groups.size() - 1)]]);
     if (!cells_[i].is_there) continue;
     DecimalSum& sum = sums_[groups[i]];
     ++sum.terms;
@@ -100,9 +90,9 @@ void MeasureColumn::encode_values(std::uint32_t group,
 }
 
 void MeasureColumn::clear(std::size_t groups) {
-  for (std::size_t i = 0; measure_.has_sum && i < groups; ++i) sums_[i] = {};
-  for (std::size_t i = 0; measure_.has_squares && i < groups; ++i) squares_[i] = {};
-  if (measure_.has_extremes) std::fill_n(extremes_.begin(), groups, Extremes{});
+  sums_.clear(groups);
+  squares_.clear(groups);
+  extremes_.clear(groups);
   on_heap_ = 0;
   values_.clear();
   wide_values_.clear();
