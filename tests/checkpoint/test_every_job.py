@@ -29,6 +29,7 @@ JOBS = {
     "group": "group table.csv --by name --median x --distinct y --sum y --top 30 --skip-bad",
     "filter": "filter table.csv --where y>3",
     "sort": "sort table.csv --by name,y:desc",
+    "sort of JSON": "sort documents.jsonl --by id --output-format csv",
     "distinct": "distinct table.csv --by name,when:hour",
     "sample": "sample table.csv --size 50",
     "join": "join left right --on 1 --kind outer",

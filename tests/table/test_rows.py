@@ -7,7 +7,7 @@ import sqlite3
 from collections import Counter
 
 import pytest
-from launch import HAS_PARQUET, INPUTS, failure, output, same_output, succeed, table, write
+from launch import HAS_PARQUET, INPUTS, failure, output, report, same_output, succeed, table, write
 from tables import MISSING, NAMES, as_csv, csv_text, on_all_ranks, order_of, random_rows, store
 
 
@@ -126,6 +126,9 @@ def test_json_keeps_its_records_and_gives_all_its_members_as_columns():
         'n,u,late\r\n1,,"[1,2]"\r\n1.5,"{""name"":""é""}",\r\n')
     assert output("filter", "t.jsonl", "--fields", "u.name,n").startswith(
         '{"u.name":"\\u00e9","n":1.50}\n')
+    counters = report("filter", write("bad.jsonl", '{"n": 1}\n{"n": "x"}\n{\n'), "--where", "n > 0",
+                      "--output-format", "csv", "--skip-bad")["counters"]
+    assert (counters["records_read"], counters["bad_records"]) == (1, 2)
     assert "late" in failure("filter", "-", "-o", "out.csv", stdin=open("t.jsonl", "rb").read())
     write("pretty.json", json.dumps([{"a": [1], "b": "x y"}, {"a": 0}], indent=2))
     assert output("filter", "pretty.json") == '{"a": [1],"b": "x y"}\n{"a": 0}\n'

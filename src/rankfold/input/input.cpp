@@ -159,7 +159,7 @@ void Input::note_idle_ranks(const std::vector<Lot>& lots) const {
 }
 
 void Input::run_pass(Listener& listener, bool with_teams, ReadClaim read_claim) {
-  const bool is_first = !report_.inputs_read.contains(number_);
+  const bool is_first = !is_on_trial_ && !report_.inputs_read.contains(number_);
   if (facts_.has_pipe && !is_first)
     throw Error("this job reads its input twice, which a pipe does not allow");
   std::vector<Lot> lots = plan_.lots;
@@ -208,7 +208,7 @@ void Input::run_pass(Listener& listener, bool with_teams, ReadClaim read_claim) 
             read_claims);
   forget_takers();
   layouts_.clear();
-  report_.inputs_read.insert(number_);
+  if (!is_on_trial_) report_.inputs_read.insert(number_);
 }
 
 void Input::read(Listener& listener, VisitPiece visit, const Surveyor* format, Content content) {

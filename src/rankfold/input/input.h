@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "rankfold/base/scoped_value.h"
 #include "rankfold/input/claims.h"
 #include "rankfold/input/pass.h"
 
@@ -60,6 +61,8 @@ class Input : Immovable {
   // Opens a shard, without counting anything or minding bad records.
   void look(const Shard& shard, FunctionRef<void(Piece&)> visit, Content content = Content::text);
   void check_first_unchanged() const;  // for a caller that has read it by itself
+  // Meanwhile, passes add nothing to the report, and leave that to the next.
+  ScopedValue<bool> read_on_trial() { return {is_on_trial_, true}; }
   void set_auxiliary() { options_.is_auxiliary = true; }
 
  private:
@@ -78,6 +81,7 @@ class Input : Immovable {
   Plan plan_;
   std::map<std::uint32_t, Layout> layouts_;
   Facts facts_;
+  bool is_on_trial_ = false;
   std::array<Teams, 2> teams_;                        // of earlier passes, without and with teams
   std::map<std::uint32_t, std::vector<int>> takers_;  // of the lots that this rank has dealt out
 };

@@ -99,6 +99,7 @@ std::vector<std::string> all_json_names(Engine& engine, Input& input, const Tabl
     TableReader reader({format, {any_field}, Shape::table, true});
     const JsonRecord* record = nullptr;
     reader.request.on_piece = [&](const PieceOfTable& table) { record = table.record; };
+    const auto on_trial = input.read_on_trial();
     Placed placed(listener);
     read_format(input, reader, placed, [&](const Row& /*row*/) {
       if (record == nullptr) return;

@@ -58,9 +58,11 @@ class Joined final : public DerivedTable {
 
   std::vector<ColumnChoice> kept_of_right() {
     const std::vector<std::string> all = right_->names();
+    const bool is_left_empty = left_->names().empty();  // then it has no columns for the keys
     std::vector<ColumnChoice> kept;
     for (std::size_t column = 0; column < all.size(); ++column) {
-      if (!key_in(right_keys_, all, column)) kept.push_back({Chosen::column, column});
+      if (is_left_empty || !key_in(right_keys_, all, column))
+        kept.push_back({Chosen::column, column});
     }
     return kept;
   }
