@@ -44,7 +44,7 @@ class HeaderFinder {
     if (const auto row = row_with_numbers_as_names()) return {*row, true};
     const bool is_log = head_.dialect.separator == Dialect::blanks && head_.clock_column();
     const std::size_t titles = is_log ? 0 : count_titles();
-    if (wanted_.format.header == true) return {titles, true};
+    if (wanted_.format.header == true) return {header_below(titles), true};
     if (is_log)
       return {0, std::ranges::none_of(head_.rows[0].raw, is_digit) && head_.rows.size() > 1};
     if (is_header(titles)) return {titles, true};
@@ -69,15 +69,18 @@ class HeaderFinder {
                                 : "choose with --header or --no-header"));
   }
 
+  // Where there is known to be one. A header that is one name short looks like a title.
+  std::size_t header_below(std::size_t titles) const {
+    const bool is_last_title =
+        titles > 0 && is_one_name_short(head_, titles - 1) && !is_header(titles);
+    return is_last_title ? titles - 1 : titles;
+  }
+
   std::size_t named_header() const {
     if (wanted_.format.header == false)
       throw UsageError("with --no-header, give a field by its number");
     if (const auto found = head_.row_naming(wanted_.fields)) return *found;
-    const std::size_t titles = count_titles();
-    const HeadRow& header =
-        head_.rows[titles > 0 && is_one_name_short(head_, titles - 1) && !is_header(titles)
-                       ? titles - 1
-                       : titles];
+    const HeadRow& header = head_.rows[header_below(count_titles())];
     const auto missing = std::ranges::find_if(wanted_.fields, [&](const Field& field) {
       return !all_digits(field.name) && !header.column_named(field.name);
     });
