@@ -8,7 +8,7 @@ using namespace rankfold::detail;
 
 namespace {
 
-using Table = std::vector<std::array<std::string, 3>>;
+using Written = std::vector<std::array<std::string, 3>>;
 
 // Quotes only where it must, or at random, so that bare quotes stand inside unquoted cells too.
 std::string cell_text(const std::string& cell, char separator, Random& random) {
@@ -21,8 +21,8 @@ std::string cell_text(const std::string& cell, char separator, Random& random) {
   return quoted + '"' + padding;
 }
 
-Table read_table(Ranks& ranks) {
-  Table found;
+Written read_table(Ranks& ranks) {
+  Written found;
   ranks.result_of([&](Job& job) {
     const auto copy = [](const Row& row, auto& emit) {
       emit(row.text(0), std::pair(row.text(1), row.text(2)));
@@ -45,7 +45,7 @@ TEST_CASE("random tables read back at random shard sizes", "[ranks]") {
       const std::string line_end = std::array{"\n", "\r\n", "\r"}[random.below(3)];
       std::string text = seed % 4 == 0 ? "A 5\" title" + line_end : "";
       text += fmt::format("K{0}Note{0}\"z\"{1}", separator, line_end);
-      Table table(random.below(12));
+      Written table(random.below(12));
       for (auto& row : table) {
         row = {"k" + random.text(2, "a\""), random.text(6, "a\"\",;| \n\r"),
                random.text(3, "a\"\n")};
