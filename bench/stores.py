@@ -17,9 +17,10 @@ sys.path.append(str(Path(__file__).resolve().parents[1] / "tests" / "support"))
 def wide_table() -> Path:
     def make(file: BinaryIO) -> None:
         more = ", ".join(f"hash(id6, v1, {i}) % 1000 AS x{i}" for i in range(21))
-        subprocess.run([fast_peers() / "duckdb", "-c", f"COPY (SELECT *, {more} FROM "
-                        f"'{inputs.groups()}') TO '{file.name}' (FORMAT parquet, USE_TMP_FILE false)"],
-                       check=True)
+        subprocess.run([
+            fast_peers() / "duckdb", "-c", f"COPY (SELECT *, {more} FROM "
+            f"'{inputs.groups()}') TO '{file.name}' (FORMAT parquet, USE_TMP_FILE false)"
+        ], check=True)
     return inputs.cached("wide.parquet", make)
 
 
@@ -37,8 +38,9 @@ def parquet(bench: Bench) -> None:
                               f"ORDER BY {column}::VARCHAR")
         duckdb.name += f", {column}"
         bench.race(ours, duckdb)
-        bench.target(f"times as fast as DuckDB, at {ours.median('total'):.3f} s without MPI's start",
-                     duckdb.median() / ours.median("total"), least=1)
+        bench.target(
+            f"times as fast as DuckDB, at {ours.median('total'):.3f} s without MPI's start",
+            duckdb.median() / ours.median("total"), least=1)
         raced += bench.raced
     bench.raced = raced
 
@@ -60,8 +62,10 @@ def s3(bench: Bench) -> None:
         step = text.stat().st_size // 8 + 1
         download = ["curl", "--parallel", "--parallel-immediate"]
         for start in range(0, 8 * step, step):
-            download += ["-sf", "--noproxy", "*", "-r", f"{start}-{start + step - 1}", "-o", os.devnull,
-                         f"http://127.0.0.1:{private_s3.PORT}/public/english.txt", "--next"]
+            download += [
+                "-sf", "--noproxy", "*", "-r", f"{start}-{start + step - 1}", "-o", os.devnull,
+                f"http://127.0.0.1:{private_s3.PORT}/public/english.txt", "--next"
+            ]
         plain = Contender("curl, 8 ranges at once", download[:-1], group="download")
         bench.race(ours, local, plain)
     bench.target("time over that of the local job and the download",

@@ -33,7 +33,8 @@ def rounded(keys: int) -> Callable[[Path], object]:
 
 
 def in_duckdb(bench: Bench, query: str, separator: str) -> Contender:
-    script = f"SET threads={bench.ranks}; COPY ({query}) TO 'out' (FORMAT csv, DELIMITER '{separator}')"
+    script = (f"SET threads={bench.ranks}; "
+              f"COPY ({query}) TO 'out' (FORMAT csv, DELIMITER '{separator}')")
     return Contender("DuckDB", [fast_peers() / "duckdb", "-c", script])
 
 
@@ -60,9 +61,11 @@ def group(bench: Bench) -> None:
         asked = [(option[2:], field) for option, fields in zip(options[::2], [*options[1::2], "*"])
                  for field in fields.split(",")]
         columns = ", ".join(f"{kind.replace('sd', 'stddev')}({field})" for kind, field in asked)
-        duckdb = in_duckdb(bench, f"SELECT {keys}, {columns} FROM '{table}' GROUP BY ALL ORDER BY {keys}",
+        duckdb = in_duckdb(bench,
+                           f"SELECT {keys}, {columns} FROM '{table}' GROUP BY ALL ORDER BY {keys}",
                            "\t")
-        polars = Contender("Polars", [python, PEERS / "polars_group.py", table, keys, *map(":".join, asked)],
+        polars = Contender("Polars",
+                           [python, PEERS / "polars_group.py", table, keys, *map(":".join, asked)],
                            environment={"POLARS_MAX_THREADS": str(bench.ranks)})
         ours = race_with_budget(bench, ["group", table, "--by", keys, *options], [duckdb, polars],
                                 rounded(keys.count(",") + 1))
@@ -80,18 +83,22 @@ def group(bench: Bench) -> None:
 
 def unless_spelled_otherwise(directory: Path) -> object:
     """DuckDB writes the number 5 as 5.0."""
-    return hashlib.sha256((directory / "out").read_bytes().replace(b".0\n", b"\n").replace(b".0,", b",")
-                          .partition(b"\n")[2]).hexdigest()
+    return hashlib.sha256((directory / "out").read_bytes().replace(b".0\n", b"\n").replace(
+        b".0,", b",").partition(b"\n")[2]).hexdigest()
 
 
 def sort(bench: Bench) -> None:
     """The same rows, sorted by a decimal"""
     table = inputs.groups()
-    duckdb = in_duckdb(bench, f"SELECT * EXCLUDE ordinality FROM read_csv('{table}') WITH ORDINALITY "
-                       "ORDER BY v3, ordinality", ",")
-    gnu = Contender("GNU sort", ["sort", "-t,", "-k9,9n", "-s", "-S50%", f"--parallel={bench.ranks}",
-                                 "-o", "out", table], environment={"LC_ALL": "C"})
-    ours = race_with_budget(bench, ["sort", table, "--by", "v3"], [duckdb, gnu], unless_spelled_otherwise)
+    duckdb = in_duckdb(
+        bench, f"SELECT * EXCLUDE ordinality FROM read_csv('{table}') WITH ORDINALITY "
+        "ORDER BY v3, ordinality", ",")
+    gnu = Contender(
+        "GNU sort",
+        ["sort", "-t,", "-k9,9n", "-s", "-S50%", f"--parallel={bench.ranks}", "-o", "out", table],
+        environment={"LC_ALL": "C"})
+    ours = race_with_budget(bench, ["sort", table, "--by", "v3"], [duckdb, gnu],
+                            unless_spelled_otherwise)
     fastest = min((peer.median() for peer in (duckdb, gnu) if peer.figures), default=math.inf)
     bench.target("times as fast as the faster peer", fastest / ours.median(), least=1.5)
 
@@ -109,8 +116,11 @@ def join(bench: Bench) -> None:
     for rows in (100_000, 10_000_000):
         table = inputs.groups(many=rows)
         other = inputs.generated(f"keyed-{rows}.csv", "keyed", rows, 7_368_787)
-        duckdb = in_duckdb(bench, f"SELECT a.*, label, v4 FROM '{table}' a JOIN '{other}' b ON id6 = id", ",")
-        ours = race_with_budget(bench, ["join", table, other, "--on", "id6=id"], [duckdb], in_any_order)
+        duckdb = in_duckdb(bench,
+                           f"SELECT a.*, label, v4 FROM '{table}' a JOIN '{other}' b ON id6 = id",
+                           ",")
+        ours = race_with_budget(bench, ["join", table, other, "--on", "id6=id"], [duckdb],
+                                in_any_order)
         bench.faster(ours, duckdb, 1)
         for one in bench.raced:
             one.name += f", {rows} rows"

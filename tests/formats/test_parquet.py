@@ -11,8 +11,8 @@ from decimal import Decimal
 from pathlib import Path
 
 import pytest
-from launch import (HAS_PARQUET, INPUTS, RANK_COUNTS, assert_within, failure, output, public, report,
-                    rows, same_output, succeed, table, write)
+from launch import (HAS_PARQUET, INPUTS, RANK_COUNTS, assert_within, failure, output, public,
+                    report, rows, same_output, succeed, table, write)
 from resuming import step_by_step
 
 if not HAS_PARQUET:
@@ -45,8 +45,10 @@ def random_columns(count, seed=1):
     def some(make):
         return [None if draw.random() < 0.1 else make() for _ in range(count)]
 
-    return {"word": some(lambda: f"w{draw.randrange(300)}"), "n": some(lambda: draw.randrange(-50, 50)),
-            "user": some(lambda: {"id": draw.randrange(9), "home": {"city": f"c{draw.randrange(7)}"}})}
+    return {
+        "word": some(lambda: f"w{draw.randrange(300)}"), "n": some(lambda: draw.randrange(-50, 50)),
+        "user": some(lambda: {"id": draw.randrange(9), "home": {"city": f"c{draw.randrange(7)}"}})
+    }
 
 
 @pytest.mark.parametrize("options", [
@@ -71,12 +73,18 @@ def test_every_type_keeps_its_value_from_parquet_to_parquet():
     columns = {
         "i": pa.array([-2**63, 7, None]), "u": pa.array([2**64 - 1, 0, None], pa.uint64()),
         "d": [0.1, -1e300, None], "f": pa.array([0.1, float("inf"), None], pa.float32()),
-        "m": pa.array([Decimal("-0.050"), Decimal("12.000"), None], pa.decimal128(18, 3)),
-        "b": [True, False, None], "s": ["=é\n", "", None], "raw": [b"\xff\0", b"", None],
-        "day": [datetime.date(1, 1, 1), datetime.date(9999, 12, 31), None],
-        "clock": [moment.time(), datetime.time(0), None], "local": [moment, datetime.datetime.max, None],
-        "utc": pa.array([1, -10**18, None], pa.timestamp("ns", "UTC")),
-        "none": pa.array([None] * 3, pa.float64())}
+        "m": pa.array([Decimal("-0.050"), Decimal("12.000"), None],
+                      pa.decimal128(18, 3)), "b": [True, False, None], "s": ["=é\n", "", None],
+        "raw": [b"\xff\0", b"",
+                None], "day": [datetime.date(1, 1, 1),
+                               datetime.date(9999, 12, 31),
+                               None], "clock": [moment.time(),
+                                                datetime.time(0), None],
+        "local": [moment, datetime.datetime.max,
+                  None], "utc": pa.array([1, -10**18, None],
+                                         pa.timestamp("ns", "UTC")), "none": pa.array([None] * 3,
+                                                                                      pa.float64())
+    }
     store("t.parquet", columns)
     succeed("extract", "t.parquet", "--fields", ",".join(columns), "-o", "out.parquet", ranks=2)
     assert pq.read_table("out.parquet").equals(pa.table(columns))
@@ -163,13 +171,15 @@ def test_public_files():
     assert cells("int96_from_spark", "a")[:3] == [
         "2024-01-01 20:34:56.123456", "2024-01-01 01:00:00", "9999-12-31 03:00:00"]
     for name, field in (("list_columns", "utf8_list"), ("nested_structs.rust", "roll_num")):
-        assert cells(name, field) == pq.read_table(public(f"parquet/{name}.parquet"))[field].to_pylist()
+        assert cells(name,
+                     field) == pq.read_table(public(f"parquet/{name}.parquet"))[field].to_pylist()
 
 
 def test_results_have_the_same_typed_values_on_any_ranks():
     draw = random.Random(4).randrange
     write("words.txt", "".join(f"word-{draw(10**9)}-{'x' * draw(40)}\n" for _ in range(120_000)))
-    expected = [{"word": word, "count": int(n)} for word, n in rows(output("wordcount", "words.txt"))]
+    expected = [{"word": word, "count": int(n)}
+                for word, n in rows(output("wordcount", "words.txt"))]
     for ranks in RANK_COUNTS:
         job = ("wordcount", "words.txt", "--memory", "32M", "--overwrite")
         succeed(*job, "-o", "one.parquet", ranks=ranks)
@@ -184,7 +194,9 @@ def test_results_have_the_same_typed_values_on_any_ranks():
     # A reader that trusts the statistics passes over the other groups.
     sought = expected[100_000]["word"]
     for name in ("one.parquet", "parts/*.parquet"):
-        assert duckdb.sql(f"SELECT count FROM '{name}' WHERE word = '{sought}'").fetchall() == [(1,)]
+        assert duckdb.sql(f"SELECT count FROM '{name}' WHERE word = '{sought}'").fetchall() == [
+            (1, )
+        ]
     assert output("compare", "one.parquet", "parts") == output(
         "compare", *[write("counts.tsv", output("wordcount", "words.txt"))] * 2)
 
@@ -194,7 +206,8 @@ def test_other_results():
     assert pq.read_table("empty.parquet").schema.types == [pa.string(), pa.int64()]
     assert output("count", "empty.parquet", "--field", "word") == ""
     piped = succeed("pagerank", INPUTS / "links.tsv", "--output-format", "parquet").stdout
-    assert pq.read_table(pa.BufferReader(piped)).to_pylist() == records("pagerank", INPUTS / "links.tsv")
+    assert pq.read_table(pa.BufferReader(piped)).to_pylist() == records(
+        "pagerank", INPUTS / "links.tsv")
     succeed("traffic", INPUTS / "access.log", "-o", "traffic.parquet")
     assert [f"{row['time']:%F %H:%M}" for row in pq.read_table("traffic.parquet").to_pylist()] == [
         time for time, _ in rows(output("traffic", INPUTS / "access.log"))]

@@ -6,9 +6,9 @@ from launch import HAS_PARQUET, failure, output, write
 pytestmark = pytest.mark.skipif(HAS_PARQUET, reason="this build has Parquet")
 
 
-@pytest.mark.parametrize("job", [
-    ("count", "t", "--field", "a"), ("wordcount", "t"), ("pagerank", "t"),
-    ("wordcount", "text", "-o", "out.parquet"), ("wordcount", "text", "--output-format", "parquet")])
+@pytest.mark.parametrize("job", [("count", "t", "--field", "a"), ("wordcount", "t"),
+                                 ("pagerank", "t"), ("wordcount", "text", "-o", "out.parquet"),
+                                 ("wordcount", "text", "--output-format", "parquet")])
 def test_parquet_is_refused_by_name_with_the_command_that_has_it(job):
     write("t", b"PAR1\x15\x04\x15\x00 and so on PAR1")
     write("text", "a")

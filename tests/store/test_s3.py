@@ -13,8 +13,8 @@ from pathlib import Path
 
 import private_s3
 import pytest
-from launch import (HAS_PARQUET, INPUTS, RANK_COUNTS, assert_within, failure, output, random_words, report, run,
-                    same_output, succeed, table, write)
+from launch import (HAS_PARQUET, INPUTS, RANK_COUNTS, assert_within, failure, output, random_words,
+                    report, run, same_output, succeed, table, write)
 from s3_proxy import proxy
 
 WORDS = random_words(300_000, 5000).encode()
@@ -73,7 +73,10 @@ def test_prefixes_and_globs_follow_the_rules_for_files(s3):
 
 
 def test_a_listing_of_several_pages_with_awkward_keys_and_empty_objects(s3):
-    odd = ["a b.txt", "a+b.txt", "k=v/é ü.txt", "100%.txt", "a%2Fb", "q?&x#.txt", "<&>'\".txt", "~!(),;"]
+    odd = [
+        "a b.txt", "a+b.txt", "k=v/é ü.txt", "100%.txt", "a%2Fb", "q?&x#.txt", "<&>'\".txt",
+        "~!(),;"
+    ]
     contents = {f"many/{i:04}": f"n{i}\n".encode() * (i % 3) for i in range(1100)}
     contents.update({f"many/{key}": f"odd{i}\n".encode() for i, key in enumerate(odd)})
     with ThreadPoolExecutor(4) as pool:
@@ -143,13 +146,14 @@ def test_an_existing_output_is_protected(s3):
     succeed("wordcount", words, "-o", s3 / "out/", ranks=3)
     succeed("wordcount", words, "-o", s3 / "out.tsv")
     before = s3.contents()
-    for name, more, message in [
-            ("out/", (), "already exists"), ("out.tsv", (), "already exists"),
-            ("out", ("--overwrite",), "is a prefix"), ("out.tsv/", ("--overwrite",), "is an object"),
-            ("in/", ("--overwrite",), "not a job's output"),
-            ("in/words.txt", ("--overwrite",), "would replace the input"),
-            ("out/", ("--overwrite", "s3n" + (s3 / "out/part-00001")[2:]), "would replace the input"),
-            ("out/", ("--overwrite", write("cut.gz", b"\x1f\x8b")), "cut.gz")]:
+    for name, more, message in [("out/", (), "already exists"), ("out.tsv", (), "already exists"),
+                                ("out", ("--overwrite", ), "is a prefix"),
+                                ("out.tsv/", ("--overwrite", ), "is an object"),
+                                ("in/", ("--overwrite", ), "not a job's output"),
+                                ("in/words.txt", ("--overwrite", ), "would replace the input"),
+                                ("out/", ("--overwrite", "s3n" + (s3 / "out/part-00001")[2:]),
+                                 "would replace the input"),
+                                ("out/", ("--overwrite", write("cut.gz", b"\x1f\x8b")), "cut.gz")]:
         assert message in failure("wordcount", words, *more, "-o", s3 / name, ranks=2)
     assert s3.contents() == before and not s3.open_uploads()
     succeed("wordcount", write("new.txt", "new"), "-o", s3 / "out/", "--overwrite")
@@ -167,8 +171,8 @@ def test_streaming_reads_ships_and_writes_objects(s3):
     s3.put("code/words.py", (INPUTS / "streaming/words.py").read_bytes())
     s3.put("code/sum.py", (INPUTS / "streaming/sum.py").read_bytes())
     s3n = "s3n" + (s3 / "")[2:]
-    job = ("streaming", "-input", s3n + "in", "-mapper", s3n + "code/words.py", "-reducer", "sum.py",
-           "-files", s3n + "code/sum.py", "-numReduceTasks", "4")
+    job = ("streaming", "-input", s3n + "in", "-mapper", s3n + "code/words.py", "-reducer",
+           "sum.py", "-files", s3n + "code/sum.py", "-numReduceTasks", "4")
     succeed(*job, "-output", "local")
     expected = {path.name: path.read_bytes() for path in Path("local").iterdir()}
     assert sorted(b"".join(expected.values()).decode().splitlines(True)) == counts(
@@ -217,8 +221,8 @@ def test_checkpoints_stay_on_a_file_system_and_know_their_objects(s3):
 def test_parquet_in_and_out_fetches_only_the_columns_that_it_needs(s3):
     draw = random.Random(5)
     lines = [(f"k{draw.randrange(50)}", f"{draw.getrandbits(400):x}") for _ in range(100_000)]
-    succeed("extract", write("t.tsv", table([("key", "blob"), *lines])), "--fields", "key,blob", "-o",
-            s3 / "year=2024/t.parquet", ranks=3)
+    succeed("extract", write("t.tsv", table([("key", "blob"), *lines])), "--fields", "key,blob",
+            "-o", s3 / "year=2024/t.parquet", ranks=3)
     with proxy() as server:
         assert output("count", s3 / "", "--field", "key", env=server.env, ranks=2) == table(
             sorted(Counter(key for key, _ in lines).items()))

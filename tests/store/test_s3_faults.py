@@ -43,10 +43,12 @@ def test_without_credentials_requests_are_unsigned(s3):
 
 @pytest.mark.parametrize("reply", [
     error(301, "PermanentRedirect", headers={"x-amz-bucket-region": "eu-west-1"}),
-    (400, {}, b"<Error><Code>AuthorizationHeaderMalformed</Code><Region>eu-west-1</Region></Error>")])
+    (400, {}, b"<Error><Code>AuthorizationHeaderMalformed</Code><Region>eu-west-1</Region></Error>")
+])
 def test_a_wrong_region(s3, reply):
     name = s3.put("a.txt", b"a")
-    with proxy(lambda it: None if "/eu-west-1/" in it.headers["authorization"] else reply) as amazon:
+    with proxy(lambda it: None
+               if "/eu-west-1/" in it.headers["authorization"] else reply) as amazon:
         assert "set AWS_REGION=eu-west-1" in failure("wordcount", name, env=amazon.env)
         succeed("wordcount", name, env={**amazon.env, "AWS_REGION": "eu-west-1"})
 
@@ -57,16 +59,19 @@ def test_profiles_and_session_tokens(s3):
         write(".aws/credentials", f"[default]\naws_access_key_id=X\naws_secret_access_key=Y\n"
               f"[work]\r\naws_access_key_id = {KEY_ID}\r\n# note\r\n"
               f"aws_secret_access_key = {SECRET}\r\naws_session_token = {TOKEN}\r\n")
-        write(".aws/config", f"[profile work]\nregion = eu-north-1\nservices = own\n[services own]\n"
-              f"s3 =\n  endpoint_url = {strict.env['AWS_ENDPOINT_URL']}\n"
-              "[profile admin]\nrole_arn = arn:aws:iam::1:role/admin\n")
+        write(
+            ".aws/config", f"[profile work]\nregion = eu-north-1\nservices = own\n[services own]\n"
+            f"s3 =\n  endpoint_url = {strict.env['AWS_ENDPOINT_URL']}\n"
+            "[profile admin]\nrole_arn = arn:aws:iam::1:role/admin\n")
         env = {**NO_KEYS, "AWS_ENDPOINT_URL": "", "AWS_PROFILE": "work"}
-        succeed("wordcount", name, "-o", s3 / "out.tsv", "--report", "report.json", env=env, ranks=2)
+        succeed("wordcount", name, "-o", s3 / "out.tsv", "--report", "report.json", env=env,
+                ranks=2)
     assert s3.get("out.tsv") == b"a\t1\n"
     assert all(it.headers["x-amz-security-token"] == TOKEN and
                "/eu-north-1/" in it.headers["authorization"] for it in strict.seen)
     assert not any(secret in Path("report.json").read_text() for secret in (SECRET, TOKEN))
-    assert "export-credentials" in failure("wordcount", name, env={**NO_KEYS, "AWS_PROFILE": "admin"})
+    assert "export-credentials" in failure("wordcount", name,
+                                           env={**NO_KEYS, "AWS_PROFILE": "admin"})
     assert "the profile" in failure("wordcount", name, env={"AWS_PROFILE": "nobody"})
 
 

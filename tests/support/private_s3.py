@@ -52,7 +52,8 @@ def signature(method: str, target: str, headers: Mapping[str, str], secret: str,
                          headers["x-amz-content-sha256"]])
     key = b"AWS4" + secret.encode()
     digest = hashlib.sha256(request.encode()).hexdigest()
-    for part in (*scope.split("/"), f"AWS4-HMAC-SHA256\n{headers['x-amz-date']}\n{scope}\n{digest}"):
+    for part in (*scope.split("/"),
+                 f"AWS4-HMAC-SHA256\n{headers['x-amz-date']}\n{scope}\n{digest}"):
         key = hmac.digest(key, part.encode(), "sha256")
     return key.hex()
 

@@ -23,9 +23,9 @@ def test_every_aggregate_against_python(name, by):
     for line in lines:
         groups[tuple(line[i] for i in by)].append(line)
     keys = ["--by", ",".join(str(i + 1) for i in by)] if by else []
-    header, *found = on_all_ranks(
-        "group", store(name, lines), *keys, "--median", "amount", "--count", "--sum", "amount,n",
-        "--mean", "amount", "--distinct", "note", "--min", "amount", "--max", "amount", "--sd", "amount")
+    header, *found = on_all_ranks("group", store(name, lines), *keys, "--median", "amount",
+                                  "--count", "--sum", "amount,n", "--mean", "amount", "--distinct",
+                                  "note", "--min", "amount", "--max", "amount", "--sd", "amount")
     assert header[len(by):] == ("median_amount count sum_amount sum_n mean_amount distinct_note "
                                 "min_amount max_amount sd_amount").split()
     assert [tuple(line[:len(by)]) for line in found] == sorted(groups, key=key_order)
@@ -53,14 +53,15 @@ def test_every_aggregate_against_python(name, by):
     ("0.12345678901234567890123 1", "1.12345678901234567890123", "0.5617283945061728")])
 def test_sums_and_medians_are_exact(cells, total, median):
     write("t.tsv", table([("k", "x"), *(("a", cell) for cell in cells.split())]))
-    assert rows(output("group", "t.tsv", "--sum", "x", "--median", "x", ranks=2))[1] == [total, median]
+    assert rows(output("group", "t.tsv", "--sum", "x", "--median", "x",
+                       ranks=2))[1] == [total, median]
 
 
 def test_long_decimals_add_up_in_any_order():
     draw = random.Random(1)
     cells = [repr(draw.uniform(-1, 1) * 10 ** draw.randrange(-12, 12)) for _ in range(3000)]
-    _, (mean, sd) = on_all_ranks("group", store("t.csv", [["a", cell] for cell in cells], ["k", "x"]),
-                                 "--mean", "x", "--sd", "x")
+    _, (mean, sd) = on_all_ranks("group", store("t.csv", [["a", cell] for cell in cells],
+                                                ["k", "x"]), "--mean", "x", "--sd", "x")
     assert float(mean) == float(statistics.mean(map(Fraction, cells)))
     assert float(sd) == pytest.approx(statistics.stdev(map(Fraction, cells)), rel=1e-15)
 
@@ -79,8 +80,9 @@ def test_mistakes_are_named():
 
 def test_top_orders_by_the_first_aggregate_with_missing_ones_last():
     write("t.csv", "k;x\na;1,5\nb;NA\nc;10,25\nd;1,5\n")
-    assert output("group", "t.csv", "--by", "k", "--sum", "x", "--count", "--top", 9, ranks=3) == table(
-        [("k", "sum_x", "count"), ("c", 10.25, 1), ("a", 1.5, 1), ("d", 1.5, 1), ("b", "", 1)])
+    assert output("group", "t.csv", "--by", "k", "--sum", "x", "--count", "--top", 9,
+                  ranks=3) == table([("k", "sum_x", "count"), ("c", 10.25, 1), ("a", 1.5, 1),
+                                     ("d", 1.5, 1), ("b", "", 1)])
     assert output("group", write("bare", "a\t1\na\t2\n"), "--by", 1, "--sum", 2) == "a\t3\n"
 
 
@@ -89,15 +91,19 @@ def test_periods():
     times = [datetime.datetime(1969, 6, 1) + datetime.timedelta(minutes=draw.randrange(10**6))
              for _ in range(300)]
     store("t.csv", [[f"{time:%F %T}", "x"] for time in times], ["at", "x"])
-    periods = {"minute": "%F %H:%M", "hour": "%F %H:00", "day": "%F", "month": "%Y-%m", "year": "%Y"}
+    periods = {
+        "minute": "%F %H:%M", "hour": "%F %H:00", "day": "%F", "month": "%Y-%m", "year": "%Y"
+    }
     found = as_csv("filter", "t.csv", "--fields", ",".join(f"at:{p}" for p in (*periods, "week")))
     assert found[1:] == [[*map(time.strftime, periods.values()),
                           f"{time - datetime.timedelta(time.weekday()):%F}"] for time in times]
-    assert output("group", INPUTS / "access.log", "--by", "time:day,status", "--where", "status < 304",
-                  "--count", "--sum", "bytes", "--distinct", "host", "--max", "time", ranks=2) == table(
-        [("time", "status", "count", "sum_bytes", "distinct_host", "max_time"),
-         ("2006-05-29", 200, 2, 10240, 2, "2006-05-29T17:20:00Z"),
-         ("2006-05-29", 302, 1, 0, 1, "2006-05-29T14:58:40Z")])
+    assert output("group", INPUTS / "access.log", "--by", "time:day,status", "--where",
+                  "status < 304", "--count", "--sum", "bytes", "--distinct", "host", "--max",
+                  "time", ranks=2) == table([
+                      ("time", "status", "count", "sum_bytes", "distinct_host", "max_time"),
+                      ("2006-05-29", 200, 2, 10240, 2, "2006-05-29T17:20:00Z"),
+                      ("2006-05-29", 302, 1, 0, 1, "2006-05-29T14:58:40Z")
+                  ])
 
 
 def test_json_keeps_its_keys_types():
@@ -124,4 +130,5 @@ def test_bins():
     assert output("histogram", "t.csv", "--field", "x", "--bin-width", 0.1, "--where", "y = 'a'",
                   "--plot", "bins.svg", ranks=2) == "-0.1\t1\n0.2\t1\n0.3\t2\n0.7\t1\n"
     assert "Rows" in Path("bins.svg").read_text()
-    assert "--bin-width" in failure("histogram", "t.csv", "--field", "x", "--bin-width", 0, status=2)
+    assert "--bin-width" in failure("histogram", "t.csv", "--field", "x", "--bin-width", 0,
+                                    status=2)

@@ -47,8 +47,8 @@ def test_sides_that_do_not_fit_are_sorted_to_the_same_result(kind, ranks):
     draw = random.Random(3)
     left, right = ([[draw.choice(["", *[str(draw.randrange(150_000))] * 20]), f"{side}{i:030}"]
                     for i in range(130_000)] for side in "ab")
-    figures = report("join", store("a.csv", left, ["k", "a"]), store("b.csv", right, ["k", "b"]), "--on",
-                     "k", "--kind", kind, "--memory", "25M", "-o", "out.csv", ranks=ranks)
+    figures = report("join", store("a.csv", left, ["k", "a"]), store("b.csv", right, ["k", "b"]),
+                     "--on", "k", "--kind", kind, "--memory", "25M", "-o", "out.csv", ranks=ranks)
     assert Path("out.csv").read_text().splitlines()[1:] == list(
         map(",".join, reference(left, right, kind, (0,))))
     assert figures["counters"].get("bytes_sorted", 0) > 0 or kind in ("semi", "anti")
@@ -64,7 +64,8 @@ def test_one_hot_key_on_both_sides(cold_keys):
     assert_within(report("join", "a.csv", "b.csv", "--on", "k", "--memory", "25M", "-o", "out.csv",
                          ranks=3), 25)
     expected = "k,a,b\n" + "".join(f"hot,{a},{b}\n" for a in range(1500) for b in range(2000))
-    assert hashlib.md5(Path("out.csv").read_bytes()).digest() == hashlib.md5(expected.encode()).digest()
+    assert hashlib.md5(Path("out.csv").read_bytes()).digest() == hashlib.md5(
+        expected.encode()).digest()
 
 
 def test_a_small_side_is_not_sorted():

@@ -30,9 +30,9 @@ def test_conditions_agree_with_sqlite():
     database = sqlite3.connect(":memory:")
     database.executescript("PRAGMA case_sensitive_like = ON; CREATE TABLE t "
                            "(id INT, kind TEXT, note TEXT, amount REAL, n INT, mixed TEXT)")
-    database.executemany("INSERT INTO t VALUES (?, ?, ?, ?, ?, ?)", [
-        [None if cell == "" or (i == 3 and cell in MISSING) else cell for i, cell in enumerate(line)]
-        for line in lines])
+    database.executemany("INSERT INTO t VALUES (?, ?, ?, ?, ?, ?)", [[
+        None if cell == "" or (i == 3 and cell in MISSING) else cell for i, cell in enumerate(line)
+    ] for line in lines])
     draw = random.Random(2)
     for trial in range(30):
         condition = random_condition(draw)
@@ -78,13 +78,15 @@ def test_sort(name):
         lines, key=lambda line: order_of(line[5]))
     by_two = sorted(descending(lines, 5), key=lambda line: order_of(line[1]))
     assert on_all_ranks("sort", name, "--by", "kind,mixed:desc") == [NAMES, *by_two]
-    assert on_all_ranks("sort", name, "--by", "n:desc", "--top", 25)[1:] == descending(lines, 4)[:25]
+    assert on_all_ranks("sort", name, "--by", "n:desc", "--top", 25)[1:] == descending(lines,
+                                                                                       4)[:25]
 
 
 def test_distinct():
     lines = [line[1:3] + line[4:5] for line in random_rows(900, 4)]
     store("t.csv", lines, ["a", "b", "c"])
-    assert on_all_ranks("distinct", "t.csv")[1:] == list(map(list, dict.fromkeys(map(tuple, lines))))
+    assert on_all_ranks("distinct", "t.csv")[1:] == list(map(list, dict.fromkeys(map(tuple,
+                                                                                     lines))))
     firsts = {}
     for line in lines:
         firsts.setdefault((line[1], line[0]), line)
@@ -101,7 +103,8 @@ def test_samples_are_uniform_and_depend_on_the_rows_alone():
     assert 1850 < part.count("\n") < 2150 and part != output("sample", "t.csv", "--fraction", 0.1)
     write("t.gz", gzip.compress(text.encode()))
     for name in ("t.gz", "-"):
-        assert output("sample", name, "-n", 3, "--fraction", 0.1, "--seed", 5, stdin=text.encode()) == part
+        assert output("sample", name, "-n", 3, "--fraction", 0.1, "--seed", 5,
+                      stdin=text.encode()) == part
     assert output("sample", "t.csv", "--size", 10**12) == text
     assert "either" in failure("sample", "t.csv", status=2)
 
@@ -122,8 +125,8 @@ def test_json_keeps_its_records_and_gives_all_its_members_as_columns():
     first, second = '{"n": 1.50, "u": {"name": "\\u00e9"}}', '{"late": [1, 2], "n": 1e0}'
     write("t.jsonl", (first + "\n") * 20_000 + second + "\n")
     assert output("distinct", "t.jsonl", ranks=2) == f"{first}\n{second}\n"
-    assert output("sort", "t.jsonl", "--by", "n", "--top", 2, "--output-format", "csv", ranks=3) == (
-        'n,u,late\r\n1,,"[1,2]"\r\n1.5,"{""name"":""é""}",\r\n')
+    assert output("sort", "t.jsonl", "--by", "n", "--top", 2, "--output-format", "csv",
+                  ranks=3) == ('n,u,late\r\n1,,"[1,2]"\r\n1.5,"{""name"":""é""}",\r\n')
     assert output("filter", "t.jsonl", "--fields", "u.name,n").startswith(
         '{"u.name":"\\u00e9","n":1.50}\n')
     counters = report("filter", write("bad.jsonl", '{"n": 1}\n{"n": "x"}\n{\n'), "--where", "n > 0",
@@ -165,12 +168,14 @@ def test_parquet_keeps_its_types():
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-    given = pa.table({"k": [2, 1, None, 1], "s": ["=a", "", None, "7"], "x": [0.5, 0.25, None, 1.0]})
+    given = pa.table(
+        {"k": [2, 1, None, 1], "s": ["=a", "", None, "7"], "x": [0.5, 0.25, None, 1.0]})
     pq.write_table(given, "t.parquet", row_group_size=2)
     succeed("sort", "t.parquet", "--by", "k", "-o", "sorted", ranks=2)
     assert pq.read_table("sorted").equals(given.take([1, 3, 0, 2]))
     assert output("filter", "t.parquet", "--where", "x = 0.5") == "k,s,x\r\n2,'=a,0.5\r\n"
-    succeed("group", "t.parquet", "--by", "k", "--sum", "x", "--count", "-o", "groups.parquet", ranks=2)
+    succeed("group", "t.parquet", "--by", "k", "--sum", "x", "--count", "-o", "groups.parquet",
+            ranks=2)
     assert pq.read_table("groups.parquet").equals(
         pa.table({"k": [1, 2, None], "sum_x": [1.25, 0.5, None], "count": [2, 1, 1]}))
     write("names.tsv", table([("k", "name"), (1, "one")]))
