@@ -49,10 +49,10 @@ class Groups final : public DerivedTable {
 
  private:
   LinePass lines(const Form& form) override {
-    records_ = add_up();
-    return {[this, form, all_names = names()](Listener& listener, VisitLine visit) {
+    const auto held = std::make_shared<std::shared_ptr<Pairs>>(add_up());  // until they are used up
+    return {[this, held, form, all_names = names()](Listener& listener, VisitLine visit) {
       const Phase phase(engine_.report, "reduce");
-      const std::shared_ptr<Pairs> records = std::move(records_);
+      const std::shared_ptr<Pairs> records = std::move(*held);
       const auto sorter = sample_sort(records->own(Order::any), [](std::string_view key) {
         return Together{length_of_group_key(key)};
       });
@@ -90,7 +90,6 @@ class Groups final : public DerivedTable {
 
   GroupSpec spec_;
   std::unique_ptr<OpenTable> from_;
-  std::shared_ptr<Pairs> records_;
   std::vector<CellType> types_;
 };
 

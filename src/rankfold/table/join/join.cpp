@@ -28,6 +28,7 @@ class Joined final : public DerivedTable {
   Origin origin() override {
     Origin origin = left_->origin();
     if (!adds_columns()) return origin;
+    if (!origin.kind && origin.keeps_lines) origin = right_->origin();  // its input is empty
     origin.keeps_lines = false;
     origin.has_names |= right_->origin().has_names;
     return origin;
