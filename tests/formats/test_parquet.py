@@ -15,11 +15,11 @@ from launch import (HAS_PARQUET, INPUTS, RANK_COUNTS, assert_within, failure, ou
                     report, rows, same_output, succeed, table, write)
 from resuming import step_by_step
 
-if not HAS_PARQUET:
-    pytest.skip("this build has no Parquet", allow_module_level=True)
-pa = pytest.importorskip("pyarrow")
-pq = pytest.importorskip("pyarrow.parquet")
-duckdb = pytest.importorskip("duckdb")
+pytestmark = pytest.mark.skipif(not HAS_PARQUET, reason="this build has no Parquet")
+if HAS_PARQUET:
+    import duckdb
+    import pyarrow as pa
+    import pyarrow.parquet as pq
 
 UTC = datetime.timezone.utc
 

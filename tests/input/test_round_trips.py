@@ -98,7 +98,8 @@ def test_a_directory_of_counts_reads_back(form, ranks):
     succeed("wordcount", write("in", "x " + " ".join(counts.elements())), "-o", "parts/",
             "--output-format", form, ranks=ranks)
     assert read_back("parts", ["1", "2"], ranks=2) == [
-        [word, str(count)] for word, count in sorted((counts + Counter("x")).items())]
+        [word, count if form == "jsonl" else str(count)]
+        for word, count in sorted((counts + Counter("x")).items())]
 
 
 @pytest.mark.parametrize("last, options, message", [

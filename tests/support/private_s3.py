@@ -17,7 +17,8 @@ from typing import Dict, Iterator, List, Mapping, Optional, Tuple
 from urllib.parse import parse_qsl, quote, unquote
 from xml.etree import ElementTree
 
-PORT = 8333
+# The server also makes sockets in /tmp that are named by its ports, so runs must differ in them.
+PORT = 10000 + os.getpid() % 2500 * 4
 KEY_ID = "AKIARANKFOLDTEST"
 SECRET = "wJalr/EXAMPLE+secret+of+the+tests"
 Reply = Tuple[int, Dict[str, str], bytes]
@@ -131,6 +132,7 @@ def server(directory: Path) -> Iterator[None]:
             ["weed", "server", "-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-dir=.",
              "-master.telemetry=false", "-master.peers=none", "-master.volumeSizeLimitMB=256",
              "-volume.max=32", "-s3", f"-s3.port={PORT}", "-s3.port.iceberg=0",
+             f"-master.port={PORT + 1}", f"-volume.port={PORT + 2}", f"-filer.port={PORT + 3}",
              "-s3.config=s3.json"], cwd=directory, stdout=log, stderr=log)
     try:
         deadline = time.monotonic() + 120
@@ -143,7 +145,13 @@ def server(directory: Path) -> Iterator[None]:
             assert time.monotonic() < deadline, (directory / "log").read_text()
             time.sleep(0.1)
         demand("PUT", "/public")
+        for bucket in ("data", "public"):  # it makes no room for objects in its first seconds
+            while ask("PUT", f"/{bucket}/first", bytes(1 << 20))[0] != 200:
+                assert time.monotonic() < deadline, (directory / "log").read_text()
         yield
     finally:
         process.kill()
         process.wait()
+        for port in (*range(PORT, PORT + 4), *range(PORT + 10000, PORT + 10004)):
+            for path in Path("/tmp").glob(f"seaweedfs-*-{port}.sock"):
+                path.unlink()
