@@ -139,7 +139,7 @@ void Output::publish(const std::vector<Output*>& outputs) {
       throw Error("the job ended without writing its output " + output->name_);
     if (output->owned_draft_) drafts.push_back(output->draft_);
   }
-  std::ranges::stable_partition(drafts, &Draft::can_be_undone);
+  std::stable_partition(drafts.begin(), drafts.end(), std::mem_fn(&Draft::can_be_undone));
   if (!comm.is_root()) std::ranges::for_each(drafts, &Draft::leave);
   comm.barrier();
   if (comm.is_root()) {

@@ -10,7 +10,7 @@
 
 namespace rankfold::detail {
 
-std::string OpenTable::name_of(const std::string& field) {
+std::string OpenTable::spelling_in_header(const std::string& field) {
   if (origin().kind == PieceOfTable::Kind::json) return field;
   const std::vector<std::string> all = names();
   const auto column = find_column(all, field);

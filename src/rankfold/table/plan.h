@@ -87,10 +87,13 @@ class OpenTable : Immovable {
   virtual Origin origin() = 0;
   // Of all columns. For JSON, that takes a pass over the input.
   virtual std::vector<std::string> names() = 0;
-  virtual std::string name_of(const std::string& field);  // as the header spells it
+  virtual std::string name_of(const std::string& field) { return spelling_in_header(field); }
   virtual std::uint64_t bytes_of_input() const = 0;
   // Called once. It runs all the stages that must come before the pass.
   virtual RowPass pass(std::vector<Projection> projections) = 0;
+
+ protected:
+  std::string spelling_in_header(const std::string& field);
 };
 
 class TablePlan : Immovable {

@@ -23,7 +23,7 @@ class Selected final : public TableView {
     for (const std::string& field : chosen_) all.push_back(from_->name_of(field));
     return made_different(std::move(all));
   }
-  std::string name_of(const std::string& field) override { return OpenTable::name_of(field); }
+  std::string name_of(const std::string& field) override { return spelling_in_header(field); }
 
   RowPass pass(std::vector<Projection> projections) override {
     using Kind = ColumnChoice::Kind;

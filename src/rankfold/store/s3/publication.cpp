@@ -40,8 +40,8 @@ void Publication::publish_prefix(bool marks_success) {
 }
 
 void Publication::replace_prefix(bool marks_success) {
-  std::ranges::stable_partition(earlier_,
-                                [&](const Object& one) { return !is_success_mark(output_, one); });
+  std::stable_partition(earlier_.begin(), earlier_.end(),
+                        [&](const Object& one) { return !is_success_mark(output_, one); });
   const std::string hidden = output_.key + hidden_name_beside("earlier") + "/";
   for (const Object& object : earlier_)
     copies_.push_back(output_.with_key(hidden + object.key.substr(output_.key.size())));

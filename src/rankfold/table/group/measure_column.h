@@ -20,7 +20,7 @@ class Totals {
   void grow(Pool& pool, std::size_t groups) {
     Array<Total> larger(pool, groups);
     if (totals_.size() > 0)
-      std::memcpy(static_cast<void*>(larger.data()), totals_.data(),
+      std::memcpy(static_cast<void*>(larger.data()), static_cast<const void*>(totals_.data()),
                   totals_.size() * sizeof(Total));
     totals_ = std::move(larger);
   }

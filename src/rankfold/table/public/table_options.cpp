@@ -29,7 +29,7 @@ void TableSource::declare(Options& options, Field::Use use) {
   options.add_parsed("--where CONDITION",
                      "Only the rows that meet it, as in \"status >= 400 and path like '/a%'\"",
                      [this](const std::string& text) {
-                       detail::Condition{text};
+                       const detail::Condition parsed_to_check(text);
                        where = text;
                      });
   declare_options(options, format, use);
