@@ -60,7 +60,8 @@ class FileTable final : public OpenTable {
 
   // A reader needs at least one.
   std::vector<Field> some_fields() const {
-    return fields_.empty() ? std::vector<Field>{{"1"}} : fields_;
+    if (fields_.empty()) return {Field{"1"}};
+    return fields_;
   }
 
   Heading& heading() {
