@@ -12,7 +12,7 @@ TEST_CASE("the sorter is stable, in memory and through runs, and can be used aga
     Random random(7);
     for (const std::size_t memory : {mib, 64 * kib}) {
       Sorter sorter(engine, memory);
-      for (const std::size_t count : {0U, 1U, 17U, 40000U, 300U}) {
+      for (const std::size_t count : {0U, 1U, 17U, 40000U, 300U, 13000U, 130000U}) {
         CAPTURE(memory, count);
         std::vector<std::pair<std::string, std::string>> pairs(count);
         for (std::size_t i = 0; i < count; ++i) {

@@ -198,6 +198,26 @@ void Sorter::write_run() {
   engine_.comm.poll();
 }
 
+// One pass, which rewrites no more runs than it must. Only neighbours merge, to keep ties in order.
+void Sorter::merge_excess_runs(std::size_t fan_in) {
+  std::vector<std::unique_ptr<Spool>> fewer;
+  std::span rest(runs_);
+  while (rest.size() > 1 && fewer.size() + rest.size() > fan_in) {
+    const std::size_t excess = fewer.size() + rest.size() - fan_in;
+    const std::size_t merged = std::min({fan_in, excess + 1, rest.size()});
+    Spool& run = *fewer.emplace_back(std::make_unique<Spool>(engine_.pool));
+    Merge merge(rest.first(merged));
+    std::size_t count = 0;
+    for (EncodedPair record; merge.next(record); run.append(record.whole)) {
+      if (++count % 4096 == 0) engine_.comm.poll();
+    }
+    run.seal();
+    rest = rest.subspan(merged);
+  }
+  std::ranges::move(rest, std::back_inserter(fewer));
+  runs_ = std::move(fewer);
+}
+
 void Sorter::start_reading() {
   reading_ = true;
   if (runs_.empty()) return sort_entries();
@@ -206,19 +226,7 @@ void Sorter::start_reading() {
   lease_.resize(0);
   const std::size_t fan_in =
       std::max<std::size_t>(2, memory_bytes_ / (2 * engine_.pool.block_bytes() + largest_record_));
-  while (runs_.size() > fan_in) {
-    std::vector<std::unique_ptr<Spool>> longer;
-    for (std::size_t first = 0; first < runs_.size(); first += fan_in) {
-      Spool& run = *longer.emplace_back(std::make_unique<Spool>(engine_.pool));
-      Merge merge({&runs_[first], std::min(fan_in, runs_.size() - first)});
-      std::size_t count = 0;
-      for (EncodedPair record; merge.next(record); run.append(record.whole)) {
-        if (++count % 4096 == 0) engine_.comm.poll();
-      }
-      run.seal();
-    }
-    runs_ = std::move(longer);
-  }
+  while (runs_.size() > fan_in) merge_excess_runs(fan_in);
   merge_ = std::make_unique<Merge>(runs_);
 }
 

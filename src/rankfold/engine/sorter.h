@@ -34,6 +34,7 @@ class Sorter : Immovable {
   void sort_entries();
   bool next_in_memory(EncodedPair& record);
   void write_run();
+  void merge_excess_runs(std::size_t fan_in);
   void start_reading();
 
   Engine& engine_;
