@@ -4,11 +4,11 @@ import hashlib
 import json
 import os
 import re
-import select
 import shutil
 import statistics
 import subprocess
 import tempfile
+import threading
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -81,11 +81,13 @@ def resident_bytes(process: int) -> int:
 
 def watch_memory(process: "subprocess.Popen[bytes]") -> int:
     peak = 0
-    handle = os.pidfd_open(process.pid)
-    while not select.select([handle], [], [], 0.1)[0]:
+    # Waiting for a thread ends at once, where waiting for a process with a timeout polls.
+    waiter = threading.Thread(target=process.wait)
+    waiter.start()
+    waiter.join(0.1)
+    while waiter.is_alive():
         peak = max(peak, resident_bytes(process.pid))
-    os.close(handle)
-    process.wait()
+        waiter.join(0.1)
     return peak
 
 
