@@ -72,17 +72,18 @@ bool marks_a_folder(const Object& object) {
   return object.bytes == 0 && (object.key.ends_with('/') || object.key.ends_with("_$folder$"));
 }
 
-void delete_objects(const std::vector<Place>& places) {
+void send_deletions(std::size_t count, FunctionRef<Request(std::size_t)> make) {
   Client& client = Client::of_this_thread();
-  client.ask_all(
-      places.size(),
-      [&](std::size_t i) {
-        return Request{"DELETE", places[i], "delete " + places[i].name()};
-      },
-      [&](std::size_t, const Request& request, const Answer& answer) {
-        if (answer.status != 404) answer.check(request, client.settings());
-      },
-      to_the_end);
+  const auto take = [&](std::size_t, const Request& request, const Answer& answer) {
+    if (answer.status != 404) answer.check(request, client.settings());
+  };
+  client.ask_all(count, make, take, to_the_end);
+}
+
+void delete_objects(const std::vector<Place>& places) {
+  send_deletions(places.size(), [&](std::size_t i) {
+    return Request{"DELETE", places[i], "delete " + places[i].name()};
+  });
 }
 
 }  // namespace rankfold::detail::s3

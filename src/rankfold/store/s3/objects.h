@@ -29,7 +29,8 @@ void list_objects(const Place& prefix, Depth depth, FunctionRef<bool(Object)> vi
 // Consoles and Hadoop leave empty objects to show that a folder exists.
 bool marks_a_folder(const Object& object);
 
-// A missing one is no error.
+// In both, what is missing already is no error.
+void send_deletions(std::size_t count, FunctionRef<Request(std::size_t)> make);
 void delete_objects(const std::vector<Place>& places);
 
 }  // namespace rankfold::detail::s3

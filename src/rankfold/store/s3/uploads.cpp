@@ -98,12 +98,7 @@ void Uploads::abort() {
                         {{"uploadId", upload.id}}});
     upload.id.clear();
   }
-  client_.ask_all(
-      requests.size(), [&](std::size_t i) { return requests[i]; },
-      [&](std::size_t, const Request& request, const Answer& answer) {
-        if (answer.status != 404) answer.check(request, client_.settings());
-      },
-      to_the_end);
+  send_deletions(requests.size(), [&](std::size_t i) { return requests[i]; });
 }
 
 Request request_for_part(const Place& place, const std::string& id, std::uint32_t number) {
