@@ -7,6 +7,7 @@
 
 #include "rankfold/base/raw_bytes.h"
 #include "rankfold/encoding/value_codec.h"
+#include "rankfold/formats/value_text.h"
 
 namespace rankfold::detail {
 namespace {
@@ -119,7 +120,7 @@ void DecimalSum::add_encoded(const char*& at) {
 bool DecimalSum::append_exactly(Bytes& out) const {
   const auto small = static_cast<std::int64_t>(units_);
   if (!rest_ && scale_ == 0 && small == units_) {
-    out.end_at(fmt::format_to(out.room(20), FMT_COMPILE("{}"), small));
+    append_number(out, small);
     return true;
   }
   std::array<char, 48> buffer;

@@ -5,8 +5,7 @@
 namespace rankfold::detail {
 
 void MedianFinder::add(std::string_view doubles) {
-  const std::size_t before = held_.size();
-  const std::size_t count = before + doubles.size() / sizeof(double);
+  const std::size_t count = held_.size() + doubles.size() / sizeof(double);
   if (count > held_.capacity()) {
     if (3 * count * sizeof(double) > memory_ / 2) start_sorting();
     lease_.resize(std::max(lease_.bytes(), 2 * (held_.size() * sizeof(double) + doubles.size())));
