@@ -37,6 +37,7 @@
 #include "rankfold/graph/public/graph.h"
 #include "rankfold/graph/public/graph_job.h"
 #include "rankfold/graph/public/graph_options.h"
+#include "rankfold/graph/public/pointers.h"
 #include "rankfold/graph/public/vertex.h"
 #include "rankfold/hdfs/public/hadoop_fs.h"
 #include "rankfold/job/public/format_options.h"

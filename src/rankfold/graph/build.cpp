@@ -1,25 +1,18 @@
 #include "rankfold/graph/build.h"
 
-#include <map>
-
 #include "rankfold/base/public/integers.h"
 #include "rankfold/base/public/sizes.h"
 #include "rankfold/base/raw_bytes.h"
 #include "rankfold/comm/via_root.h"
 #include "rankfold/engine/sample_sort.h"
 #include "rankfold/engine/shuffle.h"
+#include "rankfold/graph/balance.h"
+#include "rankfold/graph/footprint.h"
 #include "rankfold/graph/sort_edges.h"
 #include "rankfold/memory/shares.h"
 
 namespace rankfold::detail {
 namespace {
-
-// This rank's range of the sorted names, each with its count of edges as the value.
-struct SortedNames {
-  std::unique_ptr<LocalPairs> names;
-  std::uint64_t edges = 0;
-  std::uint64_t more_for_first = 0;  // the first name's edges that earlier ranks counted
-};
 
 // Each rank's `edges` go to the next that has a name.
 std::uint64_t pass_edges_on(Comm& comm, bool has_names, std::uint64_t edges) {
@@ -81,43 +74,6 @@ SortedNames number_vertices(Engine& engine, EdgeCollector& collected) {
     open = wanted;
   }
   return sorted;
-}
-
-// Moves the names to the ranks that will own them. Returns about how many edges, with repeats,
-// follow.
-std::uint64_t balance(Engine& engine, SortedNames sorted, Adjacency& graph) {
-  Comm& comm = engine.comm;
-  const std::uint64_t own_cost = sorted.edges + edges_per_vertex_cost * sorted.names->count();
-  const std::uint64_t share = comm.sum(own_cost) / comm.ranks() + 1;
-  std::uint64_t cost_before = comm.sum_before(own_cost);
-  std::vector<std::uint64_t> vertices(comm.ranks());
-  std::vector<std::uint64_t> edges(comm.ranks());
-  std::map<int, Spool> by_sender;
-  Shuffle shuffle(engine, [&](std::string_view arrived) {
-    by_sender.try_emplace(decode_value<int>(pair_at(arrived.data()).value), engine.pool)
-        .first->second.append(arrived);
-  });
-  sorted.names->scan(Spool::Reader::drain, shuffle, [&](const EncodedPair& record) {
-    const auto count = decode_value<std::uint64_t>(record.value) + sorted.more_for_first;
-    sorted.more_for_first = 0;
-    const std::size_t owner = cost_before / share;
-    cost_before += count + edges_per_vertex_cost;
-    ++vertices[owner];
-    edges[owner] += count;
-    shuffle.add(owner, [&](Bytes& out) { append_pair<int>(out, record.key, comm.rank()); });
-  });
-  shuffle.finish();
-  comm.sum(vertices);
-  comm.sum(edges);
-  graph.vertices = Ownership(vertices, comm.rank());
-  graph.names = std::make_unique<LocalPairs>(engine);
-  graph.names->start_own_segment();
-  for (auto& entry : by_sender) {
-    Spool::Reader reader(entry.second, Spool::Reader::drain);
-    for (EncodedPair record; reader.next(record);) graph.names->add_raw(record.key, "");
-  }
-  graph.names->seal();
-  return edges[static_cast<std::size_t>(comm.rank())];
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "rankfold/graph/graph_file.h"
 
 #include "rankfold/base/public/sizes.h"
+#include "rankfold/graph/footprint.h"
 #include "rankfold/memory/public/array.h"
 #include "rankfold/system/file_status.h"
 

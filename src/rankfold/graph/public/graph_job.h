@@ -1,6 +1,7 @@
 #pragma once
 
 #include "rankfold/comm/agreement.h"
+#include "rankfold/graph/identify.h"
 #include "rankfold/graph/supersteps.h"
 #include "rankfold/job/public/job.h"
 #include "rankfold/memory/public/array.h"
@@ -19,12 +20,6 @@ concept VertexProgram = VertexValue<typename P::State> &&
 };
 
 namespace detail {
-
-// An argument of a vertex program. Its address tells which option set it, if one did.
-struct ProgramArgument {
-  const void* address;
-  std::string encoded;
-};
 
 // Collective.
 std::unique_ptr<Supersteps> load_for_supersteps(Job& job, const SuperstepOptions& options,
