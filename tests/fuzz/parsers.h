@@ -93,19 +93,21 @@ inline void graphs(Case given) {
     void add_edge(std::string_view from, std::string_view to) override {
       text.append(from).append(">").append(to) += '\n';
     }
+    void add_weight(double weight) override { text.append(std::to_string(weight)) += '\n'; }
     void add_vertex(std::string_view name) override { text.append(name) += '\n'; }
     std::string& text;
   };
   const Shape shape =
       std::array{Shape::edges, Shape::edges, Shape::adjacency, Shape::vertices}[given.choose(4)];
-  TableReader table(graph_request(shape, given.table_format(), "", ""));
+  const bool has_weights = shape == Shape::edges && given.choose(3) == 0;
+  TableReader table(graph_request(shape, given.table_format(), "", "", has_weights ? "3" : ""));
   const auto format = graph_table_format(table);
   compare_cuts(given, *format,
                [&](Piece& piece, const Layout& layout, RowState state, std::string& log) {
                  Log sink(log);
                  if (!looks_like_matrix_market(piece))
                    return format->read(piece, layout, state, sink);
-                 const MatrixHeader header = read_matrix_header(piece);
+                 const MatrixHeader header = read_matrix_header(piece, has_weights);
                  if (header.order < 1000) read_matrix_entries(piece, header, sink);
                });
 }

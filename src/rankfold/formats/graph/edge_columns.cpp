@@ -97,10 +97,8 @@ bool starts_with_counts(HeadRows rows) {
 }
 
 void settle_edges(const Piece& piece, const Wanted& wanted, HeadRows rows, Layout& layout) {
-  const bool is_chosen =
-      layout.by_name || std::ranges::any_of(wanted.fields, [](const Field& field) {
-        return field.usual_name.empty();
-      });
+  const bool is_chosen = layout.by_name || wanted.fields[0].usual_name.empty();
+  const std::size_t weight = layout.columns.size() > 2 ? layout.columns[2] : Layout::no_column;
   if (rows.empty()) return;
   if (layout.names.empty() && !wanted.format.header && starts_with_counts(rows)) {
     throw Error(
@@ -116,25 +114,33 @@ void settle_edges(const Piece& piece, const Wanted& wanted, HeadRows rows, Layou
     const std::size_t first = has_index(layout, rows, 2) ? 1 : 0;
     const bool has_arrows =
         values_in(rows, first + 1) == NameSet{"->"} && !values_in(rows, first + 2).empty();
-    if (!has_arrows && third_column_competes(layout, rows, first))
+    const bool has_weight_among_three = weight >= first && weight < first + 3;
+    if (!has_arrows && !has_weight_among_three && third_column_competes(layout, rows, first))
       throw Error(
           fmt::format("{}: nothing tells which two columns of {} are the names; choose with "
                       "--source and --target",
                       piece.name(), excerpt(rows[0].raw)));
-    layout.columns = {first, first + (has_arrows ? 2 : 1)};
-    layout.fewest_cells = layout.columns[1] + 1;
+    const bool has_weight_first = weight == first && rows[0].cells.size() == first + 3;
+    layout.columns[0] = first + (has_weight_first ? 1 : 0);
+    layout.columns[1] = layout.columns[0] + (has_arrows ? 2 : 1);
+    layout.fewest_cells = std::ranges::max(layout.columns) + 1;
   }
+  const std::span names(layout.columns.data(), 2);
+  if (std::ranges::count(names, weight) > 0) refuse_weight_among_names(piece.name());
   if (layout.columns[0] == layout.columns[1])
     throw UsageError("--source and --target are the same column of " + piece.name());
   const auto is_numeric = [&](const HeadRow& row) {
-    return std::ranges::all_of(layout.columns, [&](std::size_t column) {
+    return std::ranges::all_of(names, [&](std::size_t column) {
       return column >= row.cells.size() || all_digits(row.cells[column]) ||
              marks_missing(row.cells[column]);
     });
   };
   layout.has_numeric_names = std::ranges::all_of(rows, is_numeric) &&
                              std::ranges::any_of(values_in(rows, layout.columns[0]), all_digits);
-  if (rows[0].filled() > 2) layout.notes.emplace_back("columns besides the two names were ignored");
+  if (rows[0].filled() > layout.columns.size()) {
+    layout.notes.push_back(fmt::format("columns besides the two names{} were ignored",
+                                       weight == Layout::no_column ? "" : " and the weight"));
+  }
 
   const auto has_other_width = [&](const HeadRow& row) {
     return row.cells.size() != rows[0].cells.size();
@@ -186,6 +192,11 @@ void settle_adjacency(HeadRows rows, Layout& layout) {
 
 }  // namespace
 
+void refuse_weight_among_names(const std::string& table) {
+  throw UsageError("--weight is a column of names in " + table +
+                   "; choose those with --source and --target");
+}
+
 std::string_view bare_target(std::string_view part) {
   const std::size_t first = part.find_first_not_of(" \t['\"");
   const std::size_t last = part.find_last_not_of(" \t]'\"");
@@ -197,7 +208,8 @@ void settle_graph_columns(const Piece& piece, const Wanted& wanted, HeadRows row
   if (wanted.shape == Shape::edges) settle_edges(piece, wanted, rows, layout);
   if (wanted.shape == Shape::adjacency && wanted.format.separator == 0)
     settle_adjacency(rows, layout);
-  if (wanted.shape == Shape::vertices) {
+  if (wanted.shape == Shape::vertices &&
+      !(layout.by_name && ascii_lower(layout.names[layout.columns[0]]) == "id")) {
     layout.columns = {has_index(layout, rows, 1) && counts_rows(rows, 0) ? 1U : 0U};
     layout.fewest_cells = layout.columns[0] + 1;
   }

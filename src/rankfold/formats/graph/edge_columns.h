@@ -9,6 +9,8 @@ namespace rankfold::detail {
 void settle_graph_columns(const Piece& piece, const Wanted& wanted, std::span<const HeadRow> rows,
                           Layout& layout);
 
+[[noreturn]] void refuse_weight_among_names(const std::string& table);
+
 // One part of such a list, without the brackets and quotes of Python's.
 std::string_view bare_target(std::string_view part);
 

@@ -1,15 +1,28 @@
 #include "rankfold/formats/graph/edge_list.h"
 
+#include <cmath>
+
 #include "rankfold/base/public/strings.h"
 #include "rankfold/formats/graph/edge_columns.h"
 #include "rankfold/formats/graph/other_formats.h"
 #include "rankfold/formats/parquet/parquet.h"
 #include "rankfold/formats/table/cell_kinds.h"
+#include "rankfold/formats/table/row_feed.h"
 #include "rankfold/formats/table/table_rows.h"
 #include "rankfold/text/public/words.h"
 
 namespace rankfold::detail {
 namespace {
+
+constexpr std::size_t weight_field = 2;
+
+double weight_in(const Row& row) {
+  const std::string_view cell = row.text(weight_field);
+  if (cell.empty() || (!is_digit(cell.back()) && marks_missing(cell)))
+    throw BadRecord("the edge has no weight" +
+                    (row.raw().empty() ? "" : ": " + excerpt(row.raw())));
+  return checked_weight(row.number(weight_field).real, cell);
+}
 
 // Turns one piece's delimited rows into edges and vertices.
 class RowsToGraph {
@@ -19,13 +32,15 @@ class RowsToGraph {
 
   [[gnu::always_inline]] void add_edge(std::string_view from, std::string_view to,
                                        std::string_view raw) {
-    if (from.empty() || to.empty() ||
-        (layout_.has_numeric_names && !(is_digit(from[0]) && is_digit(to[0]))) ||
-        piece_.offset_of(raw.data()) + raw.size() > printable_to_) [[unlikely]]
-      check_names(from, to, raw);
+    check_edge(from, to, raw);
     sink_.add_edge(from, to);
     if (layout_.both_ways) sink_.add_edge(to, from);
     ++piece_.records;
+  }
+
+  void add_weighted_edge(const Row& row) {
+    check_edge(row.text(0), row.text(1), row.raw());
+    detail::add_weighted_edge(sink_, row.text(0), row.text(1), weight_in(row), layout_.both_ways);
   }
 
   void add_vertex(std::string_view name, std::string_view raw) {
@@ -61,6 +76,14 @@ class RowsToGraph {
   }
 
  private:
+  [[gnu::always_inline]] void check_edge(std::string_view from, std::string_view to,
+                                         std::string_view raw) {
+    if (from.empty() || to.empty() ||
+        (layout_.has_numeric_names && !(is_digit(from[0]) && is_digit(to[0]))) ||
+        piece_.offset_of(raw.data()) + raw.size() > printable_to_) [[unlikely]]
+      check_names(from, to, raw);
+  }
+
   [[gnu::noinline]] void check_names(std::string_view from, std::string_view to,
                                      std::string_view raw) {
     check_printable(raw);
@@ -103,6 +126,9 @@ class GraphTable final : public Format<EdgeSink&> {
   }
 
   bool can_be_cut(const Layout& layout) const override { return table_.can_be_cut(layout); }
+  Evidence weigh(Piece& piece, const Layout& layout, RowState state) const override {
+    return table_.weigh(piece, layout, state);
+  }
 
   void read(Piece& piece, const Layout& layout, RowState state, EdgeSink& sink) override {
     if (!table_.is_delimited(layout)) return read_records(piece, layout, state, sink);
@@ -111,7 +137,12 @@ class GraphTable final : public Format<EdgeSink&> {
     RowsToGraph graph(piece, rows.layout(), sink);
     const std::size_t from = rows.layout().columns.front();
     const std::size_t to = rows.layout().columns.back();
-    if (shape_ == Shape::edges) {
+    if (has_weights_) {
+      const auto add = [&graph](const Row& row) { graph.add_weighted_edge(row); };
+      RowFeed feed(table_.request, rows.layout(), piece, add);
+      rows.read(state, [&feed](Cells cells, std::string_view raw) { feed.give(cells, raw); });
+      feed.finish();
+    } else if (shape_ == Shape::edges) {
       rows.read(state, [&graph, from, to](Cells cells, std::string_view raw) {
         graph.add_edge(cells[from], cells[to], raw);
       });
@@ -131,6 +162,8 @@ class GraphTable final : public Format<EdgeSink&> {
                              : "a vertex needs an id") +
                         (row.raw().empty() ? "" : ": " + excerpt(row.raw())));
       }
+      if (has_weights_)
+        return add_weighted_edge(sink, row.text(0), row.text(1), weight_in(row), false);
       shape_ == Shape::edges ? sink.add_edge(row.text(0), row.text(1))
                              : sink.add_vertex(row.text(0));
     });
@@ -138,17 +171,20 @@ class GraphTable final : public Format<EdgeSink&> {
 
   TableReader& table_;
   Shape shape_;
+  bool has_weights_ = table_.request.fields.size() > weight_field;
 };
 
 }  // namespace
 
 TableRequest graph_request(Shape shape, const TableFormat& format, const std::string& source,
-                           const std::string& target) {
+                           const std::string& target, const std::string& weight) {
   TableRequest request{format,
                        {{"1", Field::Use::text, "--vertices",
                          shape == Shape::vertices ? "id|name|vertex|node" : ""}},
                        shape,
                        true};
+  if (shape == Shape::adjacency && !weight.empty())
+    throw UsageError("an adjacency list has no column for --weight");
   if (shape != Shape::edges) return request;
   if (source.empty() != target.empty()) throw UsageError("--source and --target need each other");
   const bool is_open = source.empty() && format.header != false;
@@ -157,7 +193,21 @@ TableRequest graph_request(Shape shape, const TableFormat& format, const std::st
        is_open ? "source|from|src|source_id|from_id|src_id|fromnodeid|:start_id" : ""},
       {target.empty() ? "2" : target, Field::Use::text, "--target",
        is_open ? "target|to|dst|destination|dest|target_id|to_id|dst_id|tonodeid|:end_id" : ""}};
+  if (!weight.empty()) request.fields.push_back({weight, Field::Use::number, "--weight"});
   return request;
+}
+
+double checked_weight(double weight, std::string_view text) {
+  if (weight < 0) throw BadRecord("the weight " + excerpt(text) + " is negative");
+  if (!std::isfinite(weight)) throw BadRecord("the weight " + excerpt(text) + " is not finite");
+  return std::abs(weight);  // weights are sorted by their bits, so -0 must not stay
+}
+
+void add_weighted_edge(EdgeSink& sink, std::string_view from, std::string_view to, double weight,
+                       bool both_ways) {
+  sink.add_edge(from, to);
+  sink.add_weight(weight);
+  if (both_ways && from != to) add_weighted_edge(sink, to, from, weight, false);
 }
 
 std::unique_ptr<Format<EdgeSink&>> graph_table_format(TableReader& table) {

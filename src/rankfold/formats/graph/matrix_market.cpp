@@ -10,6 +10,13 @@ namespace {
 
 constexpr Dialect blank_separated{Dialect::blanks, false};
 
+double value_of_entry(Cells cells) {
+  if (cells.size() < 3) throw BadRecord("the entry has no value for its weight");
+  const auto number = cells[2].find(',') == npos ? parse_number(cells[2], false) : std::nullopt;
+  if (!number) throw BadRecord(excerpt(cells[2]) + " is not a number");
+  return checked_weight(number->real, cells[2]);
+}
+
 }  // namespace
 
 bool looks_like_matrix_market(const Piece& piece) {
@@ -17,10 +24,16 @@ bool looks_like_matrix_market(const Piece& piece) {
   return start == "%%matrixmarket" || start.starts_with("%matrixmarket");
 }
 
-MatrixHeader read_matrix_header(const Piece& piece) {
+MatrixHeader read_matrix_header(const Piece& piece, bool wants_weights) {
   const std::string banner = ascii_lower(first_lines(piece, 1).at(0));
   if (banner.find("coordinate") == npos)
     throw Error(piece.name() + ":1: only Matrix Market's coordinate format holds a graph");
+  for (const char* kind : {"pattern", "complex", "skew-symmetric"}) {
+    if (wants_weights && banner.find(kind) != npos)
+      throw Error(
+          fmt::format("{}:1: a {} matrix has no values that can be weights; leave out --weight",
+                      piece.name(), kind));
+  }
   std::size_t start = 0;
   for (std::vector<HeadRow> rows; !(rows = head_rows(piece, blank_separated, start, 1)).empty();) {
     const std::vector<std::string>& cells = rows[0].cells;
@@ -35,7 +48,7 @@ MatrixHeader read_matrix_header(const Piece& piece) {
                               cells[0], cells[1]));
     return {*number(0), *number(2),
             banner.find("symmetric") != npos || banner.find("hermitian") != npos,
-            piece.origin() + start};
+            piece.origin() + start, wants_weights};
   }
   throw Error(
       piece.name() +
@@ -60,8 +73,12 @@ std::uint64_t read_matrix_entries(Piece& piece, const MatrixHeader& header, Edge
     if (cells.size() < 2) throw BadRecord("an entry needs a row and a column");
     const std::string_view row = name_of(cells[0]);
     const std::string_view column = name_of(cells[1]);
-    sink.add_edge(row, column);
-    if (header.symmetric) sink.add_edge(column, row);
+    if (header.gives_weights) {
+      add_weighted_edge(sink, row, column, value_of_entry(cells), header.symmetric);
+    } else {
+      sink.add_edge(row, column);
+      if (header.symmetric) sink.add_edge(column, row);
+    }
     ++piece.records;
   });
   return entries;

@@ -14,8 +14,10 @@ struct MatrixHeader {
   std::uint64_t entries = 0;
   bool symmetric = false;
   std::uint64_t data_start = 0;
+  bool gives_weights = false;
 };
-MatrixHeader read_matrix_header(const Piece& piece);
+// With `wants_weights`, refuses a matrix whose values cannot be any.
+MatrixHeader read_matrix_header(const Piece& piece, bool wants_weights);
 
 // Returns how many entries the piece has. The first piece also adds all the vertices.
 std::uint64_t read_matrix_entries(Piece& piece, const MatrixHeader& header, EdgeSink& sink);

@@ -6,6 +6,7 @@
 #include <fmt/ranges.h>
 
 #include "rankfold/base/public/strings.h"
+#include "rankfold/formats/graph/edge_columns.h"
 #include "rankfold/formats/parquet/cell_text.h"
 #include "rankfold/formats/table/cell_kinds.h"
 #include "rankfold/text/unicode.h"
@@ -57,13 +58,15 @@ class Chooser {
   ChosenColumns choose() {
     ChosenColumns chosen;
     const auto has_usual_name = [&](const Field& field) { return usual(field) != nullptr; };
-    const bool by_usual_names = std::ranges::all_of(request_.fields, has_usual_name);
+    const bool by_usual_names = std::ranges::all_of(
+        fields_with_usual_names(request_.fields, request_.shape), has_usual_name);
     chosen.by_name = by_usual_names;
     for (const Field& field : request_.fields) {
       chosen.by_name |= find(field.name) != nullptr;
-      chosen.sources.push_back(by_usual_names ? *usual(field) : source_for(field));
+      chosen.sources.push_back(by_usual_names && has_usual_name(field) ? *usual(field)
+                                                                       : source_for(field));
     }
-    if (request_.shape == Shape::edges) check_edges(chosen);
+    if (request_.shape == Shape::edges) check_edges(chosen.sources, by_usual_names);
     ColumnSource* const first = chosen.sources.empty() ? nullptr : chosen.sources.data();
     if (request_.joins_strings && first != nullptr && first->field != nullptr &&
         is_list_of_strings(*first->field->field->type())) {
@@ -107,17 +110,21 @@ class Chooser {
   }
 
   // The first two are the names, unless another could be one.
-  void check_edges(const ChosenColumns& chosen) const {
-    const ColumnSource& from = chosen.sources[0];
-    const ColumnSource& to = chosen.sources[1];
+  void check_edges(const std::vector<ColumnSource>& chosen, bool by_usual_names) const {
+    const ColumnSource& from = chosen[0];
+    const ColumnSource& to = chosen[1];
+    const auto is_weight = [&](const ColumnSource& one) {
+      return chosen.size() > 2 && one.name == chosen[2].name;
+    };
     if (from.name == to.name)
       throw UsageError("--source and --target are the same column of " + name_);
-    if (chosen.by_name || request_.fields[0].usual_name.empty()) return;
+    if (is_weight(from) || is_weight(to)) refuse_weight_among_names(name_);
+    if (by_usual_names || request_.fields[0].usual_name.empty()) return;
     const auto competes = [&](const ColumnSource& other) {
       return other.field != nullptr && !other.name.starts_with("__index_level_") &&
-             other.type == to.type;
+             other.type == to.type && !is_weight(other);
     };
-    if (columns_.size() == 2 ||
+    if (columns_.size() == chosen.size() ||
         (from.type == to.type && std::ranges::count_if(columns_, competes) == 2))
       return;
     throw Error(fmt::format(

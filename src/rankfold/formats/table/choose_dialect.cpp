@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "rankfold/formats/table/cell_kinds.h"
+#include "rankfold/formats/table/find_header.h"
 
 namespace rankfold::detail {
 namespace {
@@ -286,8 +287,12 @@ class DialectChooser {
     if (wanted_.fields[0].use == Field::Use::time && !wanted_.format.time_format.empty())
       return single;
     if (all(is_one_value)) return single;
-    if (wanted_.shape == Shape::vertices)
-      return all([](const HeadRow& row) { return all_digits(row.cells[0]); }) ? blanks : single;
+    if (wanted_.shape == Shape::vertices) {
+      const bool has_header = blanks.fits() && has_usual_names(blanks.rows[0], wanted_);
+      return has_header || all([](const HeadRow& row) { return all_digits(row.cells[0]); })
+                 ? blanks
+                 : single;
+    }
     const bool has_values =
         all([](const HeadRow& row) { return std::ranges::any_of(row.cells, is_number_or_time); });
     if (is_log(blanks) || (blanks.fits() && has_values)) return blanks;

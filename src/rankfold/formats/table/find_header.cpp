@@ -101,10 +101,7 @@ class HeaderFinder {
          at < std::min(head_.rows.size(), most_titles) && !is_typed(head_.rows[at].cells[0]);
          ++at) {
       const HeadRow& row = head_.rows[at];
-      if (!std::ranges::all_of(wanted_.fields, [&](const Field& field) {
-            return usual_column(row, field).has_value();
-          }))
-        continue;
+      if (!has_usual_names(row, wanted_)) continue;
       // A count of the word "word" is no header.
       if (wanted_.format.header == false &&
           (at > 0 || std::ranges::any_of(row.cells, is_number_or_time)))
@@ -336,6 +333,12 @@ std::optional<std::size_t> usual_column(const HeadRow& row, const Field& field) 
     if (const auto column = row.column_named(name)) return column;
   }
   return std::nullopt;
+}
+
+bool has_usual_names(const HeadRow& row, const Wanted& wanted) {
+  return std::ranges::all_of(
+      fields_with_usual_names(wanted.fields, wanted.shape),
+      [&](const Field& field) { return usual_column(row, field).has_value(); });
 }
 
 bool counts_rows(std::span<const HeadRow> rows, std::size_t column) {

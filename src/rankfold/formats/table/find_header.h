@@ -15,6 +15,7 @@ TableTop find_header(const Piece& piece, const Wanted& wanted, const TableHead& 
 
 // The first of a field's usual names that the row has.
 std::optional<std::size_t> usual_column(const HeadRow& row, const Field& field);
+bool has_usual_names(const HeadRow& row, const Wanted& wanted);
 
 // Whether the header lacks a name for the first column, as R writes it.
 bool is_one_name_short(const TableHead& head, std::size_t header);

@@ -34,12 +34,12 @@ std::size_t column_of(const Piece& piece, const Field& field, const HeadRow& nam
 
 void find_columns(const Piece& piece, const Wanted& wanted, const HeadRow& names,
                   const HeadRow& first, std::size_t width, Layout& layout) {
-  const bool has_usual = std::ranges::all_of(
-      wanted.fields, [&](const Field& field) { return usual_column(names, field).has_value(); });
+  const bool has_usual = has_usual_names(names, wanted);
   for (const Field& field : wanted.fields)
-    layout.columns.push_back(has_usual ? usual_column(names, field).value_or(0)
-                                       : column_of(piece, field, names, first, width));
-  layout.by_name = wanted.named || has_usual;
+    layout.columns.push_back(has_usual && !field.usual_name.empty()
+                                 ? usual_column(names, field).value_or(0)
+                                 : column_of(piece, field, names, first, width));
+  layout.by_name = has_usual || (wanted.named && wanted.shape != Shape::edges);
   layout.fewest_cells = std::ranges::max(layout.columns) + 1;
   const std::size_t asked = wanted.fields.size() - wanted.joining.size();
   for (std::size_t i = 0; i < wanted.joining.size(); ++i)

@@ -60,6 +60,11 @@ struct TableRequest {
   TableFindings found = {};
 };
 
+// The fields that must all have their usual names for any to be taken by it: not an edge's weight.
+inline std::span<const Field> fields_with_usual_names(std::span<const Field> fields, Shape shape) {
+  return shape == Shape::edges ? fields.first(2) : fields;
+}
+
 bool looks_like_json(const Piece& piece);
 std::unique_ptr<Format<VisitFields>> json_format(TableRequest& request);
 std::unique_ptr<Format<VisitFields>> access_log_format(TableRequest& request);
