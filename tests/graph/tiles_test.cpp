@@ -30,7 +30,7 @@ TEST_CASE("tiles give each vertex its sources in order, across the edges of tile
       Tiles tiles;
       std::optional<std::uint64_t> announced;
       const Array<VertexId> neighbours =
-          tiles.build(engine, graph, [&](auto count) { announced = count; });
+          tiles.build(engine, graph, EdgeWeights::none, [&](auto count) { announced = count; });
       CHECK(announced == neighbours.size());
       std::vector<std::vector<VertexId>> found(vertices);
       tiles.for_each_edge(neighbours.data(), found.data(),

@@ -66,6 +66,8 @@ Route::Route(Comm& comm, std::shared_ptr<const Grid> grid, const Counts& counts)
   departing_ = std::reduce(counts.begin(), counts.end());
   arriving_ = std::reduce(in.begin(), in.end());
   staying_ = counts[static_cast<std::size_t>(comm.rank())];
+  departing_before_own_ = std::reduce(counts.begin(), counts.begin() + comm.rank());
+  arriving_before_own_ = std::reduce(in.begin(), in.begin() + comm.rank());
 }
 
 void Route::plan_steps(const Counts& out, const Counts& relayed, const Counts& in) {

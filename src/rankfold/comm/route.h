@@ -18,6 +18,10 @@ class Route {
 
   std::size_t departing() const { return departing_; }
   std::size_t arriving() const { return arriving_; }
+  // What a rank sends to itself, and where that lies in both arrays.
+  std::size_t staying() const { return staying_; }
+  std::size_t departing_before_own() const { return departing_before_own_; }
+  std::size_t arriving_before_own() const { return arriving_before_own_; }
   std::size_t scratch_elements() const { return 2 * largest_step_; }  // 0 without a grid
 
   // Both return the bytes that left this rank.
@@ -63,6 +67,8 @@ class Route {
   std::size_t departing_ = 0;
   std::size_t arriving_ = 0;
   std::size_t staying_ = 0;
+  std::size_t departing_before_own_ = 0;
+  std::size_t arriving_before_own_ = 0;
   std::size_t largest_step_ = 0;
   Step first_;  // to all ranks, or along the row
   Step second_;

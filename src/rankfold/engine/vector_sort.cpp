@@ -18,6 +18,10 @@ void sort_ascending(T* numbers, std::size_t count) {
 
 }  // namespace
 
+void vector_sort(std::span<std::uint32_t> numbers) {
+  sort_ascending(numbers.data(), numbers.size());
+}
+
 void vector_sort(std::span<std::uint64_t> numbers) {
   sort_ascending(numbers.data(), numbers.size());
 }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "rankfold/engine/local_pairs.h"
+#include "rankfold/graph/public/edge_views.h"
 #include "rankfold/graph/public/vertex.h"
 #include "rankfold/memory/public/array.h"
 
@@ -41,13 +42,40 @@ inline constexpr std::uint64_t edges_per_vertex_cost = 4;
 // A rank's vertices, and the edges that lead to them.
 struct Adjacency {
   using VisitSources = FunctionRef<void(std::span<const VertexId>)>;
+  using ScanSources = std::function<void(VisitSources)>;
+  using NextWeights = std::function<void(std::span<double>)>;  // fills it, from edge to edge
+  using OpenWeights = std::function<NextWeights()>;
 
   Ownership vertices;
   std::unique_ptr<LocalPairs> names;  // as keys, in order
   Array<std::uint64_t> edge_ends;  // a vertex's edges end here, and start where the last one's end
   // Gives the source of every edge, a stretch at a time. A vertex's sources ascend.
-  std::function<void(VisitSources)> scan_sources;
+  ScanSources scan_sources;
+  OpenWeights summed_weights = nullptr;  // null unless they were asked for
+  OpenWeights least_weights = nullptr;
+  bool is_symmetric = false;  // each edge is known to have its reverse
 
+  std::uint64_t edges_into(std::size_t v) const {
+    return edge_ends[v] - (v == 0 ? 0 : edge_ends[v - 1]);
+  }
+  std::uint64_t most_edges_into_one() const;
+  OpenWeights weights(EdgeWeights kind) const {
+    if (kind == EdgeWeights::none) return nullptr;
+    return kind == EdgeWeights::summed ? summed_weights : least_weights;
+  }
+  // Calls `visit(vertex, source)` for each edge.
+  template <class Visit>
+  void for_each_edge(Visit visit) const {
+    std::size_t vertex = 0;
+    std::uint64_t edge = 0;
+    scan_sources([&](std::span<const VertexId> sources) {
+      for (const VertexId source : sources) {
+        while (edge_ends[vertex] == edge) ++vertex;
+        ++edge;
+        visit(vertex, source);
+      }
+    });
+  }
   std::uint64_t edges() const {
     return edge_ends.size() == 0 ? 0 : edge_ends[edge_ends.size() - 1];
   }

@@ -7,29 +7,56 @@ namespace rankfold::detail {
 
 namespace {
 
-using ListEntry = std::pair<bool, std::string>;  // a vertex's own name, then its targets'
+// A vertex's own name, then its targets'. `Weight` is Nothing or a double.
+template <class Weight>
+using ListEntry = std::tuple<bool, std::string, Weight>;
 
 // The graph holds each edge at its target, so this turns them round.
-Grouped<VertexId, ListEntry> lists_of_targets(Engine& engine, Adjacency& graph) {
-  using Item = std::pair<VertexId, std::pair<bool, std::string_view>>;
+template <class Weight>
+Grouped<VertexId, ListEntry<Weight>> lists_of_targets(Engine& engine, Adjacency& graph) {
+  constexpr bool has_weights = std::same_as<Weight, double>;
+  using Item = std::pair<VertexId, std::tuple<bool, std::string_view, Weight>>;
   const Source<Item> entries(engine, [&](Listener& listener, auto visit) {
     Spool sources(engine.pool);
-    graph.scan_sources(
-        [&](std::span<const VertexId> ids) { sources.append(bytes_of(ids.data(), ids.size())); });
+    const Adjacency::NextWeights next_weights = has_weights ? graph.summed_weights() : nullptr;
+    std::vector<double> weights;
+    graph.scan_sources([&](std::span<const VertexId> ids) {
+      if constexpr (!has_weights) return sources.append(bytes_of(ids.data(), ids.size()));
+      weights.resize(ids.size());
+      next_weights(weights);
+      for (std::size_t i = 0; i < ids.size(); ++i) {
+        sources.append(bytes_of(&ids[i]));
+        sources.append(bytes_of(&weights[i]));
+      }
+    });
     Spool::Reader reader(sources, Spool::Reader::drain);
     std::size_t vertex = 0;
     std::uint64_t edge = 0;
     graph.names->scan(Spool::Reader::drain, listener, [&](const EncodedPair& name) {
-      visit({graph.vertices.first() + vertex, {false, name.key}});
+      Weight weight{};
+      visit({graph.vertices.first() + vertex, {false, name.key, weight}});
       for (VertexId source = 0; edge < graph.edge_ends[vertex]; ++edge) {
         reader.copy_to(reinterpret_cast<char*>(&source), sizeof source);
-        visit({source, {true, name.key}});
+        if constexpr (has_weights) reader.copy_to(reinterpret_cast<char*>(&weight), sizeof weight);
+        visit({source, {true, name.key, weight}});
       }
       ++vertex;
     });
   });
-  return entries.group<VertexId, ListEntry>(
+  return entries.template group<VertexId, ListEntry<Weight>>(
       [](const Item& item, auto& emit) { emit(item.first, item.second); }, {.sort_values = true});
+}
+
+template <class Weight>
+void write_rows_of(Engine& engine, Adjacency& graph, Output& output, Columns columns) {
+  const auto as_edges = [](VertexId, auto& names, auto& emit) {
+    std::string source;
+    for (const auto& [is_target, name, weight] : names)
+      is_target ? emit(std::tie(source, name), weight) : void(source = name);
+  };
+  lists_of_targets<Weight>(engine, graph)
+      .template reduce<std::pair<std::string, std::string>, Weight>(as_edges)
+      .write(output, std::move(columns));
 }
 
 }  // namespace
@@ -38,13 +65,13 @@ void write_adjacency_text(Engine& engine, Adjacency graph, Output& output) {
   // A field at a time, as lines have no limit.
   const auto in_line = [](VertexId, auto& names, auto& emit) {
     std::optional<std::string> waiting;
-    for (const ListEntry& entry : names) {
+    for (const ListEntry<Nothing>& entry : names) {
       if (waiting) emit(*waiting, '\t');
-      waiting = entry.second;
+      waiting = std::get<std::string>(entry);
     }
     emit(*waiting, '\n');
   };
-  const auto fields = lists_of_targets(engine, graph).reduce<std::string, char>(in_line);
+  const auto fields = lists_of_targets<Nothing>(engine, graph).reduce<std::string, char>(in_line);
   const Phase phase(engine.report, "write");
   OrderedWriter writer(engine, output, "", &engine.report.counter("lines_written"));
   writer.start_segment(static_cast<std::uint32_t>(engine.comm.rank()));
@@ -57,14 +84,9 @@ void write_adjacency_text(Engine& engine, Adjacency graph, Output& output) {
 }
 
 void write_edge_rows(Engine& engine, Adjacency graph, Output& output) {
-  const auto as_edges = [](VertexId, auto& names, auto& emit) {
-    std::string source;
-    for (const auto& [is_target, name] : names)
-      is_target ? emit(source, name) : void(source = name);
-  };
-  lists_of_targets(engine, graph)
-      .reduce<std::string, std::string>(as_edges)
-      .write(output, Columns{{"source", "target"}});
+  if (graph.summed_weights)
+    return write_rows_of<double>(engine, graph, output, {{"source", "target", "weight"}});
+  write_rows_of<Nothing>(engine, graph, output, {{"source", "target"}});
 }
 
 }  // namespace rankfold::detail

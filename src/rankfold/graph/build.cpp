@@ -7,7 +7,6 @@
 #include "rankfold/engine/sample_sort.h"
 #include "rankfold/engine/shuffle.h"
 #include "rankfold/graph/balance.h"
-#include "rankfold/graph/footprint.h"
 #include "rankfold/graph/sort_edges.h"
 #include "rankfold/memory/shares.h"
 
@@ -78,7 +77,7 @@ SortedNames number_vertices(Engine& engine, EdgeCollector& collected) {
 
 }  // namespace
 
-Adjacency build_adjacency(Engine& engine, EdgeCollector& collected, std::size_t bytes_per_vertex) {
+Adjacency build_adjacency(Engine& engine, EdgeCollector& collected, const GraphNeeds& needs) {
   Adjacency graph;
   std::optional<Phase> phase(std::in_place, engine.report, "number vertices");
   collected.finish();
@@ -88,18 +87,21 @@ Adjacency build_adjacency(Engine& engine, EdgeCollector& collected, std::size_t 
   const Ownership generous(
       std::vector<std::uint64_t>(engine.comm.ranks(), names_each + names_each / 2),
       engine.comm.rank());
-  require_fit(engine, bytes_per_vertex, {names_each - names_each / 5, 0, 0},
-              largest_footprint(generous, edges_each + edges_each / 4, engine.comm.ranks()));
+  require_fit(
+      engine, needs, {names_each - names_each / 5, 0, 0},
+      expected_footprint(generous, edges_each + edges_each / 4, engine.comm.ranks(), needs));
 
   SortedNames sorted = number_vertices(engine, collected);
   const Ownership sorters(engine.comm.all_gather(sorted.names->count()), engine.comm.rank());
   const std::uint64_t edges = balance(engine, std::move(sorted), graph);
-  const Footprint most = largest_footprint(graph.vertices, edges + edges / 32, engine.comm.ranks());
-  require_fit(engine, bytes_per_vertex, {graph.vertices.count(), 0, 0}, most);
+  // Other views divide the vertices afresh.
+  if (!needs.views.ignore_direction()) {
+    require_fit(engine, needs, {graph.vertices.count(), 0, 0},
+                largest_footprint(graph.vertices, edges + edges / 32, engine.comm.ranks()));
+  }
 
   phase.emplace(engine.report, "sort edges");
-  if (engine.comm.any(!sort_edges(engine, collected, sorters, graph)))
-    refuse_as_too_large(engine, bytes_per_vertex, {most.vertices, 4 * most.edges, most.shared});
+  sort_edges(engine, collected, sorters, needs, graph);
   return graph;
 }
 

@@ -13,7 +13,8 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* state_format = "rankfold state";
-constexpr std::uint64_t state_format_version = 1;
+constexpr std::uint64_t state_version_of_one_number = 1;
+constexpr std::uint64_t state_format_version = 2;
 constexpr const char* effects_array = "effects";  // in a graph, unless 0.1.0 saved it
 
 Iteration iteration_of(const Hdf5Reader& file) {
@@ -33,7 +34,7 @@ bool is_among(const std::string& path, const GraphInputs& inputs) {
   const auto is_it = [&](const InputFile& file) {
     return file.inode == status->inode && fs::equivalent(file.path, path);
   };
-  return status && std::ranges::any_of(std::array{&inputs.edges, inputs.vertices, inputs.redirects},
+  return status && std::ranges::any_of(std::array{inputs.edges, inputs.vertices, inputs.redirects},
                                        [&](const Input* input) {
                                          return input != nullptr &&
                                                 std::ranges::any_of(input->files(), is_it);
@@ -111,7 +112,7 @@ void Checkpoints::inspect() {
   for (const fs::path& path : unfinished) fs::remove(path, ignored);
 }
 
-std::optional<Adjacency> Checkpoints::load_graph(std::size_t bytes_per_vertex) {
+std::optional<Adjacency> Checkpoints::load_graph(const GraphNeeds& needs) {
   try {
     if (!has_graph_) return std::nullopt;
     Effects of_reading;
@@ -119,7 +120,7 @@ std::optional<Adjacency> Checkpoints::load_graph(std::size_t bytes_per_vertex) {
       const Hdf5Reader file(graph_path());
       if (file.has_array(effects_array)) decode_value(file.read_bytes(effects_array), of_reading);
     });
-    Adjacency graph = read_graph_file(engine_, {graph_path()}, bytes_per_vertex);
+    Adjacency graph = read_graph_file(engine_, {graph_path()}, needs);
     EffectsWatch(engine_, engine_.kept.size()).repeat(of_reading);
     return graph;
   } catch (const DamagedData& damage) {
@@ -139,23 +140,40 @@ void Checkpoints::save_graph(const Adjacency& graph, const Effects& of_reading) 
   Output::publish({&output});
 }
 
+Iteration Checkpoints::read_state(std::uint64_t iteration, const Ownership& vertices,
+                                  VertexState state) {
+  Iteration reached;
+  std::array<std::uint64_t, 2> missing{};  // from the checksums; the ranks' parts cancel them
+  const Array<std::uint8_t> marks(engine_.pool, state.frontier != nullptr ? vertices.count() : 0);
+  double width = 0;
+  agree_on_damage(engine_.comm, state_path(iteration), [&] {
+    const Hdf5Reader file(state_path(iteration));
+    run_.check(file);
+    reached = iteration_of(file);
+    const auto read = [&](const char* array, Element element, std::size_t per_vertex, void* to) {
+      if (file.size_of(array) != per_vertex * vertices.total())
+        file.damaged("it has the wrong number of values");
+      const std::uint64_t first = per_vertex * vertices.first();
+      file.read(array, element, first, to, per_vertex * vertices.count());
+      return (engine_.comm.is_root() ? file.stored_checksum(array) : 0) -
+             checksum_of(element, first, to, per_vertex * vertices.count());
+    };
+    missing[0] = read("state", state.element, state.per_vertex, state.values);
+    if (state.frontier == nullptr) return;
+    missing[1] = read("frontier", Element::u8, 1, marks.data());
+    width = file.real("width");
+  });
+  engine_.comm.sum(missing);
+  if (missing != decltype(missing){})
+    throw DamagedData(state_path(iteration), "its checksum is wrong");
+  if (state.frontier != nullptr) state.frontier->restore(marks, width);
+  return reached;
+}
+
 std::optional<Iteration> Checkpoints::load_state(const Ownership& vertices, VertexState state) {
   for (const std::uint64_t iteration : iterations_) {
     try {
-      Iteration reached;
-      std::uint64_t missing = 0;  // from the checksum; the ranks' parts cancel it
-      agree_on_damage(engine_.comm, state_path(iteration), [&] {
-        const Hdf5Reader file(state_path(iteration));
-        run_.check(file);
-        reached = iteration_of(file);
-        if (file.size_of("state") != vertices.total())
-          file.damaged("it has the wrong number of vertices");
-        file.read("state", state.element, vertices.first(), state.words, vertices.count());
-        missing = (engine_.comm.is_root() ? file.stored_checksum("state") : 0) -
-                  checksum_of(state.element, vertices.first(), state.words, vertices.count());
-      });
-      if (engine_.comm.sum(missing) != 0)
-        throw DamagedData(state_path(iteration), "its checksum is wrong");
+      Iteration reached = read_state(iteration, vertices, state);
       // From here on the whole one comes first, so that it is the one kept.
       std::iter_swap(iterations_.begin(),
                      std::ranges::find(iterations_, reached.iteration = iteration));
@@ -163,6 +181,9 @@ std::optional<Iteration> Checkpoints::load_state(const Ownership& vertices, Vert
     } catch (const DamagedData& damage) {
       engine_.report.progress().warn(fmt::format(
           "{}; going back to the checkpoint before it, or to the start", damage.what()));
+      // A program's start() may count on zeros.
+      std::fill_n(static_cast<char*>(state.values),
+                  vertices.count() * state.per_vertex * bytes_in(state.element), 0);
     }
   }
   return std::nullopt;
@@ -172,12 +193,19 @@ void Checkpoints::save_state(const Ownership& vertices, VertexState state,
                              const Iteration& reached) {
   const Phase phase(engine_.report, "checkpoint");
   Output output(engine_, {.path = state_path(reached.iteration), .overwrite = true});
-  Hdf5Writer file(engine_.comm, output, state_format, state_format_version);
+  const bool is_one_number =
+      state.per_vertex == 1 && bytes_in(state.element) == 8 && state.frontier == nullptr;
+  Hdf5Writer file(engine_.comm, output, state_format,
+                  is_one_number ? state_version_of_one_number : state_format_version);
   run_.write_to(engine_.comm, file, true);
   file.set("iteration", reached.iteration);
   file.set("change", reached.change);
   file.set("least_earlier_change", reached.least_earlier_change);
-  file.write("state", state.element, state.words, vertices.count());
+  file.write("state", state.element, state.values, state.per_vertex * vertices.count());
+  if (state.frontier != nullptr) {
+    file.set("width", state.frontier->width());
+    file.write("frontier", Element::u8, state.frontier->marks().data(), vertices.count());
+  }
   file.finish();
   Output::publish({&output});
 

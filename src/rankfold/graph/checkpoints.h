@@ -7,6 +7,7 @@
 
 #include "rankfold/checkpoint/directory.h"
 #include "rankfold/checkpoint/effects.h"
+#include "rankfold/graph/active_vertices.h"
 #include "rankfold/graph/graph_file.h"
 #include "rankfold/graph/graph_reader.h"
 
@@ -20,10 +21,12 @@ struct Iteration {
   double least_earlier_change = HUGE_VAL;
 };
 
-// One value for each of this rank's vertices.
+// What a program keeps from step to step, for this rank's vertices.
 struct VertexState {
   Element element;
-  std::uint64_t* words;
+  std::size_t per_vertex;  // elements
+  void* values;
+  ActiveVertices* frontier = nullptr;
 };
 
 // A directory with one run's graph and its last two states. Everything is collective.
@@ -40,7 +43,7 @@ class Checkpoints {
   const Iteration& newest() const { return newest_; }
 
   // Both return nothing if there is nothing whole, and say what was damaged.
-  std::optional<Adjacency> load_graph(std::size_t bytes_per_vertex);
+  std::optional<Adjacency> load_graph(const GraphNeeds& needs);
   std::optional<Iteration> load_state(const Ownership& vertices, VertexState state);
 
   void save_graph(const Adjacency& graph, const Effects& of_reading);
@@ -50,6 +53,7 @@ class Checkpoints {
   std::string graph_path() const { return directory_ + "/graph.h5"; }
   std::string state_path(std::uint64_t iteration) const;
   void inspect();
+  Iteration read_state(std::uint64_t iteration, const Ownership& vertices, VertexState state);
 
   Engine& engine_;
   std::string directory_;

@@ -17,6 +17,14 @@ class Contacts {
   Contacts(Engine& engine, const Ownership& vertices, Array<VertexId> ids,
            FunctionRef<void(std::uint64_t)> check);
 
+  std::size_t size() const { return inbox_.size(); }
+  std::span<const std::uint32_t> asked() const { return asked_.span(); }
+  // The contacts that this rank owns: the first one's place, and which of its vertices they are.
+  std::pair<std::size_t, std::span<const std::uint32_t>> own() const {
+    return {route_.departing_before_own(),
+            asked().subspan(route_.arriving_before_own(), route_.staying())};
+  }
+
   // One value for each contact, from the owners' `values`. Valid until the next call.
   template <VertexValue T>
   const T* fetch(const T* values) {
@@ -28,14 +36,23 @@ class Contacts {
 
   // One value for each contact, for deliver().
   template <VertexValue T>
+  T* prepare() {
+    return as<T>(inbox_);
+  }
+  template <VertexValue T>
   T* prepare(T value) {
     std::fill_n(as<T>(inbox_), inbox_.size(), value);
     return as<T>(inbox_);
   }
+  // The prepared values of all ranks, one for each of asked().
+  template <VertexValue T>
+  const T* send() {
+    *bytes_sent_ += route_.send(as<T>(inbox_), as<T>(outbox_), as<T>(scratch_));
+    return as<T>(outbox_);
+  }
   template <VertexValue T, class Combine>
   void deliver(T* values, Combine combine) {
-    T* const arrived = as<T>(outbox_);
-    *bytes_sent_ += route_.send(as<T>(inbox_), arrived, as<T>(scratch_));
+    const T* const arrived = send<T>();
     for (std::size_t i = 0; i < asked_.size(); ++i)
       values[asked_[i]] = combine(values[asked_[i]], arrived[i]);
   }

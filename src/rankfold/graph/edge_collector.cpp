@@ -17,6 +17,7 @@ namespace {
 // The keys of the records that checkpoints hold.
 constexpr std::string_view start_record = "s";
 constexpr std::string_view edges_record = "d";
+constexpr std::string_view weights_record = "v";
 constexpr std::string_view epoch_record = "e";  // after its edges
 constexpr std::string_view use_record = "n";
 using EpochSizes = std::pair<std::size_t, std::size_t>;
@@ -35,14 +36,16 @@ inline void EdgeCollector::push(std::string_view name, Role role) {
 }
 
 void EdgeCollector::add_edge(std::string_view from, std::string_view to) {
+  if (batch_.size() + 2 > batch_size || unchecked_) make_room();
   push(from, Role::source);
   push(to, Role::target);
-  if (batch_.size() + 2 > batch_size || unchecked_) make_room();
 }
 
+void EdgeCollector::add_weight(double weight) { epochs_.back().weights.append(bytes_of(&weight)); }
+
 void EdgeCollector::add_vertex(std::string_view name) {
-  push(name, Role::alone);
   if (batch_.size() + 2 > batch_size || unchecked_) make_room();
+  push(name, Role::alone);
 }
 
 void EdgeCollector::number_batch() {
@@ -105,7 +108,7 @@ void EdgeCollector::widen_values() {
   widen(edges_by_value_, values);
 }
 
-// Only between edges, since both names of one must be in the same epoch.
+// Only before an edge, since its names and its weight must be in the same epoch.
 void EdgeCollector::make_room() {
   number_batch();
   unchecked_ = false;
@@ -165,6 +168,7 @@ void EdgeCollector::end_epoch() {
   epochs_.back().table_names = table_->size();
   epochs_.back().values = edges_by_value_.size();
   epochs_.back().edges.seal();
+  epochs_.back().weights.seal();
 }
 
 void EdgeCollector::move_to(LocalPairs& saved) {
@@ -175,6 +179,8 @@ void EdgeCollector::move_to(LocalPairs& saved) {
   for (Epoch& epoch : epochs_) {
     for (Spool::Reader reader(epoch.edges, Spool::Reader::drain); !reader.done();)
       saved.add_raw(edges_record, reader.take_some());
+    for (Spool::Reader reader(epoch.weights, Spool::Reader::drain); !reader.done();)
+      saved.add_raw(weights_record, reader.take_some());
     saved.add<EpochSizes>(epoch_record, EpochSizes(epoch.table_names, epoch.values));
   }
   Listener nobody;
@@ -192,9 +198,12 @@ void EdgeCollector::take_back(const EncodedPair& record) {
     first_taken_back_ = epochs_.size() - 1;
   } else if (record.key == edges_record) {
     open.edges.append(record.value);
+  } else if (record.key == weights_record) {
+    open.weights.append(record.value);
   } else if (record.key == epoch_record) {
     std::tie(open.table_names, open.values) = decode_value<EpochSizes>(record.value);
     open.edges.seal();
+    open.weights.seal();
     epochs_.emplace_back(engine_.pool);
   } else {
     const EncodedPair named = pair_at(record.value.data());

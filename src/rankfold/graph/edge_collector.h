@@ -30,7 +30,7 @@ class EdgeCollector final : public EdgeSink {
   static constexpr std::uint32_t first_value_number = 1U << 31;
 
   struct Epoch {
-    explicit Epoch(Pool& pool) : edges(pool), answers(pool) {}
+    explicit Epoch(Pool& pool) : edges(pool), weights(pool), answers(pool) {}
     // Packs the numbers into 0..table_names+values-1.
     std::size_t index_of(std::uint32_t number) const {
       return number % first_value_number + number / first_value_number * table_names;
@@ -38,12 +38,14 @@ class EdgeCollector final : public EdgeSink {
     std::size_t table_names = 0;
     std::size_t values = 0;
     Spool edges;    // pairs of 32-bit numbers
+    Spool weights;  // a double for each edge, or none
     Spool answers;  // where its names were sorted
   };
 
   EdgeCollector(Engine& engine, bool undirected);
 
   void add_edge(std::string_view from, std::string_view to) override;
+  void add_weight(double weight) override;
   void add_vertex(std::string_view name) override;
   void finish();
 

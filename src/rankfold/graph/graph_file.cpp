@@ -1,13 +1,17 @@
 #include "rankfold/graph/graph_file.h"
 
+#include <cmath>
+
 #include "rankfold/base/public/sizes.h"
-#include "rankfold/graph/footprint.h"
 #include "rankfold/memory/public/array.h"
 #include "rankfold/system/file_status.h"
 
 namespace rankfold::detail {
 namespace {
 
+constexpr const char* graph_format = "rankfold graph";
+constexpr std::uint64_t graph_version_without_weights = 1;
+constexpr std::uint64_t graph_version_with_weights = 2;
 constexpr std::size_t chunk_elements = 32 * kib;
 
 std::uint64_t element_at(const Hdf5Reader& file, const std::string& array, std::uint64_t index) {
@@ -39,10 +43,13 @@ class ShareReader {
   ShareReader(Engine& engine, std::shared_ptr<Hdf5Reader> file, Adjacency& graph)
       : engine_(engine), file_(std::move(file)), graph_(graph) {}
 
-  std::array<std::uint64_t, 4> checksums{};
-  static constexpr std::array arrays{"name_offsets", "names", "edge_offsets", "sources"};
+  static constexpr std::array arrays{"name_offsets", "names",   "edge_offsets",
+                                     "sources",      "weights", "least_weights"};
+  using Checksums = std::array<std::uint64_t, arrays.size()>;
+  Checksums checksums{};  // on rank 0, less the stored ones
 
-  void read() {
+  void read(const GraphNeeds& needs) {
+    for (std::size_t which = 0; which < 4; ++which) expect(which);
     const Array<std::uint64_t>& ends = graph_.edge_ends =
         Array<std::uint64_t>(engine_.pool, graph_.vertices.count());
     read_names(read_ends(0, ends), ends);
@@ -52,16 +59,42 @@ class ShareReader {
     } else {
       read_sources<std::uint64_t>(first);
     }
+    if (needs.keeps(EdgeWeights::summed)) graph_.summed_weights = read_weights(4, first);
+    if (needs.keeps(EdgeWeights::least)) graph_.least_weights = read_weights(5, first);
   }
 
  private:
+  void expect(std::size_t which) {
+    if (engine_.comm.is_root()) checksums.at(which) -= file_->stored_checksum(arrays.at(which));
+  }
+
+  // Like the sources, they stay in the file.
+  Adjacency::OpenWeights read_weights(std::size_t which, std::uint64_t first) {
+    const char* const array = arrays.at(which);
+    expect(which);
+    std::vector<double> chunk;
+    for (std::uint64_t done = 0; done < graph_.edges(); done += chunk.size(), engine_.comm.poll()) {
+      chunk.resize(std::min<std::uint64_t>(chunk_elements, graph_.edges() - done));
+      checksums.at(which) += file_->read<double>(array, first + done, chunk);
+      if (!std::ranges::all_of(
+              chunk, [](double weight) { return std::isfinite(weight) && !std::signbit(weight); }))
+        file_->damaged("a weight is negative or not finite");
+    }
+    return [file = file_, array, first] {
+      return [file, array, next = first](std::span<double> to) mutable {
+        file->read(array, Element::f64, next, to.data(), to.size());
+        next += to.size();
+      };
+    };
+  }
+
   // Fills `ends` with the offsets after the rank's first, less that one, which it returns.
   std::uint64_t read_ends(std::size_t which, const Array<std::uint64_t>& ends) {
     std::uint64_t first = 0;
     const std::uint64_t first_checksum =
         file_->read<std::uint64_t>(arrays.at(which), graph_.vertices.first(), {&first, 1});
-    checksums.at(which) = (engine_.comm.is_root() ? first_checksum : 0) +
-                          file_->read(arrays.at(which), graph_.vertices.first() + 1, ends.span());
+    checksums.at(which) += (engine_.comm.is_root() ? first_checksum : 0) +
+                           file_->read(arrays.at(which), graph_.vertices.first() + 1, ends.span());
     const bool ascending =
         ends.size() == 0 || (first <= ends[0] && std::ranges::is_sorted(ends) &&
                              ends[ends.size() - 1] <= file_->size_of(arrays.at(which + 1)));
@@ -132,13 +165,27 @@ void write_sources(Hdf5Writer& file, const Adjacency& graph) {
   });
 }
 
+void write_weights(Hdf5Writer& file, const char* array, const Adjacency& graph, EdgeWeights kind) {
+  file.write<double>(array, graph.edges(), [&](auto add) {
+    const Adjacency::NextWeights next = graph.weights(kind)();
+    std::vector<double> chunk;
+    for (std::uint64_t left = graph.edges(); left > 0; left -= chunk.size()) {
+      chunk.resize(std::min<std::uint64_t>(chunk_elements, left));
+      next(chunk);
+      std::ranges::for_each(chunk, add);
+    }
+  });
+}
+
 }  // namespace
 
 void write_graph_file(Engine& engine, const Adjacency& graph, Output& output,
                       FunctionRef<void(Hdf5Writer&)> add_more) {
   const Phase phase(engine.report, "write graph");
   Comm& comm = engine.comm;
-  Hdf5Writer file(comm, output, graph_format, graph_format_version);
+  const bool has_weights = graph.summed_weights != nullptr;
+  Hdf5Writer file(comm, output, graph_format,
+                  has_weights ? graph_version_with_weights : graph_version_without_weights);
   file.set("vertices", graph.vertices.total());
   file.set("edges", comm.sum(graph.edges()));
   add_more(file);
@@ -166,21 +213,28 @@ void write_graph_file(Engine& engine, const Adjacency& graph, Output& output,
                             });
   (graph.vertices.total() <= UINT32_MAX ? write_sources<std::uint32_t>
                                         : write_sources<std::uint64_t>)(file, graph);
+  if (has_weights) {
+    write_weights(file, "weights", graph, EdgeWeights::summed);
+    write_weights(file, "least_weights", graph, EdgeWeights::least);
+  }
   file.finish();
 }
 
-Adjacency read_graph_file(Engine& engine, const InputFile& stored, std::size_t bytes_per_vertex) {
+Adjacency read_graph_file(Engine& engine, const InputFile& stored, const GraphNeeds& needs) {
   const std::string& path = stored.path;
   const Phase phase(engine.report, "read graph");
   Comm& comm = engine.comm;
   std::shared_ptr<Hdf5Reader> file;
   std::uint64_t count = 0;
   std::uint64_t mean_edges = 0;
-  std::array<std::uint64_t, 4> expected{};
   agree_on_damage(comm, path, [&] {
     refresh_names(path);
     file = std::make_shared<Hdf5Reader>(stored);
-    file->require_format(graph_format, graph_format_version);
+    file->require_format(graph_format, graph_version_with_weights);
+    const bool has_weights = file->integer("format_version") >= graph_version_with_weights;
+    if (needs.has_weights() && !has_weights)
+      throw Error(path + " has no weights; give --weight to `graph` when building it");
+    if (has_weights && !needs.has_weights()) engine.report.note("the graph's weights were ignored");
     const auto rank = static_cast<std::size_t>(comm.rank());
     const VertexId first = first_vertex_of(*file, rank, comm.ranks());
     const VertexId end = first_vertex_of(*file, rank + 1, comm.ranks());
@@ -188,18 +242,20 @@ Adjacency read_graph_file(Engine& engine, const InputFile& stored, std::size_t b
       file->damaged("its offsets are out of order");
     count = end - first;
     mean_edges = file->integer("edges") / comm.ranks();
-    std::ranges::transform(ShareReader::arrays, expected.begin(),
-                           [&](const char* array) { return file->stored_checksum(array); });
   });
   Adjacency graph;
   graph.vertices = Ownership(comm.all_gather(count), comm.rank());
-  require_fit(engine, bytes_per_vertex, {count, bytes_per_vertex > 0 ? mean_edges : 0, 0},
-              largest_footprint(graph.vertices, mean_edges + mean_edges / 4, comm.ranks()));
+  // Views that ignore direction divide the vertices afresh.
+  const Footprint least = needs.views.ignore_direction()
+                              ? Footprint{graph.vertices.total() / comm.ranks(), mean_edges / 2, 0}
+                              : Footprint{count, mean_edges, 0};
+  require_fit(engine, needs, least,
+              expected_footprint(graph.vertices, mean_edges + mean_edges / 4, comm.ranks(), needs));
 
   ShareReader reader(engine, file, graph);
-  agree_on_damage(comm, path, [&] { reader.read(); });
+  agree_on_damage(comm, path, [&] { reader.read(needs); });
   comm.sum(reader.checksums);
-  if (reader.checksums != expected) file->damaged("a checksum is wrong");
+  if (reader.checksums != ShareReader::Checksums{}) file->damaged("a checksum is wrong");
   return graph;
 }
 

@@ -17,6 +17,13 @@
 namespace rankfold::detail {
 namespace {
 
+// For a file that has one number on each edge, and no names for its columns.
+bool wants_values(const std::string& weight, const std::string& file) {
+  if (weight.empty() || weight == "3" || ascii_lower(weight) == "value") return !weight.empty();
+  throw UsageError(file + " has no column " + excerpt(weight) +
+                   "; for its weights, give --weight value");
+}
+
 struct MisplacedHdf5 final : Format<EdgeSink&> {
   bool recognizes(const Piece& piece) const override { return is_hdf5(piece.head()); }
   void read(Piece& piece, const Layout& /*layout*/, RowState /*state*/,
@@ -29,30 +36,34 @@ struct MisplacedHdf5 final : Format<EdgeSink&> {
 // Its links reach the sink later, once it is known which articles exist.
 class WexLinks final : public Format<EdgeSink&> {
  public:
-  WexLinks(WikiLinks& wiki, bool chosen) : wiki_(wiki), chosen_(chosen) {}
+  WexLinks(WikiLinks& wiki, const GraphFormat& format) : wiki_(wiki), format_(format) {}
 
-  bool recognizes(const Piece& piece) const override { return chosen_ || looks_like_wex(piece); }
+  bool recognizes(const Piece& piece) const override {
+    return format_.kind == GraphFormat::Kind::wex || looks_like_wex(piece);
+  }
   void read(Piece& piece, const Layout& /*layout*/, RowState /*state*/,
             EdgeSink& /*sink*/) override {
+    if (!format_.weight.empty())
+      throw UsageError("the links in " + piece.name() + " have no column for --weight");
     piece.format = "wex";
     wiki_.read_articles(piece);
   }
 
  private:
   WikiLinks& wiki_;
-  bool chosen_;
+  const GraphFormat& format_;
 };
 
 class MatrixEntries final : public Format<EdgeSink&> {
  public:
-  MatrixEntries(const Engine& engine, std::uint64_t& missing)
-      : engine_(engine), missing_(missing) {}
+  MatrixEntries(const Engine& engine, std::string weight, std::uint64_t& missing)
+      : engine_(engine), weight_(std::move(weight)), missing_(missing) {}
 
   bool recognizes(const Piece& piece) const override { return looks_like_matrix_market(piece); }
   void read(Piece& piece, const Layout& /*layout*/, RowState /*state*/, EdgeSink& sink) override {
     constexpr std::size_t least_vertex_bytes = 8;
     piece.format = "matrix market";
-    const MatrixHeader header = read_matrix_header(piece);
+    const MatrixHeader header = read_matrix_header(piece, wants_values(weight_, piece.name()));
     if (header.order / engine_.comm.ranks() > engine_.budget / least_vertex_bytes) {
       throw Error(fmt::format(
           "{} declares {} vertices; the graph does not fit without more ranks or a larger --memory",
@@ -64,6 +75,7 @@ class MatrixEntries final : public Format<EdgeSink&> {
 
  private:
   const Engine& engine_;
+  std::string weight_;
   std::uint64_t& missing_;  // the ranks' parts cancel
 };
 
@@ -72,14 +84,14 @@ void read_text_graph(Engine& engine, Input& input, const GraphFormat& format, Sh
   using Kind = GraphFormat::Kind;
   const bool has_edges = shape != Shape::vertices;
   // The options describe the edges, and not a side file.
-  TableReader table(
-      graph_request(shape, has_edges ? format.table : TableFormat{}, format.source, format.target));
+  TableReader table(graph_request(shape, has_edges ? format.table : TableFormat{}, format.source,
+                                  format.target, format.weight));
   std::uint64_t own_missing = 0;
   FormatList<EdgeSink&> formats;
   formats.add(std::make_unique<MisplacedHdf5>());
   if (has_edges && (format.kind == Kind::recognized || format.kind == Kind::wex))
-    formats.add(std::make_unique<WexLinks>(wiki, format.kind == Kind::wex));
-  formats.add(std::make_unique<MatrixEntries>(engine, own_missing));
+    formats.add(std::make_unique<WexLinks>(wiki, format));
+  formats.add(std::make_unique<MatrixEntries>(engine, has_edges ? format.weight : "", own_missing));
   formats.add(graph_table_format(table));
   const Kept findings(engine, table.request.found, std::plus{});
   const Kept entries(engine, own_missing, std::plus{});
@@ -115,10 +127,23 @@ void read_edges(Engine& engine, Input& input, const GraphFormat& format, WikiLin
   });
 }
 
+// A graph file's weights are read again without checksums, as its sources are.
+void check_at_end(Adjacency::OpenWeights& weights, std::uint64_t edges, Input& input) {
+  if (!weights) return;
+  weights = [open = std::move(weights), edges, &input] {
+    return [next = open(), left = edges, &input](std::span<double> to) mutable {
+      next(to);
+      left -= to.size();
+      if (left == 0) input.check_first_unchanged();
+    };
+  };
+}
+
 }  // namespace
 
 bool is_ready_graph(const GraphInputs& inputs, const GraphFormat& format) {
-  const Input::Facts& facts = inputs.edges.facts();
+  if (inputs.edges == nullptr) return false;
+  const Input::Facts& facts = inputs.edges->facts();
   if (facts.files != 1 || !is_hdf5(facts.first_bytes)) return false;
   if (!format.source.empty())
     throw UsageError(facts.first.path + " is a finished graph, without columns for --source");
@@ -128,21 +153,24 @@ bool is_ready_graph(const GraphInputs& inputs, const GraphFormat& format) {
                      " is a finished graph; give --undirected, --vertices, --redirects and "
                      "--missing-links to `graph` when building it");
   }
+  wants_values(format.weight, facts.first.path);
   return true;
 }
 
 Adjacency read_graph(Engine& engine, const GraphInputs& inputs, const GraphFormat& format,
-                     std::size_t bytes_per_vertex, Journal* journal) {
+                     const GraphNeeds& needs, Journal* journal) {
   if (is_ready_graph(inputs, format)) {
-    Adjacency graph = read_graph_file(engine, inputs.edges.facts().first, bytes_per_vertex);
+    Adjacency graph = read_graph_file(engine, inputs.edges->facts().first, needs);
     graph.scan_sources = [scan = std::move(graph.scan_sources),
-                          &input = inputs.edges](Adjacency::VisitSources visit) {
+                          &input = *inputs.edges](Adjacency::VisitSources visit) {
       scan(visit);  // reads the file again, this time without checksums
       input.check_first_unchanged();
     };
+    for (Adjacency::OpenWeights* weights : {&graph.summed_weights, &graph.least_weights})
+      check_at_end(*weights, graph.edges(), *inputs.edges);
     engine.report.used_format("hdf5");
     engine.report.counter("records_read") += graph.edges();
-    const auto [begin, end] = own_part(engine.comm, inputs.edges.facts().bytes);
+    const auto [begin, end] = own_part(engine.comm, inputs.edges->facts().bytes);
     engine.report.counter("bytes_read") += end - begin;
     return graph;
   }
@@ -150,13 +178,17 @@ Adjacency read_graph(Engine& engine, const GraphInputs& inputs, const GraphForma
   WikiLinks wiki(engine);
   {
     const Phase phase(engine.report, "read edges");
-    read_edges(engine, inputs.edges, format, wiki, collected, journal);
+    if (inputs.dataset != nullptr) {
+      inputs.dataset->give(collected, needs.has_weights());
+    } else {
+      read_edges(engine, *inputs.edges, format, wiki, collected, journal);
+    }
     Listener nobody;
     if (inputs.vertices != nullptr)
       read_text_graph(engine, *inputs.vertices, format, Shape::vertices, wiki, collected, nobody);
   }
   wiki.resolve(inputs.redirects, format.keep_missing_links, collected);
-  return build_adjacency(engine, collected, bytes_per_vertex);
+  return build_adjacency(engine, collected, needs);
 }
 
 }  // namespace rankfold::detail

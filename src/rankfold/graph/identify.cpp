@@ -9,6 +9,29 @@
 #include "rankfold/job/job_state.h"
 
 namespace rankfold::detail {
+namespace {
+
+// A sum, since the order of the edges plays no part.
+struct EdgeHasher final : EdgeSink {
+  std::uint64_t total = 0;
+  std::uint64_t last = 0;
+
+  void add_edge(std::string_view from, std::string_view to) override {
+    last = hash_of(hash_bytes(from), hash_bytes(to));
+    total += last;
+  }
+  void add_weight(double weight) override {
+    total += hash_of(last, std::bit_cast<std::uint64_t>(weight));
+  }
+  void add_vertex(std::string_view name) override { total += hash_bytes(name); }
+
+  static std::uint64_t hash_of(std::uint64_t first, std::uint64_t second) {
+    const std::array both{first, second};
+    return hash_bytes(bytes_of(both.data(), both.size()));
+  }
+};
+
+}  // namespace
 
 std::string name_of(const std::type_info& program) {
   const std::string name = boost::core::demangle(program.name());
@@ -16,8 +39,8 @@ std::string name_of(const std::type_info& program) {
   return name.substr(colons == npos ? 0 : colons + 2, 500);
 }
 
-RunIdentity identify(const JobState& job, const GraphFormat& format, const GraphInputs& inputs,
-                     const std::vector<ProgramArgument>& arguments) {
+RunIdentity identify(Comm& comm, const JobState& job, const GraphFormat& format,
+                     const GraphInputs& inputs, const std::vector<ProgramArgument>& arguments) {
   const Settings& settings = job.settings;
   RunIdentity run;
   run.describe("the job", settings.name);
@@ -60,7 +83,16 @@ RunIdentity identify(const JobState& job, const GraphFormat& format, const Graph
   run.describe("the choice of --source, --target, --separator, --quoting and --comments",
                has_defaults ? "not given" : excerpt(columns));
   if (!has_defaults) run.key += fmt::format(" columns={:016x}", hash_bytes(columns));
-  for (const auto& [role, input] : {std::pair{"the input", &inputs.edges},
+  run.describe("--weight", format.weight.empty() ? "not given" : excerpt(format.weight));
+  if (!format.weight.empty()) run.key += fmt::format(" weight={:016x}", hash_bytes(format.weight));
+  if (inputs.dataset != nullptr) {
+    EdgeHasher edges;
+    inputs.dataset->give(edges, !format.weight.empty());
+    const std::string hash = fmt::format("{:016x}", comm.sum(edges.total));
+    run.describe("the hash of the dataset of edges", hash);
+    run.key += " dataset=" + hash;
+  }
+  for (const auto& [role, input] : {std::pair{"the input", inputs.edges},
                                     {"--vertices", inputs.vertices},
                                     {"--redirects", inputs.redirects}}) {
     run.key += fmt::format(" input={:016x}", input == nullptr ? 0 : input->facts().fingerprint);

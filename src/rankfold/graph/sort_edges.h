@@ -2,6 +2,7 @@
 
 #include "rankfold/graph/adjacency.h"
 #include "rankfold/graph/edge_collector.h"
+#include "rankfold/graph/footprint.h"
 
 namespace rankfold::detail {
 
@@ -14,9 +15,8 @@ struct Answer {
 };
 
 // Collective. Sends each edge to its target's owner, and gives `graph` the different ones.
-// `sorters` says which names each rank sorted. False if some of this rank's edges cannot be held at
-// once.
-bool sort_edges(Engine& engine, EdgeCollector& collected, const Ownership& sorters,
-                Adjacency& graph);
+// `sorters` says which names each rank sorted.
+void sort_edges(Engine& engine, EdgeCollector& collected, const Ownership& sorters,
+                const GraphNeeds& needs, Adjacency& graph);
 
 }  // namespace rankfold::detail

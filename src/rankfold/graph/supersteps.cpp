@@ -4,6 +4,7 @@
 
 #include "rankfold/base/public/sizes.h"
 #include "rankfold/checkpoint/journal.h"
+#include "rankfold/graph/both_ways.h"
 #include "rankfold/system/signals.h"
 
 namespace rankfold::detail {
@@ -23,11 +24,16 @@ Supersteps::Supersteps(Engine& engine, const GraphInputs& inputs, const GraphFor
   const ScopedValue<Journal*> apart_from_the_jobs_stages(engine.journal, nullptr);
   std::optional<Adjacency> adjacency =
       setup_.checkpointing.directory.empty()
-          ? read_graph(engine, inputs, format, setup_.bytes_per_vertex, nullptr)
+          ? read_graph(engine, inputs, format, setup_.needs, nullptr)
           : load_or_resume(inputs, format);
   stop_if_asked([] {});
   note_size(engine, *adjacency);
-  graph_.emplace(engine, std::move(*adjacency), setup_.bytes_per_vertex);
+  if (setup_.needs.views.ignore_direction()) {
+    const Phase reversing(engine.report, "reverse edges");
+    adjacency->is_symmetric = format.undirected;
+    adjacency = with_reverses(engine, std::move(*adjacency));
+  }
+  graph_.emplace(engine, std::move(*adjacency), setup_.needs);
 }
 
 Adjacency Supersteps::load_or_resume(const GraphInputs& inputs, const GraphFormat& format) {
@@ -35,10 +41,10 @@ Adjacency Supersteps::load_or_resume(const GraphInputs& inputs, const GraphForma
   checkpoints_.emplace(engine_, directory, setup_.run, inputs);
   refuse_if_past(checkpoints_->newest());
   Journal loading(engine_, {directory}, setup_.run);
-  std::optional<Adjacency> graph = checkpoints_->load_graph(setup_.bytes_per_vertex);
+  std::optional<Adjacency> graph = checkpoints_->load_graph(setup_.needs);
   if (!graph) {
     const EffectsWatch watch(engine_, engine_.kept.size());
-    graph = read_graph(engine_, inputs, format, setup_.bytes_per_vertex, &loading);
+    graph = read_graph(engine_, inputs, format, setup_.needs, &loading);
     checkpoints_->save_graph(*graph, watch.gather());
     has_new_work_ = !is_ready_graph(inputs, format);
   }
@@ -99,6 +105,7 @@ void Supersteps::run(VertexState state, FunctionRef<void()> start, FunctionRef<d
 
   const Convergence& goal = setup_.convergence;
   double& seconds = report.seconds("supersteps");
+  const bool has_change = state.frontier == nullptr;
   const Phase phase(report, "iterate");
   while (!finished(now)) {
     if (!goal.iterations && now.iteration >= goal.max_iterations) {
@@ -115,7 +122,8 @@ void Supersteps::run(VertexState state, FunctionRef<void()> start, FunctionRef<d
     has_new_work_ = true;
     record("iterations", now.iteration);
     report.progress().set_status(
-        fmt::format("iteration {}, change {:.2e}", now.iteration, now.change));
+        has_change ? fmt::format("iteration {}, change {:.2e}", now.iteration, now.change)
+                   : fmt::format("step {}", now.iteration));
     if (goal.iterations)
       report.progress().set_fraction(static_cast<double>(now.iteration) /
                                      static_cast<double>(*goal.iterations));
@@ -127,6 +135,8 @@ void Supersteps::run(VertexState state, FunctionRef<void()> start, FunctionRef<d
       save();
   }
   save();
+  if (!has_change) return report.note(show_count(now.iteration, "step"));
+  if (goal.iterations == 1U && now.change == 0) return;  // a program that needs only one
   report.note(now.iteration == 0 ? "no iterations"
                                  : fmt::format("{}, last change {:.2g}",
                                                show_count(now.iteration, "iteration"), now.change));

@@ -15,7 +15,7 @@ class Supersteps : Immovable {
     RunIdentity run;
     Convergence convergence;
     Checkpointing checkpointing;
-    std::size_t bytes_per_vertex;
+    GraphNeeds needs;
   };
 
   Supersteps(Engine& engine, const GraphInputs& inputs, const GraphFormat& format, Setup setup);

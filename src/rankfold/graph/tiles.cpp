@@ -4,85 +4,40 @@
 
 #include "rankfold/base/public/integers.h"
 #include "rankfold/base/public/sizes.h"
-#include "rankfold/engine/vector_sort.h"
+#include "rankfold/graph/id_list.h"
 #include "rankfold/memory/public/array.h"
 #include "rankfold/memory/shares.h"
 
 namespace rankfold::detail {
-namespace {
 
-using Check = Tiles::Check;
-
-// Lists the different sources, and writes each edge's place in that list.
-Array<VertexId> list_by_sorting(Engine& engine, const Adjacency& graph, std::uint32_t* edges,
-                                Check check) {
-  Array<VertexId> ids;
-  {
-    const Array<VertexId> seen(
-        engine.pool,
-        std::min<std::uint64_t>(graph.edges(),
-                                (engine.pool.share(shares::graph) - 4 * graph.edges()) / 20));
-    std::size_t count = 0;
-    bool overflowed = false;
-    const auto compact = [&] {
-      vector_sort(seen.span().first(count));
-      count =
-          static_cast<std::size_t>(std::unique(seen.begin(), seen.begin() + count) - seen.begin());
-    };
-    graph.scan_sources([&](std::span<const VertexId> sources) {
-      for (const VertexId id : sources) {
-        if (count == seen.size() && !overflowed) {
-          compact();
-          overflowed = count > seen.size() / 16 * 15;
-        }
-        if (!overflowed) seen[count++] = id;
-      }
-    });
-    compact();
-    check(overflowed ? std::nullopt : std::optional(count));
-    ids = Array<VertexId>(engine.pool, count);
-    std::copy_n(seen.begin(), count, ids.begin());
-  }
-  // A directory of the ids' high bits leaves a short search.
-  const int shift = static_cast<int>(std::bit_width(graph.vertices.total() / (ids.size() / 2 + 1)));
-  const Array<std::uint32_t> starts(engine.pool, (graph.vertices.total() >> shift) + 2);
-  for (const VertexId id : ids) ++starts[(id >> shift) + 1];
-  std::inclusive_scan(starts.begin(), starts.end(), starts.begin());
-  graph.scan_sources([&](std::span<const VertexId> sources) {
-    for (const VertexId id : sources) {
-      const VertexId* found = std::lower_bound(ids.begin() + starts[id >> shift],
-                                               ids.begin() + starts[(id >> shift) + 1], id);
-      *edges++ = static_cast<std::uint32_t>(found - ids.begin());
-    }
-  });
-  return ids;
-}
-
-}  // namespace
-
-Array<VertexId> Tiles::build(Engine& engine, const Adjacency& graph, Check check) {
+Array<VertexId> Tiles::build(Engine& engine, const Adjacency& graph, EdgeWeights weights,
+                             CheckFit check) {
   edges_ = Array<std::uint32_t>(engine.pool, graph.edges() + look_ahead);
+  has_weights_ = weights != EdgeWeights::none;
+  if (has_weights_) weights_ = Array<double>(engine.pool, graph.edges());
+  const std::uint64_t held = 4 * graph.edges() + 8 * weights_.size();
   const std::uint64_t total = graph.vertices.total();
   narrow<std::int32_t>(graph.vertices.count());
   // A table of all ids is quicker, where it is small beside the rank's edges.
   if (total <= std::min<std::uint64_t>(graph.edges(), INT32_MAX) &&
-      4 * graph.edges() + 13 * total < engine.pool.share(shares::graph_with_id_table)) {
+      held + 13 * total < engine.pool.share(shares::graph_with_id_table)) {
     std::uint32_t* edge = edges_.data();
     graph.scan_sources([&](std::span<const VertexId> sources) {
       edge = std::ranges::transform(sources, edge, [](VertexId id) {
                return static_cast<std::uint32_t>(id);
              }).out;
     });
-    arrange(engine, graph, total);
+    arrange(engine, graph, total, weights);
     return keep_used_ids(engine, total, check);
   }
-  Array<VertexId> ids = list_by_sorting(engine, graph, edges_.data(), check);
-  arrange(engine, graph, static_cast<std::size_t>(narrow<std::int32_t>(ids.size())));
-  return ids;
+  IdList neighbours(engine, total, graph.edges(), graph.scan_sources, held, check);
+  neighbours.write_places(graph, edges_.data());
+  arrange(engine, graph, neighbours.size(), weights);
+  return std::move(neighbours).take_ids();
 }
 
 // Turns tiles over all ids into tiles over those in use. In tile order, both passes are sequential.
-Array<VertexId> Tiles::keep_used_ids(Engine& engine, std::size_t ids, Check check) {
+Array<VertexId> Tiles::keep_used_ids(Engine& engine, std::size_t ids, CheckFit check) {
   const Array<std::uint32_t> place(engine.pool, ids + (1 << 16));
   std::uint32_t* edge = edges_.data();
   for (const Tile& tile : tiles_) {
@@ -107,12 +62,16 @@ Array<VertexId> Tiles::keep_used_ids(Engine& engine, std::size_t ids, Check chec
 
 // A stable counting sort of each block of edges by the high bits of their neighbours. Buckets of
 // a few cache lines are as good as a full sort: the processor's prefetcher can follow them.
-void Tiles::arrange(Engine& engine, const Adjacency& graph, std::size_t neighbours) {
+void Tiles::arrange(Engine& engine, const Adjacency& graph, std::size_t neighbours,
+                    EdgeWeights weights) {
   constexpr std::size_t tile_vertices = 1 << 16;
   const Array<std::uint32_t> block(
-      engine.pool, std::min<std::uint64_t>(
-                       {graph.edges(),
-                        engine.pool.share(shares::tile_block) / sizeof(std::uint32_t), 16 * mib}));
+      engine.pool,
+      std::min<std::uint64_t>({graph.edges(),
+                               engine.pool.share(shares::tile_block) / (has_weights_ ? 12 : 4),
+                               16 * mib}));
+  const Array<double> block_weights(engine.pool, has_weights_ ? block.size() : 0);
+  const Adjacency::NextWeights next_weights = has_weights_ ? graph.weights(weights)() : nullptr;
   const std::uint64_t* const ends = graph.edge_ends.data();
   std::vector<std::uint32_t> starts;
   std::size_t vertex = 0;
@@ -132,6 +91,15 @@ void Tiles::arrange(Engine& engine, const Adjacency& graph, std::size_t neighbou
     const std::uint32_t* const from = block.data();
     for (std::size_t i = 0; i < count; ++i) ++next[(from[i] >> shift) + 1];
     std::inclusive_scan(starts.begin(), starts.end(), starts.begin());
+    if (has_weights_) {
+      next_weights(block_weights.span().first(count));
+      std::vector<std::uint32_t> ahead = starts;
+      double* const to = &weights_[begin];
+      for (std::size_t i = 0; i < count; ++i) {
+        __builtin_prefetch(&to[ahead[from[std::min(i + 32, count - 1)] >> shift]], 1);
+        to[ahead[from[i] >> shift]++] = block_weights[i];
+      }
+    }
     for (std::size_t i = 0;; ++vertex) {
       const auto offset = static_cast<std::uint32_t>(vertex - first_vertex);
       for (const std::size_t stop = std::min(ends[vertex], end) - begin; i < stop; ++i) {

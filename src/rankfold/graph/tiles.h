@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "rankfold/graph/adjacency.h"
+#include "rankfold/graph/footprint.h"
 #include "rankfold/memory/public/array.h"
 
 namespace rankfold::detail {
@@ -15,11 +15,10 @@ namespace rankfold::detail {
 // floating-point sums do not depend on the ranks.
 class Tiles {
  public:
-  // Collective. Sees how many neighbours there are, or nothing if they were too many to count.
-  using Check = FunctionRef<void(std::optional<std::uint64_t> neighbours)>;
-
-  // Also returns the different sources, ascending; edges refer to places in that list.
-  Array<VertexId> build(Engine& engine, const Adjacency& graph, Check check);
+  // Collective. Also returns the different sources, ascending; edges refer to places in that list.
+  Array<VertexId> build(Engine& engine, const Adjacency& graph, EdgeWeights weights,
+                        CheckFit check);
+  bool has_weights() const { return has_weights_; }
 
   // Calls `visit(neighbours[i], vertices[j])` for each edge.
   template <class Neighbour, class Vertex, class Visit>
@@ -30,6 +29,24 @@ class Tiles {
       for_each_in_tile(edge, end, neighbours + tile.first_neighbour, vertices + tile.first_vertex,
                        visit);
       edge = end;
+    }
+  }
+
+  // Calls `visit(neighbours[i], vertices[j], weight)`. Without weights, each is 1.
+  template <class Neighbour, class Vertex, class Visit>
+  void for_each_weighted_edge(Neighbour* neighbours, Vertex* vertices, Visit visit) const {
+    if (!has_weights_) {
+      return for_each_edge(neighbours, vertices,
+                           [visit](Neighbour& from, Vertex& to) { visit(from, to, 1.0); });
+    }
+    std::uint64_t begin = 0;
+    for (const Tile& tile : tiles_) {
+      for_each_in_tile(&edges_[begin], &edges_[tile.end], neighbours + tile.first_neighbour,
+                       vertices + tile.first_vertex,
+                       [visit, weight = &weights_[begin]](Neighbour& from, Vertex& to) mutable {
+                         visit(from, to, *weight++);
+                       });
+      begin = tile.end;
     }
   }
 
@@ -56,10 +73,12 @@ class Tiles {
     std::uint32_t first_vertex;
     std::uint64_t end;
   };
-  Array<VertexId> keep_used_ids(Engine& engine, std::size_t ids, Check check);
-  void arrange(Engine& engine, const Adjacency& graph, std::size_t neighbours);
+  Array<VertexId> keep_used_ids(Engine& engine, std::size_t ids, CheckFit check);
+  void arrange(Engine& engine, const Adjacency& graph, std::size_t neighbours, EdgeWeights weights);
 
   Array<std::uint32_t> edges_;
+  Array<double> weights_;  // in the same order
+  bool has_weights_ = false;
   std::vector<Tile> tiles_;
 };
 

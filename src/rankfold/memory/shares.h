@@ -63,7 +63,10 @@ inline constexpr PoolShare open_edge_buckets{1, 8};
 inline constexpr PoolShare edge_sorter{1, 2};
 inline constexpr PoolShare graph_with_id_table{3, 4};
 inline constexpr PoolShare graph{7, 8};
+inline constexpr PoolShare graph_beside_shuffle{3, 4};
+inline constexpr PoolShare sorter_of_names{1, 16};
 inline constexpr PoolShare tile_block{1, 16};
+inline constexpr PoolShare places_of_ids{1, 16};
 
 constexpr std::size_t some_budget = std::size_t{1} << 40;
 
@@ -102,7 +105,9 @@ static_assert(fit_in_pool(1, sorter, epoch_sorter));
 static_assert(fit_in_pool(1, read_ahead, vertex_names, vertex_numbers, open_edge_buckets));
 static_assert(fit_in_pool(0, edge_sorter, open_edge_buckets));
 static_assert(fit_in_pool(0, graph_with_id_table, tile_block));
-static_assert(fit_in_pool(0, graph, tile_block));
+static_assert(fit_in_pool(0, graph, tile_block, places_of_ids));
+static_assert(fit_in_pool(1, graph_beside_shuffle, places_of_ids));
+static_assert(fit_in_pool(1, graph_beside_shuffle, sorter_of_names));
 
 }  // namespace shares
 }  // namespace rankfold::detail

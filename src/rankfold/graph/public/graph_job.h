@@ -9,47 +9,92 @@
 namespace rankfold {
 
 // A graph algorithm. Its constructor takes the Graph and then its own arguments. Whatever must last
-// from one step to the next belongs in the state, which is all that a checkpoint holds. step()
-// returns the change, which must be equal on all ranks, as Graph::sum is.
+// from one step to the next belongs in the state, which is all that a checkpoint holds: a number,
+// or a plain struct, pair or array of them. step() returns the change, which must be equal on all
+// ranks, as Graph::sum is. Its `views` are the tiles, unless it names others.
 template <class P>
-concept VertexProgram = VertexValue<typename P::State> &&
+concept VertexProgram = detail::PlainState<typename P::State> &&
     requires(P program, const Array<typename P::State>& state) {
   { P::bytes_per_vertex } -> std::convertible_to<std::size_t>;  // the state and its other arrays
   program.start(state);
   { program.step(state) } -> std::same_as<double>;
 };
 
+// The same with a frontier, which checkpoints hold too. It takes steps until no vertex is active,
+// however many. Its `views` are the out-edges, and its `bytes_per_vertex` are the state's, unless
+// it says otherwise.
+template <class P>
+concept Traversal = detail::PlainState<typename P::State> &&
+    requires(P program, const Array<typename P::State>& state, Frontier& active) {
+  program.start(state, active);
+  { program.step(state, active) } -> std::same_as<void>;
+};
+
 namespace detail {
+
+template <class Program>
+constexpr EdgeViews views_of(EdgeViews usual) {
+  if constexpr (requires {
+                  { Program::views } -> std::same_as<const EdgeViews&>;
+                }) {
+    constexpr EdgeViews views = Program::views;
+    static_assert(!views.ignore_direction() ||
+                      !(views.tiles || views.out_edges || views.weights != EdgeWeights::none),
+                  "neighbours and triangles cannot be had beside tiles, out-edges or weights");
+    return views;
+  } else {
+    return usual;
+  }
+}
+
+template <class Program>
+constexpr GraphNeeds needs_of(EdgeViews usual) {
+  constexpr std::size_t state_bytes = sizeof(typename Program::State);
+  GraphNeeds needs{views_of<Program>(usual), state_bytes, state_bytes};
+  if constexpr (requires { Program::bytes_per_vertex; })
+    needs.bytes_per_vertex = Program::bytes_per_vertex;
+  return needs;
+}
+
+// Numbers are stored as such, and anything else as its bytes.
+template <class State>
+VertexState stored_as(State* values, std::size_t per_vertex = 1) {
+  if constexpr (std::is_arithmetic_v<State> && sizeof(State) >= 4) {
+    return {element_of<State>(), per_vertex, values};
+  } else if constexpr (requires {
+                         std::tuple_size<State>::value;
+                         values->data();
+                       }) {
+    return stored_as(reinterpret_cast<typename State::value_type*>(values),
+                     per_vertex * std::tuple_size_v<State>);
+  } else {
+    return {Element::u8, per_vertex * sizeof(State), values};
+  }
+}
 
 // Collective.
 std::unique_ptr<Supersteps> load_for_supersteps(Job& job, const SuperstepOptions& options,
                                                 const Convergence& convergence,
                                                 const std::type_info& program,
                                                 const std::vector<ProgramArgument>& arguments,
-                                                std::size_t bytes_per_vertex);
+                                                GraphNeeds needs);
 
-}  // namespace detail
-
-// Collective. Returns each vertex's name and last state, in order of name. The program's name and
-// arguments, with the job's name and inputs, identify the run for checkpoints.
-template <VertexProgram Program, class... Arguments>
-Dataset<std::string, typename Program::State> run_supersteps(Job& job,
-                                                             const SuperstepOptions& options,
-                                                             const Convergence& convergence,
-                                                             const Arguments&... arguments) {
-  using namespace detail;
+// `run(program, driver, state)` takes the steps.
+template <class Program, class Run, class... Arguments>
+Dataset<std::string, typename Program::State> run_program(Job& job, const SuperstepOptions& options,
+                                                          const Convergence& convergence,
+                                                          EdgeViews usual_views, Run run,
+                                                          const Arguments&... arguments) {
   using State = typename Program::State;
-  const auto operation = job.comm().agreement().operation("run_supersteps()");
+  require_storable<State>();
   const auto driver =
       load_for_supersteps(job, options, convergence, typeid(Program),
-                          {{&arguments, encode_value(arguments)}...}, Program::bytes_per_vertex);
+                          {argument_of(job.comm(), arguments)...}, needs_of<Program>(usual_views));
   Graph& graph = driver->graph();
   const Array<State> state = graph.array<State>();
   {
     Program program(graph, arguments...);
-    driver->run(
-        {element_of<State>(), reinterpret_cast<std::uint64_t*>(state.data())},
-        [&] { program.start(state); }, [&] { return program.step(state); });
+    run(program, *driver, state);
   }
   auto named = std::make_unique<LocalPairs>(job.engine());
   const State* next = state.data();
@@ -59,8 +104,50 @@ Dataset<std::string, typename Program::State> run_supersteps(Job& job,
   return Dataset<std::string, State>(std::move(named));
 }
 
+}  // namespace detail
+
+// Collective. Both return each vertex's name and last state, in order of name. The program's name
+// and arguments, which may be datasets, identify the run for checkpoints, with the job's name and
+// inputs.
+
+template <VertexProgram Program, class... Arguments>
+Dataset<std::string, typename Program::State> run_supersteps(Job& job,
+                                                             const SuperstepOptions& options,
+                                                             const Convergence& convergence,
+                                                             const Arguments&... arguments) {
+  const auto operation = job.comm().agreement().operation("run_supersteps()");
+  const auto run = [](Program& program, detail::Supersteps& driver, const auto& state) {
+    driver.run(
+        detail::stored_as(state.data()), [&] { program.start(state); },
+        [&] { return program.step(state); });
+  };
+  return detail::run_program<Program>(job, options, convergence, {.tiles = true}, run,
+                                      arguments...);
+}
+
+template <Traversal Program, class... Arguments>
+Dataset<std::string, typename Program::State> run_traversal(Job& job,
+                                                            const SuperstepOptions& options,
+                                                            const Arguments&... arguments) {
+  const auto operation = job.comm().agreement().operation("run_traversal()");
+  const auto run = [&job](Program& program, detail::Supersteps& driver, const auto& state) {
+    Frontier active(job.engine(), state.size());
+    detail::VertexState stored = detail::stored_as(state.data());
+    stored.frontier = &active.active();
+    const auto step = [&] {
+      program.step(state, active);
+      return active.active().end_step() ? 1.0 : 0.0;
+    };
+    driver.run(
+        stored, [&] { program.start(state, active); }, step);
+  };
+  const Convergence until_idle{.tolerance = 1, .max_iterations = UINT64_MAX};
+  return detail::run_program<Program>(job, options, until_idle, {.out_edges = true}, run,
+                                      arguments...);
+}
+
 // Collective. As HDF5 if the output's name ends in .h5 or .hdf5, as rows of edges in CSV and JSON
-// Lines, and else as an adjacency list.
+// Lines or if it has weights, and else as an adjacency list.
 void write_graph(Job& job, const GraphSource& source, Output& output);
 
 }  // namespace rankfold

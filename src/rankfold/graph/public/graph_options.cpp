@@ -39,6 +39,14 @@ void GraphSource::declare(Options& options) {
                  "WEX: links to no article");
 }
 
+void GraphSource::declare_weight(Options& options) {
+  options.add("--weight F", format.weight,
+              "The column of the edges' weights; `value` in Matrix Market and HDF5");
+  options.choice("--decimal", format.table.decimal,
+                 {{"point", DecimalMark::point}, {"comma", DecimalMark::comma}},
+                 "The weights' decimal mark. Default: found in each file");
+}
+
 void SuperstepOptions::declare(Options& options) {
   source.declare(options);
   detail::declare_checkpointing(options, checkpointing, "Iterations");

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 
@@ -9,6 +10,10 @@
 
 namespace rankfold {
 
+namespace detail {
+struct EdgeFeed;
+}  // namespace detail
+
 struct GraphFormat {
   enum class Kind { recognized, edges, adjacency, wex };
   Kind kind = Kind::recognized;
@@ -17,6 +22,7 @@ struct GraphFormat {
   std::string target = {};
   bool undirected = false;
   bool keep_missing_links = false;
+  std::string weight = {};  // its column, if the edges have any
 };
 
 // Where a job's graph comes from.
@@ -24,8 +30,10 @@ struct GraphSource {
   GraphFormat format;
   std::string vertices;
   std::string redirects;
+  std::shared_ptr<const detail::EdgeFeed> dataset = nullptr;  // from graph_of(), for the inputs
 
   void declare(Options& options);
+  void declare_weight(Options& options);  // for a job that can use weights
 };
 
 // When to stop: after `iterations` exactly, or else once the change is under `tolerance`.
@@ -40,6 +48,7 @@ struct SuperstepOptions {
   Checkpointing checkpointing;
 
   void declare(Options& options);
+  void declare_weight(Options& options) { source.declare_weight(options); }
 };
 
 }  // namespace rankfold
