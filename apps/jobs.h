@@ -29,5 +29,9 @@ Command extract();
 Command graph();
 Command pagerank();
 Command components();
+Command paths();
+Command degrees();
+Command triangles();
+Command communities();
 
 }  // namespace jobs

@@ -15,6 +15,7 @@ struct BuildGraph {
   void declare(Options& options) {
     options.resumable = true;
     source.declare(options);
+    source.declare_weight(options);
   }
   void run(Job& job) const { write_graph(job, source, job.output()); }
 };

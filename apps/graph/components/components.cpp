@@ -1,6 +1,7 @@
 // Labels each vertex with the first name in its weakly connected component.
 
 #include "graph/components/parents.h"
+#include "graph/labels.h"
 
 using namespace jobs;
 
@@ -19,14 +20,10 @@ struct Components {
     const auto if_root = [](const std::string& name, RootAndId ids, auto& emit) {
       if (ids.first == ids.second) emit(ids.first, name);
     };
-    const auto ask_for_root = [](const std::string&, VertexId root, auto& want) { want(root); };
-    const auto label = [](const std::string& name, VertexId, const auto& found, auto& emit) {
-      emit(name, *found[0]);
-    };
     const auto roots =
         run_supersteps<Parents>(job, graph, {.tolerance = 1, .max_iterations = UINT64_MAX});
     const auto labels = roots.with_positions().map<VertexId, std::string>(if_root);
-    roots.look_up<std::string, std::string>(labels, ask_for_root, label).write(job.output());
+    with_named_labels(roots, labels).write(job.output());
   }
 };
 

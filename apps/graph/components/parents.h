@@ -5,14 +5,17 @@
 namespace jobs {
 
 // Weakly connected components by FastSV (Zhang, Azad and Hu, 2020). Each vertex points at a parent.
-// Trees hook onto the smallest grandparent among their neighbours while paths are halved, so the
-// supersteps grow with the logarithm of a path's length. In the end all point at their smallest id.
+// Trees hook onto the smallest grandparent near them while paths are halved, so the rounds grow
+// with the logarithm of a path's length. In the end all point at their smallest id. One pass over
+// the edges finds what each rank can join alone, and the rounds then cost only what the vertices
+// do.
 struct Parents {
   using State = VertexId;
-  static constexpr std::size_t bytes_per_vertex = 80;
+  static constexpr std::size_t bytes_per_vertex = 92;
   Graph& graph;
   Array<VertexId> grandparent = graph.array<VertexId>();
   Array<VertexId> next = graph.array<VertexId>();
+  bool is_settled = false;
 
   explicit Parents(Graph& given) : graph(given) {}
 
@@ -20,17 +23,24 @@ struct Parents {
     for (std::size_t v = 0; v < graph.size(); ++v) parent[v] = graph.id_of(v);
   }
 
+  // The state between rounds depends on the ranks, so one step takes them all.
   double step(const Array<VertexId>& parent) {
-    const auto smaller = [](VertexId a, VertexId b) { return std::min(a, b); };
+    if (is_settled) return 0;
+    Islands islands = graph.islands();
+    islands.spread_least(parent, parent);
+    while (hook_and_halve(islands, parent) > 0) std::ranges::copy(next, parent.begin());
+    is_settled = true;
+    return graph.sum([&](std::size_t v) { return parent[v] != graph.id_of(v) ? 1.0 : 0.0; });
+  }
+
+  // Returns how many get another parent in `next`.
+  double hook_and_halve(Islands& islands, const Array<VertexId>& parent) {
     Pointers parents = graph.point_at(parent);
     parents.gather(parent, grandparent);
     std::ranges::copy(grandparent, next.begin());
-    graph.pull(grandparent, next, smaller);
-    graph.pull_backward(grandparent, next, UINT64_MAX, smaller);
-    parents.scatter(next, next, UINT64_MAX, smaller);
-    const double moved = graph.sum([&](std::size_t v) { return parent[v] != next[v] ? 1.0 : 0.0; });
-    std::ranges::copy(next, parent.begin());
-    return moved;
+    islands.spread_least(grandparent, next);
+    parents.scatter(next, next, UINT64_MAX, [](VertexId a, VertexId b) { return std::min(a, b); });
+    return graph.sum([&](std::size_t v) { return parent[v] != next[v] ? 1.0 : 0.0; });
   }
 };
 

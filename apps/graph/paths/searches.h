@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cmath>
+
+#include "jobs.h"
+
+namespace jobs {
+
+// Breadth-first search: each step goes one edge further from those that the last step reached.
+struct Hops {
+  using State = std::uint64_t;
+  static constexpr State unreached = UINT64_MAX;
+  Graph& graph;
+  std::string origin;
+
+  Hops(Graph& given, std::string name) : graph(given), origin(std::move(name)) {}
+
+  void start(const Array<State>& hops, Frontier& active) const {
+    std::ranges::fill(hops, unreached);
+    if (const auto v = graph.own(graph.find(origin))) {
+      hops[*v] = 0;
+      active.add(*v);
+    }
+  }
+  void step(const Array<State>& hops, Frontier& active) const {
+    graph.push(active, hops, [](State from, State& to) {
+      if (to != unreached) return false;
+      to = from + 1;
+      return true;
+    });
+  }
+};
+
+// Shortest paths: a vertex whose distance has fallen offers it to its targets, the nearest first.
+// Rounding never turns a shorter start into a longer sum, so the order cannot change the result.
+struct Distances {
+  using State = double;  // NaN while it is unreached, which tells that from an overflow
+  static constexpr EdgeViews views{.out_edges = true, .weights = EdgeWeights::least};
+  Graph& graph;
+  std::string origin;
+
+  Distances(Graph& given, std::string name) : graph(given), origin(std::move(name)) {}
+
+  void start(const Array<double>& distance, Frontier& active) const {
+    std::ranges::fill(distance, NAN);
+    if (const auto v = graph.own(graph.find(origin))) {
+      distance[*v] = 0;
+      active.add(*v);
+    }
+  }
+  void step(const Array<double>& distance, Frontier& active) const {
+    graph.push_nearest(active, distance, [](double from, double& to, double weight) {
+      if (from + weight >= to) return false;
+      to = from + weight;
+      return true;
+    });
+  }
+};
+
+}  // namespace jobs
