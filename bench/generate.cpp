@@ -31,7 +31,9 @@ class Generator {
   }
 
   // R-MAT with parameters 0.57, 0.19 and 0.19, and shuffled ids.
+  template <bool with_weights>
   void rmat(std::uint64_t scale, std::uint64_t edges_per_vertex) {
+    std::mt19937_64 weights(2);  // apart, so that the edges are the same with them and without
     std::vector<std::uint32_t> ids(std::size_t{1} << scale);
     std::iota(ids.begin(), ids.end(), 0);
     for (std::size_t i = ids.size(); i > 1; --i) std::swap(ids[i - 1], ids[below(i)]);
@@ -44,7 +46,11 @@ class Generator {
         to = 2 * to + static_cast<std::size_t>(draw - 57 < 19) +
              static_cast<std::size_t>(draw >= 95);
       }
-      print("{} {}\n", ids[from], ids[to]);
+      if (with_weights) {
+        print("{} {} {}\n", ids[from], ids[to], 1 + weights() % 255);
+      } else {
+        print("{} {}\n", ids[from], ids[to]);
+      }
     }
   }
 
@@ -121,15 +127,17 @@ int main(int argc, char** argv) {
   Generator generator;
   using Kind = std::pair<std::string_view, void (Generator::*)(std::uint64_t, std::uint64_t)>;
   for (const auto& [name, make] :
-       {Kind{"words", &Generator::words}, Kind{"rmat", &Generator::rmat},
-        Kind{"citations", &Generator::citations}, Kind{"log", &Generator::log},
-        Kind{"groups", &Generator::groups}, Kind{"keyed", &Generator::keyed}}) {
+       {Kind{"words", &Generator::words}, Kind{"rmat", &Generator::rmat<false>},
+        Kind{"weighted", &Generator::rmat<true>}, Kind{"citations", &Generator::citations},
+        Kind{"log", &Generator::log}, Kind{"groups", &Generator::groups},
+        Kind{"keyed", &Generator::keyed}}) {
     if (argc != 4 || name != argv[1]) continue;
     (generator.*make)(std::strtoull(argv[2], nullptr, 10), std::strtoull(argv[3], nullptr, 10));
     return generator.flush() ? 0 : 1;
   }
   std::fputs(
-      "usage: generate words COUNT DISTINCT | rmat SCALE DEGREE | citations ROWS PATENTS | log "
+      "usage: generate words COUNT DISTINCT | rmat|weighted SCALE DEGREE | citations ROWS PATENTS "
+      "| log "
       "ROWS DAYS | groups ROWS MANY | keyed ROWS STRIDE\n",
       stderr);
   return 2;
