@@ -23,8 +23,7 @@ struct Hops {
     }
   }
   void step(const Array<State>& hops, Frontier& active) const {
-    graph.push(active, hops, [](State from, State& to) {
-      if (to != unreached) return false;
+    graph.push_to_new(active, hops, [](State from, State& to) {
       to = from + 1;
       return true;
     });

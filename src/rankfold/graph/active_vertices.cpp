@@ -8,7 +8,7 @@ namespace rankfold::detail {
 namespace {
 
 constexpr std::uint8_t active_mark = 1;
-constexpr std::uint8_t chosen_mark = 2;
+constexpr std::uint8_t reached_mark = 2;
 
 // A vote takes the maximum, so the nearest is the greatest. No distance gives 0 or all ones.
 std::uint64_t ballot_of(double distance) {
@@ -30,7 +30,8 @@ ActiveVertices::ActiveVertices(Engine& engine, std::size_t vertices)
     : engine_(engine),
       fresh_(engine.pool, vertices),
       waiting_(engine.pool, vertices),
-      was_chosen_(engine.pool, vertices) {}
+      vertices_(vertices),
+      reached_(engine.pool, vertices / 64 + 1) {}
 
 void ActiveVertices::choose_all() {
   waiting_.move_out(HUGE_VAL, fresh_);
@@ -85,8 +86,9 @@ void ActiveVertices::adjust_width(bool some_went_again, std::uint64_t nearest_le
 }
 
 Array<std::uint8_t> ActiveVertices::marks() const {
-  Array<std::uint8_t> marks(engine_.pool, was_chosen_.size());
-  for (std::size_t v = 0; v < marks.size(); ++v) marks[v] = was_chosen_[v] != 0 ? chosen_mark : 0;
+  Array<std::uint8_t> marks(engine_.pool, vertices_);
+  for (std::uint32_t v = 0; v < marks.size(); ++v)
+    marks[v] = has_bit(reached_.data(), v) ? reached_mark : 0;
   for (const std::uint32_t vertex : fresh_.members()) marks[vertex] |= active_mark;
   for (const VertexHeap::Entry& entry : waiting_.entries()) marks[entry.vertex] |= active_mark;
   return marks;
@@ -94,7 +96,7 @@ Array<std::uint8_t> ActiveVertices::marks() const {
 
 void ActiveVertices::restore(const Array<std::uint8_t>& marks, double width) {
   for (std::uint32_t v = 0; v < marks.size(); ++v) {
-    was_chosen_[v] = marks[v] & chosen_mark;
+    if ((marks[v] & reached_mark) != 0) set_bit(reached_.data(), v);
     if ((marks[v] & active_mark) != 0) fresh_.add(v);
   }
   width_ = width;

@@ -31,11 +31,10 @@ class ActiveVertices : Immovable {
   void choose_nearest(FunctionRef<double(std::size_t)> distance_of);
   // Whether it was chosen as one of the nearest before. From now on it was.
   bool is_chosen_again(std::uint32_t vertex) {
-    if (!chose_nearest_) return false;
-    const bool again = was_chosen_[vertex] != 0;
-    was_chosen_[vertex] = 1;
-    return again;
+    return chose_nearest_ && set_bit(reached_.data(), vertex);
   }
+  // A bit for each vertex that a search has come to.
+  std::uint64_t* reached() { return reached_.data(); }
   void count(EdgesVisited visited) {
     visited_.all += visited.all;
     visited_.again += visited.again;
@@ -44,7 +43,7 @@ class ActiveVertices : Immovable {
 
   bool end_step();  // collective: whether any rank has an active vertex
 
-  // For checkpoints: a byte for each vertex, with 1 if it is active and 2 if it has been chosen.
+  // For checkpoints: a byte for each vertex, with 1 if it is active and 2 if it has been reached.
   Array<std::uint8_t> marks() const;
   double width() const { return width_; }
   void restore(const Array<std::uint8_t>& marks, double width);
@@ -55,7 +54,8 @@ class ActiveVertices : Immovable {
   Engine& engine_;
   VertexSet fresh_;
   VertexHeap waiting_;  // one that is also fresh may have moved
-  Array<std::uint8_t> was_chosen_;
+  std::size_t vertices_;
+  Array<std::uint64_t> reached_;
   double width_ = 0;
   double least_ = 0;  // in this step
   bool chose_nearest_ = false;

@@ -24,6 +24,18 @@ IdList::IdList(Engine& engine, std::uint64_t total, std::uint64_t edges,
   std::inclusive_scan(starts_.begin(), starts_.end(), starts_.begin());
 }
 
+void IdList::write_places(std::span<const VertexId> ids, std::uint32_t* places) const {
+  if (places_.size() == 0) {
+    for (const VertexId id : ids) *places++ = place_of(id);
+    return;
+  }
+  const std::uint32_t* const table = places_.data();
+  for (std::size_t i = 0; i < ids.size(); ++i) {
+    __builtin_prefetch(table + ids[std::min(i + 96, ids.size() - 1)]);
+    places[i] = table[ids[i]] - 1;
+  }
+}
+
 void IdList::write_places(const Adjacency& graph, std::uint32_t* places) const {
   graph.scan_sources([&](std::span<const VertexId> sources) {
     write_places(sources, places);

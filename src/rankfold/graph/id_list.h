@@ -25,9 +25,7 @@ class IdList {
         std::lower_bound<const VertexId*>(ids_.begin() + starts_[id >> shift_], end, id);
     return found != end && *found == id ? static_cast<std::uint32_t>(found - ids_.begin()) : absent;
   }
-  void write_places(std::span<const VertexId> ids, std::uint32_t* places) const {
-    for (const VertexId id : ids) *places++ = place_of(id);
-  }
+  void write_places(std::span<const VertexId> ids, std::uint32_t* places) const;
   void write_places(const Adjacency& graph, std::uint32_t* places) const;  // of all its sources
 
  private:

@@ -29,7 +29,11 @@ void OutEdges::transpose(const Adjacency& graph, const IdList& sources, EdgeWeig
     });
   };
   scan_places([&](std::size_t count) {
-    for (std::size_t i = 0; i < count; ++i) ++starts_[places[i] + 2];
+    std::uint64_t* const counts = starts_.data() + 2;
+    for (std::size_t i = 0; i < count; ++i) {
+      __builtin_prefetch(&counts[places[i + 2 * look_ahead]], 1);
+      ++counts[places[i]];
+    }
   });
   std::inclusive_scan(starts_.begin(), starts_.end(), starts_.begin());
 

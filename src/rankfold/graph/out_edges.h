@@ -13,22 +13,27 @@ class OutEdges : Immovable {
  public:
   OutEdges(Engine& engine, const Adjacency& graph, EdgeWeights weights, CheckFit check);
 
+  enum class Targets { all, unreached };
+
   // Sends the values of the chosen vertices along their edges, and puts in their place the targets
   // for which `update(from, to, weight)` is true. A target meets its sources in order of id.
-  template <class T, class Update>
+  template <Targets which, class T, class Update>
   void push(ActiveVertices& active, T* values, Update update) {
     EdgesVisited visited;
     const T* const arrived = send(active, values, visited.again);
+    if constexpr (which == Targets::unreached) {
+      for (const std::uint32_t vertex : active.fresh().members()) set_bit(active.reached(), vertex);
+    }
     active.fresh().clear();
     arrivals_.sort();
     const auto local = engine_.comm.agreement().forbid_collectives();
     if (weights_.size() == 0) {
       visited.all =
-          follow(arrived, values, active.fresh(), update, [](std::uint64_t) { return 1.0; });
+          follow<which>(arrived, values, active, update, [](std::uint64_t) { return 1.0; });
     } else {
       visited.all =
-          follow(arrived, values, active.fresh(), update,
-                 [weights = weights_.data()](std::uint64_t edge) { return weights[edge]; });
+          follow<which>(arrived, values, active, update,
+                        [weights = weights_.data()](std::uint64_t edge) { return weights[edge]; });
     }
     arrivals_.clear();
     active.count(visited);
@@ -67,12 +72,14 @@ class OutEdges : Immovable {
     return reinterpret_cast<const T*>(inbox);
   }
 
-  template <class T, class Update, class WeightOf>
-  [[gnu::noinline]] std::uint64_t follow(const T* arrived, T* values, VertexSet& changed,
+  template <Targets which, class T, class Update, class WeightOf>
+  [[gnu::noinline]] std::uint64_t follow(const T* arrived, T* values, ActiveVertices& active,
                                          Update update, WeightOf weight_of) const {
     const std::span<const std::uint32_t> places = arrivals_.members();
     const std::uint64_t* const starts = starts_.data();
     const std::uint32_t* const targets = targets_.data();
+    std::uint64_t* const reached = active.reached();
+    VertexSet& changed = active.fresh();
     std::uint64_t visited = 0;
     for (std::size_t i = 0; i < places.size(); ++i) {
       const std::uint64_t soon = starts[places[std::min(i + 8, places.size() - 1)]];
@@ -83,8 +90,15 @@ class OutEdges : Immovable {
       const std::uint64_t end = starts[places[i] + 1];
       visited += end - starts[places[i]];
       for (std::uint64_t edge = starts[places[i]]; edge < end; ++edge) {
-        __builtin_prefetch(&values[targets[edge + look_ahead]]);
-        if (update(from, values[targets[edge]], weight_of(edge))) changed.add(targets[edge]);
+        const std::uint32_t target = targets[edge];
+        if constexpr (which == Targets::all) {
+          __builtin_prefetch(&values[targets[edge + look_ahead]]);
+        } else if (has_bit(reached, target)) [[likely]] {
+          continue;
+        }
+        if (!update(from, values[target], weight_of(edge))) continue;
+        changed.add(target);
+        if constexpr (which == Targets::unreached) set_bit(reached, target);
       }
     }
     return visited;

@@ -4,6 +4,7 @@
 #include <bit>
 #include <span>
 
+#include "rankfold/graph/bits.h"
 #include "rankfold/memory/public/array.h"
 
 namespace rankfold::detail {
@@ -19,10 +20,8 @@ class VertexSet {
   std::span<const std::uint32_t> members() const { return {members_.data(), count_}; }
 
   void add(std::uint32_t number) {
-    std::uint64_t& word = bits_[number / 64];
     members_[count_] = number;
-    count_ += ~word >> number % 64 & 1;
-    word |= std::uint64_t{1} << number % 64;
+    count_ += set_bit(bits_.data(), number) ? 0U : 1U;
   }
   void sort() {
     if (count_ < bits_.size() / 16) return std::sort(members_.begin(), members_.begin() + count_);

@@ -96,9 +96,16 @@ class Graph : Immovable {
   template <detail::PlainState T, class Update>
   void push(Frontier& active, const Array<T>& values, Update update) {
     active.active().choose_all();
-    push_chosen("push()", active, values, update);
+    push_chosen<Targets::all>("push()", active, values, update);
   }
-  // The same for only the active vertices whose values are among the least; the others stay active.
+  // The same for only the targets that this function has never found active or made so. Passing
+  // over the others takes a bit for each, which is far quicker than looking at their values.
+  template <detail::PlainState T, class Update>
+  void push_to_new(Frontier& active, const Array<T>& values, Update update) {
+    active.active().choose_all();
+    push_chosen<Targets::unreached>("push_to_new()", active, values, update);
+  }
+  // push() for only the active vertices whose values are among the least; the others stay active.
   // That saves work where updates only lower the values, as for shortest paths.
   template <detail::PlainState T, class Update, class DistanceOf = std::identity>
   void push_nearest(Frontier& active, const Array<T>& values, Update update,
@@ -106,7 +113,7 @@ class Graph : Immovable {
     detail::require(values.size() == size(), "the array comes from array()");
     active.active().choose_nearest(
         [&](std::size_t v) { return static_cast<double>(std::invoke(distance_of, values[v])); });
-    push_chosen("push_nearest()", active, values, update);
+    push_chosen<Targets::all>("push_nearest()", active, values, update);
   }
 
   // Calls `visit(v, seen)` with the values of all v's neighbours, which it may reorder. They were
@@ -141,6 +148,8 @@ class Graph : Immovable {
   }
 
  private:
+  using Targets = detail::OutEdges::Targets;
+
   void build_views(detail::Adjacency& adjacency);
   static void require_view(bool is_there, const char* call, const char* view);
   void require_weights() const;
@@ -149,17 +158,17 @@ class Graph : Immovable {
     return tiles_;
   }
 
-  template <class T, class Update>
+  template <Targets which, class T, class Update>
   void push_chosen(const char* call, Frontier& active, const Array<T>& values, Update& update) {
     detail::require(values.size() == size(), "the array comes from array()");
     require_view(needs_.views.out_edges, call, "out_edges");
     const auto named = engine_.comm.agreement().operation(call);
     if constexpr (std::invocable<Update&, const T&, T&>) {
-      out_edges_->push(active.active(), values.data(),
-                       [&update](const T& from, T& to, double) { return update(from, to); });
+      out_edges_->push<which>(active.active(), values.data(),
+                              [&update](const T& from, T& to, double) { return update(from, to); });
     } else {
       require_weights();
-      out_edges_->push(active.active(), values.data(), std::ref(update));
+      out_edges_->push<which>(active.active(), values.data(), std::ref(update));
     }
   }
 
