@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "rankfold/base/public/strings.h"
+#include "rankfold/formats/graph/attributes.h"
 #include "rankfold/formats/graph/edge_columns.h"
 #include "rankfold/formats/graph/other_formats.h"
 #include "rankfold/formats/parquet/parquet.h"
@@ -38,9 +39,10 @@ class RowsToGraph {
     ++piece_.records;
   }
 
-  void add_weighted_edge(const Row& row) {
-    check_edge(row.text(0), row.text(1), row.raw());
-    detail::add_weighted_edge(sink_, row.text(0), row.text(1), weight_in(row), layout_.both_ways);
+  void add_weighted_edge(std::string_view from, std::string_view to, double weight,
+                         std::string_view raw) {
+    check_edge(from, to, raw);
+    detail::add_weighted_edge(sink_, from, to, weight, layout_.both_ways);
   }
 
   void add_vertex(std::string_view name, std::string_view raw) {
@@ -113,7 +115,14 @@ class GraphTable final : public Format<EdgeSink&> {
 
   void settle(Piece& piece, Layout& layout) const override {
     if (!looks_like_parquet(piece)) refuse_other_graph_formats(piece);
-    table_.settle(piece, layout);
+    if (has_weights_ && !looks_like_parquet(piece) && has_edge_attributes(piece)) {
+      TableRequest names_alone = table_.request;
+      names_alone.fields.pop_back();
+      TableReader(std::move(names_alone)).settle(piece, layout);
+      layout.notes.clear();  // they would call the attributes ignored
+    } else {
+      table_.settle(piece, layout);
+    }
     layout.both_ways = is_declared_symmetric(piece);
   }
 
@@ -137,8 +146,16 @@ class GraphTable final : public Format<EdgeSink&> {
     RowsToGraph graph(piece, rows.layout(), sink);
     const std::size_t from = rows.layout().columns.front();
     const std::size_t to = rows.layout().columns.back();
-    if (has_weights_) {
-      const auto add = [&graph](const Row& row) { graph.add_weighted_edge(row); };
+    if (has_weights_ && layout.columns.size() == weight_field) {
+      rows.read(state, [&, &name = table_.request.fields[weight_field].name](Cells cells,
+                                                                             std::string_view raw) {
+        graph.add_weighted_edge(cells[from], cells[to], weight_among_attributes(raw, name), raw);
+        ++piece.records;
+      });
+    } else if (has_weights_) {
+      const auto add = [&graph](const Row& row) {
+        graph.add_weighted_edge(row.text(0), row.text(1), weight_in(row), row.raw());
+      };
       RowFeed feed(table_.request, rows.layout(), piece, add);
       rows.read(state, [&feed](Cells cells, std::string_view raw) { feed.give(cells, raw); });
       feed.finish();

@@ -1,9 +1,8 @@
 #include "rankfold/graph/public/graph_data.h"
 
-#include <cmath>
-
 #include "rankfold/checkpoint/kept.h"
 #include "rankfold/formats/table/cell_kinds.h"
+#include "rankfold/formats/table/delimited.h"
 #include "rankfold/formats/table/json.h"
 #include "rankfold/input/conclude.h"
 #include "rankfold/input/read_format.h"
@@ -14,13 +13,24 @@ using namespace detail;
 
 namespace {
 
-// Finds the weight in a row of a list of vertices: under a usual name, or else after the vertex's.
+// Finds the weight in a row of a list of vertices: under a usual name, or else in a column of
+// numbers after the vertex's.
 class WeightBesideName {
  public:
   void start(const PieceOfTable& table) {
+    const Layout& layout = table.layout;
     record_ = table.record;
-    name_column_ = table.kind == PieceOfTable::Kind::delimited ? table.layout.columns[0] : 0;
-    reader_.emplace(format_, table.layout.spelling);
+    reader_.emplace(TableFormat{}, layout.spelling);
+    column_.reset();
+    is_settled_ = table.kind == PieceOfTable::Kind::delimited;
+    if (!is_settled_) return;
+    const std::size_t next = layout.columns[0] + 1;
+    const auto has_number = [next](const HeadRow& row) {
+      return next < row.cells.size() && is_number(row.cells[next]);
+    };
+    const std::size_t start = std::min(layout.preamble.size(), table.piece.head().size());
+    settle(layout.names, next,
+           std::ranges::any_of(head_rows(table.piece, layout.dialect, start, 200), has_number));
   }
 
   double of(const Row& row) {
@@ -34,6 +44,14 @@ class WeightBesideName {
  private:
   static constexpr std::array usual_names{"weight", "score", "value"};
 
+  void settle(std::span<const std::string> names, std::size_t next, bool next_has_numbers) {
+    is_settled_ = true;
+    if (next_has_numbers) column_ = next;
+    for (std::size_t column = names.size(); column-- > 0;) {
+      if (std::ranges::count(usual_names, ascii_lower(names[column])) > 0) column_ = column;
+    }
+  }
+
   std::optional<std::string_view> in_record() {
     if (record_->is_array())
       return record_->field("2", text_) ? std::optional<std::string_view>(text_) : std::nullopt;
@@ -43,34 +61,25 @@ class WeightBesideName {
     return std::nullopt;
   }
 
-  std::optional<std::string_view> in_cells(const Row& row) const {
+  std::optional<std::string_view> in_cells(const Row& row) {
     const Row::Cells cells = row.all();
-    for (const char* name : usual_names) {
-      const auto named = std::ranges::find_if(
-          row.names(), [name](const std::string& given) { return ascii_lower(given) == name; });
-      const auto column = static_cast<std::size_t>(named - row.names().begin());
-      if (named != row.names().end()) return column < cells.size() ? cells[column] : "";
+    if (!is_settled_) {  // Parquet, whose columns have types
+      const CellType type = cells.size() > 1 ? row.all_cells()[1].first : CellType::text;
+      settle(row.names(), 1,
+             cells[0] == row.text(0) && type >= CellType::integer && type <= CellType::single);
     }
-    const std::size_t next = name_column_ + 1;
-    const bool is_there = next < cells.size() && !cells[next].empty();
-    return is_there ? std::optional(cells[next]) : std::nullopt;
+    if (!column_) return std::nullopt;
+    return *column_ < cells.size() ? cells[*column_] : "";
   }
 
-  TableFormat format_;
   const JsonRecord* record_ = nullptr;
-  std::size_t name_column_ = 0;
+  bool is_settled_ = false;
+  std::optional<std::size_t> column_;
   std::optional<CellReader> reader_;
   std::string text_;
 };
 
 }  // namespace
-
-double detail::weight_from_dataset(double weight, std::string_view from, std::string_view to) {
-  if (weight >= 0 && std::isfinite(weight)) return std::abs(weight);
-  throw Error(fmt::format(
-      "the dataset's edge from {} to {} has the weight {}, which is negative or not finite",
-      excerpt(from), excerpt(to), weight));
-}
 
 Dataset<std::string, double> read_vertices(Job& job, const std::string& path,
                                            const std::string& option) {

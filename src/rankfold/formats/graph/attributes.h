@@ -1,0 +1,14 @@
+#pragma once
+
+// Edges as NetworkX writes them, each followed by a Python dictionary: a b {'weight': 0.5}
+
+#include "rankfold/formats/piece.h"
+
+namespace rankfold::detail {
+
+bool has_edge_attributes(const Piece& piece);
+
+// The number under `name` in a row's attributes. Throws a BadRecord unless it can be a weight.
+double weight_among_attributes(std::string_view row, std::string_view name);
+
+}  // namespace rankfold::detail
