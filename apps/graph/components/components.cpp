@@ -20,8 +20,7 @@ struct Components {
     const auto if_root = [](const std::string& name, RootAndId ids, auto& emit) {
       if (ids.first == ids.second) emit(ids.first, name);
     };
-    const auto roots =
-        run_supersteps<Parents>(job, graph, {.tolerance = 1, .max_iterations = UINT64_MAX});
+    const auto roots = run_supersteps<Parents>(job, graph, {.tolerance = 1});
     const auto labels = roots.with_positions().map<VertexId, std::string>(if_root);
     with_named_labels(roots, labels).write(job.output());
   }

@@ -15,7 +15,6 @@ struct Parents {
   Graph& graph;
   Array<VertexId> grandparent = graph.array<VertexId>();
   Array<VertexId> next = graph.array<VertexId>();
-  bool is_settled = false;
 
   explicit Parents(Graph& given) : graph(given) {}
 
@@ -25,12 +24,10 @@ struct Parents {
 
   // The state between rounds depends on the ranks, so one step takes them all.
   double step(const Array<VertexId>& parent) {
-    if (is_settled) return 0;
     Islands islands = graph.islands();
     islands.spread_least(parent, parent);
     while (hook_and_halve(islands, parent) > 0) std::ranges::copy(next, parent.begin());
-    is_settled = true;
-    return graph.sum([&](std::size_t v) { return parent[v] != graph.id_of(v) ? 1.0 : 0.0; });
+    return 0;
   }
 
   // Returns how many get another parent in `next`.
