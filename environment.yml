@@ -43,6 +43,7 @@ dependencies:
   - pytest
   - h5py
   - scipy
+  - networkx
   - matplotlib-base
   - pyarrow-core
   - python-duckdb

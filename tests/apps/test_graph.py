@@ -46,6 +46,11 @@ def test_bad_graphs(text, message):
     assert message in failure("graph", write("in", text), ranks=2)
 
 
+def test_listed_vertices_are_in_the_column_id():
+    write("listed", "label,id\nseven,7\n")
+    assert output("graph", write("in", "1 2\n"), "--vertices", "listed") == "1\t2\n2\n7\n"
+
+
 def test_wex():
     articles = INPUTS / "articles.wex"
     assert same_output("graph", articles) == "Harbour\tSea\nMoon\nSea\tTide\nTide\tMoon\tSea\n"
@@ -79,7 +84,7 @@ def test_the_hdf5_file_is_the_same_graph_on_any_ranks():
         file["sources"][0] += 1
     assert "g.h5 is damaged" in failure("pagerank", "g.h5", ranks=2)
     with h5py.File("g.h5", "r+") as file:
-        file.attrs["format_version"] = 2
+        file.attrs["format_version"] = 3
     assert "upgrade" in failure("pagerank", "g.h5")
 
 

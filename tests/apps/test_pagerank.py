@@ -1,20 +1,15 @@
-import gzip
 import random
 from fractions import Fraction as F
 
+import networkx
 import numpy
 import pytest
+from graphs import published, skewed_edges
 from launch import failure, output, public, rows, same_output, table, write
 
 
 def scores(text):
     return {name: float(score) for name, score in rows(text)}
-
-
-def published(name):
-    data = public(f"graphs/{name}").read_bytes()
-    text = (gzip.decompress(data) if name.endswith(".gz") else data).decode()
-    return {line.split()[0]: float(line.split()[1]) for line in text.splitlines()}
 
 
 @pytest.mark.parametrize("edges, expected", [
@@ -87,3 +82,82 @@ def test_min_score_and_convergence():
     assert "did not converge" in failure("pagerank", "in", "--max-iterations", 3, ranks=2)
     assert "--damping" in failure("pagerank", "in", "--damping", 85, status=2)
     assert output("pagerank", write("empty", ""), ranks=2) == ""
+
+
+def by_networkx(edges, kind=networkx.MultiDiGraph, **options):
+    graph = kind()
+    graph.add_weighted_edges_from(edges)
+    return pytest.approx(networkx.pagerank(graph, tol=1e-15, max_iter=1000, **options), abs=1e-12)
+
+
+@pytest.mark.parametrize("undirected", [False, True])
+def test_weights_agree_with_networkx(undirected):
+    edges = skewed_edges(1, 300, 2500)
+    text = same_output("pagerank", write("in", table(edges)), "--weight", 3, "--tolerance", 1e-13,
+                       *["--undirected"] * undirected)
+    assert scores(text) == by_networkx(
+        edges, networkx.MultiGraph if undirected else networkx.MultiDiGraph)
+
+
+def test_personalization_agrees_with_networkx():
+    edges = skewed_edges(2, 300, 900)
+    job = ["pagerank", write("in", table(edges)), "--tolerance", 1e-13]
+    assert scores(same_output(*job, "--personalize", "0, 17,4,17")) == by_networkx(
+        edges, networkx.DiGraph, weight=None, personalization={"0": 1, "17": 1, "4": 1})
+    write("liked", table([(4, 0.1), (17, 3), (4, 0.7), (0, 0), (4, 1e-3)]))
+    assert scores(same_output(*job, "--personalize-from", "liked", "--weight", 3)) == by_networkx(
+        edges, personalization={"4": 0.801, "17": 3})
+
+
+NAMED = "from,to\nAda,Bo\nBo,Apollo 11\nApollo 11,Apollo\nApollo,Ada\nAda,Cy\n"
+
+
+@pytest.mark.parametrize("listed, weights", [
+    ("Ada\nBo\n", {"Ada": 1, "Bo": 1}),
+    ("name\r\nAda\r\n\r\nBo\r\n", {"Ada": 1, "Bo": 1}),
+    ("Apollo 11\n", {"Apollo 11": 1}),
+    ("Apollo 11\t2\nBo\t0.5\n", {"Apollo 11": 2, "Bo": 0.5}),
+    ("Apollo 11 2\nBo 0.5\n", {"Apollo 11": 2, "Bo": 0.5}),
+    ("Ada 2\nBo 0.5\n", {"Ada": 2, "Bo": 0.5}),
+    ("name weight\nAda 2\nBo 0.5\n", {"Ada": 2, "Bo": 0.5}),
+    ("Ada,2\nBo,0.5\n", {"Ada": 2, "Bo": 0.5}),
+    ("Person;Liking\nAda;2\nBo;0,5\n", {"Ada": 2, "Bo": 0.5}),
+    ("kind,ID,Weight\nx,Ada,2\ny,Bo,0.5\n", {"Ada": 2, "Bo": 0.5}),
+    (",vertex,score\n0,Ada,2\n1,Bo,0.5\n", {"Ada": 2, "Bo": 0.5}),
+    ("id,label\nAda,first\nBo,second\n", {"Ada": 1, "Bo": 1}),
+    ('{"vertex": "Ada", "score": 2}\n{"vertex": "Bo", "score": 0.5}\n', {"Ada": 2, "Bo": 0.5})])
+def test_personalization_as_people_save_it(listed, weights):
+    edges = [(*line.split(","), 1) for line in NAMED.splitlines()[1:]]
+    text = output("pagerank", write("in", NAMED), "--personalize-from", write("liked", listed),
+                  "--tolerance", 1e-14)
+    assert scores(text) == by_networkx(edges, personalization=weights)
+
+
+def test_classic_personalization_keeps_its_scale():
+    text = output("pagerank", write("in", "1 2\n2 1\n"), "--personalize", 1, "--damping", 0.5,
+                  "--formula", "classic")
+    assert scores(text) == pytest.approx({"1": 4 / 3, "2": 2 / 3})
+
+
+@pytest.mark.parametrize("listed, message", [
+    ("Ada\nada\n", 'no vertex "ada"; near names are "Ada"'),
+    ("Ada,1\nBo,-2\n", "liked:2: the weight"),
+    ("name,weight\nAda,1\nBo,\n", "liked:3"),
+    ("Ada,1\nBo,much\n", "liked:2"),
+    ("Ada,1\nBo,\n", "liked:2"),
+    ("Ada,0\n", "above 0"),
+    ("", "above 0")])
+def test_bad_personalization(listed, message):
+    assert message in failure("pagerank", write("in", NAMED), "--personalize-from",
+                              write("liked", listed), ranks=2)
+
+
+def test_weights_of_any_scale():
+    edges = [(1, 2, 1), (1, 3, 3), (2, 1, 1), (3, 1, 2), (3, 2, 1e-30)]
+    expected = scores(output("pagerank", write("in", table(edges)), "--weight", 3))
+    for scale in (1e-270, 1e280):
+        write("in", table((a, b, weight * scale) for a, b, weight in edges))
+        assert scores(output("pagerank", "in", "--weight", 3)) == pytest.approx(expected, rel=1e-12)
+    for text in ("1 2 1e308\n1 3 1e308\n", "1 2 1e-320\n"):
+        assert "scale them" in failure("pagerank", write("in", text), "--weight", 3)
+    assert "overflow" in failure("pagerank", write("in", "1 2 1e308\n" * 2), "--weight", 3)

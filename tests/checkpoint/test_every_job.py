@@ -38,6 +38,8 @@ JOBS = {
     "graph": "graph edges --undirected",
     "pagerank": "pagerank edges --iterations 2",
     "components": "components edges",
+    "paths": "paths roads --from 1 --weight 3",
+    "triangles": "triangles edges",
     "examples/kmeans": "points.h5 -k 3 --rounds 3",
     "examples/terasort": "records",
     "streaming": ["-input", "text", *WORDS, "-reducer", COUNTING, "-numReduceTasks", 7],
@@ -66,6 +68,7 @@ def inputs(in_empty_directory):
         f'n{draw(40)},{"oops" if n % 100 == 7 else draw(90)},{draw(99) / 8 if n % 50 else ""},'
         f'2020-01-02 {draw(24):02}:00:00,"row\n{n}"\n' for n in range(900)))
     write("edges", table((draw(900), f"{'v' * draw(2)}{draw(900)}") for _ in range(4000)))
+    write("roads", table((draw(9), draw(9), draw(900) / 8) for _ in range(3500)))
     write("records", random.Random(4).randbytes(100).replace(b"\0", b" ") * 50
           + bytes(draw(3) for _ in range(30000)))
     with h5py.File("points.h5", "w") as file:
@@ -93,7 +96,8 @@ def assert_as_if_unbroken(name):
     varying = ["pairs_emitted"] * (name in ("stripes", "topk"))
     assert totals("report", varying) == totals("whole report", varying)
     left = {path.name.split("-")[0] for path in Path("saved").iterdir()}
-    assert left == ({"graph.h5", "state"} if name in ("pagerank", "components") else set())
+    has_steps = name in ("pagerank", "components", "paths", "triangles")
+    assert left == ({"graph.h5", "state"} if has_steps else set())
 
 
 @pytest.mark.parametrize("name", JOBS)

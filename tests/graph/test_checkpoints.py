@@ -8,7 +8,9 @@ import time
 from pathlib import Path
 
 import h5py
+import numpy
 import pytest
+from graphs import skewed_edges
 from launch import (INPUTS, ROOT, command, environment, failure, on_small_disk, only_message,
                     output, ranks_of, report, start, succeed, table, wait_for, write)
 
@@ -113,6 +115,61 @@ def test_components_resume_too():
     assert output("components", *SAVING[1:], ranks=3) == expected == output("components", "in")
 
 
+def test_components_carry_on_from_trees_that_are_not_yet_joined():
+    """Release 0.1.0 saved such states."""
+    expected = output("components", *SAVING[1:], "--checkpoint-every", 1)
+    with h5py.File(states()[-1], "r+") as file:
+        file.attrs.modify("change", 100.0)
+        parents = [min(v, int(root) + v % 2 * v) for v, root in enumerate(file["state"][:])]
+        file["state"][:] = parents
+        file["state"].attrs.modify("checksum", checksum(parents))
+    assert report("components", *SAVING[1:], "-o", "out", ranks=2)["counters"]["resumed_from"] == 1
+    assert Path("out").read_text() == expected
+
+
+def checksum(numbers):
+    products = ((x ^ (i + 1) * 0x9e3779b97f4a7c15 % 2**64) * 0xd6e8feb86659fd93
+                for i, x in enumerate(numbers))
+    return numpy.uint64(sum(product >> 64 ^ product % 2**64 for product in products) % 2**64)
+
+
+def contents(path):
+    with h5py.File(path) as file:
+        return {name: file[name][:].tobytes() for name in ("state", "frontier") if name in file}
+
+
+@pytest.mark.parametrize("job", [
+    ["paths", "--from", 1], ["paths", "--from", 1, "--weight", 3], ["communities"],
+    ["pagerank", "--weight", 3, "--personalize", "1,2", "--iterations", 9]])
+def test_every_state_is_the_same_on_any_ranks_and_resumes(job):
+    write("in", table(skewed_edges(7, 5000, 12000)))
+    saving = [*job, "in", "--checkpoint", "saved", "--checkpoint-every", 4]
+    expected = output(*saving, ranks=3)
+    assert expected == output(*job, "in")
+    saved = {path: contents(path) for path in states()}
+    earlier = int(states()[0].stem[6:])
+    os.remove(states()[1])
+    assert report(*saving, "-o", "out", ranks=2)["counters"]["resumed_from"] == earlier
+    assert Path("out").read_text() == expected
+    assert {path: contents(path) for path in states()} == saved
+    shutil.rmtree("saved")
+    succeed(*saving)
+    assert {path: contents(path) for path in states()} == saved
+
+
+def test_what_changes_the_new_jobs_results_identifies_their_runs():
+    write("in", "1 2 3 4\n2 3 1 1\n")
+    job = ["paths", "in", "--checkpoint", "saved", "--from"]
+    succeed(*job, 1, "--weight", 3)
+    assert '--from was "1", and is now "2"' in failure(*job, 2, "--weight", 3)
+    assert '--weight was "3", and is now "4"' in failure(*job, 1, "--weight", 4)
+    job = ["pagerank", "in", "--checkpoint", "ranks", "--personalize-from", "liked"]
+    write("liked", "1\t2\n")
+    succeed(*job)
+    write("liked", "2\t2\n")
+    assert "another run" in failure(*job)
+
+
 def test_a_full_disk_publishes_no_checkpoint():
     os.mkdir("saved")
     mount = on_small_disk("saved", "128k")
@@ -169,16 +226,31 @@ def test_sigterm_to_one_rank_while_checkpoints_are_written():
         assert job.returncode == 1 and not list(Path("saved").glob(".*.tmp"))
 
 
+def put_in_place(stored, *names):
+    """A run is tied to its input's path and time, so only that part of the identity is new."""
+    with h5py.File("saved/graph.h5") as file:
+        inputs = file.attrs["run"].partition(b" input=")[1:]
+    for path in states():
+        os.remove(path)
+    for name in names:
+        with h5py.File(shutil.copy(ROOT / "tests" / "stored" / stored / name, "saved"), "r+") as file:
+            file.attrs.modify("run", file.attrs["run"].partition(b" input=")[0] + b"".join(inputs))
+
+
 def test_files_of_format_version_1_still_open():
     stored = ROOT / "tests" / "stored" / "version-1"
     assert output("graph", stored / "graph.h5", ranks=2) == output("graph", INPUTS / "links.tsv")
-    # A run is tied to its input's path and time, so only that part of the stored identity is new.
     shutil.copy(INPUTS / "links.tsv", "in")
     succeed(*SAVING, "--iterations", 0)
-    with h5py.File("saved/graph.h5") as file:
-        inputs = file.attrs["run"].partition(b" input=")[1:]
-    for name in ("graph.h5", "state-000003.h5"):
-        with h5py.File(shutil.copy(stored / name, "saved"), "r+") as file:
-            file.attrs.modify("run", file.attrs["run"].partition(b" input=")[0] + b"".join(inputs))
+    put_in_place("version-1", "graph.h5", "state-000003.h5")
     assert report(*SAVING, "--iterations", 6, "-o", "out", ranks=2)["counters"]["resumed_from"] == 3
     assert Path("out").read_text() == unbroken(6)
+
+
+def test_a_state_of_format_version_2_still_resumes():
+    shutil.copy(INPUTS / "roads.csv", "in")
+    job = ["paths", *SAVING[1:], "--from", "Harbour", "--weight", "km", "--undirected"]
+    expected = output(*job)
+    put_in_place("version-2", "graph.h5", "state-000004.h5")
+    assert report(*job, "-o", "out", ranks=2)["counters"]["resumed_from"] == 4
+    assert Path("out").read_text() == expected
