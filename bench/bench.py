@@ -44,7 +44,7 @@ class Bench:
 
     def faster(self, ours: Contender, peer: Contender, least: float, figure: str = "wall") -> None:
         if peer.figures:
-            what = "times as fast as" if figure == "wall" else "an iteration, times as fast as"
+            what = "times as fast as" if figure == "wall" else "without loading, times as fast as"
             self.target(f"{what} {peer.name}", peer.median(figure) / ours.median(figure), least)
 
 

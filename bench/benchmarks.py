@@ -12,8 +12,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 import inputs
-from bench import MISSING, PEERS, Bench, fast_peers
-from graphs import pagerank
+from bench import MISSING, PEERS, Bench
+from graphs import graphs, pagerank
 from harness import Contender, children_of, digest
 from stores import parquet, s3
 from tables import group, join, sort, tables_scale
@@ -223,6 +223,6 @@ def share_read_again(bench: Bench) -> float:
 
 
 BENCHMARKS: dict[str, Callable[[Bench], None]] = {
-    one.__name__: one for one in (wordcount, keys, memory, pagerank, streaming, analysis, search,
-                                  tdm, histogram, traffic, kmeans, slow_rank, packed,
+    one.__name__: one for one in (wordcount, keys, memory, pagerank, graphs, streaming, analysis,
+                                  search, tdm, histogram, traffic, kmeans, slow_rank, packed,
                                   checkpoints, group, sort, join, tables_scale, parquet, s3)}

@@ -33,7 +33,6 @@ class Generator {
   // R-MAT with parameters 0.57, 0.19 and 0.19, and shuffled ids.
   template <bool with_weights>
   void rmat(std::uint64_t scale, std::uint64_t edges_per_vertex) {
-    std::mt19937_64 weights(2);  // apart, so that the edges are the same with them and without
     std::vector<std::uint32_t> ids(std::size_t{1} << scale);
     std::iota(ids.begin(), ids.end(), 0);
     for (std::size_t i = ids.size(); i > 1; --i) std::swap(ids[i - 1], ids[below(i)]);
@@ -47,7 +46,10 @@ class Generator {
              static_cast<std::size_t>(draw >= 95);
       }
       if (with_weights) {
-        print("{} {} {}\n", ids[from], ids[to], 1 + weights() % 255);
+        // A repeated edge has one weight, since peers keep its first and not its least.
+        const std::uint64_t mixed = (std::uint64_t{ids[from]} << 32 | ids[to]) * 0x9e3779b97f4a7c15;
+        print("{} {} {}\n", ids[from], ids[to],
+              1 + ((mixed ^ mixed >> 32) * 0xd6e8feb86659fd93 >> 32) % 255);
       } else {
         print("{} {}\n", ids[from], ids[to]);
       }

@@ -1,6 +1,8 @@
 """The benchmarks of the graph jobs."""
 
 import subprocess
+from collections import Counter
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import inputs
@@ -44,3 +46,62 @@ def pagerank(bench: Bench) -> None:
     bench.target("bytes an edge", 1e6 * ours.median("peak_mb") / ours.median("edges"), most=24)
     bench.target("share of the run in saving state",
                  saving.median("checkpoint") / saving.median("total"), most=0.05)
+
+
+def rows_of(directory: Path) -> Iterator[list[str]]:
+    path = directory / "out" if (directory / "out").exists() else directory / "stdout"
+    return map(str.split, path.open())
+
+
+def in_any_order(directory: Path) -> object:
+    return sum(hash(tuple(row)) for row in rows_of(directory))
+
+
+def sizes_of_groups(directory: Path) -> object:
+    return Counter(Counter(label for _, label in rows_of(directory)).values())
+
+
+def clustering(directory: Path) -> object:
+    return sum(hash((row[0], f"{float(row[-1]):.9g}")) for row in rows_of(directory)
+               if float(row[-1]) > 0)
+
+
+def graphs(bench: Bench) -> None:
+    """The other graph jobs on R-MAT scale 22, and triangles on scale 20"""
+    edges, weighted, small = inputs.rmat(), inputs.weighted_rmat(), inputs.rmat(20)
+    with open(edges) as lines:
+        origin = lines.readline().split()[0]
+    jobs: dict[str, tuple[list[object], Callable[[Path], object]]] = {
+        "hops": (["paths", edges, "--from", origin], in_any_order),
+        "distances": (["paths", weighted, "--from", origin, "--weight", 3], in_any_order),
+        "components": (["components", edges], sizes_of_groups),
+        "degrees": (["degrees", edges], in_any_order),
+        "triangles": (["triangles", small, "--undirected"], clustering),
+        # NetworKit's labels move in another order, and so end elsewhere.
+        "communities": (["communities", edges, "--undirected"], lambda _: None)}
+    ranking = ["--iterations", 20, "--top", 10]
+    unit = bench.rankfold("pagerank", "pagerank", edges, *ranking)
+    by_weight = bench.rankfold("weighted pagerank", "pagerank", weighted, "--weight", 3, *ranking,
+                               group="weighted")
+    ours, peers = {}, {}
+    for name, (words, result) in jobs.items():
+        ours[name] = bench.rankfold(name, *words, group=name)
+        ours[name].result = result
+        if bench.slow:
+            peers[name] = Contender(
+                f"NetworKit's {name}",
+                [fast_peers() / "python", PEERS / "networkit_graphs.py", name, words[1], origin],
+                result, name, once=True, environment={"OMP_NUM_THREADS": str(bench.ranks)})
+    if not bench.slow:
+        print("  NetworKit is skipped without --slow")
+    bench.race(unit, by_weight, *ours.values(), *peers.values())
+    for one in bench.raced:
+        if "supersteps" in one.figures:
+            print(f"  {one.name:<34} {one.median('supersteps'):7.3f} s without loading")
+    for name, most in (("hops", 4), ("components", 8), ("distances", 30)):
+        bench.target(f"{name}, in iterations of PageRank",
+                     20 * ours[name].median("supersteps") / unit.median("supersteps"), most=most)
+    for name, peer in peers.items():
+        bench.faster(ours[name], peer, 5)
+    if bench.slow:
+        bench.faster(ours["triangles"], peers["triangles"], 1.5, "supersteps")

@@ -59,8 +59,13 @@ def many_keys(times: int = 1) -> Path:
     return generated(name, "words", 60_000_000 * times, 10_000_000)
 
 
-def rmat() -> Path:
-    return generated("rmat.txt", "rmat", 22, 16)
+def rmat(scale: int = 22) -> Path:
+    return generated("rmat.txt" if scale == 22 else f"rmat-{scale}.txt", "rmat", scale, 16)
+
+
+def weighted_rmat() -> Path:
+    """The same edges, each with a random weight from 1 to 255."""
+    return generated("rmat-weighted.txt", "weighted", 22, 16)
 
 
 def groups(times: int = 1, many: int = 100_000) -> Path:

@@ -7,7 +7,6 @@ import networkit
 
 path, iterations = sys.argv[1], int(sys.argv[2])
 graph = networkit.graphio.EdgeListReader(" ", 0, continuous=True, directed=True).read(path)
-graph.removeMultiEdges()
 for vertex in [vertex for vertex in graph.iterNodes() if graph.isIsolated(vertex)]:
     graph.removeNode(vertex)
 ranks = networkit.centrality.PageRank(
