@@ -74,12 +74,12 @@ def test_the_triangles_of_the_karate_club():
 
 
 @pytest.mark.parametrize("inward", [False, True])
-def test_a_hub_with_more_edges_than_a_budget_holds(inward):
+def test_triangles_around_a_hub_need_no_more_than_the_other_ranks_do(inward):
     """A wheel: its rim is a path, and each of those vertices is joined to the hub."""
-    rim = 600_000
+    rim = 450_000
     write("in", "".join(f"{n} 0\n{n} {n + 1}\n" if inward else f"0 {n}\n{n} {n + 1}\n"
                         for n in range(1, rim + 1)))
-    assert_within(report("triangles", "in", "-o", "out", "--memory", "96M", ranks=5), 96)
+    assert_within(report("triangles", "in", "-o", "out", "--memory", "48M", ranks=5), 48)
     assert open("out").readline().split()[:2] == ["0", str(rim - 1)]
 
 

@@ -123,6 +123,7 @@ NAMED = "from,to\nAda,Bo\nBo,Apollo 11\nApollo 11,Apollo\nApollo,Ada\nAda,Cy\n"
     ("Ada,2\nBo,0.5\n", {"Ada": 2, "Bo": 0.5}),
     ("Person;Liking\nAda;2\nBo;0,5\n", {"Ada": 2, "Bo": 0.5}),
     ("kind,ID,Weight\nx,Ada,2\ny,Bo,0.5\n", {"Ada": 2, "Bo": 0.5}),
+    ("weight,name\n2,Ada\n0.5,Bo\n", {"Ada": 2, "Bo": 0.5}),
     (",vertex,score\n0,Ada,2\n1,Bo,0.5\n", {"Ada": 2, "Bo": 0.5}),
     ("id,label\nAda,first\nBo,second\n", {"Ada": 1, "Bo": 1}),
     ('{"vertex": "Ada", "score": 2}\n{"vertex": "Bo", "score": 0.5}\n', {"Ada": 2, "Bo": 0.5})])

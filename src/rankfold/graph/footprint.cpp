@@ -20,7 +20,7 @@ std::uint64_t budget_for(Engine& engine, const GraphNeeds& needs, Footprint held
   if (views.tiles) add(0, edge, 16);
   if (views.out_edges) add(32, edge, 16 + std::max<std::uint64_t>(8, needs.state_bytes));
   if (views.neighbours) add(0, 4, 24);
-  if (views.triangles) add(48, 12, 64);
+  if (views.triangles) add(20, 12, 64);
   const PoolShare share = views.out_edges || views.triangles || needs.has_weights()
                               ? shares::graph_beside_shuffle
                               : shares::graph;

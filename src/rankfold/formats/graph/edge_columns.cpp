@@ -192,6 +192,10 @@ void settle_adjacency(HeadRows rows, Layout& layout) {
 
 }  // namespace
 
+bool is_usual_name_of_weight(std::string_view name) {
+  return std::ranges::count(usual_names_of_weights, ascii_lower(name)) > 0;
+}
+
 void refuse_weight_among_names(const std::string& table) {
   throw UsageError("--weight is a column of names in " + table +
                    "; choose those with --source and --target");
@@ -208,8 +212,12 @@ void settle_graph_columns(const Piece& piece, const Wanted& wanted, HeadRows row
   if (wanted.shape == Shape::edges) settle_edges(piece, wanted, rows, layout);
   if (wanted.shape == Shape::adjacency && wanted.format.separator == 0)
     settle_adjacency(rows, layout);
-  if (wanted.shape == Shape::vertices &&
-      !(layout.by_name && ascii_lower(layout.names[layout.columns[0]]) == "id")) {
+  // A column `name` may only describe the first column's vertex.
+  const auto is_named_column = [&] {
+    return layout.by_name && (ascii_lower(layout.names[layout.columns[0]]) == "id" ||
+                              is_usual_name_of_weight(layout.names[0]));
+  };
+  if (wanted.shape == Shape::vertices && !is_named_column()) {
     layout.columns = {has_index(layout, rows, 1) && counts_rows(rows, 0) ? 1U : 0U};
     layout.fewest_cells = layout.columns[0] + 1;
   }

@@ -9,6 +9,10 @@ namespace rankfold::detail {
 void settle_graph_columns(const Piece& piece, const Wanted& wanted, std::span<const HeadRow> rows,
                           Layout& layout);
 
+// In a list of vertices.
+inline constexpr std::array usual_names_of_weights{"weight", "score", "value"};
+bool is_usual_name_of_weight(std::string_view name);
+
 [[noreturn]] void refuse_weight_among_names(const std::string& table);
 
 // One part of such a list, without the brackets and quotes of Python's.

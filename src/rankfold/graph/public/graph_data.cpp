@@ -1,6 +1,7 @@
 #include "rankfold/graph/public/graph_data.h"
 
 #include "rankfold/checkpoint/kept.h"
+#include "rankfold/formats/graph/edge_columns.h"
 #include "rankfold/formats/table/cell_kinds.h"
 #include "rankfold/formats/table/delimited.h"
 #include "rankfold/formats/table/json.h"
@@ -42,20 +43,18 @@ class WeightBesideName {
   }
 
  private:
-  static constexpr std::array usual_names{"weight", "score", "value"};
-
   void settle(std::span<const std::string> names, std::size_t next, bool next_has_numbers) {
     is_settled_ = true;
     if (next_has_numbers) column_ = next;
     for (std::size_t column = names.size(); column-- > 0;) {
-      if (std::ranges::count(usual_names, ascii_lower(names[column])) > 0) column_ = column;
+      if (is_usual_name_of_weight(names[column])) column_ = column;
     }
   }
 
   std::optional<std::string_view> in_record() {
     if (record_->is_array())
       return record_->field("2", text_) ? std::optional<std::string_view>(text_) : std::nullopt;
-    for (const char* name : usual_names) {
+    for (const char* name : usual_names_of_weights) {
       if (record_->field(name, text_)) return text_;
     }
     return std::nullopt;
