@@ -31,7 +31,8 @@ def test_published_answers(name):
         assert distances(output(*job, *options, ranks=3)) == pytest.approx(expected, rel=1e-14)
 
 
-@pytest.mark.parametrize("options, length, ranks", [([], 1_000_000, 1), (["--weight", 3], 20000, 2)])
+@pytest.mark.parametrize("options, length, ranks",
+                         [([], 1_000_000, 1), (["--weight", 3], 20000, 2)])
 def test_a_long_path_meets_no_limit(options, length, ranks):
     path = list(range(length))
     random.Random(1).shuffle(path)

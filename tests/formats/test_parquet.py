@@ -143,11 +143,12 @@ def test_edges():
     weighted = output("pagerank", write("w.tsv", table(zip(a, b, weights))), "--weight", 3)
     for columns in ({"w": weights, "dst": b, "src": a}, {"a": a, "b": b, "w": weights}):
         assert output("pagerank", store("w.parquet", columns), "--weight", "w") == weighted
-    assert "row 2" in failure(
-        "pagerank", store("n.parquet", {"a": [1, 2], "b": [2, 1], "w": [1.5, None]}), "--weight", "w")
-    assert output("pagerank", "e.tsv", "--personalize-from", write("p.tsv", table([(a[0], 1), (b[1], 3)]))
-                  ) == output("pagerank", "e.tsv", "--personalize-from",
-                              store("p.parquet", {"vertex": [a[0], b[1]], "score": [0.5, 1.5]}))
+    store("n.parquet", {"a": [1, 2], "b": [2, 1], "w": [1.5, None]})
+    assert "row 2" in failure("pagerank", "n.parquet", "--weight", "w")
+    write("p.tsv", table([(a[0], 1), (b[1], 3)]))
+    store("p.parquet", {"vertex": [a[0], b[1]], "score": [0.5, 1.5]})
+    job = ["pagerank", "e.tsv", "--personalize-from"]
+    assert output(*job, "p.parquet") == output(*job, "p.tsv")
 
 
 def test_duckdbs_files_and_hives_folders():

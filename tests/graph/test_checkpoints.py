@@ -233,7 +233,8 @@ def put_in_place(stored, *names):
     for path in states():
         os.remove(path)
     for name in names:
-        with h5py.File(shutil.copy(ROOT / "tests" / "stored" / stored / name, "saved"), "r+") as file:
+        copy = shutil.copy(ROOT / "tests" / "stored" / stored / name, "saved")
+        with h5py.File(copy, "r+") as file:
             file.attrs.modify("run", file.attrs["run"].partition(b" input=")[0] + b"".join(inputs))
 
 
