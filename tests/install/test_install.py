@@ -37,7 +37,7 @@ def test_the_command_and_its_completion(prefix):
         "wordcount", INPUTS / "harbour.txt")
     script = ('source "$1"; shift; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _rankfold; '
               'echo "${COMPREPLY[@]}"')
-    for words, expected in ((["pa"], "pagerank"), (["wordcount", "--ov"], "--overwrite"),
+    for words, expected in ((["pag"], "pagerank"), (["wordcount", "--ov"], "--overwrite"),
                             (["traffic", "--per", "h"], "hour")):
         completion = prefix / "share/bash-completion/completions/rankfold"
         offered = call("bash", "-c", script, "-", completion, prefix / "bin/rankfold", *words)
