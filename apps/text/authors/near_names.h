@@ -1,6 +1,5 @@
 #pragma once
 
-#include <numeric>
 #include <set>
 
 #include "jobs.h"
@@ -19,7 +18,7 @@ class NearNames {
 
   void offer(std::string_view name) {
     const std::string folded = fold_case(name.substr(0, 200));
-    const std::size_t distance = distance_to(folded);
+    const std::size_t distance = edit_distance(wanted_, folded);
     const bool contains_it = folded.find(wanted_) != std::string::npos;
     nearest_->emplace(contains_it ? std::min<std::size_t>(distance, 1) : distance, name);
     keep_few(*nearest_);
@@ -38,21 +37,6 @@ class NearNames {
 
   static void keep_few(Ranked& names) {
     while (names.size() > 5) names.erase(std::prev(names.end()));
-  }
-
-  // Levenshtein's, a row at a time.
-  std::size_t distance_to(std::string_view name) const {
-    std::vector<std::size_t> row(name.size() + 1);
-    std::iota(row.begin(), row.end(), 0);
-    for (const char c : wanted_) {
-      std::size_t diagonal = row[0]++;
-      for (std::size_t j = 1; j < row.size(); ++j) {
-        const std::size_t replacing = diagonal + (c == name[j - 1] ? 0 : 1);
-        diagonal = row[j];
-        row[j] = std::min({row[j] + 1, row[j - 1] + 1, replacing});
-      }
-    }
-    return row.back();
   }
 
   std::string wanted_;

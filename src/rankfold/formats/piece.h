@@ -60,7 +60,8 @@ class Piece : Immovable {
 
   StreamStart start() const { return {name_, origin_, std::string(head()), head_is_all()}; }
   bool is_unpacked() const { return !seekable_; }  // or piped
-  bool is_at_stream_end() { return peek(1).empty() && (seekable_ || extent_.end == UINT64_MAX); }
+  bool can_reach_stream_end() const { return seekable_ || extent_.end == UINT64_MAX; }
+  bool is_at_stream_end() { return peek(1).empty() && can_reach_stream_end(); }
 
   const std::string& name() const { return name_; }
   PieceOwner& owner() const { return owner_; }

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <numeric>
 #include <set>
 
 #include "rankfold/base/public/strings.h"
@@ -11,30 +10,13 @@
 #include "rankfold/engine/shuffle.h"
 #include "rankfold/engine/sorter.h"
 #include "rankfold/memory/shares.h"
+#include "rankfold/text/public/edit_distance.h"
 
 namespace rankfold::detail {
 namespace {
 
 constexpr std::size_t longest_compared = 200;
 constexpr std::size_t most_suggested = 3;
-
-// Levenshtein's, or more than `limit` if it is.
-std::size_t edit_distance(std::string_view a, std::string_view b, std::size_t limit) {
-  if (std::max(a.size(), b.size()) - std::min(a.size(), b.size()) > limit) return limit + 1;
-  std::array<std::size_t, longest_compared + 1> row;
-  const auto end = row.begin() + std::ssize(b) + 1;
-  std::iota(row.begin(), end, 0);
-  for (const char letter : a) {
-    std::size_t diagonal = row[0]++;
-    for (std::size_t j = 1; j <= b.size(); ++j) {
-      const std::size_t replaced = diagonal + (letter == b[j - 1] ? 0 : 1);
-      diagonal = row[j];
-      row[j] = std::min({replaced, row[j] + 1, row[j - 1] + 1});
-    }
-    if (*std::min_element(row.begin(), end) > limit) return limit + 1;
-  }
-  return row[b.size()];
-}
 
 [[noreturn]] void refuse_name(LocalPairs& names, std::string_view name) {
   using Nearest = std::set<std::pair<std::size_t, std::string>>;
@@ -48,9 +30,9 @@ std::size_t edit_distance(std::string_view a, std::string_view b, std::size_t li
   Listener nobody;
   names.scan(Spool::Reader::keep, nobody, [&](const EncodedPair& record) {
     const std::string other = ascii_lower(record.key.substr(0, longest_compared));
+    const bool holds_it = wanted.size() > 2 && other.find(wanted) != npos;
     const std::size_t distance = edit_distance(wanted, other, limit);
-    if (distance <= limit || (wanted.size() > 2 && other.find(wanted) != npos))
-      keep(own, {distance, excerpt(record.key)});
+    if (distance <= limit || holds_it) keep(own, {distance, excerpt(record.key)});
   });
   Nearest of_all;
   for (const Nearest& of_rank : names.engine().comm.all_gather(own)) {

@@ -26,7 +26,4 @@ std::string_view unescape_wex(std::string_view field, std::string& buffer);
 // The targets of the links that authors wrote, as normalized titles. The XML may be broken.
 void for_each_wex_link(std::string_view xml, FunctionRef<void(std::string_view)> visit);
 
-// As MediaWiki does. Empty if no title is left.
-std::string normalize_title(std::string_view title);
-
 }  // namespace rankfold::detail
