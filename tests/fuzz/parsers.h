@@ -9,6 +9,7 @@
 
 #include "rankfold/base/public/strings.h"
 #include "rankfold/formats/documents/document_reader.h"
+#include "rankfold/formats/documents/mediawiki.h"
 #include "rankfold/formats/documents/wex.h"
 #include "rankfold/formats/graph/edge_list.h"
 #include "rankfold/formats/graph/matrix_market.h"
@@ -114,6 +115,8 @@ inline void graphs(Case given) {
 
 inline void documents(Case given) {
   for_each_wex_link(given.bytes, [](std::string_view) {});
+  WikiSite(MemoryPiece("dump", given.bytes, mib).piece())
+      .for_each_link(given.bytes, [](std::string_view) {});
   TextFormat format;
   if (given.choose(2) == 0) format.kind = static_cast<TextFormat::Kind>(given.choose(10));
   if (given.bytes.starts_with("SEQ"))

@@ -6,6 +6,7 @@
 #include "rankfold/checkpoint/journal.h"
 #include "rankfold/checkpoint/kept.h"
 #include "rankfold/comm/own_part.h"
+#include "rankfold/formats/documents/mediawiki.h"
 #include "rankfold/formats/documents/wex.h"
 #include "rankfold/formats/graph/matrix_market.h"
 #include "rankfold/graph/build.h"
@@ -33,25 +34,32 @@ struct MisplacedHdf5 final : Format<EdgeSink&> {
   }
 };
 
-// Its links reach the sink later, once it is known which articles exist.
-class WexLinks final : public Format<EdgeSink&> {
+// WEX or MediaWiki's XML. Its links reach the sink later, once it is known which articles exist.
+class WikiArticles final : public Format<EdgeSink&> {
  public:
-  WexLinks(WikiLinks& wiki, const GraphFormat& format) : wiki_(wiki), format_(format) {}
+  WikiArticles(WikiLinks& wiki, const GraphFormat& format, GraphFormat::Kind kind)
+      : wiki_(wiki), format_(format), is_wex_(kind == GraphFormat::Kind::wex) {}
 
   bool recognizes(const Piece& piece) const override {
-    return format_.kind == GraphFormat::Kind::wex || looks_like_wex(piece);
+    return format_.kind != GraphFormat::Kind::recognized ||
+           (is_wex_ ? looks_like_wex(piece) : mediawiki_pages.recognizes(piece));
+  }
+  std::size_t whole_records(Piece& piece, const Layout& layout, std::string_view text,
+                            RowState& state) const override {
+    return is_wex_ ? Format::whole_records(piece, layout, text, state)
+                   : mediawiki_pages.whole_records(text);
   }
   void read(Piece& piece, const Layout& /*layout*/, RowState /*state*/,
             EdgeSink& /*sink*/) override {
     if (!format_.weight.empty())
       throw UsageError("the links in " + piece.name() + " have no column for --weight");
-    piece.format = "wex";
-    wiki_.read_articles(piece);
+    is_wex_ ? wiki_.read_wex(piece) : wiki_.read_dump(piece);
   }
 
  private:
   WikiLinks& wiki_;
   const GraphFormat& format_;
+  bool is_wex_;
 };
 
 class MatrixEntries final : public Format<EdgeSink&> {
@@ -89,8 +97,10 @@ void read_text_graph(Engine& engine, Input& input, const GraphFormat& format, Sh
   std::uint64_t own_missing = 0;
   FormatList<EdgeSink&> formats;
   formats.add(std::make_unique<MisplacedHdf5>());
-  if (has_edges && (format.kind == Kind::recognized || format.kind == Kind::wex))
-    formats.add(std::make_unique<WexLinks>(wiki, format));
+  for (const Kind kind : {Kind::wex, Kind::mediawiki}) {
+    if (has_edges && (format.kind == Kind::recognized || format.kind == kind))
+      formats.add(std::make_unique<WikiArticles>(wiki, format, kind));
+  }
   formats.add(std::make_unique<MatrixEntries>(engine, has_edges ? format.weight : "", own_missing));
   formats.add(graph_table_format(table));
   const Kept findings(engine, table.request.found, std::plus{});

@@ -57,7 +57,7 @@ RunIdentity identify(Comm& comm, const JobState& job, const GraphFormat& format,
     }
   }
   const auto on_or_off = [](bool on) { return on ? "on" : "off"; };
-  constexpr std::array kinds{"not given", "edges", "adjacency", "wex"};
+  constexpr std::array kinds{"not given", "edges", "adjacency", "wex", "mediawiki"};
   run.describe("--format", kinds.at(static_cast<std::size_t>(format.kind)));
   run.describe("--header", on_or_off(format.table.header == true));
   run.describe("--no-header", on_or_off(format.table.header == false));

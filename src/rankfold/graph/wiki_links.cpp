@@ -5,6 +5,8 @@
 #include "rankfold/base/public/sizes.h"
 #include "rankfold/base/public/strings.h"
 #include "rankfold/dataset/public/source.h"
+#include "rankfold/formats/documents/mediawiki.h"
+#include "rankfold/formats/documents/titles.h"
 #include "rankfold/formats/documents/wex.h"
 #include "rankfold/formats/lines.h"
 
@@ -14,6 +16,7 @@ namespace {
 using Titles = Dataset<std::string, std::string>;
 
 constexpr std::string_view mention_record = "w";
+constexpr std::string_view redirect_record = "r";
 
 std::string title_in(std::string_view field) {
   std::string buffer;
@@ -43,8 +46,13 @@ Titles read_redirects(Engine& engine, Input& input) {
     const std::string destination = title_in(fields.back());
     if (!title.empty() && !destination.empty()) emit(title, destination);
   };
+  return lines.map<std::string, std::string>(parse);
+}
+
+// Each title with the end of its chain.
+Titles followed(const Titles& listed) {
   const auto first = [](const std::string& a, const std::string& b) { return std::min(a, b); };
-  Titles redirects = lines.map_reduce<std::string, std::string>(parse, first);
+  Titles redirects = listed.map_reduce<std::string, std::string>(each_pair, first);
   // Each round doubles the length of the chains that are followed. A loop ends somewhere on itself.
   const auto swap = [](const std::string& key, const std::string& value, auto& emit) {
     emit(value, key);
@@ -59,11 +67,37 @@ Titles read_redirects(Engine& engine, Input& input) {
 }  // namespace
 
 WikiLinks::WikiLinks(Engine& engine)
-    : engine_(engine), mentions_(std::make_unique<LocalPairs>(engine)) {
+    : engine_(engine),
+      mentions_(std::make_unique<LocalPairs>(engine)),
+      redirects_(std::make_unique<LocalPairs>(engine)) {
   mentions_->start_own_segment();
+  redirects_->start_own_segment();
 }
 
-void WikiLinks::read_articles(Piece& piece) {
+void WikiLinks::read_dump(Piece& piece) {
+  const WikiSite site(piece);
+  std::vector<std::string> targets;
+  read_wiki_pages(piece, [&](const WikiPage& page) {
+    targets.clear();
+    if (const std::string named = site.article_named(page.destination); !named.empty()) {
+      targets.push_back(named);
+    } else if (page.destination.empty()) {
+      site.for_each_link(page.text, [&](std::string_view target) { targets.emplace_back(target); });
+    }
+    if (page.is_redirect) {
+      if (!targets.empty()) redirects_->add<std::string>(page.title, targets.front());
+      return;
+    }
+    ++piece.records;
+    mentions_->add<std::string>(page.title, "");
+    std::ranges::sort(targets);
+    targets.erase(std::unique(targets.begin(), targets.end()), targets.end());
+    for (const std::string& target : targets) mentions_->add<std::string>(target, page.title);
+  });
+}
+
+void WikiLinks::read_wex(Piece& piece) {
+  piece.format = "wex";
   read_lines(piece, [&](std::string_view line) {
     if (trim(line).empty()) return;
     const WexRow row = parse_wex_row(line);
@@ -80,18 +114,21 @@ void WikiLinks::read_articles(Piece& piece) {
 }
 
 void WikiLinks::move_to(LocalPairs& saved) {
-  Listener nobody;
-  mentions_->scan(Spool::Reader::drain, nobody, [&](const EncodedPair& mention) {
-    saved.add_raw(mention_record, mention.whole);
-  });
-  mentions_->clear();
-  mentions_->start_own_segment();
+  const auto move = [&](LocalPairs& pairs, std::string_view key) {
+    Listener nobody;
+    pairs.scan(Spool::Reader::drain, nobody,
+               [&](const EncodedPair& pair) { saved.add_raw(key, pair.whole); });
+    pairs.clear();
+    pairs.start_own_segment();
+  };
+  move(*mentions_, mention_record);
+  move(*redirects_, redirect_record);
 }
 
 bool WikiLinks::take_back(const EncodedPair& record) {
-  if (record.key != mention_record) return false;
-  const EncodedPair mention = pair_at(record.value.data());
-  mentions_->add_raw(mention.key, mention.value);
+  if (record.key != mention_record && record.key != redirect_record) return false;
+  const EncodedPair pair = pair_at(record.value.data());
+  (record.key == mention_record ? mentions_ : redirects_)->add_raw(pair.key, pair.value);
   return true;
 }
 
@@ -99,10 +136,12 @@ void WikiLinks::resolve(Input* redirects, bool keep_missing, EdgeSink& sink) {
   Titles mentions = Titles(std::move(mentions_));
   if (mentions.size() == 0) {
     if (redirects != nullptr)
-      throw UsageError("--redirects applies to WEX articles, and the input has none");
+      throw UsageError("--redirects applies to Wikipedia's articles, and the input has none");
     return;
   }
-  if (redirects != nullptr) mentions = redirected(mentions, read_redirects(engine_, *redirects));
+  Titles listed = Titles(std::move(redirects_));
+  if (redirects != nullptr) listed = listed.followed_by(read_redirects(engine_, *redirects));
+  if (listed.size() > 0) mentions = redirected(mentions, followed(listed));
 
   std::array<std::uint64_t, 2> counts{};
   auto& [links, missing] = counts;

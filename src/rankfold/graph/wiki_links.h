@@ -8,12 +8,13 @@
 
 namespace rankfold::detail {
 
-// The links of WEX articles. They become edges only once it is known which targets exist.
+// The links of Wikipedia's articles. They become edges only once it is known which targets exist.
 class WikiLinks {
  public:
   explicit WikiLinks(Engine& engine);
 
-  void read_articles(Piece& piece);
+  void read_wex(Piece& piece);
+  void read_dump(Piece& piece);  // in MediaWiki's XML, with its redirects
   // For checkpoints. take_back() returns false for a record that is not one of these.
   void move_to(LocalPairs& saved);
   bool take_back(const EncodedPair& record);
@@ -24,6 +25,7 @@ class WikiLinks {
   Engine& engine_;
   // Under a title: "" for the article itself, and the source of each link to it.
   std::unique_ptr<LocalPairs> mentions_;
+  std::unique_ptr<LocalPairs> redirects_;  // of the dumps
 };
 
 }  // namespace rankfold::detail

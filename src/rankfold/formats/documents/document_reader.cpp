@@ -3,7 +3,9 @@
 #include "rankfold/base/public/strings.h"
 #include "rankfold/formats/documents/dblp.h"
 #include "rankfold/formats/documents/gigaword.h"
+#include "rankfold/formats/documents/mediawiki.h"
 #include "rankfold/formats/documents/plain_text.h"
+#include "rankfold/formats/documents/pubmed.h"
 #include "rankfold/formats/documents/text_field.h"
 #include "rankfold/formats/documents/wex.h"
 #include "rankfold/formats/hadoop/sequence_file.h"
@@ -82,14 +84,8 @@ struct TableDocuments final : PickedText {
     const TextKind usual = TableReader::is_parquet(layout) ? TextKind::parquet : TextKind::csv;
     const TextKind kind = format_.kind == TextKind::recognized ? usual : format_.kind;
     reader_.table.read(piece, layout, state, [&](const Row& row) {
-      if (format_.id_field.empty()) {
-        const char* const start = row.raw().data();
-        // A line may hold many records of a JSON array.
-        const std::string id = layout.json_depth >= 0
-                                   ? piece.name() + "@" + std::to_string(piece.offset_of(start))
-                                   : piece.line_name(start);
-        return give(visit, {id, row.text(0), kind});
-      }
+      if (format_.id_field.empty())
+        return give(visit, {name_of_row(piece, layout, row), row.text(0), kind});
       if (row.text(1).empty()) throw BadRecord("the --id-field is empty");
       give(visit, {row.text(1), row.text(0), kind});
     });
@@ -108,6 +104,41 @@ struct GigawordDocuments final : PickedText {
     piece.format = "gigaword";
     read_gigaword(piece, [&](std::string_view id, std::string_view text) {
       give(visit, {id, text, TextKind::gigaword});
+    });
+  }
+};
+
+struct MediaWikiDocuments final : PickedText {
+  using PickedText::PickedText;
+  bool recognizes(const Piece& piece) const override { return mediawiki_pages.recognizes(piece); }
+  std::size_t whole_records(Piece& /*piece*/, const Layout& /*layout*/, std::string_view text,
+                            RowState& /*state*/) const override {
+    return mediawiki_pages.whole_records(text);
+  }
+  void read(Piece& piece, const Layout& /*layout*/, RowState /*state*/,
+            VisitDocument visit) override {
+    read_wiki_pages(piece, [&](const WikiPage& page) {
+      if (page.is_redirect) return;
+      give(visit, {page.title, page.text, TextKind::mediawiki});
+      ++piece.records;
+    });
+  }
+};
+
+struct PubMedDocuments final : PickedText {
+  using PickedText::PickedText;
+  bool recognizes(const Piece& piece) const override {
+    return looks_like_pubmed(piece) || is_pubmed_checksum(piece);
+  }
+  std::size_t whole_records(Piece& piece, const Layout& /*layout*/, std::string_view text,
+                            RowState& /*state*/) const override {
+    return whole_pubmed_records(piece, text);
+  }
+  void read(Piece& piece, const Layout& /*layout*/, RowState /*state*/,
+            VisitDocument visit) override {
+    read_pubmed(piece, [&](std::string_view pmid, std::string_view abstract) {
+      give(visit, {pmid, abstract, TextKind::pubmed});
+      ++piece.records;
     });
   }
 };
@@ -160,6 +191,8 @@ struct DblpDocuments final : PickedText {
   }
 };
 
+}  // namespace
+
 TableRequest table_request_for(const TextFormat& format) {
   TableFormat table = format.table;
   if (format.kind == TextKind::csv) table.kind = TableFormat::Kind::csv;
@@ -176,18 +209,26 @@ TableRequest table_request_for(const TextFormat& format) {
           .joins_strings = true};
 }
 
-}  // namespace
+std::string name_of_row(Piece& piece, const Layout& layout, const Row& row) {
+  const char* const start = row.raw().data();
+  // A line may hold many records of a JSON array.
+  return layout.json_depth >= 0 ? piece.name() + "@" + std::to_string(piece.offset_of(start))
+                                : piece.line_name(start);
+}
 
 DocumentReader::DocumentReader(const TextFormat& format, Grain grain)
     : table(table_request_for(format)) {
   const auto offer = [&](std::initializer_list<TextKind> kinds, std::unique_ptr<Format> reader) {
-    if (format.kind == TextKind::recognized || std::ranges::count(kinds, format.kind) > 0)
-      add(std::move(reader));
+    if (format.kind != TextKind::recognized && std::ranges::count(kinds, format.kind) == 0) return;
+    add(std::move(reader));
+    kinds_.push_back(*kinds.begin());
   };
   offer({TextKind::sequencefile}, std::make_unique<SequenceFileDocuments>(*this, format));
   offer({TextKind::csv, TextKind::tsv, TextKind::jsonl, TextKind::parquet},
         std::make_unique<TableDocuments>(*this, format));
   offer({TextKind::gigaword}, std::make_unique<GigawordDocuments>(*this, format));
+  offer({TextKind::mediawiki}, std::make_unique<MediaWikiDocuments>(*this, format));
+  offer({TextKind::pubmed}, std::make_unique<PubMedDocuments>(*this, format));
   offer({TextKind::medline}, std::make_unique<MedlineDocuments>(*this, format));
   offer({TextKind::wex}, std::make_unique<WexDocuments>(*this, format));
   offer({TextKind::dblp}, std::make_unique<DblpDocuments>(*this, format));

@@ -9,9 +9,23 @@ namespace rankfold::detail {
 
 using VisitDocument = FunctionRef<void(const TextRecord&)>;
 
+// Its fields are the text, and then any id.
+TableRequest table_request_for(const TextFormat& format);
+// The id of a row that has none of its own.
+std::string name_of_row(Piece& piece, const Layout& layout, const Row& row);
+
 class DocumentReader final : public FormatList<VisitDocument> {
  public:
   DocumentReader(const TextFormat& format, Grain grain);
+
+  TextFormat::Kind kind_of(const Layout& layout) const {
+    return kinds_[layout.format];
+  }  // csv for any table
+  void read(Piece& piece, const Layout& layout, RowState state, VisitDocument visit) override {
+    current = &piece;
+    FormatList::read(piece, layout, state, visit);
+  }
+  Piece* current = nullptr;  // while a record is visited
 
   // Of the formats that pick the text out of a record.
   struct Findings {
@@ -28,6 +42,9 @@ class DocumentReader final : public FormatList<VisitDocument> {
   };
   Findings found;
   TableReader table;
+
+ private:
+  std::vector<TextFormat::Kind> kinds_;
 };
 
 }  // namespace rankfold::detail

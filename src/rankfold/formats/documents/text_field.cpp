@@ -8,12 +8,6 @@
 namespace rankfold::detail {
 namespace {
 
-bool is_named_as_table(std::string_view path) {
-  const std::string name = ascii_lower(
-      path.substr(0, path.size() - extension_of(codec_by_extension(std::string(path))).size()));
-  return name.ends_with(".csv") || name.ends_with(".tsv");
-}
-
 bool has_field(const Piece& piece, const TableFormat& format, const std::string& name) {
   TableReader trial({format, {{name}}, Shape::table, true});
   MemoryPiece head(piece.name(), piece.head(), piece.record_limit());
@@ -38,6 +32,12 @@ bool has_field(const Piece& piece, const TableFormat& format, const std::string&
 }
 
 }  // namespace
+
+bool is_named_as_table(std::string_view path) {
+  const std::string name = ascii_lower(
+      path.substr(0, path.size() - extension_of(codec_by_extension(std::string(path))).size()));
+  return name.ends_with(".csv") || name.ends_with(".tsv");
+}
 
 bool is_table_of_documents(const Piece& piece, const TextFormat& format) {
   if (!looks_like_json(piece))

@@ -8,4 +8,6 @@ namespace rankfold::detail {
 // JSON, or a file named .csv or .tsv, with a field "text". Throws an Error for other JSON.
 bool is_table_of_documents(const Piece& piece, const TextFormat& format);
 
+bool is_named_as_table(std::string_view path);
+
 }  // namespace rankfold::detail

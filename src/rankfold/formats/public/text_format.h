@@ -19,7 +19,9 @@ struct TextFormat {
     tsv,
     jsonl,
     sequencefile,
-    parquet
+    parquet,
+    mediawiki,
+    pubmed
   };
   Kind kind = Kind::recognized;
   bool document_per_line = false;

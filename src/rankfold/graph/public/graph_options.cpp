@@ -15,17 +15,19 @@ void GraphSource::declare(Options& options) {
         {"edges", {Kind::edges, Table::recognized}},
         {"adjacency", {Kind::adjacency, Table::recognized}},
         {"wex", {Kind::wex, Table::recognized}},
+        {"mediawiki", {Kind::mediawiki, Table::recognized}},
         {"csv", {Kind::edges, Table::csv}},
         {"tsv", {Kind::edges, Table::tsv}},
         {"jsonl", {Kind::edges, Table::jsonl}},
         {"parquet", {Kind::edges, Table::parquet}}};
     if (!formats.contains(name))
-      throw UsageError(excerpt(name) + " is not one of edges|adjacency|wex|csv|tsv|jsonl|parquet");
+      throw UsageError(excerpt(name) +
+                       " is not one of edges|adjacency|wex|mediawiki|csv|tsv|jsonl|parquet");
     std::tie(format.kind, format.table.kind) = formats.at(name);
   };
-  options.add_parsed("--format edges|adjacency|wex|csv|tsv|jsonl|parquet",
-                     "Default: edges, in any table. WEX, Matrix Market and HDF5 are recognized",
-                     set_format);
+  options.add_parsed(
+      "--format edges|adjacency|wex|mediawiki|csv|tsv|jsonl|parquet",
+      "Default: edges, in any table. Wikipedia, Matrix Market and HDF5 are recognized", set_format);
   options
       .add("--source F", format.source,
            "The column that an edge leaves: a name, or a number from 1")
@@ -36,7 +38,7 @@ void GraphSource::declare(Options& options) {
   options.add("--vertices FILE", vertices, "Add the vertices listed here, even without edges");
   options.add("--redirects FILE", redirects, "WEX: rows that end in a title and its destination");
   options.choice("--missing-links", format.keep_missing_links, {{"drop", false}, {"keep", true}},
-                 "WEX: links to no article");
+                 "Wikipedia: links to no article");
 }
 
 void GraphSource::declare_weight(Options& options) {

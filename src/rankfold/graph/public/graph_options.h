@@ -15,7 +15,7 @@ struct EdgeFeed;
 }  // namespace detail
 
 struct GraphFormat {
-  enum class Kind { recognized, edges, adjacency, wex };
+  enum class Kind { recognized, edges, adjacency, wex, mediawiki };
   Kind kind = Kind::recognized;
   TableFormat table = {};
   std::string source = {};  // the columns of edges; else the usual ones

@@ -13,6 +13,8 @@ void declare_options(Options& options, TextFormat& format) {
                   {"gigaword", Kind::gigaword},
                   {"medline", Kind::medline},
                   {"wex", Kind::wex},
+                  {"mediawiki", Kind::mediawiki},
+                  {"pubmed", Kind::pubmed},
                   {"dblp", Kind::dblp},
                   {"csv", Kind::csv},
                   {"tsv", Kind::tsv},

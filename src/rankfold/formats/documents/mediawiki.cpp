@@ -1,0 +1,167 @@
+#include "rankfold/formats/documents/mediawiki.h"
+
+#include <charconv>
+
+#include "rankfold/base/public/strings.h"
+#include "rankfold/formats/documents/titles.h"
+#include "rankfold/text/unicode.h"
+
+namespace rankfold::detail {
+namespace {
+
+class PageHandler final : public XmlHandler {
+ public:
+  PageHandler(Piece& piece, FunctionRef<void(const WikiPage&)> visit)
+      : piece_(piece), visit_(visit) {}
+
+  std::string* open(Path path, AttributeOf attribute) override {
+    if (path[0] != "page") return nullptr;
+    if (path.size() == 1) pages_.emplace_back();
+    Page& page = pages_.back();
+    if (path_is(path, {"page", "title"})) return &page.title;
+    if (path_is(path, {"page", "ns"})) return &page.space;
+    if (path_is(path, {"page", "redirect"})) page.destination = attribute("title");
+    if (path_is(path, {"page", "revision"})) revision_ = {};
+    if (path_is(path, {"page", "revision", "timestamp"})) return &revision_.time;
+    return path_is(path, {"page", "revision", "text"}) ? &revision_.text : nullptr;
+  }
+
+  // Times are in ISO 8601, and compare as text.
+  void close(Path path) override {
+    if (path_is(path, {"page", "revision"}) && revision_.time >= pages_.back().latest.time)
+      pages_.back().latest = std::move(revision_);
+  }
+
+  void give() override {
+    for (const Page& page : pages_) {
+      if (page.title.empty()) throw BadRecord("the page has no title");
+      // Dumps from before 2012 tell the namespace by the title alone.
+      if (page.space.empty() && !site_) site_.emplace(piece_);
+      if (page.space.empty() ? site_->article_named(page.title).empty() : trim(page.space) != "0")
+        continue;
+      visit_({page.title, page.latest.text, page.destination.has_value(),
+              page.destination ? std::string_view(*page.destination) : ""});
+    }
+  }
+
+  void clear() override { pages_.clear(); }
+
+ private:
+  struct Revision {
+    std::string time;
+    std::string text;
+  };
+  struct Page {
+    std::string title;
+    std::string space;
+    std::optional<std::string> destination;
+    Revision latest;
+  };
+
+  Piece& piece_;
+  FunctionRef<void(const WikiPage&)> visit_;
+  std::optional<WikiSite> site_;
+  std::vector<Page> pages_;
+  Revision revision_;
+};
+
+bool starts_with_tag(std::string_view text, std::string_view lower) {
+  return text.size() > lower.size() &&
+         (text[lower.size()] == '>' || is_space(text[lower.size()])) &&
+         ascii_lower(text.substr(0, lower.size())) == lower;
+}
+
+// The length of `text` through the first </nowiki>, or 0.
+std::size_t through_end_of_nowiki(std::string_view text) {
+  for (std::size_t at = text.find("</"); at != npos; at = text.find("</", at + 2)) {
+    if (starts_with_tag(text.substr(at), "</nowiki")) return text.find('>', at) + 1;
+  }
+  return 0;
+}
+
+// A comment vanishes, even within a link. A nowiki leaves a character that no title may have, and
+// without its end it is only text.
+std::string without_comments_and_nowiki(std::string_view text) {
+  std::string rest;
+  bool nowiki_can_end = true;
+  for (std::size_t at = 0; (at = text.find('<')) != npos;) {
+    rest += text.substr(0, at);
+    text.remove_prefix(at);
+    if (text.starts_with("<!--")) {
+      text.remove_prefix(4);
+      take_until(text, "-->");
+      continue;
+    }
+    std::size_t length = 0;
+    if (nowiki_can_end && starts_with_tag(text, "<nowiki") &&
+        !text.substr(0, text.find('>')).ends_with('/')) {
+      length = through_end_of_nowiki(text);
+      nowiki_can_end = length > 0;
+    }
+    rest += '<';
+    text.remove_prefix(std::max<std::size_t>(length, 1));
+  }
+  return rest += text;
+}
+
+std::string percent_decoded(std::string_view text) {
+  std::string plain;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    unsigned char byte = 0;
+    const char* const digits = text.data() + at + 1;
+    const bool is_escape = text[at] == '%' && text.size() - at > 2 &&
+                           std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2;
+    plain += is_escape ? static_cast<char>(byte) : text[at];
+    at += is_escape ? 2 : 0;
+  }
+  return plain;
+}
+
+}  // namespace
+
+WikiSite::WikiSite(const Piece& piece) {
+  std::string_view info = piece.head().substr(0, piece.head().find("</siteinfo>"));
+  capitalizes_ = info.find("<case>case-sensitive</case>") == npos;
+  for (take_until(info, "<namespace "); !info.empty(); take_until(info, "<namespace ")) {
+    if (!take_until(info, ">").ends_with('/'))
+      namespaces_.insert(fold_case(decode_entities(info.substr(0, info.find('<')))));
+  }
+}
+
+std::string WikiSite::article_named(std::string_view target) const {
+  std::string title =
+      normalize_title(target.find('%') == npos ? target : percent_decoded(target), capitalizes_);
+  const std::string_view prefix = trim(std::string_view(title).substr(0, title.find(':')));
+  const bool has_namespace = title.find(':') != npos && (!namespace_named(prefix).empty() ||
+                                                         namespaces_.contains(fold_case(prefix)));
+  return has_namespace ? "" : title;
+}
+
+void WikiSite::for_each_link(std::string_view wikitext,
+                             FunctionRef<void(std::string_view)> visit) const {
+  const std::string visible = without_comments_and_nowiki(wikitext);
+  std::string_view rest = visible;
+  for (take_until(rest, "[["); !rest.empty(); take_until(rest, "[[")) {
+    while (rest.starts_with('[')) rest.remove_prefix(1);
+    const auto end = std::ranges::find_if(rest, [](char c) {
+      return c == '|' || c == ']' || c == '[' || c == '{' || c == '}' || c == '<' || c == '>' ||
+             c == '\n';
+    });
+    const std::string_view target(rest.begin(), end);
+    rest.remove_prefix(target.size());
+    // A label may hold no link, unless it is a picture's, which is no article.
+    const bool is_closed =
+        rest.starts_with("]]") ||
+        (rest.starts_with('|') && rest.substr(0, rest.find("[[")).find("]]") != npos);
+    if (!is_closed) continue;
+    if (const std::string title = article_named(target); !title.empty()) visit(title);
+  }
+}
+
+void read_wiki_pages(Piece& piece, FunctionRef<void(const WikiPage&)> visit) {
+  piece.format = "mediawiki";
+  PageHandler handler(piece, visit);
+  mediawiki_pages.read(piece, handler);
+}
+
+}  // namespace rankfold::detail
