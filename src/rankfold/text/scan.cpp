@@ -1,5 +1,6 @@
 #include "rankfold/text/scan.h"
 
+#include <algorithm>
 #include <cstring>
 
 // Highway compiles this file once for each instruction set.
@@ -18,16 +19,32 @@ using Vector = hn::Vec<Tag>;
 
 HWY_INLINE Vector all(char byte) { return hn::Set(Tag(), static_cast<std::uint8_t>(byte)); }
 
+HWY_INLINE auto is_between(Vector bytes, char first, char last) {
+  return hn::Eq(hn::SaturatedSub(hn::Sub(bytes, all(first)), all(static_cast<char>(last - first))),
+                all(0));
+}
+
 struct IsSpace {
   HWY_INLINE auto operator()(Vector bytes) const {
-    const auto tab_to_cr = hn::Eq(hn::SaturatedSub(hn::Sub(bytes, all('\t')), all(4)), all(0));
-    return hn::Or(tab_to_cr, hn::Eq(bytes, all(' ')));
+    return hn::Or(is_between(bytes, '\t', '\r'), hn::Eq(bytes, all(' ')));
   }
 };
 
 struct IsByte {
   char byte;
   HWY_INLINE auto operator()(Vector bytes) const { return hn::Eq(bytes, all(byte)); }
+};
+
+// Setting the bit of letter case also makes a few other bytes alike.
+struct IsByteInAnyCase {
+  char byte;
+  HWY_INLINE auto operator()(Vector bytes) const {
+    return hn::Eq(hn::Or(bytes, all(0x20)), all(static_cast<char>(byte | 0x20)));
+  }
+};
+
+struct IsBeyondAscii {
+  HWY_INLINE auto operator()(Vector bytes) const { return is_between(bytes, '\x80', '\xff'); }
 };
 
 struct IsControl {
@@ -163,6 +180,47 @@ std::size_t before_match(std::string_view text, std::string_view wanted) {
   return text.size();
 }
 
+std::size_t before_any_match(std::string_view text, std::span<const std::string> wanted) {
+  const auto is_alike = [](char a, char b) { return (a | 0x20) == (b | 0x20); };
+  for (std::size_t at = 0; at < text.size(); at += 64) {
+    std::size_t first = 64;
+    for (const std::string& one : wanted) {
+      if (text.size() - at < one.size()) continue;
+      std::uint64_t fits =
+          mask_at(text, at, IsByteInAnyCase{one.front()}) &
+          mask_at(text, at + one.size() / 2, IsByteInAnyCase{one[one.size() / 2]}) &
+          mask_at(text, at + one.size() - 1, IsByteInAnyCase{one.back()});
+      for (; fits != 0; fits &= fits - 1) {
+        const std::size_t place = hwy::Num0BitsBelowLS1Bit_Nonzero64(fits);
+        if (!std::equal(one.begin(), one.end(), text.data() + at + place, is_alike)) continue;
+        first = std::min(first, place);
+        break;
+      }
+    }
+    if (first < 64) return at + first;
+  }
+  return text.size();
+}
+
+std::size_t ascii_words(std::string_view text, char* to) {
+  std::array<char, 64> tail{};
+  for (std::size_t at = 0; at < text.size(); at += 64) {
+    const char* from = text.data() + at;
+    if (text.size() - at < 64)
+      from = static_cast<char*>(std::memcpy(tail.data(), from, text.size() - at));
+    for (std::size_t i = 0; i < 64; i += hn::Lanes(Tag())) {
+      const Vector bytes = hn::LoadU(Tag(), reinterpret_cast<const std::uint8_t*>(from + i));
+      const Vector lower = hn::Or(bytes, all(0x20));
+      const auto is_kept = hn::Or(is_between(lower, 'a', 'z'), is_between(bytes, '0', '9'));
+      hn::StoreU(hn::IfThenElse(is_kept, lower, all(' ')), Tag(),
+                 reinterpret_cast<std::uint8_t*>(to + at + i));
+    }
+    if (const std::uint64_t others = test_64(from, IsBeyondAscii{}); others != 0)
+      return at + hwy::Num0BitsBelowLS1Bit_Nonzero64(others);
+  }
+  return text.size();
+}
+
 }  // namespace rankfold::detail::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -174,6 +232,8 @@ HWY_EXPORT(bytes_in_set);
 HWY_EXPORT(line_ends);
 HWY_EXPORT(before_match);
 HWY_EXPORT(before_control);
+HWY_EXPORT(before_any_match);
+HWY_EXPORT(ascii_words);
 
 std::size_t find_word_edges(std::string_view text, bool inside_word, std::uint32_t* positions) {
   return HWY_DYNAMIC_DISPATCH(word_edges)(text, inside_word, positions);
@@ -193,6 +253,14 @@ std::size_t printable_prefix(std::string_view text) {
 
 std::size_t before_text(std::string_view text, std::string_view wanted) {
   return HWY_DYNAMIC_DISPATCH(before_match)(text, wanted);
+}
+
+std::size_t before_any_of(std::string_view text, std::span<const std::string> wanted) {
+  return HWY_DYNAMIC_DISPATCH(before_any_match)(text, wanted);
+}
+
+std::size_t copy_ascii_words(std::string_view text, char* to) {
+  return HWY_DYNAMIC_DISPATCH(ascii_words)(text, to);
 }
 
 }  // namespace rankfold::detail

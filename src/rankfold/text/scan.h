@@ -4,6 +4,8 @@
 
 #include <array>
 #include <cstdint>
+#include <span>
+#include <string>
 #include <string_view>
 
 namespace rankfold::detail {
@@ -25,6 +27,14 @@ std::size_t printable_prefix(std::string_view text);
 
 // How many bytes come before `wanted`, which is not empty; all of them if it is not there.
 std::size_t before_text(std::string_view text, std::string_view wanted);
+
+// The same for the first of some texts in lower-case ASCII, which may stand there in any case. It
+// may stop at a place that only looks like one.
+std::size_t before_any_of(std::string_view text, std::span<const std::string> wanted);
+
+// Copies ASCII up to the first other byte, with letters in lower case and all but letters and
+// digits as spaces. Returns how many. `to` needs room for 64 more than the text.
+std::size_t copy_ascii_words(std::string_view text, char* to);
 
 // Calls `visit` with the address of each byte that is in `wanted`.
 template <class Visit>

@@ -123,9 +123,11 @@ std::string_view composed(std::string_view text, std::string& buffer) {
   return buffer;
 }
 
+char32_t lower_case(char32_t character) { return u_tolower(static_cast<UChar32>(character)); }
+
 void lower_case(std::string_view text, std::string& lower) {
   if (lower_if_ascii(text, lower)) return;
-  while (!text.empty()) append_utf8(lower, u_tolower(static_cast<UChar32>(take_first(text))));
+  while (!text.empty()) append_utf8(lower, lower_case(take_first(text)));
 }
 
 void fold_case(std::string_view text, std::string& folded) {

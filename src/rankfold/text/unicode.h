@@ -27,6 +27,7 @@ char shape_of(std::string_view token);
 std::string_view composed(std::string_view text, std::string& buffer);
 
 // Character by character, as Lucene does.
+char32_t lower_case(char32_t character);
 void lower_case(std::string_view text, std::string& lower);
 // Full case folding, for comparing: ß and SS both become ss.
 void fold_case(std::string_view text, std::string& folded);

@@ -1,0 +1,159 @@
+#include "rankfold/text/public/min_hash.h"
+
+#include "rankfold/base/public/error.h"
+#include "rankfold/base/public/hash.h"
+#include "rankfold/base/public/integers.h"
+#include "rankfold/base/public/sizes.h"
+#include "rankfold/base/public/strings.h"
+#include "rankfold/text/minima.h"
+#include "rankfold/text/public/words.h"
+#include "rankfold/text/unicode.h"
+
+namespace rankfold {
+
+using namespace detail;
+
+namespace {
+
+constexpr std::uint64_t rolling_base = 0x9e3779b97f4a7c15;
+
+// The result's bits all depend on both numbers'.
+std::uint64_t folded_product(std::uint64_t a, std::uint64_t b) {
+  const Uint128 product = Uint128{a} * b;
+  return static_cast<std::uint64_t>(product) ^ static_cast<std::uint64_t>(product >> 64);
+}
+
+std::uint64_t scrambled(std::uint64_t bits) {
+  return folded_product(bits ^ 0xa0761d6478bd642f, 0xd6e8feb86659fd93);
+}
+
+// Sixteen bytes can be read from any word's start.
+[[gnu::always_inline]] inline std::uint64_t hash_of_word(std::string_view word) {
+  if (word.size() > 16) [[unlikely]]
+    return hash_bytes(word);
+  static constexpr auto ones_then_zeros = [] {
+    std::array<char, 32> bytes{};
+    std::fill_n(bytes.begin(), 16, '\xff');
+    return bytes;
+  }();
+  const char* const mask = &ones_then_zeros[16 - word.size()];
+  // Both constants hold a space, so no word makes a factor 0.
+  return folded_product(
+      (load<std::uint64_t>(word.data()) & load<std::uint64_t>(mask)) ^ 0x8ebc6af09c88c620,
+      (load<std::uint64_t>(word.data() + 8) & load<std::uint64_t>(mask + 8)) ^ 0xe7037ed1a0b42820);
+}
+
+}  // namespace
+
+MinHash::MinHash(std::size_t words_in_ngram) : length_(words_in_ngram), lower_(0x10000) {
+  if (length_ == 0) throw UsageError("an n-gram has at least one word");
+  for (std::size_t i = 0; i < length_; ++i) power_ *= rolling_base;
+  for (std::size_t k = 0; k < size; ++k)
+    factors_[k] = static_cast<std::uint32_t>(hash_bytes(bytes_of(&k))) | 1;
+}
+
+const MinHash::Signature& MinHash::sign(std::string_view text) {
+  minima_.fill(UINT32_MAX);
+  if (word_hashes_.size() < length_) word_hashes_.resize(length_);
+  std::fill_n(word_hashes_.begin(), length_, 0);
+  rolling_ = words_seen_ = 0;
+  // In stretches that stay in the cache.
+  for (std::string_view rest = text; !rest.empty();) {
+    std::size_t end = std::min(rest.size(), 8 * kib);
+    while (end < rest.size() &&
+           (!is_ascii(rest[end]) || is_letter(rest[end]) || is_digit(rest[end])))
+      ++end;
+    add_words(words_of(rest.substr(0, end)));
+    rest.remove_prefix(end);
+  }
+  if (words_seen_ < length_) {
+    const std::uint64_t whole = words_seen_ == 0 ? hash_bytes(text) : scrambled(rolling_);
+    lower_minima({&whole, 1}, factors_.data(), minima_);
+  }
+  return minima_;
+}
+
+// The same words, with spaces between them.
+std::string_view MinHash::words_of(std::string_view text) {
+  words_.clear();
+  while (!text.empty()) {
+    char* const to = words_.room(text.size() + 64);
+    const std::size_t copied = copy_ascii_words(text, to);
+    words_.end_at(to + copied);
+    text.remove_prefix(copied);
+    text.remove_prefix(add_other_characters(text));
+  }
+  return words_.view();
+}
+
+// Up to the next ASCII, but for single spaces. Returns how many bytes those are.
+std::size_t MinHash::add_other_characters(std::string_view text) {
+  constexpr char32_t invalid = 0xfffd;
+  const auto as_in_word = [](char32_t character) {
+    return is_letter_or_digit(character) ? lower_case(character) : U' ';
+  };
+  std::string encoded;
+  std::string_view rest = text;
+  while (!rest.empty() &&
+         (!is_ascii(rest[0]) || (rest[0] == ' ' && rest.size() > 1 && !is_ascii(rest[1])))) {
+    const char* const start = rest.data();
+    const char32_t character = take_first(rest);
+    char32_t kept = character;
+    if (character >= lower_.size()) {
+      kept = as_in_word(character);
+    } else if (character != invalid) {
+      if (lower_[character] == 0) lower_[character] = static_cast<char16_t>(as_in_word(character));
+      kept = lower_[character];
+    } else if (std::string_view(start, rest.data()) == "\ufffd") {
+      kept = U' ';
+    }
+    if (kept == character) {
+      words_.append({start, rest.data()});
+    } else {
+      encoded.clear();
+      append_utf8(encoded, kept);
+      words_.append(encoded);
+    }
+  }
+  return text.size() - rest.size();
+}
+
+// `word_hashes_` starts with those of the last n-gram's words, or with zeros.
+void MinHash::add_words(std::string_view words) {
+  // A stretch of a script without ASCII may be long, but then so are its words.
+  std::size_t most = words.size() / 2 + 1;
+  if (most > 64 * kib) most = static_cast<std::size_t>(std::ranges::count(words, ' ')) + 1;
+  if (word_hashes_.size() < length_ + most) word_hashes_.resize(length_ + most);
+  if (ngram_hashes_.size() < most) ngram_hashes_.resize(most);
+  const std::uint64_t* const leaving = word_hashes_.data();
+  std::uint64_t* const entering = word_hashes_.data() + length_;
+  std::uint64_t* const ngrams = ngram_hashes_.data();
+  std::size_t count = 0;
+  for_each_word(words, [&](std::string_view word) { entering[count++] = hash_of_word(word); });
+  std::uint64_t rolling = rolling_;
+  for (std::size_t i = 0, power = power_; i < count; ++i) {
+    rolling = rolling * rolling_base + (entering[i] - leaving[i] * power);
+    ngrams[i] = scrambled(rolling);
+  }
+  const std::size_t unfinished =
+      words_seen_ < length_ ? std::min<std::size_t>(count, length_ - 1 - words_seen_) : 0;
+  lower_minima({ngrams + unfinished, count - unfinished}, factors_.data(), minima_);
+  std::memmove(word_hashes_.data(), leaving + count, length_ * sizeof(std::uint64_t));
+  rolling_ = rolling;
+  words_seen_ += count;
+}
+
+MinHash::Sketch MinHash::sketch_of(const Signature& signature) {
+  Sketch sketch;
+  for (std::size_t k = 0; k < size; ++k)
+    sketch[k] = static_cast<std::uint8_t>(signature[k] * 0x9e3779b1 >> 24);
+  return sketch;
+}
+
+double MinHash::similarity(const Sketch& a, const Sketch& b) {
+  constexpr double by_chance = 1.0 / 256;
+  const double share = static_cast<double>(count_equal_bytes(a, b.data())) / size;
+  return (share - by_chance) / (1 - by_chance);
+}
+
+}  // namespace rankfold

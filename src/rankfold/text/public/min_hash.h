@@ -1,0 +1,45 @@
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "rankfold/base/public/bytes.h"
+
+namespace rankfold {
+
+// Signatures of the set of a text's n-grams (Broder, 1997). At each place, two agree with a chance
+// that is the sets' Jaccard similarity. They are the same on every machine.
+//
+// Words are lower-cased runs of letters and digits, and bytes that are not UTF-8 count as letters.
+// A text with fewer words is one n-gram, and one without any stands for its bytes.
+class MinHash {
+ public:
+  static constexpr std::size_t size = 256;
+  using Signature = std::array<std::uint32_t, size>;
+  using Sketch = std::array<std::uint8_t, size>;  // a byte for each place
+
+  explicit MinHash(std::size_t words_in_ngram);
+
+  const Signature& sign(std::string_view text);  // valid until the next call
+  static Sketch sketch_of(const Signature& signature);
+  // An estimate, with a standard deviation of at most 0.032.
+  static double similarity(const Sketch& a, const Sketch& b);
+
+ private:
+  std::string_view words_of(std::string_view text);
+  std::size_t add_other_characters(std::string_view text);
+  void add_words(std::string_view words);
+
+  std::size_t length_;
+  std::uint64_t power_ = 1;  // of the rolling hash's base, for the word that leaves
+  Signature factors_{};
+  Signature minima_{};
+  Bytes words_;
+  std::vector<char16_t> lower_;  // of each character in the first plane, once it has been met
+  std::vector<std::uint64_t> word_hashes_;
+  std::vector<std::uint64_t> ngram_hashes_;
+  std::uint64_t rolling_ = 0;
+  std::uint64_t words_seen_ = 0;
+};
+
+}  // namespace rankfold
