@@ -42,6 +42,7 @@ inline constexpr PoolShare partitions_before_shrinking{1, 4};  // they can spill
 inline constexpr PoolShare reducing_table{1, 2};
 inline constexpr PoolShare sorter{1, 2};
 inline constexpr PoolShare look_up_table{1, 3};
+inline constexpr PoolShare placed_values{1, 8};
 inline constexpr PoolShare terms{1, 12};
 inline constexpr PoolShare stems{1, 24};
 inline constexpr PoolShare tally{1, 7};
@@ -93,7 +94,8 @@ static_assert(fit_in_pool(0, terms, stems, tally, reducing_table, open_partition
 static_assert(fit_in_pool(1, terms, stems, tally, read_ahead, sorter));
 static_assert(fit_in_pool(0, terms, stems, tally, read_ahead, look_up_table));
 
-static_assert(fit_in_pool(0, terms, stems, tally, row_group));
+static_assert(fit_in_pool(1, terms, stems, tally, read_ahead, placed_values));
+static_assert(fit_in_pool(0, terms, stems, tally, row_group, placed_values));
 static_assert(fit_in_pool(0, terms, stems, tally, read_ahead, groups, values_of_groups, seen_keys));
 static_assert(fit_in_pool(0, terms, stems, tally, sorter, values_of_groups));
 static_assert(fit_in_pool(1, terms, stems, tally, read_ahead, join_index));

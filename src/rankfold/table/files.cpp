@@ -10,8 +10,12 @@ namespace {
 
 class FileTable final : public OpenTable {
  public:
-  FileTable(Engine& engine, Input& input, TableFormat format, std::vector<Field> fields)
-      : engine_(engine), input_(input), format_(std::move(format)), fields_(std::move(fields)) {}
+  FileTable(Engine& engine, Input& input, TableRequest request)
+      : engine_(engine),
+        input_(input),
+        request_(std::move(request)),
+        format_(request_.format),
+        fields_(request_.fields) {}
 
   Origin origin() override { return heading().origin; }
 
@@ -33,13 +37,15 @@ class FileTable final : public OpenTable {
     if (has_columns && origin().kind != PieceOfTable::Kind::delimited)
       std::ranges::move(fields_named(names(), Field::Use::text, "a whole row"),
                         std::back_inserter(fields_));
-    reader_.emplace(TableRequest{format_, some_fields(), Shape::table, true});
+    reader_.emplace(TableRequest{format_, some_fields(), Shape::table, true, request_.numbers_lines,
+                                 request_.joins_strings});
     const auto run = [this, first_of_all, has_columns, projections](Listener& listener,
                                                                     VisitTableRow visit) {
       const Kept findings(engine_, reader_->request.found, std::plus{});
       FileSpeller speller(heading_, fields_, first_of_all, projections);
       speller.checks_json_names = has_columns && input_.facts().has_pipe;
       reader_->request.on_piece = [&](const PieceOfTable& table) {
+        request_.on_piece(table);
         if (!projections.empty()) speller.start_piece(table);
       };
       read_format(input_, *reader_, listener, [&](const Row& row) {
@@ -78,6 +84,7 @@ class FileTable final : public OpenTable {
 
   Engine& engine_;
   Input& input_;
+  TableRequest request_;
   TableFormat format_;
   std::vector<Field> fields_;
   Heading heading_;
@@ -90,8 +97,12 @@ class FileTable final : public OpenTable {
 
 SharedPlan plan_files(Engine& engine, Input& input, const TableFormat& format) {
   return make_plan([&engine, &input, format](std::vector<Field> fields) {
-    return std::make_unique<FileTable>(engine, input, format, std::move(fields));
+    return open_files(engine, input, {format, std::move(fields)});
   });
+}
+
+std::unique_ptr<OpenTable> open_files(Engine& engine, Input& input, TableRequest request) {
+  return std::make_unique<FileTable>(engine, input, std::move(request));
 }
 
 }  // namespace rankfold::detail

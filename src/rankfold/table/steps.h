@@ -8,6 +8,7 @@ namespace rankfold::detail {
 class Condition;
 
 SharedPlan plan_files(Engine& engine, Input& input, const TableFormat& format);
+std::unique_ptr<OpenTable> open_files(Engine& engine, Input& input, TableRequest request);
 SharedPlan plan_where(const SharedPlan& from, Condition condition);
 SharedPlan plan_select(const SharedPlan& from, const Table::Fields& chosen);
 SharedPlan plan_sort(Engine& engine, const SharedPlan& from, const Table::Fields& by,
@@ -27,7 +28,5 @@ SharedPlan plan_join(Engine& engine, const SharedPlan& left, const SharedPlan& r
 
 // For fields that may have periods.
 std::unique_ptr<OpenTable> open_table(const TablePlan& plan, std::vector<Field> fields);
-
-void write_table(Engine& engine, const TablePlan& plan, Output& output);  // collective
 
 }  // namespace rankfold::detail

@@ -1,9 +1,9 @@
+#include "rankfold/table/write_table.h"
 
 #include "rankfold/output/ordered_writer.h"
 #include "rankfold/output/parquet/write_parquet.h"
 #include "rankfold/table/line.h"
 #include "rankfold/table/stages.h"
-#include "rankfold/table/steps.h"
 
 namespace rankfold::detail {
 namespace {
@@ -19,11 +19,7 @@ RowFormat usual_format_for(const Origin& origin, const Output& output) {
   return is_tsv ? RowFormat::tsv : RowFormat::csv;
 }
 
-struct Style {
-  Form form;
-  std::string line_end = "\n";
-  bool keeps_header = false;
-};
+using Style = TableWriter::Style;
 
 Style style_for(const Origin& origin, const Output& output) {
   const std::optional<RowFormat> asked = output.asked_format();
@@ -101,17 +97,27 @@ void write_lines_as_text(Engine& engine, const LinePass& lines, const Style& sty
 
 }  // namespace
 
+TableWriter::TableWriter(Engine& engine, OpenTable& table, Output& output)
+    : engine_(engine),
+      table_(table),
+      output_(output),
+      style_(style_for(table.origin(), output)),
+      header_(header_for(table, table.origin(), style_)) {}
+
+void TableWriter::write(LinePass lines) const {
+  if (!form().has_cells) return write_lines_as_text(engine_, lines, style_, header_, output_);
+  lines = lines_of(collect_lines(engine_, lines));
+  write_lines_as_parquet(engine_, lines, form(), table_.names(), output_);
+}
+
 void write_table(Engine& engine, const TablePlan& plan, Output& output) {
   output.asked_format();  // refuses a wrong name before any work
   const std::unique_ptr<OpenTable> table = plan.open({});
-  const Origin origin = table->origin();
-  const Style style = style_for(origin, output);
-  const bool is_parquet = style.form.has_cells;
-  const std::string header = header_for(*table, origin, style);
-  LinePass lines = lines_of(table->pass({{style.form}}));
-  if (is_parquet || engine.journal != nullptr) lines = lines_of(collect_lines(engine, lines));
-  is_parquet ? write_lines_as_parquet(engine, lines, style.form, table->names(), output)
-             : write_lines_as_text(engine, lines, style, header, output);
+  const TableWriter writer(engine, *table, output);
+  const LinePass lines = lines_of(table->pass({{writer.form()}}));
+  // Only a stage can be saved.
+  const bool needs_stage = engine.journal != nullptr && !writer.form().has_cells;
+  writer.write(needs_stage ? lines_of(collect_lines(engine, lines)) : lines);
 }
 
 }  // namespace rankfold::detail

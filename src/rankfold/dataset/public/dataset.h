@@ -11,6 +11,7 @@
 #include "rankfold/dataset/public/top_filter.h"
 #include "rankfold/encoding/public/storable.h"
 #include "rankfold/engine/look_up.h"
+#include "rankfold/engine/placed_values.h"
 #include "rankfold/output/binary_writer.h"
 #include "rankfold/output/named_sink.h"
 #include "rankfold/output/ordered_writer.h"
@@ -20,6 +21,7 @@
 namespace rankfold {
 
 using detail::Output;
+class Corpus;
 
 // A sort key: by value, descending, and then by key.
 inline constexpr auto largest_value = []<class K, class V>(const K& key, const V& value) {
@@ -168,6 +170,14 @@ class Dataset : public Stage<Dataset<K, V>, K, V> {
         });
   }
 
+  // For each pair of `table`, whose keys are positions in this dataset and may repeat, calls
+  // `mapper(key, value, position, table's value, emit)`, in order of position. Only the table
+  // moves.
+  template <class K2, class V2 = Nothing, class W, class Mapper>
+  Dataset<K2, V2> at_positions(const Dataset<std::uint64_t, W>& table, Mapper mapper) const {
+    return stage<K2, V2>("at_positions()", [&] { return visited_at<K2, V2>(table, mapper); });
+  }
+
   // All pairs, in order, on every rank. For small datasets: the copy is outside the budget.
   std::vector<std::pair<K, V>> broadcast() const {
     const auto named = operation("broadcast()");
@@ -213,6 +223,7 @@ class Dataset : public Stage<Dataset<K, V>, K, V> {
   friend class Dataset;
   friend Base;
   friend class Hdf5Arrays;
+  friend class Corpus;
   using SegmentSizes = std::vector<std::pair<std::uint32_t, std::uint64_t>>;
 
   static const V& value_of(const K& /*key*/, const V& value) { return value; }
@@ -292,6 +303,34 @@ class Dataset : public Stage<Dataset<K, V>, K, V> {
       call_with_emit(mapper, std::as_const(key), std::as_const(value), std::as_const(found), emit);
     };
     detail::look_up(*pairs_, *table.pairs_, *out, ask_encoded, answer);
+    return {std::move(out)};
+  }
+
+  template <class K2, class V2, class W, class Mapper>
+  Made visited_at(const Dataset<std::uint64_t, W>& table, Mapper& mapper) const {
+    using namespace detail;
+    LocalPairs& own = pairs_->own(Order::needed);
+    PlacedValues placed(own.segment_sizes(), *table.pairs_);
+    auto out = std::make_unique<LocalPairs>(engine());
+    Bytes buffer;
+    auto emit = make_emit<K2, V2>(*out, buffer);
+    K key{};
+    V value{};
+    W other{};
+    OnSegment listener([&](std::uint32_t number) {
+      placed.start_segment(number);
+      out->start_segment(number);
+    });
+    own.scan(Spool::Reader::keep, listener, [&](const EncodedPair& pair) {
+      bool is_decoded = false;
+      placed.next([&](std::uint64_t position, std::string_view encoded) {
+        if (!is_decoded) decode(pair, key, value);
+        is_decoded = true;
+        decode_value(encoded, other);
+        call_with_emit(mapper, std::as_const(key), std::as_const(value), position,
+                       std::as_const(other), emit);
+      });
+    });
     return {std::move(out)};
   }
 

@@ -3,6 +3,7 @@
 #include "rankfold/formats/table/cell_kinds.h"
 #include "rankfold/table/condition.h"
 #include "rankfold/table/steps.h"
+#include "rankfold/table/write_table.h"
 
 namespace rankfold {
 

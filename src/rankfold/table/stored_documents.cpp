@@ -1,0 +1,151 @@
+#include "rankfold/table/stored_documents.h"
+
+#include "rankfold/checkpoint/kept.h"
+#include "rankfold/formats/documents/document_reader.h"
+#include "rankfold/formats/documents/text_field.h"
+#include "rankfold/formats/parquet/parquet.h"
+#include "rankfold/input/conclude.h"
+#include "rankfold/input/read_format.h"
+#include "rankfold/output/ordered_writer.h"
+#include "rankfold/table/steps.h"
+#include "rankfold/table/write_table.h"
+
+namespace rankfold::detail {
+namespace {
+
+using CorpusKind = TextFormat::Kind;
+
+class RowsAsDocuments final : public StoredDocuments {
+ public:
+  RowsAsDocuments(Engine& engine, Input& input, const TextFormat& format, bool has_ids,
+                  Output& output)
+      : has_id_field_(!format.id_field.empty()), has_ids_(has_ids) {
+    output.asked_format();  // refuses a wrong name before any work
+    TableRequest request = table_request_for(format);
+    request.numbers_lines &= has_ids;
+    request.on_piece = [this](const PieceOfTable& table) { piece_.emplace(table); };
+    table_ = open_files(engine, input, std::move(request));
+    writer_.emplace(engine, *table_, output);
+    rows_ = table_->pass({{writer_->form()}});
+  }
+
+  void read(Listener& listener, Visit visit) override {
+    std::string place;
+    rows_.run(listener, [&](const Row& row, RowSpeller& speller) {
+      if (has_id_field_ && row.text(1).empty()) throw BadRecord("the --id-field is empty");
+      if (has_ids_ && !has_id_field_) place = name_of_row(piece_->piece, piece_->layout, row);
+      visit({has_id_field_ ? row.text(1) : place, row.text(0), CorpusKind::csv},
+            [&] { return speller.spell(0, row); });
+    });
+  }
+  void conclude() override { rows_.conclude(); }
+  void write(const LinePass& lines) override { writer_->write(lines); }
+
+ private:
+  bool has_id_field_;
+  bool has_ids_;
+  std::unique_ptr<OpenTable> table_;
+  std::optional<TableWriter> writer_;
+  RowPass rows_;
+  std::optional<PieceOfTable> piece_;
+};
+
+// Only plain text can be written again.
+class OtherDocuments final : public StoredDocuments {
+ public:
+  OtherDocuments(Engine& engine, Input& input, const TextFormat& format, bool is_text,
+                 Output& output)
+      : engine_(engine),
+        input_(input),
+        reader_(format, Grain::record),
+        is_chosen_(format.kind == CorpusKind::text),
+        is_text_(is_text),
+        output_(output) {
+    if (!is_text) return;
+    output.check_takes_any_bytes();
+    if (is_named_parquet(ascii_lower(output.name())))
+      throw UsageError("lines of text cannot be written as Parquet");
+  }
+
+  bool can_be_written() const override { return is_text_; }
+
+  void read(Listener& listener, Visit visit) override {
+    const Kept of_documents(engine_, reader_.found, std::plus{});
+    const Kept of_tables(engine_, reader_.table.request.found, std::plus{});
+    read_format<VisitDocument>(input_, reader_, listener, [&](const TextRecord& record) {
+      const std::string& file = reader_.current->name();
+      if (record.format == CorpusKind::text && !is_chosen_ && is_named_as_table(file))
+        throw Error(file +
+                    " has no field \"text\"; name the one to read with --text-field, or give "
+                    "--format text");
+      if (is_text_ && record.format != CorpusKind::text)
+        throw Error(file +
+                    " is not plain text, as the first input is, so they cannot be written as one");
+      visit(record, [&] { return with_its_end(record.text); });
+    });
+  }
+  void conclude() override { detail::conclude(input_, reader_); }
+
+  void write(const LinePass& lines) override {
+    const Phase phase(engine_.report, "write");
+    OrderedWriter writer(engine_, output_, "", &engine_.report.counter("lines_written"));
+    lines.run(writer, [&](std::string_view line) {
+      writer.text().append(line);
+      if (line.empty() || !is_line_end(line.back())) writer.text().push_back('\n');
+      writer.appended();
+    });
+    lines.conclude();
+    writer.finish();
+  }
+
+ private:
+  std::string_view with_its_end(std::string_view line) const {
+    const std::string_view view = reader_.current->view();
+    const std::string_view after(line.data() + line.size(), view.data() + view.size());
+    return {line.data(),
+            line.size() + (after.starts_with("\r\n") ? 2 : std::min<std::size_t>(after.size(), 1))};
+  }
+
+  Engine& engine_;
+  Input& input_;
+  DocumentReader reader_;
+  bool is_chosen_;
+  bool is_text_;
+  Output& output_;
+};
+
+CorpusKind kind_of_first_file(Input& input, const TextFormat& format) {
+  struct Found {};
+  const DocumentReader reader(format, Grain::record);
+  CorpusKind kind = CorpusKind::text;
+  try {
+    for (const InputFile& file : input.files()) {
+      input.look({.file = file, .end = file.bytes}, [&](Piece& piece) {
+        if (trim(piece.head()).empty()) return;
+        Layout layout;
+        reader.settle(piece, layout);
+        kind = reader.kind_of(layout);
+        throw Found{};
+      });
+    }
+    if (format.kind != CorpusKind::recognized) kind = reader.kind_of({});
+  } catch (const Found&) {
+    return input.comm().broadcast(kind);
+  }
+  return input.comm().broadcast(kind);
+}
+
+}  // namespace
+
+std::unique_ptr<StoredDocuments> StoredDocuments::open(Engine& engine, Input& input,
+                                                       const TextFormat& format, bool has_ids,
+                                                       Output& output) {
+  const CorpusKind kind = kind_of_first_file(input, format);
+  if (kind == CorpusKind::csv)
+    return std::make_unique<RowsAsDocuments>(engine, input, format, has_ids, output);
+  TextFormat by_line = format;
+  by_line.document_per_line = has_ids;
+  return std::make_unique<OtherDocuments>(engine, input, by_line, kind == CorpusKind::text, output);
+}
+
+}  // namespace rankfold::detail

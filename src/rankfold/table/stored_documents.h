@@ -1,0 +1,29 @@
+#pragma once
+
+#include "rankfold/formats/public/text_format.h"
+#include "rankfold/input/input.h"
+#include "rankfold/output/output.h"
+#include "rankfold/table/plan.h"
+
+namespace rankfold::detail {
+
+// A corpus's records as they were stored, so that some can be written again. Everything is
+// collective.
+class StoredDocuments : Immovable {
+ public:
+  using Spell = FunctionRef<std::string_view()>;  // the record, as write() takes it
+  using Visit = FunctionRef<void(const TextRecord&, Spell)>;
+
+  // The first file with any content tells the format. Without `has_ids`, an id may be left empty.
+  static std::unique_ptr<StoredDocuments> open(Engine& engine, Input& input,
+                                               const TextFormat& format, bool has_ids,
+                                               Output& output);
+  virtual ~StoredDocuments() = default;
+
+  virtual bool can_be_written() const { return true; }
+  virtual void read(Listener& listener, Visit visit) = 0;
+  virtual void conclude() = 0;  // after the first pass
+  virtual void write(const LinePass& lines) = 0;
+};
+
+}  // namespace rankfold::detail
