@@ -14,6 +14,7 @@ Command contexts();
 Command authors();
 Command search();
 Command tdm();
+Command dedup();
 Command group();
 Command filter();
 Command sort();

@@ -6,9 +6,9 @@ int main(int argc, char** argv) {
     return rankfold::run_hadoop_fs({argv + 2, argv + argc});
   return rankfold::run(
       argc, argv,
-      {wordcount(), cooccur(),     compare(),          contexts(),   authors(), search(),
-       tdm(),       group(),       filter(),           sort(),       join(),    distinct(),
-       sample(),    count(),       histogram(),        topk(),       traffic(), dot(),
-       extract(),   graph(),       pagerank(),         components(), paths(),   degrees(),
-       triangles(), communities(), streaming_command()});
+      {wordcount(), cooccur(),   compare(),     contexts(),         authors(),    search(),
+       tdm(),       dedup(),     group(),       filter(),           sort(),       join(),
+       distinct(),  sample(),    count(),       histogram(),        topk(),       traffic(),
+       dot(),       extract(),   graph(),       pagerank(),         components(), paths(),
+       degrees(),   triangles(), communities(), streaming_command()});
 }

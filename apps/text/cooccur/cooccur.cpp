@@ -12,6 +12,7 @@ struct Cooccur {
                                "word,neighbour,count"};
   std::size_t window = 2;
   bool stripes = false;
+  std::optional<std::uint64_t> top;
   TextFormat format;
   Analysis analysis;
 
@@ -19,6 +20,7 @@ struct Cooccur {
     options.resumable = true;
     options.add("--window N", window, std::pair<std::size_t, std::size_t>(1, 10000),
                 "Words on each side");
+    options.add("--top N", top, "Only the N most frequent pairs, most frequent first");
     options.choice("--method", stripes, {{"stripes", true}, {"pairs", false}}, "The algorithm");
     declare_options(options, format);
     declare_options(options, analysis);
@@ -37,8 +39,9 @@ struct Cooccur {
   void run(Job& job) const {
     Terms terms = job.terms(analysis);
     const auto records = job.records(format);
-    (stripes ? count_by_stripes(job, records, terms, window) : count_by_pairs(records, terms))
-        .write(job.output());
+    const PairCounts counts =
+        stripes ? count_by_stripes(job, records, terms, window) : count_by_pairs(records, terms);
+    (top ? counts.top(top, largest_value) : counts).write(job.output());
   }
 };
 

@@ -41,11 +41,12 @@ inline DocumentTerms count_terms(Job& job, const TextFormat& format, const Analy
   const auto pieces = by_document().reduce<std::string, TermsPiece>(add_records);
   // Ranks reduce ranges of ids in order, so their places follow each other.
   std::vector<std::uint64_t> first_rows;
-  for (std::uint64_t before = 0; const auto& [rank, count] : documents.total()) {
+  std::uint64_t before = 0;
+  for (const auto& [rank, count] : documents.total()) {
     first_rows.resize(rank + 1, before);
     before += count;
   }
-  return {pieces, first_rows};
+  return {pieces, first_rows, before};
 }
 
 }  // namespace jobs

@@ -21,14 +21,17 @@ struct TermsPiece {
 struct DocumentTerms {
   Dataset<std::string, TermsPiece> pieces;  // under each document's id, what Tally::drain gave
   std::vector<std::uint64_t> first_rows;    // for each such rank
+  std::uint64_t count;
 };
+
+using Vocabulary = Dataset<std::string, std::uint64_t>;  // each term with its number of documents
 
 // Some of a row's cells, in order.
 struct RowPiece {
   std::uint64_t row = 0;
   bool starts_row = false;
   PackedNumbers columns;
-  PackedNumbers counts;
+  PackedNumbers counts;  // or the bits of doubles
 
   template <class Visit>
   void for_each(Visit visit) const {
@@ -41,19 +44,22 @@ struct RowPiece {
   }
 };
 
-// A sparse matrix of counts, with named rows and columns. Everything is collective.
+// A sparse matrix, with named rows and columns. Everything is collective.
 struct SparseMatrix {
   using Names = Dataset<std::string, std::uint64_t>;  // in byte order, each with its number from 0
 
-  // The keys of `vocabulary` are all the documents' terms.
+  // Terms that are not in `vocabulary` are left out.
   static SparseMatrix from_terms(Job& job, const DocumentTerms& documents,
-                                 const Dataset<std::string, std::uint64_t>& vocabulary);
+                                 const Vocabulary& vocabulary);
+  // As scikit-learn's TfidfTransformer weighs counts by default.
+  SparseMatrix with_tfidf(const Vocabulary& vocabulary) const;
 
   Names rows;
   Names columns;
   Dataset<std::string, RowPiece> pieces;  // by row and column
   std::uint64_t cells;
   std::uint64_t count_bits;  // as wide as the largest count
+  bool has_doubles = false;
 };
 
 void write_matrix_market(const SparseMatrix& matrix, Output& output);

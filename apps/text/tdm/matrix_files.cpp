@@ -6,7 +6,8 @@ namespace jobs {
 namespace {
 
 constexpr const char* matrix_format = "rankfold matrix";
-constexpr std::uint64_t matrix_format_version = 1;
+constexpr std::uint64_t version_of_counts = 1;
+constexpr std::uint64_t version_of_doubles = 2;
 
 // Writes four digits at a time from a table, without a branch on their number.
 [[gnu::always_inline]] inline char* put_decimal(char* to, std::uint64_t number) {
@@ -29,12 +30,14 @@ constexpr std::uint64_t matrix_format_version = 1;
 void write_matrix_market(const SparseMatrix& matrix, Output& output) {
   const std::uint64_t rows = matrix.rows.size();
   const std::uint64_t columns = matrix.columns.size();
-  const std::string header = fmt::format(
-      "%%MatrixMarket matrix coordinate integer general\n{} {} {}", rows, columns, matrix.cells);
+  const std::string header =
+      fmt::format("%%MatrixMarket matrix coordinate {} general\n{} {} {}",
+                  matrix.has_doubles ? "real" : "integer", rows, columns, matrix.cells);
   matrix.pieces.write(output, header,
-                      [](const std::string&, const RowPiece& piece, TextWriter& out) {
+                      [has_doubles = matrix.has_doubles](const std::string&, const RowPiece& piece,
+                                                         TextWriter& out) {
                         const std::uint64_t row = piece.row;
-                        char* to = out.text().room(64 * piece.columns.size());
+                        char* to = out.text().room(72 * piece.columns.size());
                         const auto put = [&to](std::uint64_t number, char after) {
                           to = put_decimal(to, number);
                           *to++ = after;
@@ -42,7 +45,9 @@ void write_matrix_market(const SparseMatrix& matrix, Output& output) {
                         piece.for_each([&](std::uint64_t column, std::uint64_t count) {
                           put(row + 1, ' ');
                           put(column + 1, ' ');
-                          put(count, '\n');
+                          if (!has_doubles) return put(count, '\n');
+                          to = std::to_chars(to, to + 25, std::bit_cast<double>(count)).ptr;
+                          *to++ = '\n';
                         });
                         out.text().end_at(to);
                       });
@@ -57,9 +62,11 @@ void write_dense_csv(Job& job, const SparseMatrix& matrix, Output& output, bool 
   const auto names = matrix.rows.map<std::uint64_t, Cell>(
       [](const std::string& name, std::uint64_t row, auto& emit) { emit(row + 1, Cell(0, name)); });
   const auto counts = matrix.pieces.map<std::uint64_t, Cell>(
-      [](const std::string&, const RowPiece& piece, auto& emit) {
+      [&](const std::string&, const RowPiece& piece, auto& emit) {
         piece.for_each([&](std::uint64_t column, std::uint64_t count) {
-          emit(piece.row + 1, Cell(column + 1, std::to_string(count)));
+          emit(piece.row + 1,
+               Cell(column + 1, matrix.has_doubles ? fmt::to_string(std::bit_cast<double>(count))
+                                                   : std::to_string(count)));
         });
       });
   const std::uint64_t last_column = matrix.columns.size();
@@ -102,18 +109,24 @@ void write_csr(Job& job, const SparseMatrix& matrix, Output& output) {
   const auto counts = [](const std::string&, const RowPiece& piece, auto& add) {
     piece.for_each([&](std::uint64_t, std::uint64_t count) { add(count); });
   };
-  job.write_hdf5(output, matrix_format, matrix_format_version, [&](Hdf5Arrays& file) {
-    file.write("shape", shape);
-    const auto write_cells = [&]<class Width>(Width) {
-      file.write<Width>("indices", matrix.pieces, columns);
-      file.write<Width>("data", matrix.pieces, counts);
-    };
-    const bool is_wide = std::max(shape[1], matrix.count_bits) > INT32_MAX;
-    is_wide ? write_cells(std::uint64_t{}) : write_cells(std::uint32_t{});
-    file.write<std::uint64_t>("indptr", starts, [](bool starts_row, const auto& placed, auto& add) {
-      if (starts_row) add(placed.second);
-    });
-  });
+  const auto doubles = [](const std::string&, const RowPiece& piece, auto& add) {
+    piece.for_each([&](std::uint64_t, std::uint64_t bits) { add(std::bit_cast<double>(bits)); });
+  };
+  job.write_hdf5(output, matrix_format, matrix.has_doubles ? version_of_doubles : version_of_counts,
+                 [&](Hdf5Arrays& file) {
+                   file.write("shape", shape);
+                   const auto write_cells = [&]<class Width>(Width) {
+                     file.write<Width>("indices", matrix.pieces, columns);
+                     matrix.has_doubles ? file.write<double>("data", matrix.pieces, doubles)
+                                        : file.write<Width>("data", matrix.pieces, counts);
+                   };
+                   const bool is_wide = std::max(shape[1], matrix.count_bits) > INT32_MAX;
+                   is_wide ? write_cells(std::uint64_t{}) : write_cells(std::uint32_t{});
+                   file.write<std::uint64_t>("indptr", starts,
+                                             [](bool starts_row, const auto& placed, auto& add) {
+                                               if (starts_row) add(placed.second);
+                                             });
+                 });
 }
 
 }  // namespace jobs
