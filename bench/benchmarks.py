@@ -13,6 +13,7 @@ from pathlib import Path
 
 import inputs
 from bench import MISSING, PEERS, Bench
+from corpora import dedup, search
 from graphs import graphs, pagerank
 from harness import Contender, children_of, digest
 from stores import parquet, s3
@@ -104,18 +105,6 @@ def analysis(bench: Bench) -> None:
                              "--lowercase", "--stem", "porter", group="stems")
     bench.race(plain, stemmed)
     bench.target("time over plain", stemmed.median() / plain.median(), most=3)
-
-
-def search(bench: Bench) -> None:
-    """Searching 1 GB of English"""
-    ours = bench.rankfold("Rankfold", "search", "system", inputs.english())
-    ours.result = lambda directory: (directory / "out").read_text().split()[-1]
-    peer = Contender("ripgrep", ["rg", "--count-matches", "system", inputs.english()],
-                     lambda directory: (directory / "stdout").read_text().strip())
-    bench.race(ours, peer)
-    if peer.figures:
-        bench.target("the report's total over ripgrep", ours.median("total") / peer.median(),
-                     most=5)
 
 
 def tdm(bench: Bench) -> None:
@@ -224,5 +213,5 @@ def share_read_again(bench: Bench) -> float:
 
 BENCHMARKS: dict[str, Callable[[Bench], None]] = {
     one.__name__: one for one in (wordcount, keys, memory, pagerank, graphs, streaming, analysis,
-                                  search, tdm, histogram, traffic, kmeans, slow_rank, packed,
+                                  search, dedup, tdm, histogram, traffic, kmeans, slow_rank, packed,
                                   checkpoints, group, sort, join, tables_scale, parquet, s3)}

@@ -1,7 +1,10 @@
 """Makes the benchmarks' inputs, once, and installs the peers from conda-forge."""
 
 import gzip
+import itertools
+import json
 import os
+import random
 import shutil
 import subprocess
 import sys
@@ -52,6 +55,28 @@ def documents() -> Path:
         for start in range(0, len(lines), 60):
             file.write(b"doc%08d\t%s\n" % (start, b" ".join(lines[start:start + 60])))
     return cached("documents.tsv", make)
+
+
+def corpus() -> Path:
+    """1 GB of JSON Lines. A document is random lines of the English text, and a fifth of them
+    repeat an earlier one: half exactly, and half with one of its lines replaced."""
+    def make(file: BinaryIO) -> None:
+        lines = [" ".join(words) for line in dictionary().decode().split("\n")
+                 if len(words := line.split()) > 3]
+        draw = random.Random(1)
+        originals: list[list[str]] = []
+        for number in itertools.count():
+            if file.tell() >= 10**9:
+                break
+            if originals and draw.random() < 0.2:
+                chosen = list(draw.choice(originals))
+                if draw.random() < 0.5:
+                    chosen[draw.randrange(len(chosen))] = draw.choice(lines)
+            else:
+                originals.append(chosen := draw.choices(lines, k=draw.randrange(30, 70)))
+            record = {"id": f"doc{number}", "text": "\n".join(chosen)}
+            file.write(json.dumps(record).encode() + b"\n")
+    return cached("corpus.jsonl", make)
 
 
 def many_keys(times: int = 1) -> Path:

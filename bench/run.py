@@ -22,7 +22,7 @@ def versions() -> dict[str, str]:
         found[program] = shown.stdout.partition("\n")[0]
     for record in sorted(inputs.CACHE.glob("*/conda-meta/*.json")):
         name, version, _ = record.stem.rsplit("-", 2)
-        if name in ("duckdb-cli", "networkit", "polars", "pyspark", "openjdk"):
+        if name in ("datasketch", "duckdb-cli", "networkit", "polars", "pyspark", "openjdk"):
             found[name] = version
     found.update((d.name, d.version) for d in metadata.distributions() if d.name == "scikit-learn")
     return found
@@ -62,7 +62,7 @@ def main() -> int:
     parser.add_argument("--ranks", type=int, default=2)
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--slow", action="store_true",
-                        help="add one run each of MR-MPI, Spark, Hadoop and NetworKit")
+                        help="add one run each of MR-MPI, Spark, Hadoop, NetworKit and datasketch")
     parser.add_argument("--json", default=inputs.CACHE / "results.json", help="every figure")
     parser.add_argument("--plot", help="draw the word count race to this file")
     options = parser.parse_args()

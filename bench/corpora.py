@@ -1,0 +1,51 @@
+"""The benchmarks of deduplicating and searching a corpus."""
+
+from pathlib import Path
+
+import inputs
+from bench import MISSING, PEERS, Bench
+from harness import Contender
+
+
+def dedup(bench: Bench) -> None:
+    """Deduplicating 1 GB of JSON Lines, a fifth of it repeated"""
+    corpus = inputs.corpus()
+    jobs = {"near": ["dedup", corpus, "--near", 0.8], "exact": ["dedup", corpus]}
+    ample = {name: bench.rankfold(name, *job, group=name) for name, job in jobs.items()}
+    tight = {name: bench.rankfold(f"{name} at 64M", *job, "--memory", "64M", group=name)
+             for name, job in jobs.items()}
+    counting = bench.rankfold("word count", "wordcount", corpus, group="words")
+    tools = (inputs.conda("datasketch", "datasketch") if bench.slow else None) or MISSING
+    peer = Contender("datasketch's signatures",
+                     [tools / "python", PEERS / "datasketch_signatures.py", corpus, bench.ranks],
+                     group="signatures", once=True, environment={"OMP_NUM_THREADS": "1"})
+    bench.race(*ample.values(), *tight.values(), counting, peer)
+    bench.faster(ample["near"], peer, 15)
+    bench.target("exact over word count", ample["exact"].median() / counting.median(), most=3)
+    for name in jobs:
+        bench.target(f"{name} at 64M over no limit", tight[name].median() / ample[name].median(),
+                     most=2)
+
+
+def matches(directory: Path) -> object:
+    path = directory / "out" if (directory / "out").exists() else directory / "stdout"
+    return path.read_text().split()[-1:]
+
+
+def search(bench: Bench) -> None:
+    """Searching 1 GB of English"""
+    patterns = [(["system"], 5), *((["-E", expression], 3) for expression in (
+        r"sys[a-z]+m", r"harbou?r|lighthouse|ferry", r"(?i)sea[- ]?weeds?", r"[A-Z][a-z]+ville",
+        r"[a-z]+ing [a-z]+ly", r"[0-9]{4}-[0-9]{2}", r"[aeiou]{4}"))]
+    pairs = []
+    for words, most in patterns:
+        ours = bench.rankfold(" ".join(words), "search", *words, inputs.english(), group=words[-1])
+        ours.result = matches
+        peer = Contender(f"ripgrep {words[-1]}",
+                         ["rg", "--count-matches", words[-1], inputs.english()], matches, words[-1])
+        pairs.append((ours, peer, most))
+    bench.race(*(one for pair in pairs for one in pair[:2]))
+    for ours, peer, most in pairs:
+        if peer.figures:
+            bench.target(f"{ours.name}: the report's total over ripgrep",
+                         ours.median("total") / peer.median(), most=most)
