@@ -15,6 +15,14 @@ namespace {
 
 using CorpusKind = TextFormat::Kind;
 
+// Other text jobs read such a file's lines, but lines that repeat are not its duplicates.
+void refuse_table_without_text(const std::string& file) {
+  if (!is_named_as_table(file)) return;
+  throw Error(
+      file +
+      " has no field \"text\"; name the one to read with --text-field, or give --format text");
+}
+
 class RowsAsDocuments final : public StoredDocuments {
  public:
   RowsAsDocuments(Engine& engine, Input& input, const TextFormat& format, bool has_ids,
@@ -72,12 +80,12 @@ class OtherDocuments final : public StoredDocuments {
   void read(Listener& listener, Visit visit) override {
     const Kept of_documents(engine_, reader_.found, std::plus{});
     const Kept of_tables(engine_, reader_.table.request.found, std::plus{});
+    std::string checked;
     read_format<VisitDocument>(input_, reader_, listener, [&](const TextRecord& record) {
+      if (reader_.current->is_empty()) return;  // it is a document, but has no line
       const std::string& file = reader_.current->name();
-      if (record.format == CorpusKind::text && !is_chosen_ && is_named_as_table(file))
-        throw Error(file +
-                    " has no field \"text\"; name the one to read with --text-field, or give "
-                    "--format text");
+      if (record.format == CorpusKind::text && !is_chosen_ && file != checked)
+        refuse_table_without_text(checked = file);
       if (is_text_ && record.format != CorpusKind::text)
         throw Error(file +
                     " is not plain text, as the first input is, so they cannot be written as one");
@@ -117,18 +125,20 @@ class OtherDocuments final : public StoredDocuments {
 CorpusKind kind_of_first_file(Input& input, const TextFormat& format) {
   struct Found {};
   const DocumentReader reader(format, Grain::record);
-  CorpusKind kind = CorpusKind::text;
+  const bool is_open = format.kind == CorpusKind::recognized;
+  CorpusKind kind = is_open ? CorpusKind::csv : reader.kind_of({});  // no rows suit any output
   try {
     for (const InputFile& file : input.files()) {
       input.look({.file = file, .end = file.bytes}, [&](Piece& piece) {
-        if (trim(piece.head()).empty()) return;
+        if (piece.head().empty()) return;
         Layout layout;
         reader.settle(piece, layout);
         kind = reader.kind_of(layout);
+        if (trim(piece.head()).empty()) return;
+        if (is_open && kind == CorpusKind::text) refuse_table_without_text(piece.name());
         throw Found{};
       });
     }
-    if (format.kind != CorpusKind::recognized) kind = reader.kind_of({});
   } catch (const Found&) {
     return input.comm().broadcast(kind);
   }

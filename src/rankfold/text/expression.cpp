@@ -73,13 +73,15 @@ Expression::Expression(const std::string& pattern, bool any_case, bool whole_wor
   if (const RE2 alone(pattern, options); !alone.ok())
     throw UsageError("RE2 cannot read the expression " + excerpt(pattern) + ": " + alone.error());
   const std::string apart = R"([^\pL\pM\pN_])";
-  compiled_ = std::make_unique<RE2>(
-      whole_words ? "(?m)(?:^|" + apart + ")(" + pattern + ")(?:" + apart + "|$)"
-                  : "(?m)" + pattern,
-      options);
-  if (!compiled_->ok())
+  const auto compile = [&](const std::string& whole) {
+    auto compiled = std::make_unique<RE2>("(?m)" + whole, options);
+    if (compiled->ok()) return compiled;
     throw UsageError("RE2 cannot use the expression " + excerpt(pattern) + ": " +
-                     excerpt(compiled_->error()));
+                     excerpt(compiled->error()));
+  };
+  const std::string word = "(" + pattern + ")(?:" + apart + "|$)";
+  compiled_ = compile(whole_words ? "(?:^|" + apart + ")" + word : pattern);
+  if (whole_words) later_word_ = compile(apart + word);
   literals_ = needed_literals(pattern, options);
 }
 
@@ -97,11 +99,13 @@ void Expression::for_each_candidate(std::string_view text,
       return npos;
     return static_cast<std::size_t>(match.data() - rest.data());
   };
+  if (text.empty())
+    return text.data() == nullptr ? void() : visit(text);  // no line, or an empty one
   if (!literals_.empty()) return for_each_found_line(text, before_literal, visit);
   // RE2's lines end at a line feed alone.
   if (!suits_blocks_ || text.find('\r') != npos || (needs_unicode_ && !is_utf8(text)))
-    return text.empty() ? visit(text) : for_each_line(text, visit);
-  text.empty() ? visit(text) : for_each_found_line(text, before_match, visit);
+    return for_each_line(text, visit);
+  for_each_found_line(text, before_match, visit);
 }
 
 // As in ripgrep, an empty match counts unless another has just ended there.
@@ -120,8 +124,9 @@ std::uint64_t Expression::count_in(std::string_view line, std::uint64_t most) co
   std::uint64_t count = 0;
   std::size_t last_end = 0;
   for (std::size_t from = 0; from <= line.size() && count < most;) {
-    if (!compiled_->Match(whole, from, line.size(), RE2::UNANCHORED, parts.data(),
-                          whole_words_ ? 2 : 1))
+    const RE2& wanted = whole_words_ && count > 0 ? *later_word_ : *compiled_;
+    if (!wanted.Match(whole, from, line.size(), RE2::UNANCHORED, parts.data(),
+                      whole_words_ ? 2 : 1))
       break;
     const auto start = static_cast<std::size_t>(match.data() - whole.data());
     if (count > 0 && (start < last_end || (start == last_end && match.empty()))) {

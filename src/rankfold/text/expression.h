@@ -25,7 +25,8 @@ class Expression : Immovable {
 
  private:
   std::unique_ptr<re2::RE2> compiled_;
-  std::vector<std::string> literals_;  // one of them is in any match, unless there are none
+  std::unique_ptr<re2::RE2> later_word_;  // for a whole word that is not at the start
+  std::vector<std::string> literals_;     // one of them is in any match, unless there are none
   bool whole_words_;
   bool needs_unicode_;
   bool suits_blocks_;  // it means the same in a block of lines as in one

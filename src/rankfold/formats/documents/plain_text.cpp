@@ -43,7 +43,7 @@ class PlainText final : public Format<VisitDocument> {
 
   void read(Piece& piece, const Layout& /*layout*/, RowState state, VisitDocument visit) override {
     piece.format = "text";
-    TextRecord record{piece.name(), "", TextFormat::Kind::text};
+    TextRecord record{piece.name(), {}, TextFormat::Kind::text};
     if (piece.is_empty() && !document_per_line_) visit(record);  // still a document
     if (grain_ == Grain::record) {
       std::string place;
