@@ -44,6 +44,7 @@ dependencies:
   - h5py
   - scipy
   - networkx
+  - scikit-learn
   - matplotlib-base
   - pyarrow-core
   - python-duckdb

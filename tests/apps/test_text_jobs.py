@@ -161,3 +161,58 @@ def test_search_against_regular_expressions():
         "in:4\t2\nin:3\t1\n")
     assert output("search", "-w", "System", INPUTS / "articles.wex") == "Harbour\t1\n"
     assert output("search", "nSystem", INPUTS / "articles.wex") == ""
+
+
+@pytest.mark.parametrize("pattern, options", [
+    ("ab+c", []), ("abc|bca|k é", []), ("^a.", []), ("c$", []), ("^$", []), (r"\Aa", []),
+    (r"a\s+b", []), ("[^a]b", []), (r"\d{2}", []), ("AB[ck]É?", ["-i"]), ("(?i)ask", []),
+    ("a|ab", ["-w"]), ("é.?", ["-w", "-i"]), ("-", ["-w"])])
+def test_regular_expressions_against_pythons(pattern, options):
+    draw = random.Random(pattern)
+    pieces = ["a", "b", "c", "ab", "abc", "A", "k", "é", "É", " ", " ", "1", "-", "aſ\u212a"]
+    lines = ["".join(draw.choices(pieces, k=draw.randrange(12))) for _ in range(1500)]
+    wanted = re.compile(rf"(?<!\w)(?:{pattern})(?!\w)" if "-w" in options else pattern,
+                        re.IGNORECASE if "-i" in options else 0)
+    count = sum(len(wanted.findall(line)) for line in lines)
+    assert count > 0
+    for end, ranks in (("\n", 2), ("\r\n", 1)):
+        job = ["search", "-E", *options, "--shard-bytes", 999, "--", pattern,
+               write("in", end.join(lines) + end)]
+        assert output(*job, ranks=ranks) == f"in\t{count}\n"
+        assert output(job[0], "--lines", *job[1:], ranks=ranks) == table(
+            ("in", line) for line in lines if wanted.search(line))
+
+
+def test_the_lines_that_hold_a_literal():
+    write("in", "a.b\naxb\r\nA.B c\nxa.b a.b")
+    assert output("search", "a.b", "in", "--lines") == "in\ta.b\nin\txa.b a.b\n"
+    assert (output("search", "a.b", "in", "--lines", "-i", "-w", "--document", "line", "--top", 2,
+                   "--output-format", "csv") == "document,line\r\nin:1,a.b\r\nin:3,A.B c\r\n")
+
+
+def test_a_search_that_finds_nothing_says_so():
+    write("in", b"tide 12\nl\xe9ger\n")
+    assert "-E" in summary("search", "tide [0-9]+", "in", "--lines", ranks=2)
+    for pattern in (["moon"], ["-E", "mo+n"]):
+        said = summary("search", *pattern, "in")
+        assert "nothing matches" in said and "-E" not in said
+    assert "nothing matches" not in summary("search", "-E", "tide [0-9]+", "in")
+    assert "in:2: not valid UTF-8" in failure("search", "-E", "l.ger", "in")
+    assert output("search", "-E", "^$", write("none", ""), write("one", "\n")) == "one\t1\n"
+    assert "missing )" in failure("search", "-E", "(a", "in", status=2)
+
+
+def test_ngrams_stay_within_their_records():
+    lines = [random_words(count, 9, count).replace("\n", " ") for count in (0, 2, 3, 4, 30000)]
+    expected = Counter(" ".join(words[at:at + 3]) for words in map(str.split, lines)
+                       for at in range(len(words) - 2))
+    job = ["wordcount", write("in", "\n".join(lines)), "--shard-bytes", 5000, "--ngrams"]
+    assert same_output(*job, 3) == table(sorted(expected.items()))
+    write("in", "The tide, the TIDE\n")
+    assert output(*job, 2, "--tokens", "words", "--lowercase", "--top", 1) == "the tide\t2\n"
+
+
+def test_the_commonest_pairs_in_a_window_longer_than_the_records():
+    write("in", "a b a\n" * 100000 + "c a\n")
+    assert (output("cooccur", "in", "--window", 10000, "--top", 4, ranks=2)
+            == "a\ta\t200000\na\tb\t200000\nb\ta\t200000\na\tc\t1\n")

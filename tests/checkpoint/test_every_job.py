@@ -21,6 +21,9 @@ JOBS = {
     "compare": "compare left right --top 30",
     "tdm": "tdm documents.jsonl",
     "tdm to hdf5": "tdm documents.jsonl --matrix h5",
+    "dedup": "dedup documents.jsonl --near 0.2 --ngrams 1",
+    "dedup of lines": "dedup left",
+    "links": "graph dump",
     "count": "count table.csv --field name",
     "histogram": "histogram table.csv --field x",
     "traffic": "traffic table.csv --field when",
@@ -68,6 +71,10 @@ def inputs(in_empty_directory):
         f'n{draw(40)},{"oops" if n % 100 == 7 else draw(90)},{draw(99) / 8 if n % 50 else ""},'
         f'2020-01-02 {draw(24):02}:00:00,"row\n{n}"\n' for n in range(900)))
     write("edges", table((draw(900), f"{'v' * draw(2)}{draw(900)}") for _ in range(4000)))
+    write("dump", "<mediawiki>\n" + "".join(
+        f"<page><title>P{n}</title><ns>0</ns>{'<redirect/>' * (n % 4 == 0)}<revision><text>"
+        f"[[P{draw(400)}]] [[p{draw(400)}]]</text></revision></page>\n" for n in range(400))
+        + "</mediawiki>")
     write("roads", table((draw(9), draw(9), draw(900) / 8) for _ in range(3500)))
     write("records", random.Random(4).randbytes(100).replace(b"\0", b" ") * 50
           + bytes(draw(3) for _ in range(30000)))

@@ -126,6 +126,18 @@ def test_documents_and_lists_of_strings():
     assert "--text-field" in failure("wordcount", store("e.parquet", {"body": ["fig"]}))
 
 
+def test_duplicates_are_removed_and_the_rest_keep_their_types():
+    texts = [None if n % 50 == 0 else f"text {n % 700}" for n in range(3000)]
+    store("d.parquet", {"n": range(3000), "text": texts, "tags": [[n] for n in range(3000)]},
+          row_group_size=400)
+    kept = pq.read_table("d.parquet").take([n for n in range(3000) if n < 700 or n % 50 == 0])
+    for options, ranks in (([], 2), (["--near", 0.8], 3)):
+        succeed("dedup", "d.parquet", *options, "-o", "kept.parquet", "--overwrite", ranks=ranks)
+        found = pq.read_table("kept.parquet")
+        assert found.select(["n", "text"]).equals(kept.select(["n", "text"]))
+        assert [json.loads(tags) for tags in found["tags"].to_pylist()] == kept["tags"].to_pylist()
+
+
 def test_edges():
     draw = random.Random(2).randrange
     edges = [(draw(500), draw(500)) for _ in range(5000)]
