@@ -32,6 +32,17 @@ class Bench:
                   f"COPY ({query}) TO 'out' (FORMAT csv, DELIMITER '\t', HEADER false, QUOTE '');")
         return Contender("DuckDB", [fast_peers() / "duckdb", "-c", script])
 
+    def clickhouse(self, query: str) -> Contender:
+        modules = inputs.npm("chdb")
+        script = f"{query} INTO OUTFILE 'out' FORMAT TSVRaw SETTINGS max_threads={self.ranks}"
+        return Contender("ClickHouse", ["node" if modules else MISSING, PEERS / "clickhouse.js",
+                                        script], environment={"NODE_PATH": str(modules)})
+
+    def polars(self, script: str, *arguments: object) -> Contender:
+        python = (inputs.conda("polars", "polars") or MISSING) / "python"
+        return Contender("Polars", [python, PEERS / script, *arguments],
+                         environment={"POLARS_MAX_THREADS": str(self.ranks)})
+
     def race(self, *contenders: Contender) -> None:
         self.raced = race(contenders, self.repeats)
 

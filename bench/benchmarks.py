@@ -35,15 +35,21 @@ def java_peers(bench: Bench, text: Path) -> list[Contender]:
                                        f"{classes}:{jars}/*", "HadoopWordCount", *arguments])]
 
 
-def race_word_counts(bench: Bench, text: Path, least: float, *others: Contender) -> Contender:
+def race_word_counts(bench: Bench, text: Path, floors: tuple[float, float, float],
+                     *others: Contender) -> Contender:
     ours = bench.rankfold("Rankfold", "wordcount", text)
     duckdb = bench.duckdb(
         "SELECT word, count(*) FROM (SELECT unnest(string_split(replace(line, chr(9), ' '), ' ')) "
         f"AS word FROM read_csv('{text}', columns={{'line': 'VARCHAR'}}, delim=E'\\x01', quote='', "
         "escape='', header=false, auto_detect=false)) WHERE word <> '' GROUP BY word ORDER BY word")
-    bench.race(ours, duckdb, *others,
+    clickhouse = bench.clickhouse(
+        "SELECT arrayJoin(splitByWhitespace(line)) w, count() "
+        f"FROM file('{text}', LineAsString) GROUP BY w ORDER BY w")
+    peers = [clickhouse, duckdb, bench.polars("polars_count.py", text)]
+    bench.race(ours, *peers, *others,
                Contender("launch and read only", bench.mpi("read_only", text), group="limit"))
-    bench.faster(ours, duckdb, least)
+    for peer, least in zip(peers, floors):
+        bench.faster(ours, peer, least)
     return ours
 
 
@@ -58,13 +64,37 @@ def wordcount(bench: Bench) -> None:
             slow.once = True
     else:
         print("  MR-MPI, Spark and Hadoop are skipped without --slow")
-    ours = race_word_counts(bench, text, 4, *others)
+    ours = race_word_counts(bench, text, (3.5, 4, 3.5), *others)
     bench.target("MB a rank", ours.median("rank_mb"), most=400)
 
 
 def keys(bench: Bench) -> None:
     """Word count on 60 million words drawn from 10 million"""
-    race_word_counts(bench, inputs.many_keys(), 1.5)
+    race_word_counts(bench, inputs.many_keys(), (2.5, 2.5, 2.5))
+
+
+def json_count(bench: Bench) -> None:
+    """Counting one field's values in 850 MB of JSON Lines"""
+    events = inputs.events()
+    ours = bench.rankfold("Rankfold", "count", events, "--field", "country")
+    query = "SELECT country, count(*) FROM {} GROUP BY country ORDER BY country"
+    peers = [bench.duckdb(query.format(f"read_ndjson('{events}')")),
+             bench.clickhouse(query.format(f"file('{events}', JSONEachRow)")),
+             bench.polars("polars_count.py", events, "country")]
+    bench.race(ours, *peers)
+    for peer in peers:
+        bench.faster(ours, peer, 1.25)
+
+
+def tiny(bench: Bench) -> None:
+    """A word count of one line"""
+    job = ["wordcount", inputs.cached("line.txt", lambda file: file.write(b"to be or not to be\n"))]
+    plain = Contender("mpirun", bench.mpi("rankfold", *job))
+    tuned = Contender("mpirun with ob1", plain.command, environment={"OMPI_MCA_pml": "ob1"})
+    bench.race(plain, tuned, Contender("-n", ["rankfold", *job, "-n", bench.ranks]),
+               Contender("no launcher", ["rankfold", *job]),
+               Contender("--help", ["rankfold", "--help"], group="help"))
+    bench.target("plain mpirun over ob1", plain.median() / tuned.median(), most=1.2)
 
 
 def memory(bench: Bench) -> None:
@@ -212,6 +242,7 @@ def share_read_again(bench: Bench) -> float:
 
 
 BENCHMARKS: dict[str, Callable[[Bench], None]] = {
-    one.__name__: one for one in (wordcount, keys, memory, pagerank, graphs, streaming, analysis,
-                                  search, dedup, tdm, histogram, traffic, kmeans, slow_rank, packed,
-                                  checkpoints, group, sort, join, tables_scale, parquet, s3)}
+    one.__name__: one for one in (
+        wordcount, keys, json_count, tiny, memory, pagerank, graphs, streaming, analysis, search,
+        dedup, tdm, histogram, traffic, kmeans, slow_rank, packed, checkpoints, group, sort, join,
+        tables_scale, parquet, s3)}

@@ -40,7 +40,7 @@ def pagerank(bench: Bench) -> None:
     for one in bench.raced:
         print(f"  {one.name:<34} {one.median('supersteps') / 20:7.3f} s an iteration")
     bench.faster(ours, baseline, 1.5, "supersteps")
-    bench.faster(ours, baseline, 1.5)
+    bench.faster(ours, baseline, 2)
     bench.target("loading HDF5 over loading text", ready.median("load") / ours.median("load"),
                  most=0.2)
     bench.target("bytes an edge", 1e6 * ours.median("peak_mb") / ours.median("edges"), most=24)

@@ -110,6 +110,29 @@ def points() -> Path:
     return cached("points.h5", make)
 
 
+def events() -> Path:
+    """850 MB of JSON Lines: 5 million events of eight fields, one of them nested."""
+    def make(file: BinaryIO) -> None:
+        draw = random.Random(1).randrange
+        for number in range(5_000_000):
+            file.write(json.dumps({
+                "id": number, "time": f"2024-05-{1 + draw(28):02}T{draw(24):02}:{draw(60):02}:00Z",
+                "user": f"user{draw(100_000)}", "country": f"country{draw(200)}",
+                "path": f"/page/{draw(5000)}", "bytes": draw(100_000), "ok": draw(9) > 0,
+                "client": {"kind": draw(5)}}).encode() + b"\n")
+    return cached("events.jsonl", make)
+
+
+def npm(package: str) -> Optional[Path]:
+    """The node_modules that holds a package, or None if it cannot be installed."""
+    prefix = CACHE / package
+    if not (prefix / "node_modules" / package).exists() and shutil.which("npm"):
+        print(f"installing {package} in {prefix}", file=sys.stderr)
+        subprocess.run(["npm", "install", "--silent", "--ignore-scripts", "--prefix", prefix,
+                        package], stdout=sys.stderr, check=False)
+    return prefix / "node_modules" if (prefix / "node_modules" / package).exists() else None
+
+
 def conda(name: str, *packages: str) -> Optional[Path]:
     """The bin directory of an environment, or None if it cannot be installed."""
     prefix = CACHE / name
