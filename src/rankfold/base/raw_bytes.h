@@ -65,6 +65,16 @@ using TwoWords [[gnu::vector_size(16)]] = std::uint64_t;
   return to + text.size();
 }
 
+// Both take eight characters less '0' each, the first in the lowest byte.
+inline std::uint64_t non_digits_in(std::uint64_t digits) {
+  return (digits | (digits + 0x7676767676767676)) & 0x8080808080808080;
+}
+inline std::uint32_t value_of_digits(std::uint64_t digits) {
+  const std::uint64_t pairs = (digits * 2561 >> 8) & 0x00ff00ff00ff00ff;
+  const std::uint64_t fours = (pairs * 6553601 >> 16) & 0x0000ffff0000ffff;
+  return static_cast<std::uint32_t>(fours * 42949672960001 >> 32);
+}
+
 inline constexpr std::size_t longest_varint = 10;
 
 inline char* put_varint(char* to, std::uint64_t value) {

@@ -45,10 +45,10 @@ class PackedKey {
   }
 
   // An independent, well mixed hash for each seed, for choosing a rank or a partition.
-  std::uint64_t spread(std::uint64_t seed) const {
+  [[gnu::always_inline]] std::uint64_t spread(std::uint64_t seed) const {
     return fold_multiply(hash(0) ^ seed, 0xd6e8feb86659fd93) * 0x9e3779b97f4a7c15;
   }
-  static std::uint64_t spread_of(std::string_view text, std::uint64_t seed) {
+  [[gnu::always_inline]] static std::uint64_t spread_of(std::string_view text, std::uint64_t seed) {
     return (text.size() <= longest_inline ? of_short(text)
                                           : PackedKey(0, hash_bytes(text) | long_tag))
         .spread(seed);
@@ -80,11 +80,9 @@ class PackedKey {
   std::uint32_t as_number() const {
     const std::uint64_t size = (high_ >> 56) - 1;
     const std::uint64_t digits = (low_ ^ 0x3030303030303030) << ((64 - 8 * size) & 63);
-    const bool all_digits = ((digits | (digits + 0x7676767676767676)) & 0x8080808080808080) == 0;
+    const bool all_digits = non_digits_in(digits) == 0;
     const bool plain = (size - 1 < 8) & all_digits & (((low_ & 0xff) != '0') | (size == 1));
-    const std::uint64_t pairs = (digits * 2561 >> 8) & 0x00ff00ff00ff00ff;
-    const std::uint64_t fours = (pairs * 6553601 >> 16) & 0x0000ffff0000ffff;
-    return plain ? static_cast<std::uint32_t>(fours * 42949672960001 >> 32) : UINT32_MAX;
+    return plain ? value_of_digits(digits) : UINT32_MAX;
   }
 
   // A quick hash for a table's slots. Use its high bits.

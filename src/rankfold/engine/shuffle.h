@@ -37,6 +37,16 @@ class Shuffle : public Listener {
     if (staged_bytes_ >= next_look_) [[unlikely]]
       look(out.size() - before);
   }
+  // Items of a fixed size, each with its rank, which must exist.
+  template <class Item>
+  void add_each(std::span<const Item> items, const std::uint32_t* ranks) {
+    require(!staged_.empty(), "the shuffle has not finished");
+    Bytes* const staged = staged_.data();
+    for (const Item& item : items) staged[*ranks++].append_fixed(item);
+    items_ += items.size();
+    staged_bytes_ += items.size_bytes();
+    if (staged_bytes_ >= next_look_) look(sizeof(Item));
+  }
   void consumed(std::size_t bytes) override;
   void drain();  // collective: delivers all so far, after which other collectives may come between
   void finish();

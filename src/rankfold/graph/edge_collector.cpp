@@ -8,6 +8,7 @@
 #include "rankfold/base/public/integers.h"
 #include "rankfold/base/public/sizes.h"
 #include "rankfold/base/raw_bytes.h"
+#include "rankfold/graph/bits.h"
 #include "rankfold/memory/public/array.h"
 #include "rankfold/memory/shares.h"
 
@@ -48,6 +49,39 @@ void EdgeCollector::add_vertex(std::string_view name) {
   push(name, Role::alone);
 }
 
+bool EdgeCollector::add_numbered_edges(std::span<const std::uint32_t> names) {
+  std::uint32_t bits = 0;
+  for (const std::uint32_t name : names) bits |= name;
+  if (bits >= edges_by_value_.size()) return false;  // which is a power of two
+  make_room();
+  note_values(names, [this](std::size_t i) { return undirected_ || i % 2 == 1; });
+  std::array<std::uint32_t, batch_size> numbers;
+  for (std::size_t count = 0; !names.empty(); names = names.subspan(count)) {
+    count = std::min(names.size(), numbers.size());
+    for (std::size_t i = 0; i < count; ++i) numbers[i] = first_value_number + names[i];
+    epochs_.back().edges.append(bytes_of(numbers.data(), count));
+  }
+  return true;
+}
+
+void EdgeCollector::note_values(std::span<const std::uint32_t> values,
+                                FunctionRef<bool(std::size_t)> is_counted) {
+  std::uint64_t* const used = used_values_.data();
+  for (const std::uint32_t value : values) {
+    if (has_bit(used, value)) [[likely]]
+      continue;
+    set_bit(used, value);
+    ++names_by_value_;
+  }
+  // The counts only balance the ranks, and each costs a cache miss, so a sample will do. An odd
+  // step meets sources and targets alike.
+  const std::uint64_t so_far = epochs_.back().edges.size();
+  const auto step = static_cast<std::uint32_t>(std::min<std::uint64_t>(4 * so_far / mib, 126) | 1);
+  for (std::size_t i = scale_hash(hash_bytes(bytes_of(&so_far)), step); i < values.size();
+       i += step)
+    edges_by_value_[values[i]] += is_counted(i) ? step : 0;
+}
+
 void EdgeCollector::number_batch() {
   const std::size_t count = batch_.size();
   std::array<std::uint32_t, batch_size> values;
@@ -67,21 +101,9 @@ void EdgeCollector::number_batch() {
     kept += roles_[i] != Role::alone ? 1U : 0U;
   };
   if (largest < edges_by_value_.size()) {
-    std::uint64_t* const used = used_values_.data();
-    std::size_t fresh = 0;
-    batch_.pass_on([&](std::size_t i, const PackedKey&) {
-      std::uint64_t& bits = used[values[i] / 64];
-      fresh += ~bits >> values[i] % 64 & 1;
-      bits |= std::uint64_t{1} << values[i] % 64;
-      keep(i, first_value_number + values[i]);
-    });
-    names_by_value_ += fresh;
-    // The counts only balance the ranks, and each costs a cache miss, so a sample will do.
-    const std::uint64_t so_far = epochs_.back().edges.size();
-    const auto step = static_cast<std::uint32_t>(std::min<std::uint64_t>(so_far / mib + 1, 32));
-    for (std::size_t i = scale_hash(hash_bytes(bytes_of(&so_far)), step); i < count; i += step) {
-      if (roles_[i] >= least_counted) edges_by_value_[values[i]] += step;
-    }
+    batch_.pass_on(
+        [&](std::size_t i, const PackedKey&) { keep(i, first_value_number + values[i]); });
+    note_values({values.data(), count}, [&](std::size_t i) { return roles_[i] >= least_counted; });
   } else {
     batch_.look_up(*table_, [&](std::size_t i, const PackedKey& key, auto& slot) {
       if (slot.key.empty()) [[unlikely]]

@@ -45,6 +45,7 @@ class EdgeCollector final : public EdgeSink {
   EdgeCollector(Engine& engine, bool undirected);
 
   void add_edge(std::string_view from, std::string_view to) override;
+  bool add_numbered_edges(std::span<const std::uint32_t> names) override;
   void add_weight(double weight) override;
   void add_vertex(std::string_view name) override;
   void finish();
@@ -72,6 +73,8 @@ class EdgeCollector final : public EdgeSink {
 
   void push(std::string_view name, Role role);
   void number_batch();
+  void note_values(std::span<const std::uint32_t> values,
+                   FunctionRef<bool(std::size_t)> is_counted);
   void make_room();
   void widen_values();
   void end_epoch();

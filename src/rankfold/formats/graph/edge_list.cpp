@@ -5,6 +5,7 @@
 #include "rankfold/base/public/strings.h"
 #include "rankfold/formats/graph/attributes.h"
 #include "rankfold/formats/graph/edge_columns.h"
+#include "rankfold/formats/graph/numbered_edges.h"
 #include "rankfold/formats/graph/other_formats.h"
 #include "rankfold/formats/parquet/parquet.h"
 #include "rankfold/formats/table/cell_kinds.h"
@@ -160,9 +161,15 @@ class GraphTable final : public Format<EdgeSink&> {
       rows.read(state, [&feed](Cells cells, std::string_view raw) { feed.give(cells, raw); });
       feed.finish();
     } else if (shape_ == Shape::edges) {
-      rows.read(state, [&graph, from, to](Cells cells, std::string_view raw) {
-        graph.add_edge(cells[from], cells[to], raw);
-      });
+      const auto by_numbers = [&](std::string_view text) {
+        return give_numbered_edges(text, rows.layout().dialect.separator, sink, piece.records);
+      };
+      rows.read(
+          state,
+          [&graph, from, to](Cells cells, std::string_view raw) {
+            graph.add_edge(cells[from], cells[to], raw);
+          },
+          takes_plain_numbers(rows.layout()) ? std::optional<Shortcut>(by_numbers) : std::nullopt);
     } else {
       rows.read(state, [&](Cells cells, std::string_view raw) {
         shape_ == Shape::vertices ? graph.add_vertex(cells[from], raw) : graph.add_list(cells, raw);

@@ -10,6 +10,8 @@ class EdgeSink : Immovable {
  public:
   virtual ~EdgeSink() = default;
   virtual void add_edge(std::string_view from, std::string_view to) = 0;
+  // Sources and targets in turn, whose names are these numbers. False if it wants them as text.
+  virtual bool add_numbered_edges(std::span<const std::uint32_t> /*names*/) { return false; }
   // In a graph with weights, one call follows each add_edge().
   virtual void add_weight(double weight) = 0;
   virtual void add_vertex(std::string_view name) = 0;

@@ -252,13 +252,15 @@ RowSummary summarize_rows(Piece& piece, Dialect dialect, std::uint64_t data_star
 }
 
 void read_delimited(Piece& piece, Dialect dialect, std::uint64_t data_start, RowState state,
-                    VisitRow visit) try {
+                    VisitRow visit, std::optional<Shortcut> shortcut) try {
   if (!skip_to_start(piece, Cut::lines)) return;
   if (state.line > 1) piece.know_line(piece.offset(), state.line);
   if (state.in_quotes) skip_open_row(piece, dialect);
   piece.skip_to(data_start);
   RowScanner scanner(dialect, piece.most_values());
   for (bool is_last = false; piece.offset() < piece.end();) {
+    if (shortcut) piece.consume((*shortcut)(piece.view().substr(0, piece.end() - piece.offset())));
+    if (piece.offset() >= piece.end()) return;
     piece.consume(scanner.scan(
         piece.view(), piece.end() - piece.offset(), is_last,
         [&](Cells cells, std::string_view raw, const char* fault) __attribute__((always_inline)) {

@@ -3,6 +3,7 @@
 // Rows of cells: CSV as in RFC 4180 or with backslashes, or text that is split at tabs or blanks.
 
 #include <array>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -23,9 +24,12 @@ inline std::size_t without_empty_tail(Cells cells) {
 
 // In both, rows start at the offset `data_start`, below any titles and header.
 RowSummary summarize_rows(Piece& piece, Dialect dialect, std::uint64_t data_start);
-// Gives each row that the piece owns. A BadRecord from `visit` rejects the row.
+// Takes the plain rows at the start of some text in a quicker way, and returns their length.
+using Shortcut = FunctionRef<std::size_t(std::string_view)>;
+// Gives each row that the piece owns, and that no shortcut takes. A BadRecord from `visit` rejects
+// the row.
 void read_delimited(Piece& piece, Dialect dialect, std::uint64_t data_start, RowState state,
-                    VisitRow visit);
+                    VisitRow visit, std::optional<Shortcut> shortcut = std::nullopt);
 
 // The length of the whole rows in `text`, which starts at one.
 std::size_t through_last_row(std::string_view text, Dialect dialect);

@@ -18,18 +18,19 @@ class TableRows : Immovable {
 
   // Calls `visit(cells, raw)`. A BadRecord from it rejects the row.
   template <class Visit>
-  void read(RowState state, Visit visit) {
+  void read(RowState state, Visit visit, std::optional<Shortcut> shortcut = std::nullopt) {
     request_.found.notes.insert(layout().notes.begin(), layout().notes.end());
     const auto after_a_look = [&](Cells cells, std::string_view raw) __attribute__((noinline)) {
       if (const Cells admitted = admit(cells, raw); !admitted.empty()) visit(admitted, raw);
     };
-    read_delimited(piece_, layout().dialect, data_start_, state,
-                   [&, visit, usual = quick_cells_](Cells cells, std::string_view raw) {
-                     if (cells.size() != usual || cells.back().empty() || may_be_special(raw))
-                         [[unlikely]]
-                       return after_a_look(cells, raw);
-                     visit(cells, raw);
-                   });
+    read_delimited(
+        piece_, layout().dialect, data_start_, state,
+        [&, visit, usual = quick_cells_](Cells cells, std::string_view raw) {
+          if (cells.size() != usual || cells.back().empty() || may_be_special(raw)) [[unlikely]]
+            return after_a_look(cells, raw);
+          visit(cells, raw);
+        },
+        shortcut);
   }
 
  private:
