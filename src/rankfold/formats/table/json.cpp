@@ -205,6 +205,12 @@ void JsonRecord::parse(std::string_view text) {
   if (text.size() > piece_.most_values() && count_separators(text) > piece_.most_values())
     piece_.refuse_values(text.data(), "JSON values and names");
   const auto error_in = [this](std::string_view json) {
+    // The parser reads past the end, and minds nothing of what is there.
+    const std::string_view view = piece_.view();
+    if (std::less_equal{}(view.data(), json.data()) &&
+        std::less_equal{}(json.data() + json.size() + simdjson::SIMDJSON_PADDING,
+                          view.data() + view.size()))
+      return parsed_->parser.parse(json.data(), json.size(), false).get(parsed_->root);
     parsed_->padded.reserve(json.size() + simdjson::SIMDJSON_PADDING);
     parsed_->padded.assign(json).append(simdjson::SIMDJSON_PADDING, ' ');
     return parsed_->parser.parse(parsed_->padded.data(), json.size(), false).get(parsed_->root);
