@@ -25,6 +25,8 @@ void spare_search_for_networks() {
       (home != nullptr &&
        access((std::string(home) + "/.openmpi/mca-params.conf").c_str(), F_OK) == 0);
   if (is_one_machine && !has_chosen) setenv("OMPI_MCA_pml", "ob1", 0);
+  // Without a launcher it would also start a daemon, in case the process spawns others.
+  if (!started_by_launcher()) setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
 }
 
 }  // namespace
