@@ -8,7 +8,7 @@ _rankfold() {
   [[ -v _rankfold_help[$job] ]] || _rankfold_help[$job]=$("${COMP_WORDS[0]}" "$job" --help 2>/dev/null)
   local help=${_rankfold_help[$job]}
   if ((COMP_CWORD == 1)); then
-    words=$(sed -n '/^Jobs:/,/^$/s/^  \([a-z]*\) .*/\1/p' <<<"$help")
+    words=$(sed -n '/[Jj]obs:$/,/^$/s/^  \([a-z]*\) .*/\1/p' <<<"$help")
   elif [[ $word == -* ]]; then
     words=$(grep -oE '(^ +|, ?)--?[A-Za-z][A-Za-z-]*' <<<"$help" | tr -d ' ,')
   else

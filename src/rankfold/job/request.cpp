@@ -38,11 +38,16 @@ std::string examples_of(const std::string& call, std::string_view examples) {
 
 std::string overview(const std::string& program, const std::vector<Command>& commands) {
   std::string text = fmt::format(
-      "MapReduce and graph jobs on MPI.\n\nUsage: {0} JOB [-n RANKS] [options] INPUT...\n"
-      "       srun {0} JOB [options] INPUT...\n\nJobs:\n",
+      "Runs a job on your files, in several processes at once. Those are called ranks.\n\n"
+      "Usage: {0} JOB [-n RANKS] [options] INPUT...\n"
+      "       srun {0} JOB [options] INPUT...\n",
       program);
-  for (const Command& command : commands)
-    text += fmt::format("  {:<11} {}\n", command.about.name, command.about.summary);
+  for (std::optional<std::string_view> kind; const Command& command : commands) {
+    if (kind != command.kind)
+      text += command.kind.empty() ? "\nJobs:\n" : fmt::format("\n{} jobs:\n", command.kind);
+    kind = command.kind;
+    text += fmt::format("  {:<12} {}\n", command.about.name, command.about.summary);
+  }
   const About& first = commands.front().about;
   return text + fmt::format(
                     "\nExamples:\n{}\n`{} JOB --help` lists a job's options; --version gives the "

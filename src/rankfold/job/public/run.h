@@ -24,6 +24,7 @@ struct Command {
   About about;
   std::function<void(Options&)> declare;
   std::function<void(Job&)> run;
+  std::string_view kind = {};  // the heading under which --help lists it
 };
 
 // A job is a struct with `static constexpr About about`, `void run(Job&)` and, if it has options
