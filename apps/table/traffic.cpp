@@ -1,6 +1,6 @@
 // Counts a log's rows by the minute, hour or day.
 
-#include "jobs.h"
+#include "table/labels.h"
 
 using namespace jobs;
 
@@ -13,7 +13,7 @@ struct Traffic {
   Field field{"", Field::Use::time};
   std::int64_t period = 3600;
   std::string zone_name = "UTC";
-  std::string plot_path;
+  PlotOptions plotting;
   TableSource source;
 
   void declare(Options& options) {
@@ -22,14 +22,13 @@ struct Traffic {
     options.choice("--per", period, {{"minute", 60}, {"hour", 3600}, {"day", 86400}}, "The period");
     options.add("--zone ZONE", zone_name,
                 "Where times with an offset are moved, such as Europe/Berlin");
-    options.add("--plot FILE", plot_path, "Also draw it, as .svg or .png");
+    plotting.declare(options);
     source.declare(options, field.use);
   }
 
   void run(Job& job) const {
     const Zone zone(zone_name);
-    std::optional<Plot> plot;
-    if (!plot_path.empty()) plot.emplace(job, plot_path);
+    std::optional<Plot> plot = plotting.open(job);
     const auto period_start = [&](const Row& row, auto& emit) {
       const std::int64_t seconds = zone.clock_seconds(row.time(0));
       const std::int64_t into = seconds % period;
@@ -40,8 +39,9 @@ struct Traffic {
     if (plot) {
       const std::string per = period == 60 ? "minute" : (period == 3600 ? "hour" : "day");
       plot->draw({.title = "Traffic by the " + per,
-                  .x_label = "Time",
-                  .y_label = "Requests per " + per,
+                  .x_label = (field.name.empty() ? "Time" : label_of(field)) +
+                             " (times with an offset in " + zone_name + ")",
+                  .y_label = (field.name.empty() ? "Requests per " : "Rows per ") + per,
                   .points = counts.broadcast(),
                   .period = period});
     }

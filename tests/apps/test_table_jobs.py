@@ -156,12 +156,27 @@ def test_json_numbers_as_python_writes_them():
         ['NaN \\" NaN', text] for text in ("", "-Infinity", str(2**70), str(-2**70), "5")]
 
 
+@pytest.mark.parametrize("job, labels", [
+    (["histogram", INPUTS / "citations.csv", "--field", "cited"],
+     ["Occurrences of one value of cited (rows)", "Different values of cited"]),
+    (["histogram", INPUTS / "readings.tsv", "--field", 2, "--bin-width", 10],
+     ["field 2", "Rows per bin of width 10"]),
+    (["traffic", INPUTS / "access.log", "--zone", "Europe/Berlin"],
+     ["Europe/Berlin", "Requests per hour"])])
+def test_plots_have_a_title_and_name_their_axes(job, labels):
+    title = "a_b^c `touch x` 'd' \"e\" <f>"
+    succeed(*job, "--plot", "plot.svg", "--title", title)
+    text = "".join(ElementTree.parse("plot.svg").getroot().itertext())
+    assert all(label in text for label in (title, *labels)) and os.listdir() == ["plot.svg"]
+    assert "--title needs --plot" in failure(*job, "--title", title, status=2)
+
+
 def test_plots_take_names_as_text():
     name = "a'\"; system 'touch x'; `touch x` <b>&_1 é@x"
     write("in", f"{name}\tz\na\t1\na\t1\nb\t1\n")
     succeed("histogram", "in", "--field", name, "--plot", "|touch x;'.svg", ranks=2)
     text = "".join(ElementTree.parse("|touch x;'.svg").getroot().itertext())
-    assert name in text and "Number of values" in text
+    assert f"Different values of {name}" in text
     succeed("traffic", INPUTS / "queries.tsv", "--field", 3, "--plot", "t.png")
     succeed("traffic", write("in", ""), "--field", 3, "--plot", "empty.svg")
     assert Path("t.png").read_bytes().startswith(b"\x89PNG")

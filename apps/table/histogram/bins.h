@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "jobs.h"
+#include "table/labels.h"
 
 namespace jobs {
 
@@ -15,11 +15,10 @@ class Bins {
     if (!(width_ >= 1e-15 && width_ <= 1e15))
       throw UsageError("--bin-width: " + excerpt(width) + " is not a number from 1e-15 to 1e15");
     while (std::round(width_ * scale_) / scale_ != width_ && scale_ < 1e22) scale_ *= 10;
+    scaled_width_ = std::round(width_ * scale_);
   }
 
-  double edge(std::int64_t bin) const {
-    return static_cast<double>(bin) * std::round(width_ * scale_) / scale_;
-  }
+  double edge(std::int64_t bin) const { return static_cast<double>(bin) * scaled_width_ / scale_; }
 
   std::int64_t bin_of(double number) const {
     if (std::abs(number / width_) > 1e14)
@@ -31,6 +30,7 @@ class Bins {
  private:
   double width_;
   double scale_ = 1;
+  double scaled_width_ = 0;
 };
 
 inline void write_bins(Job& job, const TableSource& source, Field field, const std::string& width,
@@ -43,9 +43,9 @@ inline void write_bins(Job& job, const TableSource& source, Field field, const s
               [&](const Row& row, auto& emit) { emit(bins.bin_of(row.number(0).real), 1); },
               std::plus{});
   if (plot) {
-    plot->draw({.title = "The values of " + field.name,
-                .x_label = field.name,
-                .y_label = "Rows",
+    plot->draw({.title = "The values of " + label_of(field),
+                .x_label = label_of(field),
+                .y_label = "Rows per bin of width " + width,
                 .points = counts.broadcast(),
                 .bin_width = bins.edge(1)});
   }

@@ -12,7 +12,7 @@ struct Histogram {
                                "occurrences,count"};
   Field field;
   std::string bin_width;
-  std::string plot_path;
+  PlotOptions plotting;
   std::string log = "xy";
   TableSource source;
 
@@ -20,15 +20,14 @@ struct Histogram {
     options.resumable = true;
     options.add("--field F", field.name, "A name, or a number from 1").required();
     options.add("--bin-width W", bin_width, "Count its numbers in bins of this width instead");
-    options.add("--plot FILE", plot_path, "Also draw it, as .svg or .png");
+    plotting.declare(options);
     options.choice("--log", log, {{"x", "x"}, {"y", "y"}, {"xy", "xy"}, {"none", ""}},
                    "The plot's logarithmic axes");
     source.declare(options);
   }
 
   void run(Job& job) const {
-    std::optional<Plot> plot;
-    if (!plot_path.empty()) plot.emplace(job, plot_path);
+    std::optional<Plot> plot = plotting.open(job);
     if (!bin_width.empty()) return write_bins(job, source, field, bin_width, plot);
     const auto histogram =
         source.values(job, field)
@@ -38,10 +37,10 @@ struct Histogram {
                 [](const std::string&, std::uint64_t times, auto& emit) { emit(times, 1); },
                 std::plus{});
     if (plot) {
-      const std::string name = (all_digits(field.name) ? "field " : "") + field.name;
+      const std::string name = label_of(field);
       plot->draw({.title = "How often the values of " + name + " occur",
-                  .x_label = "Occurrences of a value",
-                  .y_label = "Number of values",
+                  .x_label = "Occurrences of one value of " + name + " (rows)",
+                  .y_label = "Different values of " + name,
                   .points = histogram.broadcast(),
                   .log_x = log.starts_with('x'),
                   .log_y = log.ends_with('y')});

@@ -22,13 +22,13 @@ std::string series_of_periods(const Chart& chart) {
   return data;
 }
 
-std::string script_for(const Chart& chart, bool png) {
+std::string script_for(const Chart& chart, const std::string& title, bool png) {
   std::string script =
       png ? "set terminal pngcairo size 1600,1000 font 'sans,22' linewidth 2 noenhanced\n"
           : "set terminal svg size 800,500 font 'sans-serif,15' background 'white' noenhanced\n";
-  script += fmt::format("set encoding utf8\nset title {}\nset xlabel {}\nset ylabel {}\n",
-                        gnuplot_text(chart.title), gnuplot_text(chart.x_label),
-                        gnuplot_text(chart.y_label));
+  script +=
+      fmt::format("set encoding utf8\nset title {}\nset xlabel {}\nset ylabel {}\n",
+                  gnuplot_text(title), gnuplot_text(chart.x_label), gnuplot_text(chart.y_label));
   script +=
       "unset key\nset border 3\nset tics nomirror out\nset grid linetype 1 linecolor "
       "'#e4e4e4'\nset rmargin 6\nset format '%.10g'\n";
@@ -81,12 +81,18 @@ std::string script_for(const Chart& chart, bool png) {
 
 }  // namespace
 
-Plot::Plot(Job& job, const std::string& path)
-    : job_(job), picture_(job.comm(), path, "--plot"), output_(&job.add_output(path)) {}
+Plot::Plot(Job& job, const std::string& path, std::optional<std::string> title)
+    : job_(job),
+      picture_(job.comm(), path, "--plot"),
+      output_(&job.add_output(path)),
+      title_(std::move(title)) {}
 
 void Plot::draw(const Chart& chart) {
   picture_.draw(job_.engine(), job_.state().scratch,
-                job_.comm().is_root() ? script_for(chart, picture_.is_png()) : "", *output_);
+                job_.comm().is_root()
+                    ? script_for(chart, title_.value_or(chart.title), picture_.is_png())
+                    : "",
+                *output_);
 }
 
 }  // namespace rankfold

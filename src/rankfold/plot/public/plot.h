@@ -23,14 +23,16 @@ struct Chart {
 // An SVG or PNG file that gnuplot draws. Everything is collective.
 class Plot {
  public:
-  // Make it before reading the input: it checks the name, and that gnuplot is there.
-  Plot(Job& job, const std::string& path);
+  // Make it before reading the input: it checks the name, and that gnuplot is there. A `title`
+  // replaces the chart's.
+  Plot(Job& job, const std::string& path, std::optional<std::string> title = std::nullopt);
   void draw(const Chart& chart);
 
  private:
   Job& job_;
   detail::Picture picture_;
   Output* output_;
+  std::optional<std::string> title_;
 };
 
 }  // namespace rankfold
