@@ -14,6 +14,9 @@ file(GLOB_RECURSE hadoop_files ${PROJECT_SOURCE_DIR}/hadoop/*)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${hadoop_files})
 file(COPY ${PROJECT_SOURCE_DIR}/hadoop DESTINATION ${PROJECT_BINARY_DIR}/share/rankfold)
 
+configure_file(${PROJECT_SOURCE_DIR}/bench/combining.py ${PROJECT_BINARY_DIR}/rankfold-combining COPYONLY)
+file(COPY ${PROJECT_SOURCE_DIR}/inputs/streaming DESTINATION ${PROJECT_BINARY_DIR}/share/rankfold/inputs)
+
 if(RANKFOLD_TESTS OR RANKFOLD_BENCH)
   add_subdirectory(examples)
 endif()

@@ -23,6 +23,8 @@ from statistics import linear_regression, median
 from matplotlib.figure import Figure
 
 DICTIONARY = Path("/usr/share/dictd/gcide.dict.dz")
+HERE = Path(__file__).resolve().parent
+RANKFOLD = str(HERE / "rankfold") if (HERE / "rankfold").exists() else "rankfold"
 TITLES = {"wordcount": "Built-in word count", "streaming": "Streaming word count",
           "cooccur": "Co-occurrence"}
 # The slower studies take this share of the default sizes.
@@ -108,9 +110,8 @@ def subsets(options: argparse.Namespace, sizes: list[int], path: Path) -> Iterat
 
 def methods(study: str, options: argparse.Namespace, subset: Path) -> dict[str, list[str]]:
     if study == "streaming":
-        here = Path(__file__).resolve().parents[1]
-        examples = next(path for path in (here / "inputs", here / "share/rankfold/inputs")
-                        if path.exists()) / "streaming"
+        places = (HERE / "share/rankfold", HERE.parent / "share/rankfold", HERE.parent)
+        examples = next(path / "inputs/streaming" for path in places if (path / "inputs").exists())
 
         def script(given: str, example: str) -> str:
             return given or f"'{sys.executable}' '{examples / example}'"
@@ -148,7 +149,7 @@ def measure(study: str, options: argparse.Namespace, sizes: list[int]) -> Iterat
             digests = set()
             for repeat in range(options.repeats):
                 for method, job in methods(study, options, subset).items():
-                    command = [*shlex.split(options.launcher), "-n", str(options.ranks), "rankfold",
+                    command = [*shlex.split(options.launcher), "-n", str(options.ranks), RANKFOLD,
                                *job, str(output), "--overwrite", "-q", "--report", str(report)]
                     if subprocess.run(command, stdin=subprocess.DEVNULL).returncode != 0:
                         sys.exit(f"{study} failed with the method {method}")
@@ -193,7 +194,7 @@ def parse_options() -> argparse.Namespace:
     add("-o", "--output", type=Path, default=Path("combining"), help="a directory (combining)")
     add("--overwrite", action="store_true", help="replace an earlier study there")
     add("--ranks", type=int, default=2)
-    add("--repeats", type=int, default=3)
+    add("--repeats", type=int, default=5)
     add("--sizes", type=lambda text: [size(one) for one in text.split(",")],
         help="such as 100M,200M,400M; default: six even steps")
     add("--studies", help=f"some of {','.join(TITLES)}; default: all")

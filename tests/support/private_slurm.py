@@ -52,7 +52,7 @@ def private_slurm(settings, files=None, on_node=lambda number: []):
     with ExitStack() as stack:
         home = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="rankfold-slurm-")))
         home.chmod(0o755)
-        for directory in ("state", "a/spool", "a/tmp", "b/spool", "b/tmp", "bin"):
+        for directory in ("state", "a/spool", "a/tmp", "b/spool", "b/tmp"):
             (home / directory).mkdir(parents=True)
         (home / "slurm.conf").write_text(CONFIGURATION.format(
             host=socket.gethostname().split(".")[0], home=home, ports=free_ports(3),
@@ -61,10 +61,9 @@ def private_slurm(settings, files=None, on_node=lambda number: []):
             (home / name).write_text(content)
         (home / "munge.key").touch(0o600)
         (home / "munge.key").write_bytes(os.urandom(128))
-        (home / "bin/rankfold-combining").symlink_to(ROOT / "bench/combining.py")
         variables = {
             **os.environ, "SLURM_CONF": str(home / "slurm.conf"),
-            "PATH": f"{BUILD}:{home}/bin:/usr/bin:/usr/sbin:{os.environ['PATH']}",
+            "PATH": f"{BUILD}:/usr/bin:/usr/sbin:{os.environ['PATH']}",
             "OMPI_MCA_pml": "ob1", "OMPI_MCA_btl": "tcp,self", "OMPI_MCA_btl_tcp_if_include": "lo",
             "OMPI_MCA_mpi_yield_when_idle": "1"}
 
