@@ -7,6 +7,7 @@
 #include "rankfold/formats/table/delimited.h"
 #include "rankfold/formats/table/json.h"
 #include "rankfold/formats/table/json_as_written.h"
+#include "rankfold/formats/table/show_names.h"
 #include "rankfold/text/unicode.h"
 
 namespace rankfold::detail {

@@ -7,6 +7,7 @@
 
 #include "rankfold/base/public/strings.h"
 #include "rankfold/formats/table/delimited.h"
+#include "rankfold/formats/table/show_names.h"
 
 namespace rankfold::detail {
 
@@ -42,13 +43,6 @@ std::vector<std::string> made_different(std::vector<std::string> names, bool fil
     name = fmt::format("{}_{}", name, use);
   }
   return names;
-}
-
-std::string show_names(const std::vector<std::string>& names) {
-  constexpr std::size_t most = 100;
-  std::vector<std::string> shown(std::min(most, names.size()));
-  std::transform(names.begin(), names.begin() + std::ssize(shown), shown.begin(), excerpt);
-  return fmt::format("{}{}", fmt::join(shown, ", "), names.size() > most ? ", ..." : "");
 }
 
 std::vector<Field> fields_named(const std::vector<std::string>& names, Field::Use use,

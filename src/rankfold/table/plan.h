@@ -122,7 +122,6 @@ std::optional<std::size_t> find_column(const std::vector<std::string>& names,
 std::size_t column_for(const std::vector<std::string>& names, const Field& field);
 // A repeated name gets _2, _3 and so on. With `fills`, an empty one gets its number.
 std::vector<std::string> made_different(std::vector<std::string> names, bool fills = false);
-std::string show_names(const std::vector<std::string>& names);
 std::vector<Field> fields_named(const std::vector<std::string>& names, Field::Use use,
                                 const std::string& option);
 

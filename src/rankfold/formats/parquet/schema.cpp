@@ -9,6 +9,7 @@
 #include "rankfold/formats/graph/edge_columns.h"
 #include "rankfold/formats/parquet/cell_text.h"
 #include "rankfold/formats/table/cell_kinds.h"
+#include "rankfold/formats/table/show_names.h"
 #include "rankfold/text/unicode.h"
 
 namespace rankfold::detail {
@@ -132,13 +133,7 @@ class Chooser {
         names()));
   }
 
-  std::string names() const {
-    constexpr std::size_t most = 100;
-    std::vector<std::string> shown;
-    for (std::size_t i = 0; i < std::min(most, named_.size()); ++i)
-      shown.push_back(excerpt(named_[i].name));
-    return fmt::format("{}{}", fmt::join(shown, ", "), named_.size() > most ? ", ..." : "");
-  }
+  std::string names() const { return show_names(named_, &ColumnSource::name); }
 
   const std::string& name_;
   const TableRequest& request_;

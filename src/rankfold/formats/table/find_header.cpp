@@ -6,6 +6,7 @@
 #include <set>
 
 #include "rankfold/formats/table/cell_kinds.h"
+#include "rankfold/formats/table/show_names.h"
 #include "rankfold/text/unicode.h"
 
 namespace rankfold::detail {
@@ -86,12 +87,9 @@ class HeaderFinder {
     });
     if (missing == wanted_.fields.end())
       return static_cast<std::size_t>(&header - head_.rows.data());
-    std::vector<std::string> names(std::min<std::size_t>(header.cells.size(), 200));
-    std::transform(header.cells.begin(), header.cells.begin() + std::ssize(names), names.begin(),
-                   excerpt);
     throw Error(fmt::format(
         "{} has no field {} for {}; its fields are {}{}", piece_.name(), excerpt(missing->name),
-        missing->option, fmt::join(names, ", "),
+        missing->option, show_names(header.cells),
         is_utf8(header.raw) ? "" : ". It is not UTF-8: name its encoding with --encoding"));
   }
 
