@@ -238,6 +238,12 @@ std::optional<CellType> JsonRecord::field(std::string_view path, std::string& te
   return joins_strings && join_strings(*found, text) ? CellType::text : write_value(*found, text);
 }
 
+std::optional<std::string_view> JsonRecord::string_member(std::string_view name) const {
+  std::string_view text;
+  if (parsed_->root.at_key(name).get(text) != simdjson::SUCCESS) return std::nullopt;
+  return text;
+}
+
 void JsonRecord::for_each_member(FunctionRef<void(std::string_view)> visit) const {
   if (const auto members = as<object>(parsed_->root)) {
     for (const auto member : *members) visit(member.key);

@@ -23,6 +23,9 @@ class JsonRecord : Immovable {
   // With `joins_strings`, an array of strings gives a line for each.
   std::optional<CellType> field(std::string_view path, std::string& text,
                                 bool joins_strings = false) const;
+  // The commonest case of field(), without a copy: a member of just that name which is a string. It
+  // lasts until the next parse().
+  std::optional<std::string_view> string_member(std::string_view name) const;
   bool is_array() const;
   std::vector<std::string> field_names() const;
   // The names of its own members, or for an array their numbers from 1.

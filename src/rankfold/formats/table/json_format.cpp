@@ -80,10 +80,14 @@ class JsonFormat final : public Format<VisitFields> {
         std::ranges::move(record.field_names(),
                           std::inserter(found.json_names, found.json_names.end()));
       for (std::size_t i = 0; i < cells.size(); ++i) {
-        const std::optional<CellType> type = read_field(record, i, texts[i]);
+        const Field& field = request_.fields[i];
+        const auto string =
+            field.usual_name.empty() ? record.string_member(field.name) : std::nullopt;
+        const std::optional<CellType> type =
+            string ? CellType::text : read_field(record, i, texts[i]);
         found.records_with[i] += type ? 1U : 0U;
         types[i] = type.value_or(CellType::missing);
-        cells[i] = texts[i];
+        cells[i] = string.value_or(texts[i]);
       }
     };
     RowFeed feed(request_, layout, piece, visit);
