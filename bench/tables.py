@@ -7,7 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import inputs
-from bench import MISSING, PEERS, Bench, fast_peers
+from bench import Bench, fast_peers
 from harness import Contender
 
 # The keys, and then Rankfold's options for the aggregates.
@@ -52,7 +52,6 @@ def race_with_budget(bench: Bench, job: list[object], peers: list[Contender],
 def group(bench: Bench) -> None:
     """Seven groupings of 10 million rows of CSV, shaped like the db-benchmark's"""
     table = inputs.groups()
-    python = (inputs.conda("polars", "polars") or MISSING) / "python"
     gains: dict[str, list[float]] = {"DuckDB": [], "Polars": []}
     raced = []
     for query in QUERIES:
@@ -64,9 +63,7 @@ def group(bench: Bench) -> None:
         duckdb = in_duckdb(bench,
                            f"SELECT {keys}, {columns} FROM '{table}' GROUP BY ALL ORDER BY {keys}",
                            "\t")
-        polars = Contender("Polars",
-                           [python, PEERS / "polars_group.py", table, keys, *map(":".join, asked)],
-                           environment={"POLARS_MAX_THREADS": str(bench.ranks)})
+        polars = bench.polars("polars_group.py", table, keys, *map(":".join, asked))
         ours = race_with_budget(bench, ["group", table, "--by", keys, *options], [duckdb, polars],
                                 rounded(keys.count(",") + 1))
         bench.faster(ours, duckdb, 1)

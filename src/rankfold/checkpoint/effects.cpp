@@ -46,11 +46,7 @@ Effects EffectsWatch::gather() const {
   for (const Kept* variable : kept) own.kept.push_back(variable->encode());
   std::vector<Effects> all = engine_.comm.gather(own);
   for (Effects& more : std::span(all).subspan(all.empty() ? 0 : 1)) {
-    for (const auto& [name, count] : more.counters) own.counters[name] += count;
-    for (const auto& [name, count] : more.job_counters) own.job_counters[name] += count;
-    own.formats.merge(more.formats);
-    own.notes.merge(more.notes);
-    own.skipped.merge(more.skipped);
+    add_findings(own, more);
     if (more.kept.size() != kept.size()) throw Error("the ranks have different accumulators");
     for (std::size_t i = 0; i < kept.size(); ++i)
       own.kept[i] = kept[i]->merge(own.kept[i], more.kept[i]);

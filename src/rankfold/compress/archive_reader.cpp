@@ -94,8 +94,7 @@ std::optional<ArchiveReader::Member> ArchiveReader::next() {
     return std::nullopt;
   }
   if (code != ARCHIVE_OK && code != ARCHIVE_WARN) fail();  // a warning is about the name's encoding
-  Member member{text_or_empty(archive_entry_pathname(entry)), Kind::other, "",
-                (archive_entry_perm(entry) & 0100) != 0};
+  Member member{text_or_empty(archive_entry_pathname(entry)), Kind::other, ""};
   if (archive_entry_is_encrypted(entry) != 0) throw Error(name_ + " is encrypted");
   if (archive_entry_hardlink(entry) != nullptr) {
     member.kind = Kind::hard_link;

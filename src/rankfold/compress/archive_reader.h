@@ -21,7 +21,6 @@ class ArchiveReader : public ByteSource {
     std::string path;
     Kind kind;
     std::string link_target;
-    bool executable;
   };
 
   ArchiveReader(BufferedReader& in, std::string name, std::size_t memory_limit);

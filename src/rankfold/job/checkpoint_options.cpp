@@ -2,10 +2,9 @@
 
 #include <fmt/format.h>
 
-#include <filesystem>
-
 #include "rankfold/base/public/hash.h"
 #include "rankfold/encoding/value_codec.h"
+#include "rankfold/output/row_format.h"
 #include "rankfold/store/file_store.h"
 
 namespace rankfold::detail {
@@ -13,11 +12,10 @@ namespace {
 
 // A job may shape its rows by it.
 std::string name_of_format(const OutputOptions& output) {
-  const std::string name = ascii_lower(std::filesystem::path(output.path).filename().string());
-  if (output.format == RowFormat::csv || name.find(".csv") != npos) return "csv";
-  if (output.format == RowFormat::parquet || name.find(".parq") != npos) return "parquet";
-  const bool is_json = name.find(".jsonl") != npos || name.find(".ndjson") != npos;
-  return output.format == RowFormat::jsonl || is_json ? "jsonl" : "tsv";
+  const auto format = output.format ? output.format : row_format_named(output.path);
+  if (format == RowFormat::csv) return "csv";
+  if (format == RowFormat::parquet) return "parquet";
+  return format == RowFormat::jsonl ? "jsonl" : "tsv";
 }
 
 }  // namespace

@@ -8,13 +8,35 @@
 #include "rankfold/formats/parquet/parquet.h"
 
 namespace rankfold::detail {
+namespace {
 
-std::optional<RowFormat> row_format_of(const OutputOptions& options) {
-  std::string name = ascii_lower(options.path);
+// In lower case, and without what names a compression.
+std::string bare_name(const std::string& path) {
+  std::string name = ascii_lower(path);
   while (name.ends_with('/')) name.pop_back();
   if (codec_by_extension(name) != Codec::none) name.resize(name.rfind('.'));
+  return name;
+}
+
+std::string extension_of(const std::string& path) {
+  const std::string name = bare_name(path);
   const std::size_t dot = name.rfind('.');
-  const std::string extension = dot == npos ? "" : name.substr(dot + 1);
+  return dot == npos ? "" : name.substr(dot + 1);
+}
+
+}  // namespace
+
+std::optional<RowFormat> row_format_named(const std::string& path) {
+  const std::string extension = extension_of(path);
+  if (extension == "tsv") return RowFormat::tsv;
+  if (extension == "csv") return RowFormat::csv;
+  if (extension == "jsonl" || extension == "ndjson") return RowFormat::jsonl;
+  if (is_named_parquet(bare_name(path))) return RowFormat::parquet;
+  return std::nullopt;
+}
+
+std::optional<RowFormat> row_format_of(const OutputOptions& options) {
+  const std::string extension = extension_of(options.path);
   constexpr std::string_view others =
       "json xlsx xls ods arrow feather avro orc h5 hdf5 npy npz pkl rds xml html yaml db "
       "sqlite pdf svg png zip tar mtx graphml gml gexf";
@@ -23,11 +45,7 @@ std::optional<RowFormat> row_format_of(const OutputOptions& options) {
         fmt::format("{}: this job cannot write .{}; name the output .tsv, .csv, .jsonl or .parquet",
                     options.path, extension));
   }
-  std::optional<RowFormat> named;
-  if (extension == "tsv") named = RowFormat::tsv;
-  if (extension == "csv") named = RowFormat::csv;
-  if (extension == "jsonl" || extension == "ndjson") named = RowFormat::jsonl;
-  if (is_named_parquet(name)) named = RowFormat::parquet;
+  std::optional<RowFormat> named = row_format_named(options.path);
   if (named && options.format && named != options.format)
     throw UsageError("--output-format disagrees with the name " + options.path);
   if (!named) named = options.format;

@@ -25,13 +25,18 @@ class Sink : Immovable {
   virtual void numeral(std::string_view cell) = 0;
   virtual void missing() = 0;
   virtual void typed(CellType type, std::string_view cell) {
-    if (type == CellType::missing || (cell.empty() && type > CellType::binary)) return missing();
+    if (is_missing(type, cell)) return missing();
     type >= CellType::integer&& type <= CellType::boolean ? numeral(cell) : text(cell);
   }
   // Around a container's elements. A sink may make one cell of them.
   virtual void open_list() {}
   virtual void close_list() {}
   virtual void end_row() = 0;
+
+ protected:
+  static bool is_missing(CellType type, std::string_view cell) {
+    return type == CellType::missing || (cell.empty() && type > CellType::binary);
+  }
 };
 
 // Of a type, where a container is one.

@@ -106,15 +106,11 @@ void Report::gather() {
   own_.seconds_waited = timeline_.seconds_waited();
   per_rank_ = comm_.gather(own_);
   for (Figures& rank : per_rank_) {
-    for (const auto& [name, count] : rank.counters) total_.counters[name] += count;
-    for (const auto& [name, count] : rank.job_counters) total_.job_counters[name] += count;
+    add_findings(total_, rank);
     check_counters(total_.job_counters.size());
     for (const auto& [name, time] : rank.seconds) {
       total_.seconds[name] = std::max(total_.seconds[name], time);
     }
-    total_.formats.merge(rank.formats);
-    total_.notes.merge(rank.notes);
-    total_.skipped.merge(rank.skipped);
   }
   keep_first(total_.notes, most_notes);
   keep_first(total_.skipped, most_shown);

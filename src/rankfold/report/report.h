@@ -31,6 +31,16 @@ struct Figures {
   }
 };
 
+// Adds what another rank counted and found, for Figures and for what has the same members.
+template <class Findings>
+void add_findings(Findings& total, Findings& more) {
+  for (const auto& [name, count] : more.counters) total.counters[name] += count;
+  for (const auto& [name, count] : more.job_counters) total.job_counters[name] += count;
+  total.formats.merge(more.formats);
+  total.notes.merge(more.notes);
+  total.skipped.merge(more.skipped);
+}
+
 struct InputNote {
   std::vector<std::string> names;  // as given
   std::uint64_t files;

@@ -41,10 +41,6 @@ class ColumnSink : public Sink {
   void end_row() final { take_row_end(std::exchange(cells_, 0)); }
 
  protected:
-  static bool is_null(CellType type, std::string_view cell) {
-    return type == CellType::missing || (cell.empty() && type > CellType::binary);
-  }
-
   virtual void take(std::size_t column, CellType type, std::string_view cell) = 0;
   virtual void take(std::size_t column, std::int64_t cell) = 0;
   virtual void take(std::size_t column, double cell) = 0;

@@ -127,7 +127,7 @@ void GroupEncoder::start_segment(std::uint32_t number) {
 void GroupEncoder::take(std::size_t column, CellType type, std::string_view cell) {
   bytes_held_ += cell.size() + 8;
   longest_cell_ = std::max(longest_cell_, cell.size());
-  if (is_null(type, cell)) return checked_by_arrow(builders_[column]->AppendNull());
+  if (is_missing(type, cell)) return checked_by_arrow(builders_[column]->AppendNull());
   if (ids_[column] == arrow::Type::STRING) check_is_utf8(cell, "Parquet", output_.name());
   append_spelled(*builders_[column], *schema_->fields()[column]->type(), cell);
 }

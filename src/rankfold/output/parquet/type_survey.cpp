@@ -55,7 +55,7 @@ std::shared_ptr<arrow::DataType> ColumnFacts::arrow_type() const {
 
 void TypeSurvey::take(std::size_t column, CellType type, std::string_view cell) {
   ColumnFacts& facts = columns[column];
-  (is_null(type, cell) ? facts.types_of_nulls : facts.types) |= bits_of(type);
+  (is_missing(type, cell) ? facts.types_of_nulls : facts.types) |= bits_of(type);
   if (cell.empty() ||
       (type != CellType::integer && type != CellType::decimal && type < CellType::clock))
     return;
