@@ -6,6 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import manual
 import pytest
 from launch import (BUILD, INPUTS, MIB, OPEN_MPI, ROOT, output, random_words, succeed, table,
                     wait_for, write)
@@ -132,3 +133,8 @@ def test_the_combining_study(slurm):
     slurm.complete("combining.sbatch", "study", INPUTS / "harbour.txt", "--quick", "--sizes", "1K",
                    "--studies", "wordcount")
     assert len(Path("study/combining.csv").read_text().splitlines()) == 3
+
+
+@pytest.mark.parametrize("page", manual.ON_SLURM)
+def test_the_manual_shows_what_happens(slurm, page):
+    manual.assert_true_to_life(page, ROOT, slurm.variables)

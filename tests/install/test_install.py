@@ -4,10 +4,12 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
+import manual
 import pytest
-from launch import BUILD, INPUTS, ROOT, SANITIZED, environment, output
+from launch import BUILD, HAS_PARQUET, INPUTS, ROOT, SANITIZED, environment, output
 
 pytestmark = pytest.mark.skipif(SANITIZED, reason="a sanitized library needs sanitized users")
 
@@ -16,12 +18,6 @@ def call(*command, **options):
     result = subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)
     assert result.returncode == 0, result.stdout + result.stderr
     return result.stdout
-
-
-def manual_blocks(language):
-    pages = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-    return [block for page in pages
-            for block in re.findall(rf"```{language}\n(.*?)```", page.read_text(), re.DOTALL)]
 
 
 @pytest.fixture(scope="module")
@@ -50,17 +46,16 @@ def programs(prefix, tmp_path_factory):
     """The template's build, with the manual's programs added."""
     project = tmp_path_factory.mktemp("user") / "mine"
     shutil.copytree(prefix / "share/rankfold/template", project)
-    sessions = "".join(manual_blocks("console"))
     with open(project / "CMakeLists.txt", "a") as file:
-        for block in manual_blocks("cpp"):
+        for block in manual.blocks("cpp"):
             name = re.match(r"// (\w+)\.cpp\n", block)[1]
-            assert f" build/{name}" in sessions, "the manual must run each of its programs"
             (project / f"{name}.cpp").write_text(block)
             file.write(f"add_executable({name} {name}.cpp)\n"
                        f"target_link_libraries({name} rankfold::rankfold)\n")
     call("cmake", "-S", project, "-B", project / "build", f"-DCMAKE_PREFIX_PATH={prefix}",
          "-DCMAKE_BUILD_TYPE=None")
     call("cmake", "--build", project / "build")
+    os.symlink(prefix / "share", project / "build/share")  # as in a checkout's build
     return project / "build"
 
 
@@ -80,16 +75,22 @@ def test_the_debian_package():
                   ranks=2).startswith("the\t")
 
 
-def test_the_manuals_sessions_show_what_happens(prefix, programs):
-    """In a `console` block, each command after $ must print what follows it."""
-    os.symlink(prefix / "share/rankfold/inputs", "inputs")
-    os.symlink(prefix / "share/rankfold/hadoop", "hadoop")
+@pytest.mark.parametrize("page", [
+    page for page in manual.PAGES
+    if manual.blocks("console", [page]) and page not in manual.ON_SLURM + manual.ON_S3])
+def test_the_manual_shows_what_happens(prefix, programs, page):
+    if page == "parquet.md" and not HAS_PARQUET:
+        pytest.skip("this build has no Arrow")
     os.symlink(programs, "build")
-    step = re.compile(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
-    steps = step.findall("".join(manual_blocks("console")))
-    assert len(steps) > 20
-    for command, expected in steps:
-        shown = call("bash", "-eo", "pipefail", "-c", command, stdin=subprocess.DEVNULL,
-                     env=environment(PATH=f"{prefix}/bin:hadoop/bin:{os.environ['PATH']}",
-                                     HADOOP_HOME="hadoop", RANKFOLD_HDFS="hdfs"))
-        assert shown == expected, command
+    path = f"{prefix}/bin:{Path(sys.executable).parent}:{os.environ['PATH']}"
+    manual.assert_true_to_life(page, prefix / "share/rankfold", environment(PATH=path))
+
+
+def test_the_manual_runs_all_its_examples_but_those_that_build():
+    sessions = "".join(manual.blocks("console"))
+    for block in manual.blocks("cpp"):
+        assert " build/" + re.match(r"// (\w+)\.cpp\n", block)[1] in sessions
+    for block in manual.blocks("python"):
+        assert " python3 " + re.match(r"# (\w+\.py)\n", block)[1] in sessions
+    for line in "".join(manual.blocks("sh")).splitlines():
+        assert re.search(r"\./dev|cmake|cpack|micromamba|apt install|apps/template", line)

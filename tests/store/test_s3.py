@@ -11,10 +11,11 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import manual
 import private_s3
 import pytest
-from launch import (HAS_PARQUET, INPUTS, RANK_COUNTS, assert_within, failure, output, random_words,
-                    report, run, same_output, succeed, table, write)
+from launch import (BUILD, HAS_PARQUET, INPUTS, RANK_COUNTS, ROOT, assert_within, environment,
+                    failure, output, random_words, report, run, same_output, succeed, table, write)
 from s3_proxy import proxy
 
 WORDS = random_words(300_000, 5000).encode()
@@ -230,3 +231,8 @@ def test_parquet_in_and_out_fetches_only_the_columns_that_it_needs(s3):
     assert sum(int(last) - int(first) for first, last in ranges) < len(
         s3.get("year=2024/t.parquet")) / 2
     assert output("count", s3 / "", "--field", "year") == "2024\t100000\n"
+
+
+@pytest.mark.parametrize("page", manual.ON_S3)
+def test_the_manual_shows_what_happens(s3, page):
+    manual.assert_true_to_life(page, ROOT, environment(PATH=f"{BUILD}:{os.environ['PATH']}"))
