@@ -32,14 +32,17 @@ class KeyBatch {
   // room for them all.
   template <class Table, class Visit>
   [[gnu::always_inline]] void look_up(Table& table, Visit visit) {
-    constexpr std::size_t ahead = 48;
+    constexpr std::size_t ahead = 176;
     const std::size_t count = std::exchange(size_, 0);
     const auto probe = table.probe();
     std::array<std::size_t, Capacity> homes;
-    for (std::size_t i = 0; i < count; ++i) homes[i] = probe.home_of(keys_[i]);
-    for (std::size_t i = 0; i < std::min(count, ahead); ++i) probe.prefetch(homes[i]);
+    // Hashing fills the time in which earlier slots are on their way.
+    const auto fetch = [&](std::size_t i) __attribute__((always_inline)) {
+      probe.prefetch(homes[i] = probe.home_of(keys_[i]));
+    };
+    for (std::size_t i = 0; i < std::min(count, ahead); ++i) fetch(i);
     for (std::size_t i = 0; i < count; ++i) {
-      if (Capacity > ahead && i + ahead < count) probe.prefetch(homes[i + ahead]);
+      if (Capacity > ahead && i + ahead < count) fetch(i + ahead);
       visit(i, keys_[i], probe.find(keys_[i], homes[i]));
     }
     forget_long_keys();
