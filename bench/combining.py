@@ -166,13 +166,14 @@ def measure(study: str, options: argparse.Namespace, sizes: list[int]) -> Iterat
 def plot(runs: list[Run], ranks: int, path: Path) -> None:
     figure = Figure(figsize=(10, 3.9), layout="constrained")
     figure.suptitle(f"{TITLES[runs[0].study]} on {ranks} ranks: medians, ranges and fitted lines")
-    panels = (("seconds", 1, "Running time (s)"), ("bytes_shuffled", 1e6, "Shuffled (MB)"))
-    for axes, (column, unit, label) in zip(figure.subplots(1, 2), panels):
+    panels = (("seconds", 1, "Running time", "s"), ("bytes_shuffled", 1e6, "Shuffled", "MB"))
+    for axes, (column, scale, label, unit) in zip(figure.subplots(1, 2), panels):
         for marker, method in zip("os", dict.fromkeys(run.method for run in runs)):
             points: dict[float, list[float]] = {}
             for run in runs:
                 if run.method == method:
-                    points.setdefault(run.input_bytes / 1e6, []).append(getattr(run, column) / unit)
+                    value = getattr(run, column) / scale
+                    points.setdefault(run.input_bytes / 1e6, []).append(value)
             x, y = list(points), [median(values) for values in points.values()]
             spread = [[abs(extreme(values) - median(values)) for values in points.values()]
                       for extreme in (min, max)]
@@ -181,8 +182,8 @@ def plot(runs: list[Run], ranks: int, path: Path) -> None:
                 slope, intercept = linear_regression(x, y)
                 axes.plot(x, [slope * value + intercept for value in x], linewidth=1,
                           color=drawn.lines[0].get_color())
-                drawn.set_label(f"{method}: {1000 * slope:,.1f} for each GB")
-        axes.set(xlabel="Input (MB)", ylabel=label, xlim=(0, None), ylim=(0, None))
+                drawn.set_label(f"{method}: {1000 * slope:,.1f} {unit} for each GB")
+        axes.set(xlabel="Input (MB)", ylabel=f"{label} ({unit})", xlim=(0, None), ylim=(0, None))
         axes.legend(loc="upper left")
     figure.savefig(path, dpi=100)
 
