@@ -6,7 +6,7 @@ set(data_dir ${CMAKE_INSTALL_DATADIR}/rankfold)
 install(TARGETS rankfold_library EXPORT rankfold-targets)
 install(DIRECTORY src/rankfold TYPE INCLUDE FILES_MATCHING PATTERN *.h)
 install(EXPORT rankfold-targets NAMESPACE rankfold:: DESTINATION ${package_dir})
-write_basic_package_version_file(rankfold-config-version.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(rankfold-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES cmake/rankfold-config.cmake cmake/dependencies.cmake cmake/same_mpi.cmake
               ${PROJECT_BINARY_DIR}/rankfold-config-version.cmake
         DESTINATION ${package_dir})
