@@ -53,8 +53,9 @@ TEST_CASE("times in their usual spellings") {
               utc.clock_seconds(parse_time(text, DateOrder::day_first).value_or(ParsedTime{}))) ==
           "2006-05-29 14:05:00");
   }
-  for (const char* text : {"2006-02-30 10:00:00", "2006-05-29 25:00:00", "14:05", "yesterday",
-                           "38866.5", "2006", "1234567", "2006-05", "2006-05-29 14:05 XYZ"}) {
+  for (const char* text :
+       {"2006-02-30 10:00:00", "2006-05-29 25:00:00", "14:05", "yesterday", "38866.5", "2006",
+        "1234567", "2006-05", "2006-05-29 14:05 XYZ", "0000003246514246083342891"}) {
     CAPTURE(text);
     CHECK(!parse_time(text, DateOrder::day_first));
   }

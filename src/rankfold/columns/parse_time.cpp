@@ -233,10 +233,11 @@ bool read_log_time(std::string_view text, Civil& civil) {
 }
 
 // The unit follows from the number of digits. With few, it is more likely an id, a year or a
-// spreadsheet's count of days than a time before March 1973.
+// spreadsheet's count of days than a time before March 1973. No unit is finer than nanoseconds.
 std::optional<ParsedTime> parse_epoch(std::string_view whole, std::string_view fraction) {
   const auto count = parse_exactly<std::int64_t>(whole);
-  if (!count || *count < 100'000'000 || whole.size() % 3 == 2) return std::nullopt;
+  if (!count || *count < 100'000'000 || whole.size() % 3 == 2 || whole.size() > 19)
+    return std::nullopt;
   std::int64_t in_a_second = 1;
   for (std::size_t digits = whole.size(); digits > 11; digits -= 3) in_a_second *= 1000;
   const std::int64_t nanoseconds =
