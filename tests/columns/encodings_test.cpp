@@ -2,6 +2,7 @@
 
 #include "rankfold/columns/row_codec.h"
 #include "rankfold/columns/sort_key.h"
+#include "support/catch.h"
 #include "support/columns.h"
 #include "support/random.h"
 

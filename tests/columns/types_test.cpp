@@ -1,5 +1,6 @@
 #include "rankfold/columns/name_index.h"
 #include "rankfold/columns/type_inference.h"
+#include "support/catch.h"
 #include "support/columns.h"
 #include "support/random.h"
 

@@ -1,6 +1,6 @@
 #include <cstdlib>
 
-#include "fuzz/parsers.h"
+#include "fuzz/targets.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   static const auto target = fuzz::targets.at(std::getenv("RANKFOLD_FUZZ_TARGET"));

@@ -4,6 +4,10 @@
 // the rest is cut in two. A parser may refuse, but must not crash, and must give the same records
 // for the two pieces as for the whole.
 
+#include <unistd.h>
+
+#include <filesystem>
+#include <fstream>
 #include <map>
 #include <stdexcept>
 
@@ -14,6 +18,7 @@
 #include "rankfold/formats/graph/edge_list.h"
 #include "rankfold/formats/graph/matrix_market.h"
 #include "rankfold/formats/memory_piece.h"
+#include "support/sample_table.h"
 
 namespace fuzz {
 
@@ -144,7 +149,61 @@ inline void cells(Case given) {
   }
 }
 
+// The bytes are a condition. No row may meet both it and its negation.
+inline void expressions(Case given) {
+  const std::string condition(given.bytes);
+  SampleTable table = sample_table();
+  try {
+    const auto kept = table.rows_where(condition);
+    const auto dropped = table.rows_where("not (" + condition + ")");
+    if (std::ranges::find_first_of(kept, dropped) != kept.end())
+      throw std::logic_error("a row meets a condition and its negation");
+  } catch (const UsageError&) {
+    return;
+  }
+}
+
+// The bytes are a Parquet file, all of whose cells are read and printed.
+inline void parquet(Case given) {
+  struct Owner final : PieceOwner {
+    void advanced(std::size_t bytes) override {
+      // A few bytes can honestly stand for billions of rows.
+      if ((bytes_read += bytes) > mib) throw Error("enough");
+    }
+    void reject(FunctionRef<std::string()> describe) override { throw Error(describe()); }
+    bool reread(const std::string& /*name*/, FunctionRef<void(Piece&)> /*look*/) override {
+      return false;
+    }
+    std::size_t bytes_read = 0;
+  };
+  const std::string path =
+      std::filesystem::temp_directory_path() / ("rankfold-fuzz-" + std::to_string(getpid()));
+  std::ofstream(path) << given.bytes;
+  FileSource source(path);
+  const std::array<Field, 5> fields{
+      {{"1"}, {"2", Field::Use::number}, {"3", Field::Use::time}, {"a.b"}, {"a"}}};
+  TableRequest request{{.kind = TableFormat::Kind::parquet}, {fields[given.choose(fields.size())]}};
+  request.keep_empty = given.choose(2) == 0;
+  request.merges_repeats = given.choose(4) == 0;
+  TableReader reader(request);
+  BufferedReader in(source);
+  Owner owner;
+  Piece piece("in.parquet", in, {}, mib, Content::text, owner);
+  std::size_t rows = 0;
+  try {
+    reader.read_rows(piece, settle_alone(reader, piece), {}, [&](const Row& row) {
+      if (++rows > 200) throw Error("enough");
+      if (!request.merges_repeats) row.all_cells();
+      if (request.fields[0].use == Field::Use::number) row.number(0);
+      if (request.fields[0].use == Field::Use::time) row.time(0);
+    });
+  } catch (const Error&) {  // a refusal
+  }
+  std::filesystem::remove(path);
+}
+
 inline const std::map<std::string, void (*)(Case)> targets{
-    {"tables", tables}, {"graphs", graphs}, {"documents", documents}, {"cells", cells}};
+    {"tables", tables}, {"graphs", graphs},           {"documents", documents},
+    {"cells", cells},   {"expressions", expressions}, {"parquet", parquet}};
 
 }  // namespace fuzz

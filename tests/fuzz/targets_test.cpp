@@ -1,4 +1,6 @@
-#include "fuzz/parsers.h"
+#include "fuzz/targets.h"
+
+#include <filesystem>
 
 #include "support/catch.h"
 #include "support/random.h"
@@ -13,5 +15,15 @@ TEST_CASE("the fuzzer's targets take seeded random bytes") {
                               random.text(40, alphabets[random.below(4)]);
     CAPTURE(round, bytes);
     for (const auto& [name, target] : fuzz::targets) CHECK_NOTHROW(target(fuzz::Case(bytes)));
+  }
+}
+
+// Hidden, since it needs the files that test_corpus.py writes: a folder for each target.
+TEST_CASE("the fuzzer's targets take their corpus", "[.corpus]") {
+  for (const auto& entry : std::filesystem::recursive_directory_iterator("corpus")) {
+    if (entry.is_directory()) continue;
+    const std::string bytes = fuzz::File::open(entry.path(), 0).content();
+    CAPTURE(entry.path());
+    CHECK_NOTHROW(fuzz::targets.at(entry.path().parent_path().filename())(fuzz::Case(bytes)));
   }
 }

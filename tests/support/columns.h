@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "rankfold/columns/convert.h"
-#include "support/catch.h"
 
 using Cells = std::vector<std::string>;  // where an empty one is null
 

@@ -13,12 +13,14 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("RANKFOLD_BUILD", ROOT / "build"))
 RANKFOLD = BUILD / "rankfold"
 PROBE = BUILD / "tests" / "probe_jobs"
+UNIT_TESTS = BUILD / "tests" / "unit_tests"
 INPUTS = ROOT / "inputs"
 RANK_COUNTS = (1, 2, 3, 5)
 SANITIZED = "RANKFOLD_SANITIZED" in os.environ
 HAS_PARQUET = "RANKFOLD_HAS_PARQUET" in os.environ
 MIB = 1 << 20
 OPEN_MPI = b"Open MPI" in subprocess.run(["mpirun", "--version"], capture_output=True).stdout
+needs_parquet = pytest.mark.skipif(not HAS_PARQUET, reason="this build has no Parquet")
 
 
 def public(name):
