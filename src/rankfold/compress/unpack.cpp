@@ -52,9 +52,9 @@ void refuse_if_cut_short(std::string_view head, const std::string& name) {
 
 struct Unpacker {
   const UnpackOptions& options;
-  FunctionRef<void(const std::string&, BufferedReader&)> visit;
+  VisitStream visit;
 
-  void open(BufferedReader& in, const std::string& name, int layer, bool decompressed) const {
+  bool open(BufferedReader& in, const std::string& name, int layer, bool decompressed) const {
     if (layer > most_layers) throw Error(name + " is packed in too many layers");
     const std::string_view head = in.peek(signature_bytes);
     if (!decompressed) refuse_if_cut_short(head, name);
@@ -62,19 +62,17 @@ struct Unpacker {
     if (codec != Codec::none) {
       const auto plain = decompress(codec, in, name, options.decoder_memory);
       BufferedReader inner(*plain, options.buffer_bytes);
-      open(inner, name, layer + 1, true);
-    } else if (is_archive(head)) {
-      open_members(in, name, layer);
-    } else if (const std::string encoding = encoding_of(head, options); !encoding.empty()) {
-      const auto utf8 = transcode(encoding, in, name);
-      BufferedReader inner(*utf8, options.buffer_bytes);
-      visit(name, inner);
-    } else {
-      visit(name, in);
+      return open(inner, name, layer + 1, true);
     }
+    if (is_archive(head)) return open_members(in, name, layer);
+    const std::string encoding = encoding_of(head, options);
+    if (encoding.empty()) return visit(name, in);
+    const auto utf8 = transcode(encoding, in, name);
+    BufferedReader inner(*utf8, options.buffer_bytes);
+    return visit(name, inner);
   }
 
-  void open_members(BufferedReader& in, const std::string& name, int layer) const {
+  bool open_members(BufferedReader& in, const std::string& name, int layer) const {
     ArchiveReader archive(in, name, options.decoder_memory);
     while (const auto member = archive.next()) {
       std::string_view path = member->path;
@@ -90,8 +88,9 @@ struct Unpacker {
       }
       if (member->kind != ArchiveReader::Kind::file) continue;
       BufferedReader inner(archive, options.buffer_bytes);
-      open(inner, member_name, layer + 1, false);
+      if (!open(inner, member_name, layer + 1, false)) return false;
     }
+    return true;
   }
 };
 
@@ -102,19 +101,19 @@ bool is_plain(std::string_view head, const std::string& name, const UnpackOption
          !is_archive(head) && encoding_of(head, options).empty();
 }
 
-void unpack_by_name(BufferedReader& in, const std::string& name, const UnpackOptions& options,
-                    FunctionRef<void(const std::string&, BufferedReader&)> visit) {
+bool unpack_by_name(BufferedReader& in, const std::string& name, const UnpackOptions& options,
+                    VisitStream visit) {
   const Codec codec = codec_by_extension(name);
   if (codec == Codec::none) return visit(name, in);
   refuse_if_cut_short(in.peek(signature_bytes), name);
   const auto plain = decompress(codec, in, name, options.decoder_memory);
   BufferedReader inner(*plain, options.buffer_bytes);
-  visit(name, inner);
+  return visit(name, inner);
 }
 
-void unpack(BufferedReader& in, const std::string& name, const UnpackOptions& options,
-            FunctionRef<void(const std::string&, BufferedReader&)> visit) {
-  Unpacker{options, visit}.open(in, name, 0, false);
+bool unpack(BufferedReader& in, const std::string& name, const UnpackOptions& options,
+            VisitStream visit) {
+  return Unpacker{options, visit}.open(in, name, 0, false);
 }
 
 }  // namespace rankfold::detail

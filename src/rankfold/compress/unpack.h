@@ -18,13 +18,17 @@ inline constexpr std::size_t signature_bytes = 512;
 // Whether a file that starts with `head` can be read in place, and so from any offset.
 bool is_plain(std::string_view head, const std::string& name, const UnpackOptions& options);
 
+// Takes a stream's name and bytes, and returns false to leave the rest of the file unread. The two
+// functions below then return false too.
+using VisitStream = FunctionRef<bool(const std::string&, BufferedReader&)>;
+
 // For binary data, which may start with anything: only the name says whether it is compressed.
-void unpack_by_name(BufferedReader& in, const std::string& name, const UnpackOptions& options,
-                    FunctionRef<void(const std::string&, BufferedReader&)> visit);
+bool unpack_by_name(BufferedReader& in, const std::string& name, const UnpackOptions& options,
+                    VisitStream visit);
 
 // Takes off compression, archives and foreign encodings, and calls `visit` with the name and the
 // bytes of each stream inside. A plain file is passed on as it is.
-void unpack(BufferedReader& in, const std::string& name, const UnpackOptions& options,
-            FunctionRef<void(const std::string&, BufferedReader&)> visit);
+bool unpack(BufferedReader& in, const std::string& name, const UnpackOptions& options,
+            VisitStream visit);
 
 }  // namespace rankfold::detail

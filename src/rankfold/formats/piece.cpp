@@ -160,7 +160,7 @@ void Piece::place_exception(const char* at) {
   } catch (const std::bad_alloc&) {
     throw;
   } catch (const std::exception& error) {
-    throw Error(place_of(at) + ": " + error.what());
+    if (!is_stopped_) throw Error(place_of(at) + ": " + error.what());
   }
 }
 

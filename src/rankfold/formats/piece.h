@@ -82,6 +82,14 @@ class Piece : Immovable {
   std::uint64_t end() const { return extent_.end; }
   bool is_first() const { return first_; }
 
+  // For a caller that has seen enough. No further record is given, and no later member of the same
+  // archive is opened.
+  void stop() {
+    is_stopped_ = true;
+    extent_.end = std::min(extent_.end, offset());
+  }
+  bool is_stopped() const { return is_stopped_; }
+
   std::string_view view() const { return in_.view(); }
   std::uint64_t offset() const { return in_.offset(); }
   std::uint64_t offset_of(const char* at) const {
@@ -146,6 +154,7 @@ class Piece : Immovable {
   std::uint64_t counted_to_ = 0;
   std::uint64_t line_ = 1;  // at counted_to_
   bool after_return_ = false;
+  bool is_stopped_ = false;
 };
 
 }  // namespace rankfold::detail

@@ -22,28 +22,22 @@ ListedVertices::ListedVertices(Input& list, EdgeCollector& collected)
 
 void ListedVertices::read_head() {
   constexpr std::size_t most_cells = 2000;
-  struct Enough {};
-  const auto take = [&](const Row& row) {
-    if (names_.size() + others_.size() > most_cells) throw Enough{};
-    names_.emplace_back(without_zero_fraction(row.text(0)));
-    for (const std::string_view cell : row.all()) {
-      if (cell != row.text(0) && cell != row.raw()) others_.emplace_back(cell);
-    }
-  };
   const InputFile& file = list_.files()[0];
-  try {
-    list_.look({.file = file, .end = file.bytes}, [&](Piece& piece) {
-      if (looks_like_matrix_market(piece)) throw Enough{};
-      TableReader table(graph_request(Shape::vertices, {}, "", "", ""));
-      const Layout layout = settle_alone(table, piece);
-      may_have_header_ =
-          table.is_delimited(layout) && layout.names.empty() && is_named_as_table(file.path);
-      table.read_rows(piece, layout, {}, take);
-      throw Enough{};
+  list_.look(file, [&](Piece& piece) {
+    if (looks_like_matrix_market(piece)) return piece.stop();
+    TableReader table(graph_request(Shape::vertices, {}, "", "", ""));
+    const Layout layout = settle_alone(table, piece);
+    may_have_header_ =
+        table.is_delimited(layout) && layout.names.empty() && is_named_as_table(file.path);
+    table.read_rows(piece, layout, {}, [&](const Row& row) {
+      if (names_.size() + others_.size() > most_cells) return piece.stop();
+      names_.emplace_back(without_zero_fraction(row.text(0)));
+      for (const std::string_view cell : row.all()) {
+        if (cell != row.text(0) && cell != row.raw()) others_.emplace_back(cell);
+      }
     });
-  } catch (const Enough&) {
-    return;
-  }
+    piece.stop();
+  });
 }
 
 void ListedVertices::check() const {
@@ -64,8 +58,7 @@ void ListedVertices::check() const {
   if (names_in_edges == 0 && others_in_edges > 0) {
     throw Error(
         fmt::format("{}: the column that starts with {} has no name of any edge, but another one "
-                    "has; choose one "
-                    "with --vertex-field",
+                    "has; choose one with --vertex-field",
                     path, excerpt(names_[0])));
   }
   if (may_have_header_ && first_in_edges == 0 && names_in_edges > 0) {

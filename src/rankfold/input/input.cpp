@@ -251,8 +251,8 @@ void Input::read_lots(Listener& listener, FunctionRef<void(const Lot&, ReadPiece
   });
 }
 
-void Input::look(const Shard& shard, FunctionRef<void(Piece&)> visit, Content content) {
-  look_at_shard(comm_, options_, shard, content, visit);
+bool Input::look(const Shard& shard, FunctionRef<void(Piece&)> visit, Content content) {
+  return look_at_shard(comm_, options_, shard, content, visit);
 }
 
 void Input::keep_pipes(std::uint64_t most_bytes) const {

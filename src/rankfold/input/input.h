@@ -59,8 +59,12 @@ class Input : Immovable {
   using ReadPieces = FunctionRef<void(VisitPiece)>;
   void read_lots(Listener& listener, FunctionRef<void(const Lot&, ReadPieces)> visit);
 
-  // Opens a shard, without counting anything or minding bad records.
-  void look(const Shard& shard, FunctionRef<void(Piece&)> visit, Content content = Content::text);
+  // Opens a shard, without counting anything or minding bad records. Both return whether `visit`
+  // stopped a piece.
+  bool look(const Shard& shard, FunctionRef<void(Piece&)> visit, Content content = Content::text);
+  bool look(const InputFile& file, FunctionRef<void(Piece&)> visit) {
+    return look({.file = file, .end = file.bytes}, visit);
+  }
   // Pipes can be read again if they are kept, up to so many bytes, in the pool or in scratch space.
   void keep_pipes(std::uint64_t most_bytes) const;
   bool can_be_read_again() const;  // collective

@@ -7,9 +7,6 @@
 namespace rankfold::detail {
 namespace {
 
-// Ends an unpack() early.
-struct Found {};
-
 // Without a pass it is only a look.
 class OpenShard final : public PieceOwner {
  public:
@@ -59,28 +56,27 @@ class OpenShard final : public PieceOwner {
 
   bool reread(const std::string& name, FunctionRef<void(Piece&)> look) override {
     if (shard_.file.pipe) return false;
-    try {
-      look_at_shard(comm_, options_, {.file = shard_.file, .end = shard_.file.bytes}, content_,
-                    [&](Piece& piece) {
-                      if (piece.name() != name) return;
-                      look(piece);
-                      throw Found{};
-                    });
-    } catch (const Found&) {
-      return true;
-    }
-    return false;
+    return look_at_shard(comm_, options_, {.file = shard_.file, .end = shard_.file.bytes}, content_,
+                         [&](Piece& piece) {
+                           if (piece.name() != name) return;
+                           look(piece);
+                           piece.stop();
+                         });
   }
+
+  bool was_stopped() const { return was_stopped_; }
 
  private:
   void open(ByteSource& source, const std::string& name, FunctionRef<void(Piece&)> visit) {
     const Extent extent{shard_.begin, shard_.is_followed() ? shard_.end : UINT64_MAX};
     BufferedReader raw(source, options_.unpack.buffer_bytes);
     const auto take_off = content_ == Content::text ? unpack : unpack_by_name;
-    take_off(raw, name, options_.unpack, [&](const std::string& stream_name, BufferedReader& in) {
-      Piece piece(stream_name, in, extent, options_.record_limit, content_, *this);
-      visit(piece);
-    });
+    was_stopped_ = !take_off(
+        raw, name, options_.unpack, [&](const std::string& stream_name, BufferedReader& in) {
+          Piece piece(stream_name, in, extent, options_.record_limit, content_, *this);
+          visit(piece);
+          return !piece.is_stopped();
+        });
     advanced(0);
   }
 
@@ -92,6 +88,7 @@ class OpenShard final : public PieceOwner {
   std::uint64_t bytes_before_;
   std::unique_ptr<FileSource> file_;
   std::optional<ReplayedPipe> pipe_;
+  bool was_stopped_ = false;
 };
 
 }  // namespace
@@ -109,13 +106,15 @@ void read_shard(Pass& pass, const Shard& shard, FunctionRef<void(Piece&)> visit)
   read_shard(pass, shard, ahead.next(), 0, Content::text, visit);
 }
 
-void look_at_shard(Comm& comm, const InputOptions& options, const Shard& shard, Content content,
+bool look_at_shard(Comm& comm, const InputOptions& options, const Shard& shard, Content content,
                    FunctionRef<void(Piece&)> visit) {
   std::unique_ptr<FileSource> file = open_on_rank(shard.file, comm.rank());
   ReadAhead ahead = read_ahead_for(shard, options);
   ahead.is_sure = false;
   if (file) file->file().expect(ahead);
-  OpenShard(comm, options, shard, content).run(std::move(file), visit);
+  OpenShard opened(comm, options, shard, content);
+  opened.run(std::move(file), visit);
+  return opened.was_stopped();
 }
 
 }  // namespace rankfold::detail

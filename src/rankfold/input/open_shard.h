@@ -14,8 +14,9 @@ void read_shard(Pass& pass, const Shard& shard, std::unique_ptr<FileSource> file
 // For a shard of text that is a lot of its own.
 void read_shard(Pass& pass, const Shard& shard, FunctionRef<void(Piece&)> visit);
 
-// The same, without counting anything or minding bad records.
-void look_at_shard(Comm& comm, const InputOptions& options, const Shard& shard, Content content,
+// The same, without counting anything or minding bad records. Returns whether `visit` stopped a
+// piece.
+bool look_at_shard(Comm& comm, const InputOptions& options, const Shard& shard, Content content,
                    FunctionRef<void(Piece&)> visit);
 
 }  // namespace rankfold::detail

@@ -7,27 +7,20 @@
 namespace rankfold::detail {
 namespace {
 
-// Ends a look before the rest of a packed file has been checked.
-struct SeenEnough {};
-
 // The first parts, joined, as far as a head goes.
 std::string start_of_parts(Input& input, const std::vector<InputFile>& parts) {
   const std::size_t most = input.options().record_limit / 4 + 2 * Piece::head_bytes;
   std::string joined;
   for (const InputFile& part : parts) {
-    try {
-      input.look({.file = part, .end = part.bytes}, [&](Piece& piece) {
-        if (piece.name() != part.path) throw SeenEnough{};
-        if (!piece.head_is_all() && piece.head().find_first_of("\r\n") == npos)
-          piece.lengthen_head(std::min(most, 16 * mib));
-        joined += piece.head();
-        if (!piece.head_is_all()) throw SeenEnough{};
-        if (!joined.empty() && !is_line_end(joined.back())) joined += '\n';
-      });
-    } catch (const SeenEnough&) {
-      break;
-    }
-    if (joined.size() >= Piece::head_bytes) break;
+    const bool is_enough = input.look(part, [&](Piece& piece) {
+      if (piece.name() != part.path) return piece.stop();
+      if (!piece.head_is_all() && piece.head().find_first_of("\r\n") == npos)
+        piece.lengthen_head(std::min(most, 16 * mib));
+      joined += piece.head();
+      if (!piece.head_is_all()) return piece.stop();
+      if (!joined.empty() && !is_line_end(joined.back())) joined += '\n';
+    });
+    if (is_enough || joined.size() >= Piece::head_bytes) break;
   }
   return joined;
 }

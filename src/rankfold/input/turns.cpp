@@ -42,9 +42,6 @@ struct Range {
   bool is_before_break = false;
 };
 
-// Ends a look at the start of a file.
-struct Settled {};
-
 class Turns : Immovable {
  public:
   explicit Turns(const Teamwork& work)
@@ -109,14 +106,11 @@ class Turns : Immovable {
   }
 
   void start_baton() {
-    try {
-      look_at_shard(comm_, work_.pass.options, work_.shard, Content::text, [&](Piece& piece) {
-        stream_ = work_.settle(piece);
-        throw Settled{};
-      });
-    } catch (const Settled&) {
-      baton_ = Baton{.cursor = {stream_->start.origin}, .mark_bytes = stream_->start.origin};
-    }
+    look_at_shard(comm_, work_.pass.options, work_.shard, Content::text, [&](Piece& piece) {
+      stream_ = work_.settle(piece);
+      piece.stop();
+    });
+    baton_ = Baton{.cursor = {stream_->start.origin}, .mark_bytes = stream_->start.origin};
     if (resumed_ && resumed_->blocks && resumed_->cursor) {
       const BlockMark& at = *resumed_->blocks;
       baton_ = Baton{at.place, at.crc, *resumed_->cursor, at.mark_bytes, at.carried};

@@ -10,19 +10,17 @@ namespace rankfold::detail {
 namespace {
 
 bool is_pubmed_file(Input& input, const InputFile& file) {
-  struct Answered {
-    bool is_pubmed;
-  };
+  bool is_pubmed = false;
   try {
-    input.look({.file = file, .end = file.bytes}, [](Piece& piece) {
-      if (!is_beside_pubmed(piece)) throw Answered{looks_like_pubmed(piece)};
+    input.look(file, [&](Piece& piece) {
+      if (is_beside_pubmed(piece)) return;
+      is_pubmed = looks_like_pubmed(piece);
+      piece.stop();
     });
-  } catch (const Answered& answer) {
-    return answer.is_pubmed;
   } catch (const DamagedData&) {
     return false;  // the job's own pass names it, or a bad record before it
   }
-  return false;
+  return is_pubmed;
 }
 
 // Opening all files would take too long. The reader refuses PubMed's records if this misses them.

@@ -24,6 +24,7 @@ bool is_earlier_report(const std::string& path) {
         return true;
       };
       is_report = Json::parse(in.peek(longest), count_keys, false).is_object() && keys == 3;
+      return true;
     });
   } catch (const Error&) {
     return false;

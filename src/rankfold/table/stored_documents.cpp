@@ -171,24 +171,20 @@ class OtherDocuments final : public StoredDocuments {
 };
 
 CorpusKind kind_of_first_file(Input& input, const TextFormat& format) {
-  struct Found {};
   const DocumentReader reader(format, Grain::record);
   const bool is_open = format.kind == CorpusKind::recognized;
   CorpusKind kind = is_open ? CorpusKind::csv : reader.kind_of({});  // no rows suit any output
-  try {
-    for (const InputFile& file : input.files()) {
-      input.look({.file = file, .end = file.bytes}, [&](Piece& piece) {
-        if (piece.head().empty() || (input.files().size() > 1 && is_beside_pubmed(piece))) return;
-        Layout layout;
-        reader.settle(piece, layout);
-        kind = reader.kind_of(layout);
-        if (trim(piece.head()).empty()) return;
-        if (is_open && kind == CorpusKind::text) refuse_table_without_text(piece.name());
-        throw Found{};
-      });
-    }
-  } catch (const Found&) {
-    return input.comm().broadcast(kind);
+  const auto find_kind = [&](Piece& piece) {
+    if (piece.head().empty() || (input.files().size() > 1 && is_beside_pubmed(piece))) return;
+    Layout layout;
+    reader.settle(piece, layout);
+    kind = reader.kind_of(layout);
+    if (trim(piece.head()).empty()) return;
+    if (is_open && kind == CorpusKind::text) refuse_table_without_text(piece.name());
+    piece.stop();
+  };
+  for (const InputFile& file : input.files()) {
+    if (input.look(file, find_kind)) break;
   }
   return input.comm().broadcast(kind);
 }

@@ -11,7 +11,6 @@ namespace {
 bool has_field(const Piece& piece, const TableFormat& format, const std::string& name) {
   TableReader trial({format, {{name}}, Shape::table, true});
   MemoryPiece head(piece.name(), piece.head(), piece.record_limit());
-  struct Found {};
   try {
     const Layout layout = settle_alone(trial, head.piece());
     // In a list of words, "text" may be one of them.
@@ -19,13 +18,12 @@ bool has_field(const Piece& piece, const TableFormat& format, const std::string&
       return layout.names.size() > 1 ? std::ranges::none_of(layout.names, is_number)
                                      : count_line_ends(layout.preamble) == 1;
     trial.read_rows(head.piece(), layout, {}, [&](const Row&) {
-      if (trial.request.found.records_with[0] > 0) throw Found{};
+      if (trial.request.found.records_with[0] > 0) head.piece().stop();
     });
-  } catch (const Found&) {
-    return true;
   } catch (const Error&) {  // it has no such column, or the head ends within a record
     trial.request.found.records_with[0] = 0;
   }
+  if (head.piece().is_stopped()) return true;
   // A first record that is longer than the head can only be searched.
   return !piece.head_is_all() && trial.request.found.json_records == 0 && looks_like_json(piece) &&
          (name != "text" || piece.head().find("\"text\"") != npos);

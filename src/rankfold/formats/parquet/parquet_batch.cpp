@@ -40,7 +40,8 @@ class ParquetBatch final : public SourceBatch {
     std::vector<Group> wanted;
     std::ranges::copy_if(all, std::back_inserter(wanted),
                          [this](const Group& group) { return is_wanted(group); });
-    for (std::span groups(wanted); !groups.empty(); groups = groups.subspan(1)) {
+    for (std::span groups(wanted); !groups.empty() && !piece.is_stopped();
+         groups = groups.subspan(1)) {
       group_ = groups.data();
       file_.expect(groups.first(std::min<std::size_t>(groups.size(), 2)), leaves_);
       read_group();
@@ -122,7 +123,7 @@ class ParquetBatch final : public SourceBatch {
         request_.merges_repeats
             ? 1 << 15
             : std::clamp<std::size_t>((1 << 17) / (leaves_.size() + 1), 16, 2048);
-    for (first_ = 0; first_ < group_->rows;) {
+    for (first_ = 0; first_ < group_->rows && !piece.is_stopped();) {
       // A batch ends early where a page does. Keeping to a grid brings the columns into step again.
       std::size_t rows = std::min(step - first_ % step, group_->rows - first_);
       for (auto& [column, reader] : readers_) rows = prepare(reader, column, first_, rows);

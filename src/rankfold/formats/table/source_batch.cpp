@@ -150,6 +150,7 @@ bool SourceBatch::start() {
 
 void SourceBatch::finish() {
   hand_over();
+  if (piece.is_stopped()) return;
   for (std::size_t slot = 0; slot < parsers_.size(); ++slot) {
     if (const auto& used = parsers_[slot]) request_.note_readings(layout, slot, *used);
   }
@@ -242,8 +243,11 @@ void SourceBatch::before_visit() {
 void SourceBatch::hand_over() {
   if (rows_ == 0 || is_handing_over_) return;
   const ScopedValue<bool> handing_over(is_handing_over_, true);
-  before_visit();
-  visit_(*this);
+  if (!piece.is_stopped()) {
+    before_visit();
+    visit_(*this);
+  }
+  if (piece.is_stopped()) faults_.clear();
 
   std::ranges::stable_sort(faults_, {}, &RowFault::row);
   std::size_t last = SIZE_MAX;

@@ -101,17 +101,12 @@ TableReader::TableReader(TableRequest given)
 
 void TableReader::sample(Piece& piece, const Layout& layout, RowState state,
                          FunctionRef<bool(SourceBatch&)> visit) const {
-  struct Enough {};
   TableRequest on_trial = request;
   on_trial.wants_piece = TableRequest{}.wants_piece;
   on_trial.found = {};
-  try {
-    TableReader(std::move(on_trial)).read(piece, layout, state, [&](SourceBatch& batch) {
-      if (!visit(batch)) throw Enough{};
-    });
-  } catch (const Enough&) {
-    return;
-  }
+  TableReader(std::move(on_trial)).read(piece, layout, state, [&](SourceBatch& batch) {
+    if (!visit(batch)) piece.stop();
+  });
 }
 
 void TableReader::sample_head(const Piece& piece, const Layout& layout,

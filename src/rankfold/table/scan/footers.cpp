@@ -82,7 +82,7 @@ struct Footers {
 Footers footer_of(Input& input, const TableRequest& request, const InputFile& file) {
   Footers footer;
   if (file.pipe) return footer;
-  input.look({.file = file, .end = file.bytes}, [&](Piece& piece) {
+  input.look(file, [&](Piece& piece) {
     Layout layout;
     if (!looks_like_parquet(piece)) return;
     look_at_layout(request, piece, layout, [&](SourceBatch& batch) {
@@ -104,7 +104,6 @@ Footers footer_of(Input& input, const TableRequest& request, const InputFile& fi
 // Strings may hold numbers or times, which only the cells can tell.
 void count_first_strings(Input& input, const TableRequest& request, const InputFile& file,
                          FirstLook& head) {
-  struct FirstRowsSeen {};
   TableRequest of_strings = request;
   for (std::size_t field = 0; field < request.fields.size(); ++field) {
     const ColumnSpec& spec = head.specs[field];
@@ -120,16 +119,12 @@ void count_first_strings(Input& input, const TableRequest& request, const InputF
         head.counts[field].add(*without_dictionary(batch.read(field)), batch.spec(field).storage,
                                batch.parser(field), Family::none);
     }
-    throw FirstRowsSeen{};
+    batch.piece.stop();
   };
-  try {
-    input.look({.file = file, .end = file.bytes}, [&](Piece& piece) {
-      TableReader reader(of_strings);
-      reader.read(piece, settle_alone(reader, piece), {}, count);
-    });
-  } catch (const FirstRowsSeen&) {
-    return;
-  }
+  input.look(file, [&](Piece& piece) {
+    TableReader reader(of_strings);
+    reader.read(piece, settle_alone(reader, piece), {}, count);
+  });
 }
 
 // Where the files have both `t` and `T`, neither stands in for the other.

@@ -13,8 +13,6 @@
 namespace rankfold::detail {
 namespace {
 
-struct HeadSeen {};
-
 StoredAs stored_as(const SourceBatch& batch) {
   const Layout& layout = batch.layout;
   StoredAs stored{
@@ -43,12 +41,8 @@ class HeadReader {
 
   FirstLook read() {
     list_folders();
-    try {
-      for (const InputFile& file : input_.files())
-        input_.look({.file = file, .end = file.bytes},
-                    [&](Piece& piece) { read_piece(piece, file); });
-    } catch (const HeadSeen&) {
-      return head_;
+    for (const InputFile& file : input_.files()) {
+      if (input_.look(file, [&](Piece& piece) { read_piece(piece, file); })) return head_;
     }
     for (const Field& field : request_.fields)
       head_.specs.push_back({.name = field.name, .storage = Storage::text});
@@ -94,7 +88,7 @@ class HeadReader {
     if (!head_.stored.has_names) head_.names = made_different(head_.names, true);
     if (head_.stored.kind == TableKind::json) list_json_names(piece, layout);
     if (head_.stored.kind != TableKind::parquet) read_cells(piece, file);
-    throw HeadSeen{};
+    piece.stop();
   }
 
   void list_json_names(const Piece& piece, const Layout& layout) {
