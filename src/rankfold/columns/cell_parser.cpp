@@ -150,7 +150,7 @@ void CellParser::rely_on(const NumberReading& reading, std::string_view cell) {
 }
 
 void CellParser::refuse(Family wanted, std::string_view cell, Problem problem) const {
-  if (problem == Problem::ambiguous) throw std::runtime_error(explain(wanted, cell, false));
+  if (problem == Problem::ambiguous) throw UnskippableRecord(explain(wanted, cell, false));
   throw BadRecord(explain(wanted, cell, false));
 }
 

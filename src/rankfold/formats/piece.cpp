@@ -159,7 +159,7 @@ void Piece::place_exception(const char* at) {
     throw;
   } catch (const std::bad_alloc&) {
     throw;
-  } catch (const std::exception& error) {
+  } catch (const std::exception& error) {  // an UnskippableRecord, or whatever a mapper threw
     if (!is_stopped_) throw Error(place_of(at) + ": " + error.what());
   }
 }

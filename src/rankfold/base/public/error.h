@@ -31,6 +31,15 @@ class BadRecord : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+namespace detail {
+// Gets file and line as a BadRecord does, but stops the job even under --skip-bad. It is for a
+// record that may well be good, such as an ambiguous date.
+class UnskippableRecord : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+}  // namespace detail
+
 // Throws "cannot ACTION NAME: " and the text of errno.
 [[noreturn]] void throw_errno(std::string_view action, std::string_view name);
 

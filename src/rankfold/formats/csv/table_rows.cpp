@@ -98,7 +98,7 @@ bool TableRows::is_passed_over(std::string_view raw) {
   }
   if (rules.comments == Comments::marked_and_unsure_of_hash &&
       is_comment(raw, Comments::with_any_hash))
-    throw std::runtime_error(
+    throw UnskippableRecord(
         excerpt(raw) + " may be a comment or a row; choose with --comments yes or --comments no");
   return false;
 }

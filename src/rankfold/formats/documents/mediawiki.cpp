@@ -38,7 +38,7 @@ class PageHandler final : public XmlHandler {
     for (const Page& page : pages_) {
       if (page.title.empty()) throw BadRecord("the page has no title");
       if (page.latest.names_stored_text && page.latest.text.empty())
-        throw std::runtime_error(
+        throw UnskippableRecord(
             "this is a stub dump, which has no texts; read the one named pages-articles");
       // Dumps from before 2012 tell the namespace by the title alone.
       if (page.space.empty() && !site_) site_.emplace(piece_);

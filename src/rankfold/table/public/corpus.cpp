@@ -23,7 +23,7 @@ Source<TextRecord> Corpus::records() {
       try {
         visit(record);
       } catch (const BadRecord& bad) {  // skipping it in one pass alone would shift the positions
-        throw std::runtime_error(bad.what());
+        throw UnskippableRecord(bad.what());
       }
       ++sizes.back().second;
     });
