@@ -101,16 +101,25 @@ void Piece::skip_to(std::uint64_t offset) {
   }
 }
 
-bool Piece::find(std::string_view mark) {
+bool Piece::skip_to_marker(std::string_view marker) {
   while (offset() < end()) {
-    const std::size_t at = view().find(mark);
-    consume(at != std::string_view::npos
-                ? at
-                : view().size() - std::min(view().size(), mark.size() - 1));
-    if (at != std::string_view::npos) return true;
+    const std::size_t at = before_text(view(), marker);
+    const bool is_found = at < view().size();
+    consume(is_found ? at : at - std::min(at, marker.size() - 1));
+    if (is_found) return true;
     if (!fill()) break;
   }
   return false;
+}
+
+std::size_t Piece::find_marker(std::string_view marker, std::size_t from) {
+  do {
+    const std::size_t start = std::min(from, view().size());
+    const std::size_t at = start + before_text(view().substr(start), marker);
+    if (at < view().size()) return at;
+    from = std::max(from, at - std::min(at, marker.size() - 1));
+  } while (fill());
+  return std::string_view::npos;
 }
 
 void Piece::count_lines(std::string_view next_bytes) {

@@ -14,6 +14,8 @@ namespace rankfold::detail {
 
 class Piece;
 
+using VisitBytes = FunctionRef<void(std::string_view)>;
+
 // What a format's parser needs from whoever drives it.
 class PieceOwner : Immovable {
  public:
@@ -101,8 +103,11 @@ class Piece : Immovable {
   bool has_stalled() const { return in_.has_stalled(); }
   void consume(std::size_t count);
   void skip_to(std::uint64_t offset);  // forward only
-  // Moves to the next `mark`. False if the search passed the piece's end first.
-  bool find(std::string_view mark);
+  // Moves to the next `marker`. False if the search passed the piece's end first.
+  bool skip_to_marker(std::string_view marker);
+  // The place of the first `marker` at or after `from` in the view, which grows until it holds one.
+  // npos at the stream's end.
+  std::size_t find_marker(std::string_view marker, std::size_t from = 0);
 
   // For messages: name:line, or for binary content the byte. Where the line is not known, this
   // gives name:byte N, which with_line_numbers() later replaces.
@@ -120,6 +125,14 @@ class Piece : Immovable {
     } catch (const std::exception&) {
       place_exception(at);
     }
+  }
+
+  // Visits a record under guard(), and counts it unless it is rejected.
+  void give(std::string_view record, VisitBytes visit) {
+    guard(record.data(), [&] {
+      visit(record);
+      ++records;
+    });
   }
 
   // Null if it is packed or piped.

@@ -3,11 +3,10 @@
 #include <fmt/format.h>
 
 #include "rankfold/base/public/strings.h"
-#include "rankfold/formats/binary/records.h"
-#include "rankfold/formats/hadoop/marked_records.h"
 #include "rankfold/formats/hadoop/sequence_file.h"
 #include "rankfold/formats/hadoop/writable.h"
 #include "rankfold/formats/lines.h"
+#include "rankfold/formats/markers.h"
 
 namespace rankfold::detail::streaming {
 namespace {

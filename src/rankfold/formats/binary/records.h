@@ -7,14 +7,9 @@
 
 namespace rankfold::detail {
 
-using VisitBytes = FunctionRef<void(std::string_view)>;
-
 // Each gives the records that the piece owns. A BadRecord from `visit` rejects that record.
 
 void read_fixed(Piece& piece, std::size_t record_bytes, VisitBytes visit);
-
-// The delimiter ends a record, and is no part of it. The last needs none.
-void read_between(Piece& piece, std::string_view delimiter, VisitBytes visit);
 
 // From `start`, where a record does start. Returns the offset after the last.
 std::uint64_t read_measured(Piece& piece, const RecordFormat& format, std::uint64_t start,

@@ -1,8 +1,8 @@
 #include "rankfold/formats/documents/gigaword.h"
 
 #include "rankfold/base/public/strings.h"
-#include "rankfold/formats/documents/marked_chunks.h"
 #include "rankfold/formats/lines.h"
+#include "rankfold/formats/markers.h"
 
 namespace rankfold::detail {
 namespace {

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "rankfold/formats/documents/marked_chunks.h"
+#include "rankfold/formats/markers.h"
 
 namespace rankfold::detail {
 

@@ -59,7 +59,7 @@ void SequenceFile::read_header() {
 
 void SequenceFile::read(Visit visit) {
   piece_.skip_to(std::max(data_start_, piece_.begin()));
-  if (!piece_.is_first() && !piece_.find(mark_)) return;
+  if (!piece_.is_first() && !piece_.skip_to_marker(mark_)) return;
   try {
     while (!piece_.peek(1).empty()) {
       record_start_ = piece_.offset();

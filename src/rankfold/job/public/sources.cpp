@@ -4,6 +4,7 @@
 #include "rankfold/comm/own_part.h"
 #include "rankfold/dataset/array_reader.h"
 #include "rankfold/formats/lines.h"
+#include "rankfold/formats/markers.h"
 #include "rankfold/input/conclude.h"
 #include "rankfold/input/measured_records.h"
 #include "rankfold/input/read_format.h"

@@ -1,5 +1,8 @@
 #pragma once
 
+// Records that a marker string delimits. The marker may start each record, end it, or stand on both
+// sides. Each function gives the records that the piece owns.
+
 #include "rankfold/formats/piece.h"
 
 namespace rankfold::detail {
@@ -21,5 +24,13 @@ struct Chunk {
 
 // Gives the chunks that start in the piece.
 void read_chunks(Piece& piece, ChunkMark mark, FunctionRef<void(const Chunk&)> visit);
+
+// The delimiter ends a record, and is no part of it. The last record needs none. A BadRecord from
+// `visit` rejects that record.
+void read_between(Piece& piece, std::string_view delimiter, VisitBytes visit);
+
+// A record runs from `begin` through the next `end`. Bytes between records are skipped.
+void read_marked_records(Piece& piece, std::string_view begin, std::string_view end,
+                         VisitBytes visit);
 
 }  // namespace rankfold::detail
