@@ -33,11 +33,9 @@ EffectsWatch::EffectsWatch(Engine& engine, std::size_t first_kept)
 
 Effects EffectsWatch::gather() const {
   const Figures& now = engine_.report.own();
-  Effects own{growth(before_.counters, now.counters),
-              growth(before_.job_counters, now.job_counters),
-              added(before_.formats, now.formats),
-              added(before_.notes, now.notes),
-              added(before_.skipped, now.skipped),
+  Effects own{{growth(before_.counters, now.counters),
+               growth(before_.job_counters, now.job_counters), added(before_.formats, now.formats),
+               added(before_.notes, now.notes), added(before_.skipped, now.skipped)},
               engine_.report.inputs_read,
               {}};
   own.counters["bytes_read"] += own.counters["bytes_resumed"];
@@ -45,13 +43,12 @@ Effects EffectsWatch::gather() const {
   const auto kept = std::span(engine_.kept).subspan(first_kept_);
   for (const Kept* variable : kept) own.kept.push_back(variable->encode());
   std::vector<Effects> all = engine_.comm.gather(own);
-  for (Effects& more : std::span(all).subspan(all.empty() ? 0 : 1)) {
-    add_findings(own, more);
+  for (const Effects& more : std::span(all).subspan(all.empty() ? 0 : 1)) {
+    own.add(more);
     if (more.kept.size() != kept.size()) throw Error("the ranks have different accumulators");
     for (std::size_t i = 0; i < kept.size(); ++i)
       own.kept[i] = kept[i]->merge(own.kept[i], more.kept[i]);
   }
-  while (own.skipped.size() > Report::most_shown) own.skipped.erase(std::prev(own.skipped.end()));
   return own;
 }
 

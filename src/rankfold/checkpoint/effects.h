@@ -11,18 +11,14 @@ namespace rankfold::detail {
 
 // What a stretch of work did beside its result, on all ranks together. Checkpoints hold it, so its
 // fields are part of their format.
-struct Effects {
-  std::map<std::string, std::uint64_t> counters;
-  std::map<std::string, std::uint64_t> job_counters;
-  std::set<std::string> formats;
-  std::set<std::string> notes;
-  std::set<std::pair<std::uint64_t, std::string>> skipped;
+struct Effects : Findings {
   std::set<std::uint64_t> inputs_read;
   std::vector<std::string> kept;
 
   template <class Archive>
-  void serialize(Archive& archive, unsigned /*version*/) {
-    archive& counters& job_counters& formats& notes& skipped& inputs_read& kept;
+  void serialize(Archive& archive, unsigned version) {
+    Findings::serialize(archive, version);
+    archive& inputs_read& kept;
   }
 };
 
@@ -39,7 +35,7 @@ class EffectsWatch {
  private:
   Engine& engine_;
   std::size_t first_kept_;
-  Figures before_;
+  Findings before_;
 };
 
 }  // namespace rankfold::detail

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "rankfold/comm/via_root.h"
 #include "rankfold/encoding/value_codec.h"
 #include "rankfold/engine/engine.h"
 
@@ -26,6 +27,14 @@ class Kept : Immovable {
     engine.kept.push_back(this);
   }
   ~Kept() { std::erase(engine_->kept, this); }
+
+  // Collective. All ranks' values as one, encoded, on every rank.
+  std::string total() const {
+    return fold_at_root(engine_->comm, encode(), [&](std::vector<std::string>& all) {
+      for (std::size_t rank = 1; rank < all.size(); ++rank) all[0] = merge(all[0], all[rank]);
+      return all[0];
+    });
+  }
 
   const std::function<std::string()> encode;
   const std::function<std::string(std::string_view, std::string_view)> merge;

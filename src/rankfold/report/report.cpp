@@ -52,6 +52,17 @@ void keep_first(Set& set, std::size_t count) {
 
 }  // namespace
 
+void Findings::add(Findings more) {
+  add_counts(counters, more.counters);
+  add_counts(job_counters, more.job_counters);
+  Report::check_counters(job_counters.size());
+  formats.merge(more.formats);
+  notes.merge(more.notes);
+  skipped.merge(more.skipped);
+  keep_first(notes, most_notes);
+  keep_first(skipped, Report::most_shown);
+}
+
 Report::Report(Comm& comm, std::string job, bool quiet)
     : comm_(comm), job_(std::move(job)), progress_(job_, comm.is_root(), quiet) {
   for (const char* name : {"bytes_read", "records_read", "bad_records", "pairs_emitted",
@@ -105,15 +116,12 @@ void Report::gather() {
   own_.host = host_name();
   own_.seconds_waited = timeline_.seconds_waited();
   per_rank_ = comm_.gather(own_);
-  for (Figures& rank : per_rank_) {
-    add_findings(total_, rank);
-    check_counters(total_.job_counters.size());
+  for (const Figures& rank : per_rank_) {
+    total_.add(rank);
     for (const auto& [name, time] : rank.seconds) {
       total_.seconds[name] = std::max(total_.seconds[name], time);
     }
   }
-  keep_first(total_.notes, most_notes);
-  keep_first(total_.skipped, most_shown);
   for (const auto& skipped : total_.skipped) shown_.push_back(skipped.second);
 }
 

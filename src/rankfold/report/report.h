@@ -12,33 +12,40 @@
 
 namespace rankfold::detail {
 
-// What one rank did, or the sum over all.
-struct Figures {
+// What one rank counted and found, or the sum over several. Checkpoints hold these fields.
+struct Findings {
   std::map<std::string, std::uint64_t> counters;
   std::map<std::string, std::uint64_t> job_counters;  // the job's own, shown in the summary
-  std::map<std::string, double> seconds;
   std::set<std::string> formats;
   std::set<std::string> notes;
   std::set<std::pair<std::uint64_t, std::string>> skipped;  // the first few, by place in the input
+
+  void add(Findings more);
+
+  template <class Archive>
+  void serialize(Archive& archive, unsigned /*version*/) {
+    archive& counters& job_counters& formats& notes& skipped;
+  }
+};
+
+// With what the run cost.
+struct Figures : Findings {
+  std::map<std::string, double> seconds;
   std::uint64_t peak_rss_bytes = 0;
   std::string host;
   double seconds_waited = 0;
 
   template <class Archive>
-  void serialize(Archive& archive, unsigned /*version*/) {
-    archive& counters& job_counters& seconds& formats& notes& skipped& peak_rss_bytes& host&
-        seconds_waited;
+  void serialize(Archive& archive, unsigned version) {
+    Findings::serialize(archive, version);
+    archive& seconds& peak_rss_bytes& host& seconds_waited;
   }
 };
 
-// Adds what another rank counted and found, for Figures and for what has the same members.
-template <class Findings>
-void add_findings(Findings& total, Findings& more) {
-  for (const auto& [name, count] : more.counters) total.counters[name] += count;
-  for (const auto& [name, count] : more.job_counters) total.job_counters[name] += count;
-  total.formats.merge(more.formats);
-  total.notes.merge(more.notes);
-  total.skipped.merge(more.skipped);
+// Adds to each name's count.
+template <class Counts>
+void add_counts(Counts& total, const Counts& more) {
+  for (const auto& [name, count] : more) total[name] += count;
 }
 
 struct InputNote {

@@ -74,10 +74,9 @@ void Attempts::try_once(Task& task, FunctionRef<void(Task&)> attempt) {
   if (may_fail()) side_files.emplace(task);
   attempt(task);
   if (side_files) side_files->keep();
-  for (const auto& [name, amount] : task.counters) {
+  for (const auto& [name, amount] : task.counters)
     site_.engine.report.job_counter(name.first + "." + name.second) += amount;
-    site_.counters[name] += amount;
-  }
+  add_counts(site_.counters, task.counters);
 }
 
 bool Attempts::gives_up(const Task& task, std::uint64_t number, std::uint64_t tried,

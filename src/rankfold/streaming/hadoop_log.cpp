@@ -55,12 +55,9 @@ std::string counters_block(const Counters& counters) {
 
 }  // namespace
 
-void print_hadoop_log_at_end(JobState& job, const Site& site) {
-  Counters counters;
-  for (const Counters& of_rank : site.engine.comm.gather(site.counters)) {
-    for (const auto& [name, amount] : of_rank) counters[name] += amount;
-  }
-  job.after_summary = [&job, counters, id = site.properties.word("mapreduce.job.id"),
+void print_hadoop_log_at_end(JobState& job, const Site& site, Counters totals) {
+  job.after_summary = [&job, counters = std::move(totals),
+                       id = site.properties.word("mapreduce.job.id"),
                        reduces = site.spec.reducers > 0,
                        directory = uri_in_job(site.spec, site.output.place())]() mutable {
     add_framework_counters(counters, job.report.total().counters, reduces);

@@ -5,8 +5,8 @@
 
 namespace rankfold::detail::streaming {
 
-// Collective. Once the job has succeeded, rank 0 will print what programs look for in the log of
+// Once the job has succeeded, rank 0 will print what programs look for in the log of
 // `hadoop jar`: the counters and the output directory.
-void print_hadoop_log_at_end(JobState& job, const Site& site);
+void print_hadoop_log_at_end(JobState& job, const Site& site, Counters totals);
 
 }  // namespace rankfold::detail::streaming

@@ -194,7 +194,7 @@ void run_in(Workspace& workspace, JobState& job, Spec& spec, Input& files) {
   describe_job(site);
   MapInput input(site, files);
   const Kept counters(engine, site.counters, [](Counters all, const Counters& more) {
-    for (const auto& [name, amount] : more) all[name] += amount;
+    add_counts(all, more);
     return all;
   });
   const Kept status(engine, site.status, std::ranges::max);
@@ -210,7 +210,8 @@ void run_in(Workspace& workspace, JobState& job, Spec& spec, Input& files) {
   if (!site.output.local_path()) stage_files(site);
   site.output.set_written({.is_final = true});
   if (!site.status.empty()) job.report.note("status: " + site.status);
-  if (spec.arguments.as_hadoop) print_hadoop_log_at_end(job, site);
+  if (spec.arguments.as_hadoop)
+    print_hadoop_log_at_end(job, site, decode_value<Counters>(counters.total()));
 }
 
 }  // namespace

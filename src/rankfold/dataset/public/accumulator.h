@@ -2,7 +2,6 @@
 
 #include "rankfold/checkpoint/kept.h"
 #include "rankfold/comm/agreement.h"
-#include "rankfold/comm/via_root.h"
 #include "rankfold/encoding/storable_check.h"
 
 namespace rankfold {
@@ -25,11 +24,7 @@ class Accumulator : Immovable {
 
   T total() const {  // collective
     const auto operation = engine_->comm.agreement().operation("total()");
-    const auto merge_all = [&](std::vector<std::string>& all) {
-      for (std::size_t rank = 1; rank < all.size(); ++rank) all[0] = kept_.merge(all[0], all[rank]);
-      return all[0];
-    };
-    return detail::decode_value<T>(detail::fold_at_root(engine_->comm, kept_.encode(), merge_all));
+    return detail::decode_value<T>(kept_.total());
   }
 
  private:

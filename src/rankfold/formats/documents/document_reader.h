@@ -27,11 +27,11 @@ class DocumentReader final : public FormatList<VisitDocument> {
   Piece* current = nullptr;  // while a record is visited
 
   // Of the formats that pick the text out of a record.
-  struct Findings {
+  struct TextCounts {
     std::uint64_t records = 0;
     std::uint64_t records_with_text = 0;
 
-    Findings operator+(const Findings& other) const {
+    TextCounts operator+(const TextCounts& other) const {
       return {records + other.records, records_with_text + other.records_with_text};
     }
     template <class Archive>
@@ -39,7 +39,7 @@ class DocumentReader final : public FormatList<VisitDocument> {
       archive& records& records_with_text;
     }
   };
-  Findings found;
+  TextCounts found;
   TableReader table;
   std::optional<OutdatedCitations> outdated_citations;  // if the input has PubMed's files
 
