@@ -31,7 +31,7 @@ int compare_as_text(const Decimal& a, const Decimal& b) {
   return sign_of(a.digits) * sign_of(digits_of(a).compare(digits_of(b)));
 }
 
-Cells sorted_by_keys(const Cells& cells, bool descends) {
+CellTexts sorted_by_keys(const CellTexts& cells, bool descends) {
   const std::array columns{KeyColumn{values_in(cells), column_with(cells), descends}};
   const ColumnPtr keys = sort_keys(columns, cells.size());
   std::vector<std::uint32_t> rows = all_rows(cells.size());
@@ -59,14 +59,14 @@ TEST_CASE("decimals and their sort keys compare as their values do") {
 }
 
 TEST_CASE("words follow the numbers, and nulls the words, in both directions") {
-  const Cells cells{"NA", "X", "10", "", "-inf", "9.5", "MT", "1e300"};
-  CHECK(sorted_by_keys(cells, false) == Cells{"-inf", "9.5", "10", "1e300", "MT", "X", "NA", ""});
-  CHECK(sorted_by_keys(cells, true) == Cells{"1e300", "10", "9.5", "-inf", "X", "MT", "NA", ""});
+  const CellTexts cells{"NA", "X", "10", "", "-inf", "9.5", "MT", "1e300"};
+  CHECK(sorted_by_keys(cells, false) == CellTexts{"-inf", "9.5", "10", "1e300", "MT", "X", "NA", ""});
+  CHECK(sorted_by_keys(cells, true) == CellTexts{"1e300", "10", "9.5", "-inf", "X", "MT", "NA", ""});
 }
 
 TEST_CASE("rows come back from their bytes") {
   Random random(2);
-  Cells texts(300);
+  CellTexts texts(300);
   NumberBuilder numbers(texts.size());
   for (std::string& text : texts) {
     text = random.text(200, std::string_view("a\0\1\xff", 4));
@@ -85,20 +85,20 @@ TEST_CASE("rows come back from their bytes") {
 }
 
 TEST_CASE("times and durations are printed as they are read") {
-  const Cells times{"1969-12-31T23:59:59.999999999Z", "2024-02-29T00:00:00.500Z", "",
+  const CellTexts times{"1969-12-31T23:59:59.999999999Z", "2024-02-29T00:00:00.500Z", "",
                     "2300-01-01T12:00:00Z"};
   CHECK(cells_of(values_in(times, Family::time), {.type = {TypeId::timestamp, 0, 9, true}}) ==
         times);
-  const Cells durations{"00:00:01", "12-23:59:59.250", "-01:00:00"};
+  const CellTexts durations{"00:00:01", "12-23:59:59.250", "-01:00:00"};
   CHECK(cells_of(values_in(durations, Family::duration), {.type = {TypeId::interval, 0, 3}}) ==
         durations);
 }
 
 TEST_CASE("rows are taken with their nulls, and through a dictionary") {
   const ColumnPtr column = column_with({"a", "", "c"});
-  CHECK(cells_of(take_or_null(column, std::array{2U, no_row, 1U, 0U})) == Cells{"c", "", "", "a"});
+  CHECK(cells_of(take_or_null(column, std::array{2U, no_row, 1U, 0U})) == CellTexts{"c", "", "", "a"});
   const auto indices = std::make_shared<Column>(column_with({"x", "y"}), 3);
   std::ranges::copy(std::array{1U, 0U, 0U}, indices->values<std::uint32_t>().begin());
   indices->set_null(1);
-  CHECK(cells_of(take(indices, std::array{2U, 1U, 0U})) == Cells{"x", "", "y"});
+  CHECK(cells_of(take(indices, std::array{2U, 1U, 0U})) == CellTexts{"x", "", "y"});
 }

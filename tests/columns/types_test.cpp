@@ -9,13 +9,13 @@ using namespace rankfold::detail;
 
 namespace {
 
-CellCounts counts_of(const Cells& cells, Family likely = Family::none) {
+CellCounts counts_of(const CellTexts& cells, Family likely = Family::none) {
   CellCounts counts;
   counts.add(*column_with(cells), Storage::text, CellParser({}), likely);
   return counts;
 }
 
-ColumnSpec inferred(const Cells& cells) {
+ColumnSpec inferred(const CellTexts& cells) {
   ColumnSpec spec{.storage = Storage::text};
   counts_of(cells).describe(spec);
   return spec;
@@ -36,9 +36,9 @@ TEST_CASE("a column has the type that most of its cells bear out") {
 }
 
 TEST_CASE("values that would lose something order by their type, and are written as text") {
-  for (const auto& [cells, family] : {std::pair(Cells{"007", "12"}, Family::number),
-                                      std::pair(Cells{"1", "2", "X"}, Family::number),
-                                      std::pair(Cells{"2024-01", "2023-12"}, Family::time)}) {
+  for (const auto& [cells, family] : {std::pair(CellTexts{"007", "12"}, Family::number),
+                                      std::pair(CellTexts{"1", "2", "X"}, Family::number),
+                                      std::pair(CellTexts{"2024-01", "2023-12"}, Family::time)}) {
     CAPTURE(cells);
     CHECK(inferred(cells).type.family() == family);
     CHECK(inferred(cells).written_type().id == TypeId::text);
@@ -46,7 +46,7 @@ TEST_CASE("values that would lose something order by their type, and are written
 }
 
 TEST_CASE("counts of cells do not depend on the batches or on the first guess") {
-  const Cells kinds{"1",          "-30",
+  const CellTexts kinds{"1",          "-30",
                     "2.5",        "007",
                     "1e9",        "NA",
                     "",           "x",
@@ -56,8 +56,8 @@ TEST_CASE("counts of cells do not depend on the batches or on the first guess") 
                     "inf"};
   Random random(1);
   for (int round = 0; round < 200; ++round) {
-    std::array<Cells, 2> halves;
-    Cells all;
+    std::array<CellTexts, 2> halves;
+    CellTexts all;
     for (std::size_t left = random.below(9); left > 0; --left)
       halves.at(random.below(2)).push_back(all.emplace_back(kinds[random.below(kinds.size())]));
     CAPTURE(all);
@@ -81,7 +81,7 @@ TEST_CASE("a strict parse names each cell that has no value") {
   RowFaults faults;
   const ColumnPtr numbers = parse_column(column_with({"1.234,5", "NA", "two", "(3)", ""}), spec,
                                          {Family::number, Strictness::strict}, faults);
-  CHECK(cells_of(numbers, {.type = Type::decimal(4, 1)}) == Cells{"1234.5", "", "", "-3", ""});
+  CHECK(cells_of(numbers, {.type = Type::decimal(4, 1)}) == CellTexts{"1234.5", "", "", "-3", ""});
   REQUIRE(faults.size() == 1);
   CHECK(faults[0].row == 2);
   CHECK(faults[0].reason.starts_with("\"two\" is not a number"));
@@ -92,16 +92,16 @@ TEST_CASE("only the cells that another locale would misread are rewritten") {
   const CellParser points({.marks = point_only});
   const auto cells = column_with({"3,5", "1.200", "17", "NA", ""});
   CHECK(cells_of(with_locale(cells, Family::number, commas, points)) ==
-        Cells{"3.5", "1200", "17", "NA", ""});
+        CellTexts{"3.5", "1200", "17", "NA", ""});
 }
 
 TEST_CASE("an exact name wins over one in another letter case") {
-  const Cells names{"t", "T", "Town", "2"};
+  const CellTexts names{"t", "T", "Town", "2"};
   const NameIndex index(names);
   CHECK(index.find("T") == 1);
   CHECK(index.find("town") == 2);
   CHECK(index.find_by_name_or_number("2") == 3);
   CHECK(index.find_by_name_or_number("3") == 2);
   CHECK(!index.find("tow"));
-  CHECK(made_different({"a", "a_2", "a"}) == Cells{"a", "a_2", "a_3"});
+  CHECK(made_different({"a", "a_2", "a"}) == CellTexts{"a", "a_2", "a_3"});
 }

@@ -6,22 +6,22 @@
 
 #include "rankfold/columns/convert.h"
 
-using Cells = std::vector<std::string>;  // where an empty one is null
+using CellTexts = std::vector<std::string>;  // where an empty one is null
 
-inline rankfold::detail::ColumnPtr column_with(const Cells& cells) {
+inline rankfold::detail::ColumnPtr column_with(const CellTexts& cells) {
   rankfold::detail::TextBuilder column(cells.size());
   for (const std::string& cell : cells) cell.empty() ? column.add_null() : column.add_copy(cell);
   return column.finish();
 }
 
-inline Cells cells_of(const rankfold::detail::ColumnPtr& values,
+inline CellTexts cells_of(const rankfold::detail::ColumnPtr& values,
                       const rankfold::detail::ColumnSpec& spec = {}) {
   const auto texts = rankfold::detail::without_dictionary(rankfold::detail::to_text(values, spec));
   return {texts->texts().begin(), texts->texts().end()};
 }
 
 inline rankfold::detail::ColumnPtr values_in(
-    const Cells& cells, rankfold::detail::Family family = rankfold::detail::Family::number) {
+    const CellTexts& cells, rankfold::detail::Family family = rankfold::detail::Family::number) {
   using namespace rankfold::detail;
   RowFaults none;
   const ColumnSpec spec{.storage = Storage::text, .locale = {.marks = point_only}};

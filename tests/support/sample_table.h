@@ -11,7 +11,7 @@ namespace rankfold::detail {
 // One batch of cells, as from a text file.
 class SampleTable final : public Scope {
  public:
-  explicit SampleTable(const std::vector<std::pair<std::string, ::Cells>>& columns) {
+  explicit SampleTable(const std::vector<std::pair<std::string, CellTexts>>& columns) {
     for (const auto& [name, cells] : columns) {
       ColumnSpec& spec = schema_.emplace_back(
           ColumnSpec{.name = name, .storage = Storage::text, .locale = {.marks = point_only}});

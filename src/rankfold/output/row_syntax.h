@@ -2,6 +2,7 @@
 
 // The one place that chooses an output's format and header.
 
+#include "rankfold/formats/csv/delimited_layout.h"
 #include "rankfold/formats/table/table_request.h"
 #include "rankfold/output/output.h"
 #include "rankfold/output/public/columns.h"

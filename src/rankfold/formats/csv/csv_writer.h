@@ -3,7 +3,7 @@
 // Cells of CSV and TSV.
 
 #include "rankfold/base/public/bytes.h"
-#include "rankfold/formats/layout.h"
+#include "rankfold/formats/csv/delimited_layout.h"
 
 namespace rankfold::detail {
 

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "rankfold/formats/csv/delimited_layout.h"
 #include "rankfold/formats/format.h"
 
 namespace rankfold::detail {

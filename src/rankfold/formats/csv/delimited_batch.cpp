@@ -23,12 +23,12 @@ DelimitedBatch::DelimitedBatch(TableRequest& request, TableRows& rows, Piece& of
                                VisitSourceBatch visit)
     : CellBatch(TableKind::delimited, request, of_piece, rows.layout(), visit),
       table_rows_(rows),
-      dialect_(layout.dialect),
+      dialect_(rows.dialect()),
       width_(rows.plain_width()),
       // A wide table needs a larger block for a batch to have a fair number of rows.
       block_bytes_(std::min({256 * std::min(width_, mib), 2 * mib, piece.record_limit() / 4})) {
   add_fields_of_layout();
-  add_whole_rows(layout.names, layout.usual_cells,
+  add_whole_rows(layout.names, layout.of<DelimitedLayout>().usual_cells,
                  dialect_.separator == '\t' || dialect_.separator == Dialect::blanks);
 }
 
@@ -177,10 +177,11 @@ ColumnPtr DelimitedBatch::cells_past(std::size_t width) const {
 }
 
 Schema DelimitedBatch::columns_of_file() const {
-  std::size_t width = layout.names.empty() ? layout.usual_cells : layout.names.size();
+  const auto& delimited = layout.of<DelimitedLayout>();
+  std::size_t width = layout.names.empty() ? delimited.usual_cells : layout.names.size();
   if (layout.names.empty()) {
     const std::size_t start =
-        piece.head().starts_with(layout.preamble) ? layout.preamble.size() : 0;
+        piece.head().starts_with(delimited.preamble) ? delimited.preamble.size() : 0;
     for (const HeadRow& row : head_rows(piece, dialect_, start, 1000))
       width = std::max(width, row.cells.size());
   }

@@ -40,8 +40,10 @@ class DelimitedFormat final : public TableFileFormat {
   }
 
   void read(Piece& piece, const Layout& layout, RowState state, VisitSourceBatch visit) override {
-    piece.format = layout.is_extended_log ? "extended log"
-                                          : (layout.dialect.separator == '\t' ? "tsv" : "csv");
+    const auto& delimited = layout.of<DelimitedLayout>();
+    piece.format = delimited.is_extended_log
+                       ? "extended log"
+                       : (delimited.dialect.separator == '\t' ? "tsv" : "csv");
     TableRows rows(request_, layout, piece);
     DelimitedBatch(request_, rows, piece, visit).read_all(state);
   }

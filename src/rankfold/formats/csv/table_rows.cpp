@@ -12,14 +12,15 @@ namespace {
 
 constexpr std::string_view order_mark = "\xef\xbb\xbf";
 
-bool starts_with_preamble(const Piece& piece, const Layout& layout) {
+bool starts_with_preamble(const Piece& piece, const DelimitedLayout& layout) {
   return piece.head().starts_with(layout.preamble) ||
          (!piece.head_is_all() && layout.preamble.starts_with(piece.head()));
 }
 
 // As when its columns are in another order, or its title differs.
 bool has_own_header(const Piece& piece, const Layout& layout) {
-  const bool has_titles = trim(layout.preamble).size() > trim(layout.header_line).size();
+  const auto& delimited = layout.of<DelimitedLayout>();
+  const bool has_titles = trim(delimited.preamble).size() > trim(delimited.header_line).size();
   std::set<std::string> names;
   for (const std::string& name : layout.names) names.insert(ascii_lower(name));
   const auto is_header = [&](const HeadRow& row) {
@@ -33,15 +34,16 @@ bool has_own_header(const Piece& piece, const Layout& layout) {
     }
     return known.size() >= 2;
   };
-  return std::ranges::any_of(head_rows(piece, layout.dialect, 0, has_titles ? most_titles : 1),
+  return std::ranges::any_of(head_rows(piece, delimited.dialect, 0, has_titles ? most_titles : 1),
                              is_header);
 }
 
 }  // namespace
 
 TableRows::TableRows(TableRequest& request, const Layout& told, Piece& piece)
-    : request_(request), told_(told), piece_(piece) {
-  bool has_preamble = !told.has_parts || told.preamble.empty() || starts_with_preamble(piece, told);
+    : request_(request), told_(told), piece_(piece), rules_(&told.of<DelimitedLayout>()) {
+  bool has_preamble =
+      !told.has_parts || rules_->preamble.empty() || starts_with_preamble(piece, *rules_);
   if (!has_preamble && has_own_header(piece, told)) {
     own_.emplace();
     settle_delimited(piece, request, *own_);
@@ -49,9 +51,10 @@ TableRows::TableRows(TableRequest& request, const Layout& told, Piece& piece)
     own_->is_shared = told.is_shared;
     own_->locale = told.locale;
     own_->locales = told.locales;
+    rules_ = &own_->of<DelimitedLayout>();
     has_preamble = true;
   }
-  const Layout& rules = layout();
+  const DelimitedLayout& rules = *rules_;
   data_start_ = piece.origin() + (has_preamble ? rules.preamble.size() : 0);
   has_widths_ = !rules.rule_line.empty() && rules.dialect.separator == Dialect::blanks;
   const bool is_plain = rules.clock_column == Layout::no_column && !has_widths_ &&
@@ -67,7 +70,7 @@ TableRows::TableRows(TableRequest& request, const Layout& told, Piece& piece)
 }
 
 RowSummary TableRows::summarize() {
-  const Dialect dialect = layout().dialect;
+  const Dialect dialect = rules_->dialect;
   const bool spans_lines = dialect.quoting && dialect.separator != Dialect::blanks;
   return spans_lines || request_.numbers_lines
              ? summarize_rows(piece_, dialect, data_start_, request_.numbers_lines)
@@ -77,12 +80,12 @@ RowSummary TableRows::summarize() {
 std::size_t TableRows::whole_rows(std::string_view text) const {
   const std::size_t above =
       std::min<std::uint64_t>(text.size(), data_start_ - std::min(data_start_, piece_.begin()));
-  const std::size_t rows = through_last_row(text.substr(above), layout().dialect);
+  const std::size_t rows = through_last_row(text.substr(above), dialect());
   return rows == 0 ? 0 : above + rows;
 }
 
 bool TableRows::is_passed_over(std::string_view raw) {
-  const Layout& rules = layout();
+  const DelimitedLayout& rules = *rules_;
   if (raw.starts_with(order_mark)) raw.remove_prefix(order_mark.size());
   if (!rules.header_line.empty() && raw == rules.header_line) {
     ++request_.found.repeated_headers;
@@ -104,7 +107,7 @@ bool TableRows::is_passed_over(std::string_view raw) {
 }
 
 void TableRows::check_width(Cells cells, std::string_view raw) const {
-  const Layout& rules = layout();
+  const DelimitedLayout& rules = *rules_;
   const std::size_t filled = without_empty_tail(cells);
   const bool maybe_quoted = !rules.dialect.quoting && rules.usual_cells > 1 &&
                             cells.size() != rules.usual_cells &&
@@ -123,7 +126,7 @@ void TableRows::check_width(Cells cells, std::string_view raw) const {
 }
 
 Cells TableRows::admit(Cells cells, std::string_view raw) {
-  const Layout& rules = layout();
+  const DelimitedLayout& rules = *rules_;
   const std::size_t filled = without_empty_tail(cells);
   // Where there is one column, "" is how a null is written.
   const bool is_null = raw == "\"\"" && rules.usual_cells == 1 && request_.shape == Shape::table;

@@ -13,6 +13,7 @@ class TableRows : Immovable {
   TableRows(TableRequest& request, const Layout& told, Piece& piece);
 
   const Layout& layout() const { return own_ ? *own_ : told_; }
+  Dialect dialect() const { return rules_->dialect; }
   RowSummary summarize();
   std::size_t whole_rows(std::string_view text) const;  // which starts where the piece does
 
@@ -23,7 +24,7 @@ class TableRows : Immovable {
     if (raw.empty() || starts_special_[static_cast<unsigned char>(raw[0])] || is_like_header(raw))
         [[unlikely]]
       return false;
-    const char separator = layout().dialect.separator;
+    const char separator = dialect().separator;
     return std::ranges::any_of(raw,
                                [=](char c) { return c != separator && c != '"' && !is_space(c); });
   }
@@ -37,7 +38,7 @@ class TableRows : Immovable {
       if (const Cells admitted = admit(cells, raw); !admitted.empty()) visit(admitted, raw);
     };
     read_delimited(
-        piece_, layout().dialect, data_start_, state,
+        piece_, dialect(), data_start_, state,
         [&, visit, usual = quick_cells_](Cells cells, std::string_view raw) {
           if (cells.size() != usual || cells.back().empty() || may_be_special(raw)) [[unlikely]]
             return after_a_look(cells, raw);
@@ -65,6 +66,7 @@ class TableRows : Immovable {
   const Layout& told_;
   Piece& piece_;
   std::optional<Layout> own_;  // of a part whose header differs from the first's
+  const DelimitedLayout* rules_;
   std::uint64_t data_start_;
   bool has_widths_;
   std::size_t quick_cells_;                 // a row of so many needs no closer look

@@ -2,6 +2,7 @@
 
 #include "rankfold/base/public/strings.h"
 #include "rankfold/compress/codec.h"
+#include "rankfold/formats/csv/delimited_layout.h"
 #include "rankfold/formats/memory_piece.h"
 #include "rankfold/formats/table/table_reader.h"
 
@@ -16,7 +17,7 @@ bool has_field(const Piece& piece, const TableFormat& format, const std::string&
     // In a list of words, "text" may be one of them.
     if (trial.is_delimited(layout))
       return layout.names.size() > 1 ? std::ranges::none_of(layout.names, is_number)
-                                     : count_line_ends(layout.preamble) == 1;
+                                     : count_line_ends(layout.of<DelimitedLayout>().preamble) == 1;
     trial.read_rows(head.piece(), layout, {}, [&](const Row&) {
       if (trial.request.found.records_with[0] > 0) head.piece().stop();
     });

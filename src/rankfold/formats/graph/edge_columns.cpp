@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "rankfold/formats/graph/graph_layout.h"
 #include "rankfold/formats/sniff/find_header.h"
 #include "rankfold/formats/table/cell_kinds.h"
 
@@ -107,7 +108,8 @@ bool are_lists_of_targets(const Piece& piece, const Layout& layout, HeadRows row
   };
   if (rows.size() < 2 || !std::ranges::all_of(rows, has_ascending_targets)) return false;
   const std::vector<HeadRow> all =
-      head_rows(piece, layout.dialect, layout.preamble.size(), SIZE_MAX);
+      head_rows(piece, layout.of<DelimitedLayout>().dialect,
+                layout.of<DelimitedLayout>().preamble.size(), SIZE_MAX);
   std::vector<std::string_view> sources(all.size());
   std::ranges::transform(all, sources.begin(),
                          [](const HeadRow& row) -> const std::string& { return row.cells[0]; });
@@ -147,6 +149,7 @@ std::size_t direction_column_of(const Layout& layout, HeadRows rows) {
 }
 
 void settle_edges(const Piece& piece, const Wanted& wanted, HeadRows rows, Layout& layout) {
+  auto& graph = layout.of<GraphLayout>();
   const bool is_chosen = layout.by_name || wanted.fields[0].usual_name.empty();
   const std::size_t weight = layout.columns.size() > 2 ? layout.columns[2] : Layout::no_column;
   if (rows.empty()) return;
@@ -185,16 +188,16 @@ void settle_edges(const Piece& piece, const Wanted& wanted, HeadRows rows, Layou
     const bool has_weight_first = weight == first && rows[0].cells.size() == first + 3;
     layout.columns[0] = first + (has_weight_first ? 1 : 0);
     layout.columns[1] = layout.columns[0] + (has_arrows ? 2 : 1);
-    layout.fewest_cells = std::ranges::max(layout.columns) + 1;
+    layout.of<DelimitedLayout>().fewest_cells = std::ranges::max(layout.columns) + 1;
   }
   const std::span names(layout.columns.data(), 2);
   if (std::ranges::count(names, weight) > 0) refuse_weight_among_names(piece.name());
   if (layout.columns[0] == layout.columns[1])
     throw UsageError("--source and --target are the same column of " + piece.name());
-  layout.has_numeric_names = has_numeric_names(rows, names);
-  layout.direction_column = direction_column_of(layout, rows);
+  graph.has_numeric_names = has_numeric_names(rows, names);
+  graph.direction_column = direction_column_of(layout, rows);
   if (rows[0].filled() >
-      layout.columns.size() + (layout.direction_column != Layout::no_column ? 1 : 0)) {
+      layout.columns.size() + (graph.direction_column != Layout::no_column ? 1 : 0)) {
     layout.notes.push_back(fmt::format("columns besides the two names{} were ignored",
                                        weight == Layout::no_column ? "" : " and the weight"));
   }
@@ -205,11 +208,13 @@ void settle_edges(const Piece& piece, const Wanted& wanted, HeadRows rows, Layou
   const auto has_remark = [](const HeadRow& row) { return row.raw.find(" #") != npos; };
   if (std::ranges::any_of(rows, has_other_width) && std::ranges::none_of(rows, has_remark) &&
       values_in(rows, 0).size() == rows.size() && layout.names.empty())
-    layout.advice = "; for a vertex and all its targets on a line, use --format adjacency";
+    layout.of<DelimitedLayout>().advice =
+        "; for a vertex and all its targets on a line, use --format adjacency";
 }
 
 // Finds a vertex's targets listed in one cell, as in "a<tab>b,c" and "a: b c".
 void settle_adjacency(HeadRows rows, Layout& layout) {
+  auto& graph = layout.of<GraphLayout>();
   const auto has_colon = [](const HeadRow& row) {
     const std::string_view word = trim(row.raw).substr(0, trim(row.raw).find_first_of(" \t"));
     return word.ends_with(':') ||
@@ -222,9 +227,9 @@ void settle_adjacency(HeadRows rows, Layout& layout) {
   if (!rows.empty() &&
       (std::ranges::all_of(rows, has_colon) ||
        (std::ranges::all_of(rows, is_numbered) && std::ranges::any_of(rows, has_colon)))) {
-    layout.name_ends_in_colon = true;
-    layout.dialect = {Dialect::none, false};
-    layout.between_targets =
+    graph.name_ends_in_colon = true;
+    layout.of<DelimitedLayout>().dialect = {Dialect::none, false};
+    graph.between_targets =
         std::ranges::any_of(rows, [](const HeadRow& row) { return row.raw.find(',') != npos; })
             ? ','
             : ' ';
@@ -241,9 +246,9 @@ void settle_adjacency(HeadRows rows, Layout& layout) {
              std::ranges::all_of(split(cell, {&separator, 1}), is_name);
     };
     const auto has_it = [&](std::string_view name) { return name.find(separator) != npos; };
-    if (layout.between_targets == 0 && std::ranges::any_of(values_in(rows, 1), is_list) &&
+    if (graph.between_targets == 0 && std::ranges::any_of(values_in(rows, 1), is_list) &&
         std::ranges::none_of(listed, has_it))
-      layout.between_targets = separator;
+      graph.between_targets = separator;
   }
 }
 
@@ -282,9 +287,9 @@ void settle_graph_columns(const Piece& piece, const Wanted& wanted, HeadRows row
   if (wanted.shape != Shape::vertices) return;
   if (!wanted.fields[0].usual_name.empty() && !is_named_column()) {
     layout.columns = {has_index(layout, rows, 1) && counts_rows(rows, 0) ? 1U : 0U};
-    layout.fewest_cells = layout.columns[0] + 1;
+    layout.of<DelimitedLayout>().fewest_cells = layout.columns[0] + 1;
   }
-  layout.has_numeric_names = has_numeric_names(rows, layout.columns);
+  layout.of<GraphLayout>().has_numeric_names = has_numeric_names(rows, layout.columns);
 }
 
 }  // namespace rankfold::detail

@@ -6,6 +6,7 @@
 #include "rankfold/formats/csv/table_rows.h"
 #include "rankfold/formats/graph/attributes.h"
 #include "rankfold/formats/graph/edge_columns.h"
+#include "rankfold/formats/graph/graph_layout.h"
 #include "rankfold/formats/graph/numbered_edges.h"
 #include "rankfold/formats/graph/other_formats.h"
 #include "rankfold/formats/parquet/parquet.h"
@@ -66,7 +67,7 @@ class RowsToGraph {
 
   void add_list(Cells cells, std::string_view raw) {
     std::array<std::string_view, 2> parts;
-    if (layout_.name_ends_in_colon) {
+    if (graph_.name_ends_in_colon) {
       const std::string_view line = cells[0];
       const std::size_t colon = line.substr(0, line.find_first_of(" \t")).rfind(':');
       if (colon == npos) throw BadRecord("no colon follows the name: " + excerpt(raw));
@@ -78,13 +79,13 @@ class RowsToGraph {
       if (!name.empty()) sink_.add_edge(cells[0], name);
     };
     for (std::string_view cell : cells.subspan(1)) {
-      if (layout_.between_targets == 0) {
+      if (graph_.between_targets == 0) {
         add_target(cell);
-      } else if (layout_.between_targets == ' ') {
+      } else if (graph_.between_targets == ' ') {
         for_each_word(cell, [&](std::string_view word) { add_target(bare_target(word)); });
       } else {
         while (!cell.empty())
-          add_target(bare_target(take_until(cell, {&layout_.between_targets, 1})));
+          add_target(bare_target(take_until(cell, {&graph_.between_targets, 1})));
       }
     }
   }
@@ -99,19 +100,20 @@ class RowsToGraph {
     const std::vector<std::string> header{"source", "target", "weight"};
     const bool has_its_columns =
         layout_.names.empty()
-            ? layout_.dialect.separator == '\t' && cells.size() == header.size()
+            ? layout_.of<DelimitedLayout>().dialect.separator == '\t' &&
+                  cells.size() == header.size()
             : std::ranges::equal(layout_.names, std::span(header).first(cells.size() > 2 ? 3 : 2));
     return has_its_columns && from_ == 0 && to_ == 1 && without_empty_tail(cells) == 1;
   }
 
   [[gnu::always_inline]] bool goes_both_ways(Cells cells) const {
-    const std::size_t column = layout_.direction_column;
-    return layout_.both_ways || (column < cells.size() && says_undirected(cells[column]));
+    const std::size_t column = graph_.direction_column;
+    return graph_.is_symmetric || (column < cells.size() && says_undirected(cells[column]));
   }
 
   // pandas writes 2.0 for 2 in a column that has had a missing value.
   [[gnu::always_inline]] std::string_view as_name(std::string_view cell) const {
-    const bool may_have_zeros = layout_.has_numeric_names && cell.size() > 2 &&
+    const bool may_have_zeros = graph_.has_numeric_names && cell.size() > 2 &&
                                 (cell.ends_with(".0") || cell.ends_with("00"));
     return may_have_zeros ? without_zero_fraction(cell) : cell;
   }
@@ -125,7 +127,7 @@ class RowsToGraph {
   [[gnu::always_inline]] void check_edge(std::string_view from, std::string_view to,
                                          std::string_view raw) {
     if (from.empty() || to.empty() ||
-        (layout_.has_numeric_names && !(is_digit(from[0]) && is_digit(to[0]))) ||
+        (graph_.has_numeric_names && !(is_digit(from[0]) && is_digit(to[0]))) ||
         piece_.offset_of(raw.data()) + raw.size() > printable_to_) [[unlikely]]
       check_names(from, to, raw);
   }
@@ -134,7 +136,7 @@ class RowsToGraph {
                                      std::string_view raw) {
     check_printable(raw);
     for (const std::string_view name : {from, to}) {
-      if (name.empty() || (layout_.has_numeric_names && marks_missing(name)))
+      if (name.empty() || (graph_.has_numeric_names && marks_missing(name)))
         throw BadRecord("an edge needs two names: " + excerpt(raw));
     }
   }
@@ -149,6 +151,7 @@ class RowsToGraph {
 
   Piece& piece_;
   const Layout& layout_;
+  const GraphLayout graph_ = layout_.of<GraphLayout>();
   EdgeSink& sink_;
   std::size_t from_ = layout_.columns.front();
   std::size_t to_ = layout_.columns[std::min<std::size_t>(1, layout_.columns.size() - 1)];
@@ -170,7 +173,7 @@ class GraphTable final : public Format<EdgeSink&> {
     } else {
       table_.settle(piece, layout);
     }
-    layout.both_ways = is_declared_symmetric(piece);
+    layout.of<GraphLayout>().is_symmetric = is_declared_symmetric(piece);
   }
 
   RowSummary summarize(Piece& piece, const Layout& layout) const override {
@@ -208,7 +211,7 @@ class GraphTable final : public Format<EdgeSink&> {
       table_.request.note_readings(layout, weight_field, parser);
     } else if (shape_ == Shape::edges) {
       const auto by_numbers = [&](std::string_view text) {
-        return give_numbered_edges(text, rows.layout().dialect.separator, sink, piece.records);
+        return give_numbered_edges(text, rows.dialect().separator, sink, piece.records);
       };
       rows.read(
           state, [&graph](Cells cells, std::string_view raw) { graph.add_edge(cells, raw); },

@@ -2,6 +2,8 @@
 
 #include "rankfold/base/public/strings.h"
 #include "rankfold/base/raw_bytes.h"
+#include "rankfold/formats/csv/delimited_layout.h"
+#include "rankfold/formats/graph/graph_layout.h"
 #include "rankfold/text/scan.h"
 
 namespace rankfold::detail {
@@ -21,9 +23,11 @@ namespace {
 }  // namespace
 
 bool takes_plain_numbers(const Layout& layout) {
-  return layout.has_numeric_names && layout.columns == std::vector<std::size_t>{0, 1} &&
-         layout.most_cells == 2 && !layout.both_ways &&
-         !is_digit(layout.header_line.empty() ? 'a' : layout.header_line[0]);
+  const auto& delimited = layout.of<DelimitedLayout>();
+  return layout.of<GraphLayout>().has_numeric_names &&
+         layout.columns == std::vector<std::size_t>{0, 1} && delimited.most_cells == 2 &&
+         !layout.of<GraphLayout>().is_symmetric &&
+         !is_digit(delimited.header_line.empty() ? 'a' : delimited.header_line[0]);
 }
 
 std::size_t give_numbered_edges(std::string_view text, char separator, EdgeSink& sink,

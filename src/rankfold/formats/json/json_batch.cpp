@@ -45,7 +45,7 @@ JsonBatch::JsonBatch(TableRequest& request, Piece& of_piece, const Layout& of_la
   for (std::size_t slot = 0; slot < request.fields.size(); ++slot) {
     const Field& field = request.fields[slot];
     const auto in_folders =
-        layout.loose_fields.contains(slot) ? source_in_folders(field.name) : std::nullopt;
+        json_.loose_fields.contains(slot) ? source_in_folders(field.name) : std::nullopt;
     if (in_folders) {
       sources_.push_back(*in_folders);
       ++request.found.records_with[slot];
@@ -76,14 +76,14 @@ std::size_t JsonBatch::add_search(const Field& field, std::size_t slot, const st
   }
   add_starts(search, path);
   const bool is_loose =
-      slot == no_column || (layout.loose_fields.contains(slot) && !request_.uses[slot].is_exact);
+      slot == no_column || (json_.loose_fields.contains(slot) && !request_.uses[slot].is_exact);
   // Which of an object's members are a graph's names, their order cannot tell.
   if (is_loose && (request_.shape == Shape::table || field.usual_name.empty())) {
     search.loose_paths.push_back(path);
     search.loose_number = parse_exactly<std::size_t>(path).value_or(0);
     search.minds_case = field.usual_name.empty() && slot != no_column;
   }
-  if (layout.fields_in_any_case.contains(slot)) search.loose_paths.push_back(path);
+  if (json_.fields_in_any_case.contains(slot)) search.loose_paths.push_back(path);
   searches_.push_back(std::move(search));
   return searches_.size() - 1;
 }
@@ -165,6 +165,12 @@ void JsonBatch::before_visit() {
   for (std::size_t field = 0; field < request_.fields.size(); ++field) {
     if (found.records_with[field] == 0) read(field);
   }
+}
+
+// A line may hold many records of an array.
+std::string JsonBatch::id_of(std::size_t row) {
+  if (json_.has_record_per_line()) return SourceBatch::id_of(row);
+  return piece.name() + "@" + std::to_string(piece.offset_of(locate(row)));
 }
 
 void JsonBatch::forget_rows() {

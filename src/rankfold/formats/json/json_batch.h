@@ -1,5 +1,6 @@
 #pragma once
 
+#include "rankfold/formats/json/json_layout.h"
 #include "rankfold/formats/json/json_scanner.h"
 #include "rankfold/formats/table/source_batch.h"
 
@@ -22,6 +23,7 @@ class JsonBatch final : public SourceBatch {
   std::vector<std::string> take_new_names() override {
     return std::exchange(picker_.new_names, {});
   }
+  std::string id_of(std::size_t row) override;
   bool has_arrays() const override { return has_arrays_; }
 
  private:
@@ -47,6 +49,7 @@ class JsonBatch final : public SourceBatch {
   void forget_rows() override;
   void before_visit() override;
 
+  const JsonLayout& json_ = layout.of<JsonLayout>();
   MemberPicker picker_;
   std::vector<Search> searches_;
   std::vector<std::string_view> records_;

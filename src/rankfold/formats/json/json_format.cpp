@@ -55,32 +55,35 @@ class JsonFormat final : public TableFileFormat {
     const std::string_view head = trim(piece.head());
     const auto lines = first_lines(piece, 2);
     if (starts_array_of_objects(head)) {
-      layout.json_depth = 1;
+      layout.of<JsonLayout>().depth = 1;
     } else if (starts_object(head) && !has_record_on_each_line(piece) && lines.size() > 1 &&
                !lines[1].starts_with('{')) {
-      layout.json_depth = 0;
+      layout.of<JsonLayout>().depth = 0;
     }
     layout.locale.marks = point_only;
     find_loose_fields(piece, layout);
   }
 
   RowSummary summarize(Piece& piece, const Layout& layout) const override {
-    return layout.json_depth >= 0 ? summarize_json(piece)
-                                  : summarize_lines(piece, request_.numbers_lines);
+    return layout.of<JsonLayout>().has_record_per_line()
+               ? summarize_lines(piece, request_.numbers_lines)
+               : summarize_json(piece);
   }
 
   std::size_t whole_records(Piece& piece, const Layout& layout, std::string_view text,
                             RowState& state) const override {
-    return layout.json_depth >= 0 ? through_last_json_record(text, layout.json_depth, state)
-                                  : Format::whole_records(piece, layout, text, state);
+    const auto& json = layout.of<JsonLayout>();
+    return json.has_record_per_line() ? Format::whole_records(piece, layout, text, state)
+                                      : through_last_json_record(text, json.depth, state);
   }
 
   void read(Piece& piece, const Layout& layout, RowState state, VisitSourceBatch visit) override {
-    piece.format = layout.json_depth >= 0 ? "json" : "jsonl";
+    const auto& json = layout.of<JsonLayout>();
+    piece.format = json.has_record_per_line() ? "jsonl" : "json";
     JsonBatch batch(request_, piece, layout, visit);
     if (!batch.start()) return;
-    if (layout.json_depth >= 0) {
-      read_json_records(piece, layout.json_depth, state, [&](std::string_view record) {
+    if (!json.has_record_per_line()) {
+      read_json_records(piece, json.depth, state, [&](std::string_view record) {
         require_utf8(record);
         batch.add(record);
       });
@@ -111,13 +114,14 @@ class JsonFormat final : public TableFileFormat {
     const TableReader exact({{.kind = TableFormat::Kind::jsonl}, request_.fields, request_.shape});
     Layout trial = layout;
     trial.table_format = 1;
+    auto& json = layout.of<JsonLayout>();
     for (std::size_t field = 0; field < request_.fields.size(); ++field)
-      layout.loose_fields.insert(field);
+      json.loose_fields.insert(field);
     std::vector<std::string> records;
     std::set<std::size_t> varied;
     exact.sample_head(piece, trial, [&](SourceBatch& batch) {
       for (std::size_t field = 0; field < request_.fields.size(); ++field) {
-        if (batch.findings().records_with[field] > 0) layout.loose_fields.erase(field);
+        if (batch.findings().records_with[field] > 0) json.loose_fields.erase(field);
         if (!varied.contains(field) && has_other_spelling(batch, field)) varied.insert(field);
       }
       for (std::size_t row = 0; row < batch.rows(); ++row)
@@ -128,8 +132,8 @@ class JsonFormat final : public TableFileFormat {
       const auto has_both = [&](const std::string& record) {
         return count_spellings(record, request_.fields[field].name) > 1;
       };
-      if (!layout.loose_fields.contains(field) && std::ranges::none_of(records, has_both))
-        layout.fields_in_any_case.insert(field);
+      if (!json.loose_fields.contains(field) && std::ranges::none_of(records, has_both))
+        json.fields_in_any_case.insert(field);
     }
   }
 

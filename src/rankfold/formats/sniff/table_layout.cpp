@@ -47,7 +47,7 @@ void find_columns(const Piece& piece, const Wanted& wanted, const HeadRow& names
                                  : column_for_field(piece, field, names, index, first, width));
   }
   layout.by_name = has_usual || (wanted.named && wanted.shape != Shape::edges);
-  layout.fewest_cells = std::ranges::max(layout.columns) + 1;
+  layout.of<DelimitedLayout>().fewest_cells = std::ranges::max(layout.columns) + 1;
   const std::size_t asked = wanted.fields.size() - wanted.joining.size();
   for (std::size_t i = 0; i < wanted.joining.size(); ++i)
     layout.clocks[wanted.joining[i]] = layout.columns[asked + i];
@@ -56,12 +56,13 @@ void find_columns(const Piece& piece, const Wanted& wanted, const HeadRow& names
 
 void settle_extended_log(const Piece& piece, const Wanted& wanted, const Preface& preface,
                          Layout& layout) {
+  auto& delimited = layout.of<DelimitedLayout>();
   HeadRow names{{}, declared_fields(preface.fields_line).value_or(""), 0};
   for_each_word(names.raw, [&](std::string_view name) { names.cells.emplace_back(name); });
   find_columns(piece, wanted, names, names, names.cells.size(), layout);
-  layout.is_extended_log = layout.locale.dash_is_null = true;
-  layout.header_line = preface.fields_line;
-  layout.usual_cells = layout.fewest_cells = layout.most_cells = names.cells.size();
+  delimited.is_extended_log = layout.clocks_are_utc = layout.locale.dash_is_null = true;
+  delimited.header_line = preface.fields_line;
+  delimited.usual_cells = delimited.fewest_cells = delimited.most_cells = names.cells.size();
   layout.names = std::move(names.cells);
 }
 
@@ -73,28 +74,29 @@ bool names_a_message(std::string_view name) {
 // How many cells a row may have.
 void settle_width(const Wanted& wanted, const TableHead& head, const HeadRow& first,
                   Layout& layout) {
+  auto& delimited = layout.of<DelimitedLayout>();
   const std::size_t width = layout.names.empty() ? first.cells.size() : layout.names.size();
   const char separator = head.dialect.separator;
-  layout.usual_cells = separator != '\t' || head.misfits == 0 ? std::max(width, head.width) : 0;
+  delimited.usual_cells = separator != '\t' || head.misfits == 0 ? std::max(width, head.width) : 0;
   if (wanted.shape == Shape::adjacency || wanted.shape == Shape::vertices || head.has_open_end)
     return;
-  if (separator == Dialect::blanks && wanted.shape == Shape::table && layout.rule_line.empty()) {
+  if (separator == Dialect::blanks && wanted.shape == Shape::table && delimited.rule_line.empty()) {
     const auto clock = head.clock_column();
     const bool is_ragged = !head.fits() || head.width != width;
-    if (clock && (is_ragged || layout.names.empty())) layout.clock_column = *clock;
+    if (clock && (is_ragged || layout.names.empty())) delimited.clock_column = *clock;
     if (!layout.names.empty() && (names_a_message(layout.names.back()) || (clock && is_ragged)))
-      layout.message_column = width - 1;
-    if (layout.message_column != Layout::no_column) layout.usual_cells = width;
+      delimited.message_column = width - 1;
+    if (delimited.message_column != Layout::no_column) delimited.usual_cells = width;
     if (layout.names.empty() && (clock || 4 * head.usual_rows < 3 * head.rows.size())) return;
   }
   if (separator == '\t' && wanted.shape == Shape::table) return;
-  layout.usual_cells = layout.most_cells = std::max(width, layout.fewest_cells);
+  delimited.usual_cells = delimited.most_cells = std::max(width, delimited.fewest_cells);
   // Empty cells at the end may be there or not.
   std::size_t needed = wanted.shape == Shape::edges ? first.filled() : width;
   while (wanted.shape == Shape::table && needed > 1 && !layout.names.empty() &&
          layout.names[needed - 1].empty())
     --needed;
-  layout.fewest_cells = std::max(layout.fewest_cells, std::min(needed, width));
+  delimited.fewest_cells = std::max(delimited.fewest_cells, std::min(needed, width));
 }
 
 // In a log, a date alone would put every entry at midnight.
@@ -106,17 +108,19 @@ void join_dates_to_clock(const Wanted& wanted, const TableHead& head, Layout& la
     const std::size_t next = layout.columns[field] + 1;
     if (wanted.fields[field].use != Field::Use::time || head.clock_column() != next) continue;
     layout.clocks[field] = next;
-    layout.fewest_cells = std::max(layout.fewest_cells, next + 1);
+    layout.of<DelimitedLayout>().fewest_cells =
+        std::max(layout.of<DelimitedLayout>().fewest_cells, next + 1);
   }
 }
 
 void settle_wanted(const Piece& piece, const Wanted& wanted, Layout& layout) {
+  auto& delimited = layout.of<DelimitedLayout>();
   const Preface preface = read_preface(piece, wanted);
   const TableHead head = choose_dialect(piece, wanted, preface);
-  layout.dialect = head.dialect;
+  delimited.dialect = head.dialect;
   layout.locale.point_is_usual = head.dialect.separator != ';';
-  layout.comments = preface.comments;
-  layout.preamble = piece.head().substr(0, preface.end);
+  delimited.comments = preface.comments;
+  delimited.preamble = piece.head().substr(0, preface.end);
   if (!preface.fields_line.empty()) return settle_extended_log(piece, wanted, preface, layout);
   if (preface.comment_lines > 0 && wanted.shape == Shape::table)
     layout.notes.push_back(show_count(preface.comment_lines, "leading comment line") + " skipped");
@@ -133,7 +137,8 @@ void settle_wanted(const Piece& piece, const Wanted& wanted, Layout& layout) {
   const std::span<const HeadRow> data =
       top.is_header ? head.below(top.row) : std::span(head.rows).subspan(top.row);
   if (top.row > 0 || top.is_header)
-    layout.preamble = piece.head().substr(0, head.rows[top.is_header ? top.row : top.row - 1].end);
+    delimited.preamble =
+        piece.head().substr(0, head.rows[top.is_header ? top.row : top.row - 1].end);
   if (top.row > 0)
     layout.notes.push_back(fmt::format("{} skipped, from {}", show_count(top.row, "title row"),
                                        excerpt(head.rows[0].raw)));
@@ -144,8 +149,8 @@ void settle_wanted(const Piece& piece, const Wanted& wanted, Layout& layout) {
   HeadRow names{};
   if (top.is_header) {
     names = head.rows[top.row];
-    if (names.cells.size() > 1 || !head.rule.empty()) layout.header_line = names.raw;
-    if (top.row == 0) layout.rule_line = head.rule;
+    if (names.cells.size() > 1 || !head.rule.empty()) delimited.header_line = names.raw;
+    if (top.row == 0) delimited.rule_line = head.rule;
     if (wanted.shape != Shape::adjacency && is_one_name_short(head, top.row))
       names.cells.insert(names.cells.begin(), "");
     const auto has_one_more = [&](const HeadRow& row) {

@@ -177,7 +177,7 @@ ColumnPtr SourceBatch::compose(std::size_t slot) {
   };
   if (source.clock != no_column)
     return joined_with_clocks(*text_of(source.column), *text_of(source.clock),
-                              layout.is_extended_log);
+                              layout.clocks_are_utc);
   const ColumnPtr member = source.member.empty() ? nullptr
                                                  : members_of(text_of(source.column), source.member,
                                                               &request_.found.records_with[slot]);
@@ -209,13 +209,6 @@ ColumnPtr SourceBatch::lines() const {
 
 void SourceBatch::cells_of(std::size_t row, std::vector<CellView>& cells) {
   cells = {{CellType::text, line(row)}};
-}
-
-std::string SourceBatch::id_of(std::size_t row) {
-  const char* const start = locate(row);
-  // A line may hold many records of a JSON array.
-  return layout.json_depth >= 0 ? piece.name() + "@" + std::to_string(piece.offset_of(start))
-                                : piece.line_name(start);
 }
 
 // A member that no row has is a mistake, as in JSON.

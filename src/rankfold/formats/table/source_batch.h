@@ -60,7 +60,8 @@ class SourceBatch : public RowOrigin, Immovable {
   // Where a row starts, for the piece's messages.
   virtual const char* locate(std::size_t row) { return line(row).data(); }
   std::string place_of(std::size_t row) { return piece.place_of(locate(row)); }
-  std::string id_of(std::size_t row);  // as documents are named
+  // As documents are named.
+  virtual std::string id_of(std::size_t row) { return piece.line_name(locate(row)); }
   void reject(RowFault fault) final { faults_.push_back(std::move(fault)); }
   void count_as_skipped() { ++skipped_; }  // a row that was rejected through the piece
 

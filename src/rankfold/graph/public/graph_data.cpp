@@ -30,9 +30,10 @@ class WeightBesideName {
     const auto has_number = [next](const HeadRow& row) {
       return next < row.cells.size() && is_number(row.cells[next]);
     };
-    const std::size_t start = std::min(layout.preamble.size(), table.piece.head().size());
+    const auto& delimited = layout.of<DelimitedLayout>();
+    const std::size_t start = std::min(delimited.preamble.size(), table.piece.head().size());
     settle(layout.names, next,
-           std::ranges::any_of(head_rows(table.piece, layout.dialect, start, 200), has_number));
+           std::ranges::any_of(head_rows(table.piece, delimited.dialect, start, 200), has_number));
   }
 
   double of(const Row& row) {

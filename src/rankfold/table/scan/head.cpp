@@ -15,22 +15,23 @@ namespace {
 
 StoredAs stored_as(const SourceBatch& batch) {
   const Layout& layout = batch.layout;
+  const auto& delimited = layout.of<DelimitedLayout>();
   StoredAs stored{
-      .kind = batch.kind, .dialect = layout.dialect, .has_names = true, .has_own_rows = true};
+      .kind = batch.kind, .dialect = delimited.dialect, .has_names = true, .has_own_rows = true};
   const std::string_view head = batch.piece.head();
   const std::size_t end = head.find('\n');
   if (batch.kind != TableKind::parquet && end != npos && end > 0 && head[end - 1] == '\r')
     stored.line_end = "\r\n";
   if (batch.kind != TableKind::delimited) return stored;
-  const auto [separator, quoting, backslashes] = layout.dialect;
+  const auto [separator, quoting, backslashes] = delimited.dialect;
   stored.is_unusual = separator == Dialect::blanks || separator == Dialect::none || backslashes ||
-                      layout.is_extended_log || (!quoting && separator != '\t');
+                      delimited.is_extended_log || (!quoting && separator != '\t');
   stored.has_names = !layout.names.empty();
-  stored.header = layout.header_line;
-  if (stored.is_unusual && !layout.rule_line.empty())
-    stored.header += std::string(stored.line_end) + layout.rule_line;
+  stored.header = delimited.header_line;
+  if (stored.is_unusual && !delimited.rule_line.empty())
+    stored.header += std::string(stored.line_end) + delimited.rule_line;
   if (stored.has_names && stored.header.empty())
-    for_each_line(layout.preamble, [&](std::string_view line) { stored.header = line; });
+    for_each_line(delimited.preamble, [&](std::string_view line) { stored.header = line; });
   return stored;
 }
 

@@ -7,6 +7,7 @@
 #include "rankfold/columns/calendar.h"
 #include "rankfold/columns/row_codec.h"
 #include "rankfold/formats/csv/csv_writer.h"
+#include "rankfold/formats/json/json_layout.h"
 #include "rankfold/formats/json/json_scanner.h"
 #include "rankfold/formats/json/json_writer.h"
 
@@ -48,7 +49,7 @@ PieceColumns::PieceColumns(const TableFiles& files, SourceBatch& batch, const Sc
       batch_(batch),
       output_(output),
       has_output_dialect_(batch.kind == TableKind::delimited &&
-                          batch.layout.dialect == output.dialect),
+                          batch.layout.of<DelimitedLayout>().dialect == output.dialect),
       refuses_long_rows_(files.refuses_long_rows) {
   if (trim(batch.piece.head()).empty()) return;
   const FirstLook& head = files.head();
@@ -59,9 +60,9 @@ PieceColumns::PieceColumns(const TableFiles& files, SourceBatch& batch, const Sc
       throw Error(head.file + " and " + batch.piece.name() +
                   " are not one table: their formats differ");
     if (column.kind != ScanColumn::Kind::line) continue;
-    const bool is_alike =
-        batch.kind == head.stored.kind &&
-        (batch.kind != TableKind::delimited || batch.layout.dialect == head.stored.dialect);
+    const bool is_alike = batch.kind == head.stored.kind &&
+                          (batch.kind != TableKind::delimited ||
+                           batch.layout.of<DelimitedLayout>().dialect == head.stored.dialect);
     copies_lines_ = is_alike && (files.is_json() || is_whole_line(column.slots));
     refuses_long_rows_ |= !copies_lines_;
     if (!copies_lines_ && output.keeps_lines)
@@ -127,7 +128,7 @@ ColumnPtr PieceColumns::written(const std::vector<std::size_t>& slots, RowFaults
 }
 
 ColumnPtr PieceColumns::json_lines() const {
-  const bool may_have_line_ends = batch_.layout.json_depth >= 0;
+  const bool may_have_line_ends = !batch_.layout.of<JsonLayout>().has_record_per_line();
   TextBuilder lines(batch_.rows());
   for (std::size_t row = 0; row < batch_.rows(); ++row) {
     const std::string_view record = trim(batch_.line(row));
