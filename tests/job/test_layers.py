@@ -46,8 +46,13 @@ def test_the_reference_names_all_of_the_api():
 
 
 def test_jobs_use_the_api_alone_and_fit_on_a_screen():
+    jobs = 0
     for path in sources_in(ROOT / "apps"):
         text = path.read_text()
         assert "detail" not in text, path
         assert set(re.findall(r'#include [<"]rankfold/(.*)[>"]', text)) <= {"rankfold.h"}, path
-        assert "About about" not in text or text.count("\n") <= 60, path
+        for job in re.findall(r"^struct \w+ \{\n  static constexpr About about.*?^\};", text,
+                              re.DOTALL | re.MULTILINE):
+            jobs += 1
+            assert job.count("\n") < 50, path
+    assert jobs >= 30

@@ -1,10 +1,133 @@
 #pragma once
 
-#include "text/dedup/bands.h"
-#include "text/dedup/clusters.h"
-#include "text/dedup/meeting.h"
+#include <cmath>
+
+#include "text/dedup/documents.h"
 
 namespace jobs {
+
+// Documents are candidates if their signatures agree throughout one band.
+struct Bands {
+  std::size_t count;
+  std::size_t width;
+
+  // The widest that find 19 in 20 pairs at the threshold, and all but one in 1,000 at 0.1 above it.
+  static Bands for_threshold(double threshold) {
+    constexpr std::size_t most = 32;
+    for (std::size_t width = MinHash::size / most;; --width) {
+      for (Bands bands{1, width}; bands.count <= most; ++bands.count) {
+        if (bands.misses(threshold) <= 0.05 &&
+            bands.misses(std::min(1.0, threshold + 0.1)) <= 0.001)
+          return bands;
+      }
+      if (width == 1) return {most, 1};
+    }
+  }
+
+  double misses(double similarity) const {
+    return std::pow(1 - std::pow(similarity, static_cast<double>(width)),
+                    static_cast<double>(count));
+  }
+
+  // A print is the sketch, and then a hash of each band.
+  void print(const MinHash::Signature& signature, std::string& to) const {
+    append_bytes(to, MinHash::sketch_of(signature));
+    for (std::size_t band = 0; band < count; ++band) {
+      const auto* const start = reinterpret_cast<const char*>(&signature[band * width]);
+      append_bytes(to, hash_bytes({start, width * sizeof signature[0]}) + band);
+    }
+  }
+};
+
+// Compares the candidates that come to one place, and gives enough links to join those that are
+// alike. Each is compared with the first 256 and with the last 256, so the time is linear.
+class Meeting {
+ public:
+  explicit Meeting(double threshold) : threshold_(threshold) {}
+
+  void start() {
+    held_.clear();
+    seen_ = 0;
+  }
+
+  // In order of position. Calls `link(position, earlier)`.
+  template <class Link>
+  void add(Position position, const MinHash::Sketch& sketch, Link link) {
+    Position cluster = position;
+    bool is_copy = false;
+    for (const Held& other : held_) {
+      if (other.cluster == cluster) continue;
+      const double similarity = MinHash::similarity(sketch, other.sketch);
+      if (similarity < threshold_) continue;
+      const auto [earlier, later] =
+          std::pair<Position, Position>(std::minmax(cluster, other.cluster));
+      link(later, earlier);
+      if (later != position) rename(later, earlier);
+      cluster = earlier;
+      is_copy = similarity == 1;
+      if (is_copy) break;  // it is like all that the other is like
+    }
+    if (is_copy) return;
+    if (held_.size() < 2 * each_end) held_.emplace_back();
+    held_[seen_ < each_end ? seen_ : each_end + seen_ % each_end] = {cluster, sketch};
+    ++seen_;
+  }
+
+ private:
+  static constexpr std::size_t each_end = 256;
+  struct Held {
+    Position cluster;  // its first, as far as is known here
+    MinHash::Sketch sketch;
+  };
+
+  void rename(Position from, Position to) {
+    for (Held& one : held_) one.cluster = one.cluster == from ? to : one.cluster;
+  }
+
+  double threshold_;
+  std::vector<Held> held_;
+  std::size_t seen_ = 0;
+};
+
+// Connected components by large and small stars (Kiveris and others, 2014). Each round is two
+// sorts, which can spill, and the rounds grow with the logarithm of a chain's length. A link leads
+// from a later document to an earlier one.
+inline Duplicates clusters_of(Job& job, Duplicates links) {
+  const auto both_ways = [](Position later, Position earlier, auto& emit) {
+    emit(later, earlier);
+    emit(earlier, later);
+  };
+  // A document's earlier neighbours, and itself, go to the first of those.
+  const auto small_star = [](Position document, auto& neighbours, auto& emit) {
+    std::optional<Position> first;
+    Position last = document;
+    for (const Position neighbour : neighbours) {
+      if (neighbour != last)
+        first ? emit(neighbour, *first) : emit(document, first.emplace(neighbour));
+      last = neighbour;
+    }
+  };
+  while (true) {
+    Accumulator<std::uint64_t> unsettled(job.engine(), 0, std::plus{});
+    // Its later neighbours go to its first neighbour, if that comes before it.
+    const auto large_star = [&](Position document, auto& neighbours, auto& emit) {
+      Position first = document;
+      Position last = document;
+      for (const Position neighbour : neighbours) {
+        if (neighbour == last) continue;
+        *unsettled += first < document ? 1U : 0U;
+        first = std::min(first, neighbour);
+        if (neighbour > document) emit(neighbour, first);
+        last = neighbour;
+      }
+    };
+    links = links.group<Position, Position>(both_ways, {.sort_values = true})
+                .reduce<Position, Position>(large_star);
+    if (unsettled.total() == 0) return links;
+    links = links.group<Position, Position>(each_pair, {.sort_values = true})
+                .reduce<Position, Position>(small_star);
+  }
+}
 
 // Documents with an equal band form a bucket. Each sends its sketch once to the first of each
 // bucket that it is in, however many bands those two share, and there the sketches are compared. So
