@@ -1,5 +1,5 @@
 #include "rankfold/columns/name_index.h"
-#include "rankfold/columns/type_inference.h"
+#include "rankfold/columns/text/type_inference.h"
 #include "support/catch.h"
 #include "support/columns.h"
 #include "support/random.h"
@@ -47,13 +47,13 @@ TEST_CASE("values that would lose something order by their type, and are written
 
 TEST_CASE("counts of cells do not depend on the batches or on the first guess") {
   const CellTexts kinds{"1",          "-30",
-                    "2.5",        "007",
-                    "1e9",        "NA",
-                    "",           "x",
-                    "2024-05-29", "1,234",
-                    "true",       "2024-05-29T14:00:00.25Z",
-                    "12:00:01",   "123456789012345678901",
-                    "inf"};
+                        "2.5",        "007",
+                        "1e9",        "NA",
+                        "",           "x",
+                        "2024-05-29", "1,234",
+                        "true",       "2024-05-29T14:00:00.25Z",
+                        "12:00:01",   "123456789012345678901",
+                        "inf"};
   Random random(1);
   for (int round = 0; round < 200; ++round) {
     std::array<CellTexts, 2> halves;

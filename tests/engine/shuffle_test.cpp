@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "rankfold/comm/route.h"
+#include "rankfold/comm/exchange/exchange_pattern.h"
 #include "support/engine.h"
 #include "support/random.h"
 

@@ -1,4 +1,4 @@
-#include "rankfold/engine/sorter.h"
+#include "rankfold/engine/sort/sorter.h"
 
 #include "support/engine.h"
 #include "support/random.h"

@@ -1,4 +1,4 @@
-#include "rankfold/columns/parse_time.h"
+#include "rankfold/columns/text/parse_time.h"
 #include "support/catch.h"
 
 using namespace rankfold;

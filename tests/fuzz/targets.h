@@ -17,7 +17,7 @@
 #include "rankfold/formats/documents/wex.h"
 #include "rankfold/formats/graph/edge_list.h"
 #include "rankfold/formats/graph/matrix_market.h"
-#include "rankfold/formats/memory_piece.h"
+#include "rankfold/formats/memory_shard_reader.h"
 #include "support/sample_table.h"
 
 namespace fuzz {

@@ -1,4 +1,4 @@
-#include "rankfold/graph/tiles.h"
+#include "rankfold/graph/layout/tiles.h"
 
 #include <set>
 

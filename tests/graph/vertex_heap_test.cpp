@@ -1,4 +1,4 @@
-#include "rankfold/graph/vertex_heap.h"
+#include "rankfold/graph/run/vertex_heap.h"
 
 #include <map>
 

@@ -1,7 +1,6 @@
-#include "rankfold/input/plan.h"
-
 #include <algorithm>
 
+#include "rankfold/input/input_plan.h"
 #include "support/catch.h"
 #include "support/random.h"
 

@@ -1,4 +1,4 @@
-#include "rankfold/comm/environment.h"
+#include "rankfold/comm/launch/environment.h"
 
 #define CATCH_CONFIG_RUNNER
 #include "support/catch.h"

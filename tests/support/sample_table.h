@@ -1,7 +1,7 @@
 #pragma once
 
 #include "rankfold/base/public/error.h"
-#include "rankfold/columns/type_inference.h"
+#include "rankfold/columns/text/type_inference.h"
 #include "rankfold/expression/binder.h"
 #include "rankfold/expression/evaluator.h"
 #include "support/columns.h"

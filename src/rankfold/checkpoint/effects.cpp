@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <span>
 
-#include "rankfold/checkpoint/kept.h"
+#include "rankfold/checkpoint/checkpointed_variable.h"
 
 namespace rankfold::detail {
 namespace {

@@ -4,8 +4,8 @@
 #include <bit>
 #include <cmath>
 
-#include "rankfold/columns/json_text.h"
-#include "rankfold/columns/value_text.h"
+#include "rankfold/columns/text/json_text.h"
+#include "rankfold/columns/text/value_text.h"
 
 namespace rankfold::detail {
 namespace {

@@ -3,7 +3,7 @@
 // Columns from text and to text.
 
 #include "rankfold/columns/batch.h"
-#include "rankfold/columns/cell_parser.h"
+#include "rankfold/columns/text/cell_parser.h"
 
 namespace rankfold::detail {
 

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "rankfold/columns/cell_parser.h"
-#include "rankfold/columns/json_text.h"
-#include "rankfold/columns/value_text.h"
+#include "rankfold/columns/text/cell_parser.h"
+#include "rankfold/columns/text/json_text.h"
+#include "rankfold/columns/text/value_text.h"
 #include "rankfold/encoding/key_codec.h"
 
 namespace rankfold::detail {

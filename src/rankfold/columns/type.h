@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "rankfold/columns/locale.h"
 #include "rankfold/columns/public/cell.h"
+#include "rankfold/columns/text/locale.h"
 
 namespace rankfold::detail {
 

@@ -7,7 +7,7 @@
 
 #include "rankfold/base/public/hash.h"
 #include "rankfold/base/require.h"
-#include "rankfold/comm/launcher.h"
+#include "rankfold/comm/launch/launcher.h"
 #include "rankfold/comm/mpi_calls.h"
 #include "rankfold/comm/public/comm.h"
 #include "rankfold/system/signals.h"

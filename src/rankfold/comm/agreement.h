@@ -21,7 +21,7 @@
 
 #include "rankfold/base/public/error.h"
 #include "rankfold/base/scoped_value.h"
-#include "rankfold/comm/alarm.h"
+#include "rankfold/comm/failure_broadcast.h"
 
 namespace rankfold {
 class Comm;

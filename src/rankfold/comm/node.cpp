@@ -4,7 +4,7 @@
 #include <thread>
 
 #include "rankfold/comm/agreement.h"
-#include "rankfold/comm/launcher.h"
+#include "rankfold/comm/launch/launcher.h"
 #include "rankfold/comm/mpi_calls.h"
 
 namespace rankfold::detail {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "rankfold/compress/codec.h"
-#include "rankfold/compress/unpack.h"
+#include "rankfold/compress/layers.h"
 
 namespace rankfold::detail {
 

@@ -1,6 +1,6 @@
 #include "rankfold/dataset/broadcast.h"
 
-#include "rankfold/checkpoint/kept.h"
+#include "rankfold/checkpoint/checkpointed_variable.h"
 #include "rankfold/checkpoint/stage_run.h"
 #include "rankfold/memory/shares.h"
 

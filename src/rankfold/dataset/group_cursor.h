@@ -1,7 +1,7 @@
 #pragma once
 
 #include "rankfold/encoding/key_codec.h"
-#include "rankfold/engine/sorter.h"
+#include "rankfold/engine/sort/sorter.h"
 
 namespace rankfold::detail {
 

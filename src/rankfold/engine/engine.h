@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "rankfold/base/public/sizes.h"
-#include "rankfold/comm/grid.h"
+#include "rankfold/comm/exchange/grid.h"
 #include "rankfold/memory/pool.h"
 #include "rankfold/memory/shares.h"
 #include "rankfold/report/report.h"

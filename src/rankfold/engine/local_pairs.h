@@ -7,7 +7,7 @@
 #include "rankfold/base/require.h"
 #include "rankfold/comm/agreement.h"
 #include "rankfold/engine/engine.h"
-#include "rankfold/input/listener.h"
+#include "rankfold/input/observer.h"
 #include "rankfold/memory/spool.h"
 
 namespace rankfold::detail {

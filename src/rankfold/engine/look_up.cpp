@@ -7,7 +7,7 @@
 #include "rankfold/comm/agreement.h"
 #include "rankfold/encoding/key_codec.h"
 #include "rankfold/engine/join_index.h"
-#include "rankfold/engine/sample_sort.h"
+#include "rankfold/engine/sort/sample_sort.h"
 
 namespace rankfold::detail {
 namespace {

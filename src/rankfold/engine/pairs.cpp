@@ -5,7 +5,7 @@
 #include "rankfold/base/public/integers.h"
 #include "rankfold/base/require.h"
 #include "rankfold/encoding/key_codec.h"
-#include "rankfold/engine/sample_sort.h"
+#include "rankfold/engine/sort/sample_sort.h"
 
 namespace rankfold::detail {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "rankfold/engine/pairs.h"
-#include "rankfold/engine/sorter.h"
+#include "rankfold/engine/sort/sorter.h"
 
 namespace rankfold::detail {
 

@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "rankfold/base/require.h"
-#include "rankfold/comm/rounds.h"
+#include "rankfold/comm/exchange/rounds.h"
 #include "rankfold/engine/engine.h"
-#include "rankfold/input/listener.h"
+#include "rankfold/input/observer.h"
 #include "rankfold/memory/spool.h"
 
 namespace rankfold::detail {

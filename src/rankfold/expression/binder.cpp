@@ -4,8 +4,8 @@
 #include <map>
 
 #include "rankfold/base/public/error.h"
-#include "rankfold/columns/calendar.h"
-#include "rankfold/columns/cell_parser.h"
+#include "rankfold/columns/text/calendar.h"
+#include "rankfold/columns/text/cell_parser.h"
 
 namespace rankfold::detail {
 namespace {

@@ -5,8 +5,8 @@
 
 #include <algorithm>
 
-#include "rankfold/columns/parse_time.h"
-#include "rankfold/columns/value_text.h"
+#include "rankfold/columns/text/parse_time.h"
+#include "rankfold/columns/text/value_text.h"
 
 namespace rankfold::detail {
 

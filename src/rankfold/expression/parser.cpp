@@ -6,8 +6,8 @@
 
 #include "rankfold/base/public/error.h"
 #include "rankfold/base/public/strings.h"
-#include "rankfold/columns/parse_number.h"
-#include "rankfold/columns/parse_time.h"
+#include "rankfold/columns/text/parse_number.h"
+#include "rankfold/columns/text/parse_time.h"
 #include "rankfold/expression/lexer.h"
 
 namespace rankfold::detail {

@@ -6,7 +6,7 @@
 
 #include "rankfold/base/require.h"
 #include "rankfold/formats/layout.h"
-#include "rankfold/formats/piece.h"
+#include "rankfold/formats/shard_reader.h"
 
 namespace rankfold::detail {
 

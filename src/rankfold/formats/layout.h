@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "rankfold/columns/locale.h"
+#include "rankfold/columns/text/locale.h"
 #include "rankfold/formats/layout_sections.h"
 
 namespace rankfold::detail {

@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "rankfold/formats/piece.h"
+#include "rankfold/formats/shard_reader.h"
 #include "rankfold/text/public/words.h"
 #include "rankfold/text/scan.h"
 

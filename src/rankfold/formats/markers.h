@@ -3,7 +3,7 @@
 // Records that a marker string delimits. The marker may start each record, end it, or stand on both
 // sides. Each function gives the records that the piece owns.
 
-#include "rankfold/formats/piece.h"
+#include "rankfold/formats/shard_reader.h"
 
 namespace rankfold::detail {
 

@@ -8,12 +8,12 @@
 #include <set>
 
 #include "rankfold/base/public/hash.h"
-#include "rankfold/comm/launcher.h"
+#include "rankfold/comm/launch/launcher.h"
 #include "rankfold/comm/via_root.h"
 #include "rankfold/compress/blocks.h"
 #include "rankfold/input/files_ahead.h"
+#include "rankfold/input/group/reader_group.h"
 #include "rankfold/input/open_shard.h"
-#include "rankfold/input/team.h"
 
 namespace rankfold::detail {
 namespace {

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "rankfold/base/scoped_value.h"
-#include "rankfold/input/claims.h"
 #include "rankfold/input/pass.h"
+#include "rankfold/input/scheduler.h"
 
 namespace rankfold::detail {
 

@@ -3,9 +3,9 @@
 #include <functional>
 
 #include "rankfold/base/public/sizes.h"
-#include "rankfold/compress/unpack.h"
+#include "rankfold/compress/layers.h"
+#include "rankfold/input/input_plan.h"
 #include "rankfold/input/pipe.h"
-#include "rankfold/input/plan.h"
 #include "rankfold/memory/pool.h"
 
 namespace rankfold::detail {

@@ -4,7 +4,7 @@
 
 #include "rankfold/comm/public/comm.h"
 #include "rankfold/input/input_options.h"
-#include "rankfold/input/listener.h"
+#include "rankfold/input/observer.h"
 #include "rankfold/report/report.h"
 
 namespace rankfold::detail {

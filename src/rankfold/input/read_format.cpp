@@ -2,7 +2,7 @@
 
 #include "rankfold/base/public/strings.h"
 #include "rankfold/comm/via_root.h"
-#include "rankfold/formats/memory_piece.h"
+#include "rankfold/formats/memory_shard_reader.h"
 
 namespace rankfold::detail {
 namespace {

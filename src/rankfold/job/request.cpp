@@ -8,7 +8,7 @@
 #include "rankfold/base/public/sizes.h"
 #include "rankfold/base/public/strings.h"
 #include "rankfold/cli/command_line.h"
-#include "rankfold/comm/launcher.h"
+#include "rankfold/comm/launch/launcher.h"
 #include "rankfold/compress/transcode.h"
 #include "rankfold/job/checkpoint_options.h"
 #include "rankfold/output/row_format.h"

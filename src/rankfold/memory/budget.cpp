@@ -9,7 +9,7 @@
 
 #include "rankfold/base/public/error.h"
 #include "rankfold/base/public/strings.h"
-#include "rankfold/comm/launcher.h"
+#include "rankfold/comm/launch/launcher.h"
 
 namespace rankfold::detail {
 namespace {

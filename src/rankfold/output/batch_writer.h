@@ -1,8 +1,8 @@
 #pragma once
 
 #include "rankfold/columns/column.h"
-#include "rankfold/input/listener.h"
-#include "rankfold/output/ordered_writer.h"
+#include "rankfold/input/observer.h"
+#include "rankfold/output/ordered/ordered_writer.h"
 #include "rankfold/output/row_syntax.h"
 
 namespace rankfold::detail {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "rankfold/columns/value_text.h"
+#include "rankfold/columns/text/value_text.h"
 #include "rankfold/formats/csv/csv_writer.h"
 #include "rankfold/output/sink.h"
 

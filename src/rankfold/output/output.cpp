@@ -9,7 +9,7 @@
 #include <thread>
 
 #include "rankfold/base/require.h"
-#include "rankfold/comm/launcher.h"
+#include "rankfold/comm/launch/launcher.h"
 #include "rankfold/engine/shuffle.h"
 #include "rankfold/output/row_format.h"
 

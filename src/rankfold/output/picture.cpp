@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "rankfold/base/public/strings.h"
-#include "rankfold/output/ordered_writer.h"
+#include "rankfold/output/ordered/ordered_writer.h"
 #include "rankfold/system/process.h"
 #include "rankfold/text/public/characters.h"
 

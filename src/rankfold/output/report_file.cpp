@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "rankfold/base/public/sizes.h"
-#include "rankfold/compress/unpack.h"
+#include "rankfold/compress/layers.h"
 
 namespace rankfold::detail {
 

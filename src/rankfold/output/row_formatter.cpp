@@ -2,7 +2,7 @@
 
 #include "rankfold/columns/convert.h"
 #include "rankfold/columns/name_index.h"
-#include "rankfold/columns/value_text.h"
+#include "rankfold/columns/text/value_text.h"
 #include "rankfold/formats/csv/csv_writer.h"
 #include "rankfold/formats/json/json_writer.h"
 

@@ -2,8 +2,8 @@
 
 #include <deque>
 
-#include "rankfold/columns/cell_parser.h"
 #include "rankfold/columns/column.h"
+#include "rankfold/columns/text/cell_parser.h"
 #include "rankfold/output/public/text_writer.h"
 #include "rankfold/output/row_syntax.h"
 

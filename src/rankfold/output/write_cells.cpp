@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "rankfold/columns/value_text.h"
+#include "rankfold/columns/text/value_text.h"
 #include "rankfold/comm/via_root.h"
 #include "rankfold/formats/csv/csv_writer.h"
 #include "rankfold/formats/json/json_writer.h"

@@ -8,7 +8,7 @@
 #include <thread>
 
 #include "rankfold/base/require.h"
-#include "rankfold/comm/launcher.h"
+#include "rankfold/comm/launch/launcher.h"
 
 namespace rankfold::detail {
 

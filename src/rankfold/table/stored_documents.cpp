@@ -1,7 +1,7 @@
 #include "rankfold/table/stored_documents.h"
 
+#include "rankfold/checkpoint/checkpointed_variable.h"
 #include "rankfold/checkpoint/journal.h"
-#include "rankfold/checkpoint/kept.h"
 #include "rankfold/formats/documents/document_reader.h"
 #include "rankfold/formats/documents/pubmed.h"
 #include "rankfold/formats/documents/text_field.h"
@@ -10,7 +10,7 @@
 #include "rankfold/input/conclude.h"
 #include "rankfold/input/read_format.h"
 #include "rankfold/job/documents.h"
-#include "rankfold/output/ordered_writer.h"
+#include "rankfold/output/ordered/ordered_writer.h"
 #include "rankfold/table/execution.h"
 
 namespace rankfold::detail {

@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "rankfold/columns/cell_parser.h"
+#include "rankfold/columns/text/cell_parser.h"
 
 namespace rankfold {
 

@@ -4,8 +4,8 @@
 
 #include "rankfold/base/public/error.h"
 #include "rankfold/base/public/strings.h"
-#include "rankfold/columns/parse_time.h"
-#include "rankfold/columns/value_text.h"
+#include "rankfold/columns/text/parse_time.h"
+#include "rankfold/columns/text/value_text.h"
 
 namespace rankfold {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "rankfold/checkpoint/kept.h"
+#include "rankfold/checkpoint/checkpointed_variable.h"
 #include "rankfold/comm/agreement.h"
 #include "rankfold/encoding/storable_check.h"
 

@@ -13,7 +13,7 @@
 #include "rankfold/engine/look_up.h"
 #include "rankfold/engine/placed_values.h"
 #include "rankfold/output/binary_writer.h"
-#include "rankfold/output/ordered_writer.h"
+#include "rankfold/output/ordered/ordered_writer.h"
 #include "rankfold/output/public/rows.h"
 #include "rankfold/output/write_cells.h"
 

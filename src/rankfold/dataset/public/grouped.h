@@ -11,7 +11,7 @@
 #include "rankfold/dataset/stage_kind.h"
 #include "rankfold/encoding/public/storable.h"
 #include "rankfold/engine/pairs.h"
-#include "rankfold/engine/sample_sort.h"
+#include "rankfold/engine/sort/sample_sort.h"
 
 namespace rankfold {
 

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "rankfold/base/public/integers.h"
-#include "rankfold/checkpoint/kept.h"
+#include "rankfold/checkpoint/checkpointed_variable.h"
 #include "rankfold/comm/sums.h"
 #include "rankfold/dataset/public/grouped.h"
 #include "rankfold/encoding/public/storable.h"

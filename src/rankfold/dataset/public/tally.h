@@ -2,7 +2,7 @@
 
 #include "rankfold/dataset/public/bag.h"
 #include "rankfold/engine/key_table.h"
-#include "rankfold/engine/sorter.h"
+#include "rankfold/engine/sort/sorter.h"
 
 namespace rankfold {
 

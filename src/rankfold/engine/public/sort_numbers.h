@@ -1,6 +1,6 @@
 #pragma once
 
-#include "rankfold/engine/vector_sort.h"
+#include "rankfold/engine/sort/vector_sort.h"
 
 namespace rankfold {
 

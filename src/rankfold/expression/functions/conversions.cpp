@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "rankfold/columns/cell_parser.h"
-#include "rankfold/columns/json_text.h"
+#include "rankfold/columns/text/cell_parser.h"
+#include "rankfold/columns/text/json_text.h"
 #include "rankfold/expression/functions/functions.h"
 #include "rankfold/formats/json/json_scanner.h"
 

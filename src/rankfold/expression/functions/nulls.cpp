@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "rankfold/columns/cell_parser.h"
 #include "rankfold/columns/row_codec.h"
+#include "rankfold/columns/text/cell_parser.h"
 #include "rankfold/expression/functions/functions.h"
 
 namespace rankfold::detail {

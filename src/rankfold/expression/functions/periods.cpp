@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "rankfold/base/public/strings.h"
-#include "rankfold/columns/calendar.h"
+#include "rankfold/columns/text/calendar.h"
 #include "rankfold/expression/functions/functions.h"
 
 namespace rankfold::detail {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <unordered_set>
 
-#include "rankfold/columns/json_text.h"
 #include "rankfold/columns/sort_key.h"
+#include "rankfold/columns/text/json_text.h"
 #include "rankfold/expression/functions/functions.h"
 
 namespace rankfold::detail {

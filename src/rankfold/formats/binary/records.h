@@ -2,8 +2,8 @@
 
 // Records that are not lines.
 
-#include "rankfold/formats/piece.h"
 #include "rankfold/formats/public/record_format.h"
+#include "rankfold/formats/shard_reader.h"
 
 namespace rankfold::detail {
 

@@ -1,7 +1,7 @@
 #include "rankfold/formats/csv/csv_writer.h"
 
 #include "rankfold/base/public/strings.h"
-#include "rankfold/columns/json_text.h"
+#include "rankfold/columns/text/json_text.h"
 #include "rankfold/formats/csv/formula_mark.h"
 
 namespace rankfold::detail {

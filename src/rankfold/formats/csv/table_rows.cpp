@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include "rankfold/base/public/strings.h"
+#include "rankfold/formats/sniff/cell_kinds.h"
 #include "rankfold/formats/sniff/table_head.h"
 #include "rankfold/formats/sniff/table_layout.h"
-#include "rankfold/formats/table/cell_kinds.h"
 
 namespace rankfold::detail {
 namespace {

@@ -2,7 +2,7 @@
 
 // Documents that each run from a <DOCID=...> marker to the next.
 
-#include "rankfold/formats/piece.h"
+#include "rankfold/formats/shard_reader.h"
 
 namespace rankfold::detail {
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "rankfold/formats/piece.h"
+#include "rankfold/formats/shard_reader.h"
 
 namespace rankfold::detail {
 

@@ -3,7 +3,7 @@
 #include "rankfold/base/public/strings.h"
 #include "rankfold/compress/codec.h"
 #include "rankfold/formats/csv/delimited_layout.h"
-#include "rankfold/formats/memory_piece.h"
+#include "rankfold/formats/memory_shard_reader.h"
 #include "rankfold/formats/table/table_reader.h"
 
 namespace rankfold::detail {

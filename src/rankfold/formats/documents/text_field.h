@@ -1,7 +1,7 @@
 #pragma once
 
-#include "rankfold/formats/piece.h"
 #include "rankfold/formats/public/text_format.h"
+#include "rankfold/formats/shard_reader.h"
 
 namespace rankfold::detail {
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "rankfold/formats/piece.h"
+#include "rankfold/formats/shard_reader.h"
 
 namespace rankfold::detail {
 

@@ -2,7 +2,7 @@
 
 // Edges as NetworkX writes them, each followed by a Python dictionary: a b {'weight': 0.5}
 
-#include "rankfold/formats/piece.h"
+#include "rankfold/formats/shard_reader.h"
 
 namespace rankfold::detail {
 

@@ -5,8 +5,8 @@
 #include <set>
 
 #include "rankfold/formats/graph/graph_layout.h"
+#include "rankfold/formats/sniff/cell_kinds.h"
 #include "rankfold/formats/sniff/find_header.h"
-#include "rankfold/formats/table/cell_kinds.h"
 
 namespace rankfold::detail {
 namespace {

@@ -10,7 +10,7 @@
 #include "rankfold/formats/graph/numbered_edges.h"
 #include "rankfold/formats/graph/other_formats.h"
 #include "rankfold/formats/parquet/parquet.h"
-#include "rankfold/formats/table/cell_kinds.h"
+#include "rankfold/formats/sniff/cell_kinds.h"
 #include "rankfold/text/public/words.h"
 
 namespace rankfold::detail {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "rankfold/formats/piece.h"
+#include "rankfold/formats/shard_reader.h"
 
 namespace rankfold::detail {
 

@@ -3,7 +3,7 @@
 // Hadoop's SequenceFile, version 6. A piece starts and stops at sync marks.
 
 #include "rankfold/compress/codec.h"
-#include "rankfold/formats/piece.h"
+#include "rankfold/formats/shard_reader.h"
 
 namespace rankfold::detail {
 

@@ -1,7 +1,7 @@
 #include "rankfold/formats/json/json_batch.h"
 
 #include "rankfold/base/public/strings.h"
-#include "rankfold/formats/table/cell_kinds.h"
+#include "rankfold/formats/sniff/cell_kinds.h"
 
 namespace rankfold::detail {
 namespace {

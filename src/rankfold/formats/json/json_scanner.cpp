@@ -5,7 +5,7 @@
 
 #include "rankfold/base/public/error.h"
 #include "rankfold/base/public/strings.h"
-#include "rankfold/columns/json_text.h"
+#include "rankfold/columns/text/json_text.h"
 #include "rankfold/text/unicode.h"
 
 namespace rankfold::detail {

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "rankfold/base/public/error.h"
-#include "rankfold/columns/value_text.h"
+#include "rankfold/columns/text/value_text.h"
 #include "rankfold/text/unicode.h"
 
 namespace rankfold::detail {

@@ -2,8 +2,8 @@
 
 // Values of JSON Lines.
 
-#include "rankfold/columns/cell_parser.h"
-#include "rankfold/columns/json_text.h"
+#include "rankfold/columns/text/cell_parser.h"
+#include "rankfold/columns/text/json_text.h"
 
 namespace rankfold::detail {
 

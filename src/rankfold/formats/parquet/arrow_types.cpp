@@ -9,9 +9,9 @@
 #include <arrow/ipc/writer.h>
 
 #include "rankfold/base/public/strings.h"
-#include "rankfold/columns/calendar.h"
-#include "rankfold/columns/parse_time.h"
-#include "rankfold/columns/value_text.h"
+#include "rankfold/columns/text/calendar.h"
+#include "rankfold/columns/text/parse_time.h"
+#include "rankfold/columns/text/value_text.h"
 #include "rankfold/formats/parquet/arrow_support.h"
 
 namespace rankfold::detail {

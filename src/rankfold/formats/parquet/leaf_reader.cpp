@@ -6,7 +6,7 @@
 
 #include <cmath>
 
-#include "rankfold/columns/calendar.h"
+#include "rankfold/columns/text/calendar.h"
 #include "rankfold/formats/parquet/arrow_types.h"
 
 namespace rankfold::detail {

@@ -4,7 +4,7 @@
 
 #include "rankfold/base/public/strings.h"
 #include "rankfold/formats/graph/edge_columns.h"
-#include "rankfold/formats/table/cell_kinds.h"
+#include "rankfold/formats/sniff/cell_kinds.h"
 #include "rankfold/formats/table/show_names.h"
 
 namespace rankfold::detail {

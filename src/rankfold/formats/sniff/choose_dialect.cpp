@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "rankfold/formats/sniff/cell_kinds.h"
 #include "rankfold/formats/sniff/find_header.h"
-#include "rankfold/formats/table/cell_kinds.h"
 
 namespace rankfold::detail {
 namespace {

@@ -5,7 +5,7 @@
 
 #include <set>
 
-#include "rankfold/formats/table/cell_kinds.h"
+#include "rankfold/formats/sniff/cell_kinds.h"
 #include "rankfold/formats/table/show_names.h"
 #include "rankfold/text/unicode.h"
 

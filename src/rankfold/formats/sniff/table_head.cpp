@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "rankfold/formats/table/cell_kinds.h"
+#include "rankfold/formats/sniff/cell_kinds.h"
 
 namespace rankfold::detail {
 

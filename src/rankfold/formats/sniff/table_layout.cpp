@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include "rankfold/formats/graph/edge_columns.h"
+#include "rankfold/formats/sniff/cell_kinds.h"
 #include "rankfold/formats/sniff/choose_dialect.h"
 #include "rankfold/formats/sniff/find_header.h"
-#include "rankfold/formats/table/cell_kinds.h"
 #include "rankfold/text/public/words.h"
 
 namespace rankfold::detail {

@@ -1,7 +1,7 @@
 #include "rankfold/formats/table/row_view.h"
 
 #include "rankfold/columns/convert.h"
-#include "rankfold/columns/json_text.h"
+#include "rankfold/columns/text/json_text.h"
 
 namespace rankfold::detail {
 

@@ -9,8 +9,8 @@
 #include "rankfold/base/require.h"
 #include "rankfold/base/scoped_value.h"
 #include "rankfold/columns/convert.h"
-#include "rankfold/columns/json_text.h"
 #include "rankfold/columns/name_index.h"
+#include "rankfold/columns/text/json_text.h"
 #include "rankfold/formats/json/json_scanner.h"
 #include "rankfold/formats/table/show_names.h"
 

@@ -4,7 +4,7 @@
 
 #include "rankfold/base/public/function_ref.h"
 #include "rankfold/columns/batch.h"
-#include "rankfold/formats/piece.h"
+#include "rankfold/formats/shard_reader.h"
 #include "rankfold/formats/table/folders.h"
 #include "rankfold/formats/table/table_request.h"
 

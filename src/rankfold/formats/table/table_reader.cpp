@@ -5,7 +5,7 @@
 #include "rankfold/base/public/strings.h"
 #include "rankfold/columns/convert.h"
 #include "rankfold/formats/csv/delimited.h"
-#include "rankfold/formats/memory_piece.h"
+#include "rankfold/formats/memory_shard_reader.h"
 #include "rankfold/formats/parquet/parquet.h"
 #include "rankfold/formats/table/row_view.h"
 

@@ -9,8 +9,8 @@
 #include <map>
 #include <set>
 
-#include "rankfold/columns/cell_parser.h"
 #include "rankfold/columns/column.h"
+#include "rankfold/columns/text/cell_parser.h"
 #include "rankfold/formats/layout.h"
 #include "rankfold/formats/public/table_format.h"
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "rankfold/base/require.h"
-#include "rankfold/graph/active_vertices.h"
+#include "rankfold/graph/run/active_vertices.h"
 
 namespace rankfold {
 

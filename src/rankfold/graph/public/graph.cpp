@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "rankfold/graph/count_triangles.h"
-#include "rankfold/graph/out_weights.h"
+#include "rankfold/graph/layout/out_weights.h"
+#include "rankfold/graph/run/count_triangles.h"
 
 namespace rankfold {
 

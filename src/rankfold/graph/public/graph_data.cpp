@@ -1,11 +1,11 @@
 #include "rankfold/graph/public/graph_data.h"
 
-#include "rankfold/checkpoint/kept.h"
-#include "rankfold/columns/json_text.h"
+#include "rankfold/checkpoint/checkpointed_variable.h"
+#include "rankfold/columns/text/json_text.h"
 #include "rankfold/formats/csv/delimited.h"
 #include "rankfold/formats/graph/edge_columns.h"
 #include "rankfold/formats/json/json_scanner.h"
-#include "rankfold/formats/table/cell_kinds.h"
+#include "rankfold/formats/sniff/cell_kinds.h"
 #include "rankfold/input/conclude.h"
 #include "rankfold/input/read_format.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "rankfold/graph/dataset_edges.h"
+#include "rankfold/graph/load/dataset_edges.h"
 
 namespace rankfold {
 

@@ -4,7 +4,7 @@
 
 #include "rankfold/base/public/strings.h"
 #include "rankfold/comm/agreement.h"
-#include "rankfold/graph/adjacency_text.h"
+#include "rankfold/graph/file/adjacency_text.h"
 #include "rankfold/job/job_state.h"
 #include "rankfold/store/file_store.h"
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "rankfold/comm/agreement.h"
-#include "rankfold/graph/run_program.h"
+#include "rankfold/graph/run/run_program.h"
 #include "rankfold/job/public/job.h"
 #include "rankfold/memory/public/array.h"
 

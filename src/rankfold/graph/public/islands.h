@@ -1,7 +1,7 @@
 #pragma once
 
-#include "rankfold/graph/contacts.h"
-#include "rankfold/graph/tiles.h"
+#include "rankfold/graph/layout/ghost_vertices.h"
+#include "rankfold/graph/layout/tiles.h"
 
 namespace rankfold {
 

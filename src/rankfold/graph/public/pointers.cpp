@@ -1,7 +1,7 @@
 #include "rankfold/graph/public/pointers.h"
 
 #include "rankfold/base/public/integers.h"
-#include "rankfold/engine/vector_sort.h"
+#include "rankfold/engine/sort/vector_sort.h"
 
 namespace rankfold {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "rankfold/graph/contacts.h"
+#include "rankfold/graph/layout/ghost_vertices.h"
 #include "rankfold/memory/public/array.h"
 
 namespace rankfold {

@@ -13,10 +13,10 @@
 
 #include "rankfold/base/public/sizes.h"
 #include "rankfold/comm/agreement.h"
-#include "rankfold/comm/environment.h"
-#include "rankfold/comm/launcher.h"
+#include "rankfold/comm/launch/environment.h"
+#include "rankfold/comm/launch/launcher.h"
+#include "rankfold/comm/launch/starter.h"
 #include "rankfold/comm/mpi_calls.h"
-#include "rankfold/comm/starter.h"
 #include "rankfold/job/job_state.h"
 #include "rankfold/job/request.h"
 #include "rankfold/memory/budget.h"

@@ -1,5 +1,5 @@
 #include "rankfold/base/require.h"
-#include "rankfold/checkpoint/kept.h"
+#include "rankfold/checkpoint/checkpointed_variable.h"
 #include "rankfold/comm/agreement.h"
 #include "rankfold/comm/own_part.h"
 #include "rankfold/dataset/array_reader.h"

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "rankfold/engine/sorter.h"
+#include "rankfold/engine/sort/sorter.h"
 #include "rankfold/memory/spool.h"
+#include "rankfold/output/ordered/segment_store.h"
 #include "rankfold/output/output.h"
 #include "rankfold/output/parquet/file_schema.h"
 #include "rankfold/output/parquet/leaf_slice.h"
-#include "rankfold/output/segment_store.h"
 
 namespace rankfold::detail {
 

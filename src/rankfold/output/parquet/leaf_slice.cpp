@@ -3,9 +3,9 @@
 #include <arrow/util/float16.h>
 
 #include "rankfold/base/public/hash.h"
-#include "rankfold/columns/calendar.h"
 #include "rankfold/columns/row_codec.h"
-#include "rankfold/columns/value_text.h"
+#include "rankfold/columns/text/calendar.h"
+#include "rankfold/columns/text/value_text.h"
 #include "rankfold/formats/json/json_writer.h"
 #include "rankfold/formats/parquet/arrow_support.h"
 #include "rankfold/formats/parquet/arrow_types.h"

@@ -1,9 +1,9 @@
 #include "rankfold/streaming/public/streaming.h"
 
 #include "rankfold/job/public/job.h"
-#include "rankfold/streaming/run_tasks.h"
-#include "rankfold/streaming/saved_tasks.h"
-#include "rankfold/streaming/spec.h"
+#include "rankfold/streaming/config/spec.h"
+#include "rankfold/streaming/tasks/run_tasks.h"
+#include "rankfold/streaming/tasks/saved_tasks.h"
 
 namespace rankfold {
 

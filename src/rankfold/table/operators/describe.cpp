@@ -5,8 +5,8 @@
 
 #include "rankfold/base/public/hash.h"
 #include "rankfold/base/public/sizes.h"
-#include "rankfold/columns/value_text.h"
-#include "rankfold/engine/sample_sort.h"
+#include "rankfold/columns/text/value_text.h"
+#include "rankfold/engine/sort/sample_sort.h"
 #include "rankfold/table/operators/aggregate/hyper_log_log.h"
 #include "rankfold/table/operators/aggregate/totals.h"
 #include "rankfold/table/operators/stored_rows.h"

@@ -1,4 +1,4 @@
-#include "rankfold/engine/sample_sort.h"
+#include "rankfold/engine/sort/sample_sort.h"
 #include "rankfold/table/operators/positions.h"
 #include "rankfold/table/operators/seen_keys.h"
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "rankfold/engine/join_index.h"
-#include "rankfold/engine/sample_sort.h"
+#include "rankfold/engine/sort/sample_sort.h"
 #include "rankfold/table/operators/positions.h"
 
 namespace rankfold::detail {

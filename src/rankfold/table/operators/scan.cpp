@@ -4,8 +4,8 @@
 
 #include "rankfold/expression/evaluator.h"
 #include "rankfold/table/operators/operator.h"
-#include "rankfold/table/scan/piece_columns.h"
 #include "rankfold/table/scan/pruning.h"
+#include "rankfold/table/scan/shard_columns.h"
 
 namespace rankfold::detail {
 namespace {

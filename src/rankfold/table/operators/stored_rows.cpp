@@ -1,6 +1,6 @@
 #include "rankfold/table/operators/stored_rows.h"
 
-#include "rankfold/engine/sample_sort.h"
+#include "rankfold/engine/sort/sample_sort.h"
 
 namespace rankfold::detail {
 namespace {

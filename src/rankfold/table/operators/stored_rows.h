@@ -4,7 +4,7 @@
 
 #include "rankfold/checkpoint/stage_run.h"
 #include "rankfold/columns/row_codec.h"
-#include "rankfold/engine/sorter.h"
+#include "rankfold/engine/sort/sorter.h"
 #include "rankfold/table/operators/operator.h"
 
 namespace rankfold::detail {

@@ -1,6 +1,6 @@
 #include "rankfold/table/public/table_options.h"
 
-#include "rankfold/columns/type_inference.h"
+#include "rankfold/columns/text/type_inference.h"
 #include "rankfold/expression/functions/periods.h"
 #include "rankfold/table/plan/query.h"
 

@@ -2,7 +2,7 @@
 
 // What the start of a table's first file shows, and for Parquet the footers of all.
 
-#include "rankfold/columns/type_inference.h"
+#include "rankfold/columns/text/type_inference.h"
 #include "rankfold/input/input.h"
 #include "rankfold/output/row_syntax.h"
 

@@ -10,7 +10,7 @@
 #include <optional>
 #include <set>
 
-#include "rankfold/columns/type_inference.h"
+#include "rankfold/columns/text/type_inference.h"
 
 namespace rankfold::detail {
 

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "rankfold/checkpoint/kept.h"
+#include "rankfold/checkpoint/checkpointed_variable.h"
 #include "rankfold/formats/table/table_reader.h"
 #include "rankfold/table/scan/head.h"
 #include "rankfold/table/scan/slot.h"

@@ -7,7 +7,7 @@
 #include <algorithm>
 
 #include "rankfold/engine/map_reduce.h"
-#include "rankfold/engine/sample_sort.h"
+#include "rankfold/engine/sort/sample_sort.h"
 #include "rankfold/table/operators/aggregate/group_merger.h"
 #include "rankfold/table/operators/aggregate/group_table.h"
 #include "rankfold/table/operators/seen_keys.h"

@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "rankfold/base/raw_bytes.h"
-#include "rankfold/columns/value_text.h"
+#include "rankfold/columns/text/value_text.h"
 #include "rankfold/encoding/value_codec.h"
 
 namespace rankfold::detail {

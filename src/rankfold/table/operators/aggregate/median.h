@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "rankfold/columns/decimal.h"
-#include "rankfold/engine/sorter.h"
+#include "rankfold/engine/sort/sorter.h"
 
 namespace rankfold::detail {
 

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <deque>
+#include <memory>
+
+#include "rankfold/comm/agreement.h"
+#include "rankfold/comm/exchange/exchange_phase.h"
+#include "rankfold/comm/exchange/grid.h"
+
+namespace rankfold::detail {
+
+// A round is a vote, and then both collectives of each hop: three in all, or five through a grid.
+// None blocks. A rank that fails still plays a round that has begun to its end, so this is shared
+// with the Agreement.
+class Rounds : Immovable, public std::enable_shared_from_this<Rounds> {
+ public:
+  Rounds(Comm& comm, std::shared_ptr<const Grid> grid, std::size_t window);
+
+  std::deque<Hop>& hops() { return hops_; }  // to all ranks, or along the row and the column
+  bool has_begun() const { return has_begun_; }
+  // Bytes move if any rank's first number is above 0.
+  void begin(Agreement::Ballot ballot);
+  std::optional<Agreement::Ballot> advance();  // the vote's result, once the round is over
+
+ private:
+  bool move(Agreement::Ballot result);
+
+  Agreement& agreement_;
+  std::shared_ptr<const Grid> grid_;
+  std::deque<Hop> hops_;
+  bool has_begun_ = false;
+  bool is_moving_ = false;
+};
+
+}  // namespace rankfold::detail

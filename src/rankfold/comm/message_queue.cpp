@@ -1,0 +1,54 @@
+#include "rankfold/comm/message_queue.h"
+
+#include <algorithm>
+
+#include "rankfold/base/public/integers.h"
+#include "rankfold/comm/mpi_calls.h"
+
+namespace rankfold::detail {
+
+void Mailbox::send(int to, Topic topic, std::string bytes) {
+  if (to == own_) return arrived_.push_back({own_, topic, std::move(bytes)});
+  UnderWay& sent = leaving_.emplace_back(UnderWay{{own_, topic, std::move(bytes)}});
+  const std::string& held = sent.letter.bytes;
+  bytes_leaving_ += held.size();
+  check_mpi(MPI_Issend(held.data(), narrow<int>(held.size()), MPI_BYTE, to, static_cast<int>(topic),
+                       ranks_, &sent.request));
+}
+
+void Mailbox::collect() {
+  // Open MPI looks first and then makes progress, so it takes two looks to be sure.
+  for (int misses = 0; misses < 2;) {
+    int found = 0;
+    MPI_Status status{};
+    check_mpi(MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, ranks_, &found, &status));
+    misses = found == 0 ? misses + 1 : 0;
+    if (found == 0) continue;
+    int size = 0;
+    check_mpi(MPI_Get_count(&status, MPI_BYTE, &size));
+    UnderWay& next =
+        coming_.emplace_back(UnderWay{{status.MPI_SOURCE, static_cast<Topic>(status.MPI_TAG),
+                                       std::string(static_cast<std::size_t>(size), '\0')}});
+    check_mpi(MPI_Irecv(next.letter.bytes.data(), size, MPI_BYTE, status.MPI_SOURCE, status.MPI_TAG,
+                        ranks_, &next.request));
+  }
+  for (; !coming_.empty() && has_completed(coming_.front().request); coming_.pop_front())
+    arrived_.push_back(std::move(coming_.front().letter));
+  leaving_.remove_if([this](UnderWay& sent) {
+    const bool delivered = has_completed(sent.request);
+    if (delivered) bytes_leaving_ -= sent.letter.bytes.size();
+    return delivered;
+  });
+}
+
+std::optional<Letter> Mailbox::take(Topic topic, FunctionRef<bool(int)> is_wanted) {
+  const auto found = std::ranges::find_if(arrived_, [&](const Letter& letter) {
+    return letter.topic == topic && is_wanted(letter.from);
+  });
+  if (found == arrived_.end()) return std::nullopt;
+  Letter letter = std::move(*found);
+  arrived_.erase(found);
+  return letter;
+}
+
+}  // namespace rankfold::detail
