@@ -1,4 +1,4 @@
-"""What a benchmark works with: its contenders' commands, the race, and its targets."""
+"""What a benchmark works with: its contenders' commands, the comparison, and its targets."""
 
 import subprocess
 from dataclasses import dataclass, field
@@ -6,7 +6,7 @@ from pathlib import Path
 from shutil import which
 
 import inputs
-from harness import Contender, race
+from harness import Contender, time_in_turn
 
 PEERS = Path(__file__).resolve().parent / "peers"
 MISSING = Path("/not-installed")
@@ -17,7 +17,7 @@ class Bench:
     ranks: int
     repeats: int
     slow: bool
-    raced: list[Contender] = field(default_factory=list)
+    compared: list[Contender] = field(default_factory=list)
     missed: list[str] = field(default_factory=list)
 
     def mpi(self, program: str, *arguments: object) -> list[object]:
@@ -44,8 +44,8 @@ class Bench:
         return Contender("Polars", [python, PEERS / script, *arguments],
                          environment={"POLARS_MAX_THREADS": str(self.ranks)})
 
-    def race(self, *contenders: Contender) -> None:
-        self.raced = race(contenders, self.repeats)
+    def compare(self, *contenders: Contender) -> None:
+        self.compared = time_in_turn(contenders, self.repeats)
 
     def target(self, what: str, value: float, least: float = 0, most: float = 1e99) -> None:
         met = least <= value <= most

@@ -47,7 +47,7 @@ def race_word_counts(bench: Bench, text: Path, floors: tuple[float, float, float
         "SELECT arrayJoin(splitByWhitespace(line)) w, count() "
         f"FROM file('{text}', LineAsString) GROUP BY w ORDER BY w")
     peers = [clickhouse, duckdb, bench.polars("polars_count.py", text)]
-    bench.race(ours, *peers, *others,
+    bench.compare(ours, *peers, *others,
                Contender("launch and read only", bench.mpi("read_only", text), group="limit"))
     for peer, least in zip(peers, floors):
         bench.faster(ours, peer, least)
@@ -82,7 +82,7 @@ def json_count(bench: Bench) -> None:
     peers = [bench.duckdb(query.format(f"read_ndjson('{events}')")),
              bench.clickhouse(query.format(f"file('{events}', JSONEachRow)")),
              bench.polars("polars_count.py", events, "country")]
-    bench.race(ours, *peers)
+    bench.compare(ours, *peers)
     for peer in peers:
         bench.faster(ours, peer, 1.25)
 
@@ -92,7 +92,7 @@ def tiny(bench: Bench) -> None:
     job = ["wordcount", inputs.cached("line.txt", lambda file: file.write(b"to be or not to be\n"))]
     plain = Contender("mpirun", bench.mpi("rankfold", *job))
     tuned = Contender("mpirun with ob1", plain.command, environment={"OMPI_MCA_pml": "ob1"})
-    bench.race(plain, tuned, Contender("-n", ["rankfold", *job, "-n", bench.ranks]),
+    bench.compare(plain, tuned, Contender("-n", ["rankfold", *job, "-n", bench.ranks]),
                Contender("no launcher", ["rankfold", *job]),
                Contender("--help", ["rankfold", "--help"], group="help"))
     bench.target("plain mpirun over ob1", plain.median() / tuned.median(), most=1.2)
@@ -105,7 +105,7 @@ def memory(bench: Bench) -> None:
     large = bench.rankfold("64M, ten times the words", "wordcount", inputs.many_keys(10),
                            "--memory", "64M", group="large")
     large.once = True
-    bench.race(ample, tight, large)
+    bench.compare(ample, tight, large)
     bench.target("time at 64M over time without a limit", tight.median() / ample.median(), most=2)
     bench.target("time for ten times the words", large.median() / tight.median(), most=12)
     peak = max(tight.figures["rank_mb"] + large.figures["rank_mb"])
@@ -125,7 +125,7 @@ def streaming(bench: Bench) -> None:
     pipeline = f"{mapper} '{text}' | LC_ALL=C sort --parallel={bench.ranks} -S2G | {reducer}"
     peer = Contender("the sort pipeline", ["sh", "-c", pipeline], sorted_lines)
     ours.result = sorted_lines
-    bench.race(ours, peer)
+    bench.compare(ours, peer)
     bench.faster(ours, peer, 2)
 
 
@@ -134,7 +134,7 @@ def analysis(bench: Bench) -> None:
     plain = bench.rankfold("plain", "wordcount", inputs.english())
     stemmed = bench.rankfold("stemmed", "wordcount", inputs.english(), "--tokens", "words",
                              "--lowercase", "--stem", "porter", group="stems")
-    bench.race(plain, stemmed)
+    bench.compare(plain, stemmed)
     bench.target("time over plain", stemmed.median() / plain.median(), most=3)
 
 
@@ -148,7 +148,7 @@ def tdm(bench: Bench) -> None:
                      [sys.executable, PEERS / "sklearn_tdm.py", inputs.documents(), "out"])
     for one in (ours, usual, peer):
         one.result = lambda directory: (directory / "out" / "terms.tsv").read_bytes()
-    bench.race(ours, usual, peer)
+    bench.compare(ours, usual, peer)
     bench.faster(ours, peer, 10)
 
 
@@ -158,7 +158,7 @@ def histogram(bench: Bench) -> None:
     ours = bench.rankfold("Rankfold", "histogram", table, "--field", "cited")
     peer = bench.duckdb("SELECT times, count(*) FROM (SELECT count(*) AS times FROM "
                         f"read_csv('{table}') GROUP BY cited) GROUP BY times ORDER BY times")
-    bench.race(ours, peer)
+    bench.compare(ours, peer)
     bench.faster(ours, peer, 1)
 
 
@@ -170,7 +170,7 @@ def traffic(bench: Bench) -> None:
         "SELECT strftime(hour, '%Y-%m-%d %H:%M'), count FROM (SELECT date_trunc('hour', QueryTime) "
         f"AS hour, count(*) AS count FROM read_csv('{log}', delim='\t', quote='') GROUP BY hour) "
         "ORDER BY hour")
-    bench.race(ours, peer)
+    bench.compare(ours, peer)
     bench.faster(ours, peer, 1)
 
 
@@ -181,7 +181,7 @@ def kmeans(bench: Bench) -> None:
 
     ours = Contender("Rankfold", bench.mpi("kmeans", inputs.points(), "-k", 8), centres)
     peer = Contender("sums of 8 bytes", bench.mpi("kmeans_fixed_point", inputs.points()), centres)
-    bench.race(ours, peer)
+    bench.compare(ours, peer)
     bench.target("time over sums of 8 bytes", ours.median() / peer.median(), most=2)
 
 
@@ -193,7 +193,7 @@ def slow_rank(bench: Bench) -> None:
                     'loops="$loops $!"; done; "$@"; status=$?; kill $loops; exit $status')
     slowed = [Contender(f"rank {rank} slow", ["sh", "-c", beside_loops, core, *usual.command])
               for rank, core in enumerate(sorted(os.sched_getaffinity(0))[:2])]
-    bench.race(usual, *slowed)
+    bench.compare(usual, *slowed)
     for one in slowed:
         bench.target(f"time with {one.name}", one.median() / usual.median(), most=2)
 
@@ -205,7 +205,7 @@ def packed(bench: Bench) -> None:
         job = ["rankfold", "wordcount", inputs.packed(name, packer), "-o", "out", "-n"]
         pairs[name] = [Contender(f".{name} on {ranks}", [*job, ranks])
                        for ranks in (1, bench.ranks)]
-    bench.race(*(one for pair in pairs.values() for one in pair))
+    bench.compare(*(one for pair in pairs.values() for one in pair))
     one, several = pairs["bz2"]
     bench.target("times as fast for .bz2", one.median() / several.median(), least=1.7)
 
@@ -220,7 +220,7 @@ def checkpoints(bench: Bench) -> None:
         plain = bench.rankfold(name, *job)
         saving = bench.rankfold(f"{name}, saving", *job, "--checkpoint", "saved")
         plain.once = saving.once = True
-        bench.race(plain, saving)
+        bench.compare(plain, saving)
         bench.target(f"time with checkpoints, {name}", saving.median() / plain.median(), most=most)
     bench.target("share of the input that a rerun reads", share_read_again(bench), most=1 / 3)
 

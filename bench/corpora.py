@@ -19,7 +19,7 @@ def dedup(bench: Bench) -> None:
     peer = Contender("datasketch's signatures",
                      [tools / "python", PEERS / "datasketch_signatures.py", corpus, bench.ranks],
                      group="signatures", once=True, environment={"OMP_NUM_THREADS": "1"})
-    bench.race(*ample.values(), *tight.values(), counting, peer)
+    bench.compare(*ample.values(), *tight.values(), counting, peer)
     bench.faster(ample["near"], peer, 15)
     bench.target("exact over word count", ample["exact"].median() / counting.median(), most=3)
     for name in jobs:
@@ -44,7 +44,7 @@ def search(bench: Bench) -> None:
         peer = Contender(f"ripgrep {words[-1]}",
                          ["rg", "--count-matches", words[-1], inputs.english()], matches, words[-1])
         pairs.append((ours, peer, most))
-    bench.race(*(one for pair in pairs for one in pair[:2]))
+    bench.compare(*(one for pair in pairs for one in pair[:2]))
     for ours, peer, most in pairs:
         if peer.figures:
             bench.target(f"{ours.name}: the report's total over ripgrep",

@@ -144,7 +144,7 @@ class Generator {
     }
   }
 
-  void readings(std::uint64_t rows, std::uint64_t stations) {
+  void candidates(std::uint64_t rows, std::uint64_t stations) {
     print("station,degrees\n");
     for (std::uint64_t row = 0; row < rows; ++row) {
       const std::array<std::uint64_t, 2> draws{below(stations), below(900)};
@@ -182,7 +182,7 @@ int main(int argc, char** argv) {
         Kind{"weighted", &Generator::rmat<true>}, Kind{"citations", &Generator::citations},
         Kind{"log", &Generator::log}, Kind{"groups", &Generator::groups},
         Kind{"keyed", &Generator::keyed}, Kind{"orders", &Generator::orders},
-        Kind{"customers", &Generator::customers}, Kind{"readings", &Generator::readings}}) {
+        Kind{"customers", &Generator::customers}, Kind{"readings", &Generator::candidates}}) {
     if (argc != 4 || name != argv[1]) continue;
     (generator.*make)(std::strtoull(argv[2], nullptr, 10), std::strtoull(argv[3], nullptr, 10));
     return generator.flush() ? 0 : 1;

@@ -36,8 +36,8 @@ def pagerank(bench: Bench) -> None:
     for one in everyone:
         one.result = top_scores
         one.environment = {"OMP_NUM_THREADS": str(bench.ranks)}
-    bench.race(*everyone)
-    for one in bench.raced:
+    bench.compare(*everyone)
+    for one in bench.compared:
         print(f"  {one.name:<34} {one.median('supersteps') / 20:7.3f} s an iteration")
     bench.faster(ours, baseline, 1.5, "supersteps")
     bench.faster(ours, baseline, 2)
@@ -94,8 +94,8 @@ def graphs(bench: Bench) -> None:
                 result, name, once=True, environment={"OMP_NUM_THREADS": str(bench.ranks)})
     if not bench.slow:
         print("  NetworKit is skipped without --slow")
-    bench.race(unit, by_weight, *ours.values(), *peers.values())
-    for one in bench.raced:
+    bench.compare(unit, by_weight, *ours.values(), *peers.values())
+    for one in bench.compared:
         if "supersteps" in one.figures:
             print(f"  {one.name:<34} {one.median('supersteps'):7.3f} s without loading")
     for name, most in (("hops", 4), ("components", 8), ("distances", 30)):

@@ -91,7 +91,7 @@ def watch_memory(process: "subprocess.Popen[bytes]") -> int:
     return peak
 
 
-def race(contenders: Sequence[Contender], repeats: int) -> list[Contender]:
+def time_in_turn(contenders: Sequence[Contender], repeats: int) -> list[Contender]:
     """Returns those that are installed, with their figures."""
     present = [one for one in contenders if shutil.which(str(one.command[0]))]
     for one in contenders:

@@ -63,7 +63,7 @@ def rows_in_order(work: Work) -> Callable[[Path], object]:
 
 
 def race_all(bench: Bench, works: list[Work], mean: float, least: float) -> None:
-    raced = []
+    compared = []
     ratios = []
     for work in works:
         print(f" {work.name}")
@@ -75,13 +75,13 @@ def race_all(bench: Bench, works: list[Work], mean: float, least: float) -> None
             f"SET threads={bench.ranks}; COPY ({work.query}) TO 'out' "
             f"(FORMAT {work.format.removesuffix('l')})"))
         ours.result = peer.result = rows_in_order(work)
-        bench.race(ours, peer)
+        bench.compare(ours, peer)
         ratios.append(peer.median() / ours.median())
         bench.faster(ours, peer, 0.5 if work.then else least)
-        for one in bench.raced:
+        for one in bench.compared:
             one.name += f", {work.name}"
-        raced += bench.raced
-    bench.raced = raced
+        compared += bench.compared
+    bench.compared = compared
     bench.target("geometric mean over DuckDB", statistics.geometric_mean(ratios), mean)
 
 

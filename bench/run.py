@@ -64,7 +64,7 @@ def main() -> int:
     parser.add_argument("--slow", action="store_true",
                         help="add one run each of MR-MPI, Spark, Hadoop, NetworKit and datasketch")
     parser.add_argument("--json", default=inputs.CACHE / "results.json", help="every figure")
-    parser.add_argument("--plot", help="draw the word count race to this file")
+    parser.add_argument("--plot", help="draw the word count benchmark to this file")
     options = parser.parse_args()
     if unknown := set(options.names) - set(BENCHMARKS):
         parser.error(f"no benchmark {', '.join(unknown)}")
@@ -75,7 +75,7 @@ def main() -> int:
     for name in options.names or BENCHMARKS:
         print(f"\n{BENCHMARKS[name].__doc__}", flush=True)
         BENCHMARKS[name](bench)
-        results[name] = {one.name: one.figures for one in bench.raced}
+        results[name] = {one.name: one.figures for one in bench.compared}
     record = {"hardware": hardware(), "versions": versions(), "results": results}
     Path(options.json).write_text(json.dumps(record, indent=1))
     print(f"\n{record['versions']}\nEvery figure is in {options.json}")

@@ -28,18 +28,18 @@ def parquet(bench: Bench) -> None:
     """count on one of the 30 columns of 10 million rows in Parquet"""
     if not can_race_on_parquet():
         return
-    raced = []
+    compared = []
     for column in ("id1", "id3", "id4", "id6"):
         ours = bench.rankfold(f"Rankfold, {column}", "count", wide_table(), "--field", column)
         duckdb = bench.duckdb(f"SELECT {column}, count(*) FROM '{wide_table()}' GROUP BY 1 "
                               f"ORDER BY {column}::VARCHAR")
         duckdb.name += f", {column}"
-        bench.race(ours, duckdb)
+        bench.compare(ours, duckdb)
         bench.target(
             f"times as fast as DuckDB, at {ours.median('total'):.3f} s without MPI's start",
             duckdb.median() / ours.median("total"), least=1)
-        raced += bench.raced
-    bench.raced = raced
+        compared += bench.compared
+    bench.compared = compared
 
 
 def s3(bench: Bench) -> None:
@@ -64,6 +64,6 @@ def s3(bench: Bench) -> None:
                 f"http://127.0.0.1:{private_s3.PORT}/public/english.txt", "--next"
             ]
         plain = Contender("curl, 8 ranges at once", download[:-1], group="download")
-        bench.race(ours, local, plain)
+        bench.compare(ours, local, plain)
     bench.target("time over that of the local job and the download",
                  ours.median() / (local.median() + plain.median()), most=1.5)

@@ -44,7 +44,7 @@ def race_with_budget(bench: Bench, job: list[object], peers: list[Contender],
     tight = bench.rankfold("Rankfold at 64M", *job, "--memory", "64M")
     for one in (ours, tight, *peers):
         one.result = result
-    bench.race(ours, tight, *peers)
+    bench.compare(ours, tight, *peers)
     bench.target("time at 64M over time without a limit", tight.median() / ours.median(), most=2)
     return ours
 
@@ -53,7 +53,7 @@ def group(bench: Bench) -> None:
     """Seven groupings of 10 million rows of CSV, shaped like the db-benchmark's"""
     table = inputs.groups()
     gains: dict[str, list[float]] = {"DuckDB": [], "Polars": []}
-    raced = []
+    compared = []
     for query in QUERIES:
         print(f" --by {query}")
         keys, *options = query.split()
@@ -69,10 +69,10 @@ def group(bench: Bench) -> None:
         bench.faster(ours, duckdb, 1)
         for peer in (duckdb, polars):
             gains[peer.name] += [peer.median() / ours.median()] if peer.figures else []
-        for one in bench.raced:
+        for one in bench.compared:
             one.name += f", by {keys}"
-        raced += bench.raced
-    bench.raced = raced
+        compared += bench.compared
+    bench.compared = compared
     for (name, ratios), least in zip(gains.items(), (1.5, 1)):
         if ratios:
             bench.target(f"geometric mean over {name}", statistics.geometric_mean(ratios), least)
@@ -109,7 +109,7 @@ def in_any_order(directory: Path) -> object:
 
 def join(bench: Bench) -> None:
     """The same rows, joined with 100,000 and with 10 million"""
-    raced = []
+    compared = []
     for rows in (100_000, 10_000_000):
         table = inputs.groups(many=rows)
         other = inputs.generated(f"keyed-{rows}.csv", "keyed", rows, 7_368_787)
@@ -119,15 +119,15 @@ def join(bench: Bench) -> None:
         ours = race_with_budget(bench, ["join", table, other, "--on", "id6=id"], [duckdb],
                                 in_any_order)
         bench.faster(ours, duckdb, 1)
-        for one in bench.raced:
+        for one in bench.compared:
             one.name += f", {rows} rows"
-        raced += bench.raced
-    bench.raced = raced
+        compared += bench.compared
+    bench.compared = compared
 
 
 def tables_scale(bench: Bench) -> None:
     """Table jobs at --memory 64M, on 10 million rows and on ten times that, once each"""
-    raced = []
+    compared = []
     other = inputs.generated("keyed-100000.csv", "keyed", 100_000, 7_368_787)
     jobs = [["group", "--by", *query.split()] for query in QUERIES] + [
         ["sort", "--by", "v3"], ["join", str(other), "--on", "id6=id"]]
@@ -136,7 +136,7 @@ def tables_scale(bench: Bench) -> None:
                                *options, "--memory", "64M") for times in (1, 10)]
         for one in pair:
             one.once, one.result = True, lambda directory: None
-        bench.race(*pair)
+        bench.compare(*pair)
         bench.target("time for ten times the rows", pair[1].median() / pair[0].median(), most=12)
-        raced += bench.raced
-    bench.raced = raced
+        compared += bench.compared
+    bench.compared = compared

@@ -33,7 +33,7 @@ class Scores {
   }
 
   double step(const Array<double>& score) {
-    const double stranded = graph_.sum([&](std::size_t v) {
+    const double dangling = graph_.sum([&](std::size_t v) {
       const auto is_dead_end = static_cast<double>(links_[v] == 0);
       share_[v] = score[v] / (links_[v] + is_dead_end);
       return score[v] * is_dead_end;
@@ -41,7 +41,7 @@ class Scores {
     graph_.pull(share_, received_,
                 [](double sum, double share, double weight) { return sum + share * weight; });
     const double jumping =
-        classic_ ? (1 - damping_) * vertices_ : 1 - damping_ + damping_ * stranded;
+        classic_ ? (1 - damping_) * vertices_ : 1 - damping_ + damping_ * dangling;
     const double even = classic_ ? 1 - damping_ : jumping / vertices_;
     const double change = graph_.sum([&](std::size_t v) {
       const double next =
@@ -113,8 +113,8 @@ struct Method {
   Convergence until;
   double damping = 0.85;
   bool classic = false;
-  std::optional<std::string> favourites;
-  std::optional<std::string> file_of_favourites;
+  std::optional<std::string> seeds;
+  std::optional<std::string> file_of_seeds;
 
   void declare(Options& options) {
     options.add("--damping D", damping, std::pair(0.0, 1.0), "The chance of following a link");
@@ -129,26 +129,25 @@ struct Method {
         .may_differ_on_resume();
     options.add("--max-iterations N", until.max_iterations, "Fail if that takes longer")
         .may_differ_on_resume();
-    options.add("--personalize NAME,...", favourites, "Jump to these vertices alone");
-    options.add("--personalize-from FILE", file_of_favourites,
+    options.add("--personalize NAME,...", seeds, "Jump to these vertices alone");
+    options.add("--personalize-from FILE", file_of_seeds,
                 "The same for a file of names, with or without weights");
     graph.declare_weight(options);
     graph.declare(options);
   }
 
   Dataset<std::string, double> scores(Job& job) const {
-    if (!favourites && !file_of_favourites)
+    if (!seeds && !file_of_seeds)
       return run_supersteps<Scores>(job, graph, until, damping, classic);
-    if (favourites && file_of_favourites)
+    if (seeds && file_of_seeds)
       throw UsageError("give --personalize or --personalize-from, not both");
-    const NamedWeights listed = favourites
-                                    ? named_in_option(job)
-                                    : read_vertices(job, *file_of_favourites, "--personalize-from");
-    return run_supersteps<PersonalScores>(job, graph, until, damping, classic, listed, !favourites);
+    const NamedWeights listed =
+        seeds ? named_in_option(job) : read_vertices(job, *file_of_seeds, "--personalize-from");
+    return run_supersteps<PersonalScores>(job, graph, until, damping, classic, listed, !seeds);
   }
 
   NamedWeights named_in_option(Job& job) const {
-    const auto names = split(*favourites, ",");
+    const auto names = split(*seeds, ",");
     const auto name_at = [&](std::uint64_t i, auto& emit) {
       if (!trim(names[i]).empty()) emit(trim(names[i]), 1.0);
     };

@@ -5,7 +5,7 @@
 namespace jobs {
 
 // What to look for.
-struct Query {
+struct SearchPattern {
   std::string pattern;
   bool is_regular = false;
   bool any_case = false;
@@ -41,7 +41,7 @@ struct Search {
   static constexpr About about{
       "search", "Count a pattern's occurrences in each document",
       "-i -w system articles.tsv --top 10\n-E 'error [0-9]+' logs/ --lines", "document,count"};
-  Query query;
+  SearchPattern query;
   bool lists_lines = false;
   std::optional<std::uint64_t> top;
   TextFormat format{.json_as_text = true};

@@ -13,20 +13,20 @@ using namespace scale;
 
 namespace {
 
-using Parts = std::span<const Part>;
+using Parts = std::span<const Contribution>;
 
-int join(MPI_Comm comm, MPI_Request* handle, Part part,
-         const std::function<void(Group&, Parts)>& carry_out) {
-  const Call call;
-  Seat& seat = call.seat(comm);
-  Group& group = *seat.group;
+int join(MPI_Comm comm, MPI_Request* handle, Contribution part,
+         const std::function<void(RankGroup&, Parts)>& carry_out) {
+  const CollectiveCall call;
+  Membership& membership = call.membership(comm);
+  RankGroup& group = *membership.group;
   ++call.rank.counts.collectives;
   std::unique_lock held(group.lock);
-  const auto open = group.open.try_emplace(seat.calls++).first;
-  if (!open->second) open->second = std::make_shared<Request>();
-  const std::shared_ptr<Request> request = open->second;
+  const auto open = group.open.try_emplace(membership.calls++).first;
+  if (!open->second) open->second = std::make_shared<MpiRequest>();
+  const std::shared_ptr<MpiRequest> request = open->second;
   request->parts.resize(group.members.size());
-  request->parts[seat.number] = part;
+  request->parts[membership.number] = part;
   *handle = call.remember(request);
   if (++request->arrived < group.members.size()) return MPI_SUCCESS;
   group.open.erase(open);
@@ -39,7 +39,7 @@ int join(MPI_Comm comm, MPI_Request* handle, Part part,
   return MPI_SUCCESS;
 }
 
-void count_bytes(const Group& group, std::size_t from, std::size_t to, std::size_t bytes) {
+void count_bytes(const RankGroup& group, std::size_t from, std::size_t to, std::size_t bytes) {
   if (from == to || bytes == 0) return;
   Rank& sender = *group.members[from];
   Rank& receiver = *group.members[to];
@@ -49,7 +49,7 @@ void count_bytes(const Group& group, std::size_t from, std::size_t to, std::size
 }
 
 // As through a tree, in which each rank passes on `bytes`.
-void count_tree(const Group& group, std::size_t bytes) {
+void count_tree(const RankGroup& group, std::size_t bytes) {
   const std::size_t ranks = group.members.size();
   for (std::size_t rank = 0; rank < ranks; ++rank) {
     add(group.members[rank]->counts.messages,
@@ -78,7 +78,7 @@ std::pair<std::size_t, std::size_t> span_of(const int* counts, const int* offset
           static_cast<std::size_t>(counts[rank]) * bytes};
 }
 
-void gather(Group& group, Parts parts, bool to_all) {
+void gather(RankGroup& group, Parts parts, bool to_all) {
   std::size_t total = 0;
   for (std::size_t rank = 0; rank < parts.size(); ++rank) {
     const auto [offset, bytes] =
@@ -87,13 +87,14 @@ void gather(Group& group, Parts parts, bool to_all) {
     if (!to_all) count_bytes(group, rank, 0, bytes);
     total += bytes;
   }
-  for (const Part& part : parts.subspan(1)) copy(parts[0].to, 0, part.to, 0, to_all ? total : 0);
+  for (const Contribution& part : parts.subspan(1))
+    copy(parts[0].to, 0, part.to, 0, to_all ? total : 0);
   count_tree(group, to_all ? total : 0);
 }
-void gather_to_root(Group& group, Parts parts) { gather(group, parts, false); }
-void gather_to_all(Group& group, Parts parts) { gather(group, parts, true); }
+void gather_to_root(RankGroup& group, Parts parts) { gather(group, parts, false); }
+void gather_to_all(RankGroup& group, Parts parts) { gather(group, parts, true); }
 
-void scatter(Group& group, Parts parts) {
+void scatter(RankGroup& group, Parts parts) {
   for (std::size_t rank = 0; rank < parts.size(); ++rank) {
     const auto [offset, bytes] =
         span_of(parts[0].from_counts, parts[0].from_offsets, parts[0].bytes, rank);
@@ -103,9 +104,9 @@ void scatter(Group& group, Parts parts) {
   count_tree(group, 0);
 }
 
-void all_to_all(Group& group, Parts parts) {
+void all_to_all(RankGroup& group, Parts parts) {
   for (std::size_t from = 0; from < parts.size(); ++from) {
-    const Part& sent = parts[from];
+    const Contribution& sent = parts[from];
     std::uint64_t peers = 0;
     for (std::size_t to = 0; to < parts.size(); ++to) {
       const auto [offset, bytes] = span_of(sent.from_counts, sent.from_offsets, sent.bytes, to);
@@ -116,7 +117,7 @@ void all_to_all(Group& group, Parts parts) {
       count_bytes(group, from, to, bytes);
       peers += bytes > 0 && from != to ? 1 : 0;
     }
-    Counts& counts = group.members[from]->counts;
+    RankCounts& counts = group.members[from]->counts;
     add(counts.messages, peers);
     counts.most_peers = std::max(counts.most_peers, peers);
   }
@@ -124,18 +125,18 @@ void all_to_all(Group& group, Parts parts) {
 
 int split(MPI_Comm comm, int colour, int key, MPI_Comm* made) {
   const std::pair choice(colour, key);
-  Seat seat;
+  Membership membership;
   MPI_Request request = MPI_REQUEST_NULL;
-  join(comm, &request, {&choice, &seat}, [](Group& group, Parts parts) {
+  join(comm, &request, {&choice, &membership}, [](RankGroup& group, Parts parts) {
     std::map<int, std::multimap<int, std::size_t>> by_colour;
     for (std::size_t rank = 0; rank < parts.size(); ++rank) {
       const auto* chosen = static_cast<const std::pair<int, int>*>(parts[rank].from);
       by_colour[chosen->first].emplace(chosen->second, rank);
     }
     for (const auto& of_colour : by_colour) {
-      const auto smaller = std::make_shared<Group>();
+      const auto smaller = std::make_shared<RankGroup>();
       for (const auto& member : of_colour.second) {
-        *static_cast<Seat*>(parts[member.second].to) = {smaller, smaller->members.size()};
+        *static_cast<Membership*>(parts[member.second].to) = {smaller, smaller->members.size()};
         smaller->members.push_back(group.members[member.second]);
       }
     }
@@ -143,9 +144,9 @@ int split(MPI_Comm comm, int colour, int key, MPI_Comm* made) {
   });
   for (int done = 0; MPI_Test(&request, &done, MPI_STATUS_IGNORE) == MPI_SUCCESS && done == 0;)
     sched_yield();
-  const Call call;
-  call.rank.seats.push_back(seat);
-  *made = Call::handle_of<MPI_Comm>(call.rank.seats.size() - 1);
+  const CollectiveCall call;
+  call.rank.seats.push_back(membership);
+  *made = CollectiveCall::handle_of<MPI_Comm>(call.rank.seats.size() - 1);
   return MPI_SUCCESS;
 }
 
@@ -156,11 +157,11 @@ int split(MPI_Comm comm, int colour, int key, MPI_Comm* made) {
 extern "C" {
 
 int MPI_Comm_rank(MPI_Comm comm, int* rank) {
-  *rank = static_cast<int>(Call().seat(comm).number);
+  *rank = static_cast<int>(CollectiveCall().membership(comm).number);
   return MPI_SUCCESS;
 }
 int MPI_Comm_size(MPI_Comm comm, int* size) {
-  *size = static_cast<int>(Call().seat(comm).group->members.size());
+  *size = static_cast<int>(CollectiveCall().membership(comm).group->members.size());
   return MPI_SUCCESS;
 }
 int MPI_Comm_dup(MPI_Comm comm, MPI_Comm* made) { return split(comm, 0, 0, made); }
@@ -168,7 +169,7 @@ int MPI_Comm_split(MPI_Comm comm, int colour, int key, MPI_Comm* made) {
   return split(comm, colour, key, made);
 }
 int MPI_Comm_split_type(MPI_Comm comm, int, int key, MPI_Info, MPI_Comm* made) {
-  const int node = Call().rank.node;
+  const int node = CollectiveCall().rank.node;
   return split(comm, node, key, made);
 }
 int MPI_Comm_free(MPI_Comm*) { return MPI_SUCCESS; }
@@ -176,9 +177,9 @@ int MPI_Comm_free(MPI_Comm*) { return MPI_SUCCESS; }
 int MPI_Iallreduce(const void*, void* to, int count, MPI_Datatype type, MPI_Op operation,
                    MPI_Comm comm, MPI_Request* request) {
   return join(comm, request, {to, to, size_of(type, count)},
-              [operation](Group& group, Parts parts) {
+              [operation](RankGroup& group, Parts parts) {
                 const std::span total(static_cast<std::uint64_t*>(parts[0].to), parts[0].bytes / 8);
-                for (const Part& part : parts.subspan(1)) {
+                for (const Contribution& part : parts.subspan(1)) {
                   for (const auto* next = static_cast<const std::uint64_t*>(part.from);
                        std::uint64_t & value : total) {
                     value = operation == MPI_SUM
@@ -187,7 +188,7 @@ int MPI_Iallreduce(const void*, void* to, int count, MPI_Datatype type, MPI_Op o
                     ++next;
                   }
                 }
-                for (const Part& part : parts.subspan(1))
+                for (const Contribution& part : parts.subspan(1))
                   copy(parts[0].to, 0, part.to, 0, part.bytes);
                 count_tree(group, 2 * parts[0].bytes);
               });
@@ -195,9 +196,9 @@ int MPI_Iallreduce(const void*, void* to, int count, MPI_Datatype type, MPI_Op o
 
 int MPI_Iscan(const void* from, void* to, int, MPI_Datatype, MPI_Op, MPI_Comm comm,
               MPI_Request* request) {
-  return join(comm, request, {from, to}, [](Group& group, Parts parts) {
+  return join(comm, request, {from, to}, [](RankGroup& group, Parts parts) {
     std::uint64_t sum = 0;
-    for (const Part& part : parts)
+    for (const Contribution& part : parts)
       *static_cast<std::uint64_t*>(part.to) = sum += *static_cast<const std::uint64_t*>(part.from);
     count_tree(group, sizeof sum);
   });
@@ -205,10 +206,12 @@ int MPI_Iscan(const void* from, void* to, int, MPI_Datatype, MPI_Op, MPI_Comm co
 
 int MPI_Ibcast(void* bytes, int count, MPI_Datatype type, int, MPI_Comm comm,
                MPI_Request* request) {
-  return join(comm, request, {bytes, bytes, size_of(type, count)}, [](Group& group, Parts parts) {
-    for (const Part& part : parts.subspan(1)) copy(parts[0].from, 0, part.to, 0, part.bytes);
-    count_tree(group, parts[0].bytes);
-  });
+  return join(comm, request, {bytes, bytes, size_of(type, count)},
+              [](RankGroup& group, Parts parts) {
+                for (const Contribution& part : parts.subspan(1))
+                  copy(parts[0].from, 0, part.to, 0, part.bytes);
+                count_tree(group, parts[0].bytes);
+              });
 }
 
 int MPI_Igather(const void* from, int count, MPI_Datatype type, void* to, int, MPI_Datatype, int,

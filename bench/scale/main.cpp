@@ -49,8 +49,8 @@ struct AllFail {
 
 // Threads that wait for one of CLI11's statics get an errno, which it takes for a failed
 // conversion.
-detail::Request read_in_turn(const std::vector<std::string>& arguments,
-                             const std::vector<Command>& commands) {
+detail::JobRequest read_under_lock(const std::vector<std::string>& arguments,
+                                   const std::vector<Command>& commands) {
   static std::mutex turn;
   const std::lock_guard lock(turn);
   return detail::read_command_line("many_ranks", arguments, commands);
@@ -63,7 +63,7 @@ Status run_rank(int rank, const std::vector<std::string>& arguments) {
   Comm comm(MPI_COMM_WORLD);
   try {
     detail::run_or_explain(comm, [&] {
-      detail::Request request = read_in_turn(arguments, commands);
+      detail::JobRequest request = read_under_lock(arguments, commands);
       if (request.command == nullptr) throw UsageError(request.reply);
       if (request.settings.memory == 0)
         request.settings.memory = detail::smallest_budget(comm.ranks());
@@ -91,11 +91,12 @@ int main(int argc, char** argv) {
     if (rank == 0) status = own;
   });
   std::puts(
-      "collectives\tmessages\tletters\tmost_peers\tbytes_out\tbytes_in\tbytes_between_nodes\tpeak_"
+      "collectives\tmessages\tpoint_to_point\tmost_peers\tbytes_out\tbytes_in\tbytes_between_"
+      "nodes\tpeak_"
       "heap_bytes\tcpu_seconds");
-  for (const scale::Counts& rank : all) {
+  for (const scale::RankCounts& rank : all) {
     std::puts(fmt::format("{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\t{:.4f}", rank.collectives, rank.messages,
-                          rank.letters, rank.most_peers, rank.bytes_out, rank.bytes_in,
+                          rank.point_to_point, rank.most_peers, rank.bytes_out, rank.bytes_in,
                           rank.bytes_between_nodes, rank.peak_heap_bytes, rank.cpu_seconds)
                   .c_str());
   }

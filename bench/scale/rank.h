@@ -19,7 +19,7 @@ namespace scale {
 struct Rank;
 
 // One rank's arguments to a collective.
-struct Part {
+struct Contribution {
   const void* from = nullptr;
   void* to = nullptr;
   std::size_t bytes = 0;  // of one element, or of all where there are no counts
@@ -29,31 +29,32 @@ struct Part {
   const int* to_offsets = nullptr;
 };
 
-struct Request {
+struct MpiRequest {
   std::atomic<bool> is_done = false;
-  std::vector<Part> parts;
+  std::vector<Contribution> parts;
   std::size_t arrived = 0;
 };
 
-struct Group {
+struct RankGroup {
   std::vector<Rank*> members;
   std::mutex lock;
-  std::map<std::uint64_t, std::shared_ptr<Request>> open;  // by their place in the order of calls
+  std::map<std::uint64_t, std::shared_ptr<MpiRequest>>
+      open;  // by their place in the order of calls
 };
 
-struct Seat {
-  std::shared_ptr<Group> group;
+struct Membership {
+  std::shared_ptr<RankGroup> group;
   std::size_t number = 0;
   std::uint64_t calls = 0;
 };
 
-struct Message {
-  const Group* group;
+struct PostedMessage {
+  const RankGroup* group;
   int from;
   int tag;
   std::string_view bytes;
   Rank* sender;
-  std::shared_ptr<Request> sent;
+  std::shared_ptr<MpiRequest> sent;
 };
 
 struct Rank {
@@ -61,27 +62,27 @@ struct Rank {
   void sleep();  // until something has happened to it
 
   int node = 0;
-  Counts counts;
-  std::deque<Seat> seats;
-  std::vector<std::shared_ptr<Request>> requests;
+  RankCounts counts;
+  std::deque<Membership> seats;
+  std::vector<std::shared_ptr<MpiRequest>> requests;
   std::mutex lock;
   std::condition_variable woken;
   bool has_news = false;
-  std::deque<Message> inbox;
+  std::deque<PostedMessage> inbox;
 };
 
 // Within an MPI function, whose memory is not the rank's.
-class Call {
+class CollectiveCall {
  public:
-  Call();
-  Call(const Call&) = delete;
-  Call& operator=(const Call&) = delete;
-  ~Call() { own_heap().is_counted = was_counted_; }
+  CollectiveCall();
+  CollectiveCall(const CollectiveCall&) = delete;
+  CollectiveCall& operator=(const CollectiveCall&) = delete;
+  ~CollectiveCall() { own_heap().is_counted = was_counted_; }
 
-  Seat& seat(MPI_Comm comm) const {
+  Membership& membership(MPI_Comm comm) const {
     return rank.seats.at(comm == MPI_COMM_WORLD ? 0 : number_of(comm));
   }
-  MPI_Request remember(std::shared_ptr<Request> request) const;
+  MPI_Request remember(std::shared_ptr<MpiRequest> request) const;
 
   // Open MPI's handles are pointers, and MPICH's are integers.
   template <class Handle>
@@ -107,7 +108,7 @@ class Call {
   bool was_counted_;
 };
 
-// Another rank may count a collective while this one counts its letters.
+// Another rank may count a collective while this one counts its messages.
 inline void add(std::uint64_t& count, std::uint64_t more) {
   std::atomic_ref<std::uint64_t>{count} += more;
 }

@@ -35,9 +35,10 @@ void Rank::sleep() {
   has_news = false;
 }
 
-Call::Call() : rank(*own_rank()), was_counted_(std::exchange(own_heap().is_counted, false)) {}
+CollectiveCall::CollectiveCall()
+    : rank(*own_rank()), was_counted_(std::exchange(own_heap().is_counted, false)) {}
 
-MPI_Request Call::remember(std::shared_ptr<Request> request) const {
+MPI_Request CollectiveCall::remember(std::shared_ptr<MpiRequest> request) const {
   auto slot = std::ranges::find(rank.requests, nullptr);
   if (slot == rank.requests.end()) slot = rank.requests.emplace(slot);
   *slot = std::move(request);
@@ -50,8 +51,8 @@ double own_cpu_seconds() {
   return static_cast<double>(time.tv_sec) + 1e-9 * static_cast<double>(time.tv_nsec);
 }
 
-std::vector<Counts> run_ranks(int ranks, int ranks_on_node,
-                              const std::function<void(int)>& rank_main) {
+std::vector<RankCounts> run_ranks(int ranks, int ranks_on_node,
+                                  const std::function<void(int)>& rank_main) {
   prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);  // each rank would fill several huge pages
   rlimit files{};
   getrlimit(RLIMIT_NOFILE, &files);
@@ -59,7 +60,7 @@ std::vector<Counts> run_ranks(int ranks, int ranks_on_node,
   setrlimit(RLIMIT_NOFILE, &files);
 
   std::vector<Rank> all(static_cast<std::size_t>(ranks));
-  const auto world = std::make_shared<Group>();
+  const auto world = std::make_shared<RankGroup>();
   for (Rank& rank : all) {
     rank.node = static_cast<int>(world->members.size()) / ranks_on_node;
     rank.seats.push_back({world, world->members.size()});
@@ -78,7 +79,7 @@ std::vector<Counts> run_ranks(int ranks, int ranks_on_node,
     });
   }
   for (std::thread& thread : threads) thread.join();
-  std::vector<Counts> counts(all.size());
+  std::vector<RankCounts> counts(all.size());
   std::ranges::transform(all, counts.begin(), &Rank::counts);
   return counts;
 }
@@ -101,8 +102,8 @@ int nanosleep(const timespec* time, timespec* left) {
 }
 
 int MPI_Test(MPI_Request* request, int* done, MPI_Status* /*status*/) {
-  const Call call;
-  auto& slot = call.rank.requests.at(Call::number_of(*request));
+  const CollectiveCall call;
+  auto& slot = call.rank.requests.at(CollectiveCall::number_of(*request));
   *done = slot->is_done ? 1 : 0;
   if (*done == 0) return MPI_SUCCESS;
   slot.reset();
@@ -112,24 +113,24 @@ int MPI_Test(MPI_Request* request, int* done, MPI_Status* /*status*/) {
 
 int MPI_Issend(const void* from, int bytes, MPI_Datatype /*type*/, int to, int tag, MPI_Comm comm,
                MPI_Request* request) {
-  const Call call;
-  const Seat& seat = call.seat(comm);
-  Rank& receiver = *seat.group->members.at(static_cast<std::size_t>(to));
-  const auto sent = std::make_shared<Request>();
+  const CollectiveCall call;
+  const Membership& membership = call.membership(comm);
+  Rank& receiver = *membership.group->members.at(static_cast<std::size_t>(to));
+  const auto sent = std::make_shared<MpiRequest>();
   const auto size = static_cast<std::size_t>(bytes);
   {
     const std::lock_guard held(receiver.lock);
-    receiver.inbox.push_back({seat.group.get(),
-                              static_cast<int>(seat.number),
+    receiver.inbox.push_back({membership.group.get(),
+                              static_cast<int>(membership.number),
                               tag,
                               {static_cast<const char*>(from), size},
                               &call.rank,
                               sent});
   }
   receiver.wake();
-  Counts& counts = call.rank.counts;
+  RankCounts& counts = call.rank.counts;
   add(counts.messages, 1);
-  add(counts.letters, 1);
+  add(counts.point_to_point, 1);
   add(counts.bytes_out, size);
   add(counts.bytes_between_nodes, receiver.node != call.rank.node ? size : 0);
   *request = call.remember(sent);
@@ -138,10 +139,10 @@ int MPI_Issend(const void* from, int bytes, MPI_Datatype /*type*/, int to, int t
 
 // The library probes for any message, and then receives that one.
 int MPI_Iprobe(int /*from*/, int /*tag*/, MPI_Comm comm, int* found, MPI_Status* status) {
-  const Call call;
+  const CollectiveCall call;
   const std::lock_guard held(call.rank.lock);
   const auto next =
-      std::ranges::find(call.rank.inbox, call.seat(comm).group.get(), &Message::group);
+      std::ranges::find(call.rank.inbox, call.membership(comm).group.get(), &PostedMessage::group);
   *found = next != call.rank.inbox.end() ? 1 : 0;
   if (*found == 0) return MPI_SUCCESS;
   status->MPI_SOURCE = next->from;
@@ -157,11 +158,11 @@ int MPI_Get_count(const MPI_Status* status, MPI_Datatype /*type*/, int* count) {
 
 int MPI_Irecv(void* to, int /*bytes*/, MPI_Datatype /*type*/, int /*from*/, int /*tag*/,
               MPI_Comm comm, MPI_Request* request) {
-  const Call call;
+  const CollectiveCall call;
   std::unique_lock held(call.rank.lock);
   const auto next =
-      std::ranges::find(call.rank.inbox, call.seat(comm).group.get(), &Message::group);
-  const Message message = *next;
+      std::ranges::find(call.rank.inbox, call.membership(comm).group.get(), &PostedMessage::group);
+  const PostedMessage message = *next;
   call.rank.inbox.erase(next);
   held.unlock();
   add(call.rank.counts.bytes_in, message.bytes.copy(static_cast<char*>(to), message.bytes.size()));

@@ -10,11 +10,11 @@
 
 namespace scale {
 
-struct Counts {
+struct RankCounts {
   std::uint64_t collectives = 0;
-  std::uint64_t messages = 0;    // sent; log P for a small collective
-  std::uint64_t letters = 0;     // of those, the ones outside collectives
-  std::uint64_t most_peers = 0;  // in one exchange
+  std::uint64_t messages = 0;        // sent; log P for a small collective
+  std::uint64_t point_to_point = 0;  // of those, the ones outside collectives
+  std::uint64_t most_peers = 0;      // in one exchange
   std::uint64_t bytes_out = 0;
   std::uint64_t bytes_in = 0;
   std::uint64_t bytes_between_nodes = 0;  // sent
@@ -23,8 +23,8 @@ struct Counts {
 };
 
 // Runs `rank_main` on each rank.
-std::vector<Counts> run_ranks(int ranks, int ranks_on_node,
-                              const std::function<void(int)>& rank_main);
+std::vector<RankCounts> run_ranks(int ranks, int ranks_on_node,
+                                  const std::function<void(int)>& rank_main);
 
 // What this thread has allocated and not freed, and the most that it has been.
 struct Heap {

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from launch import (INPUTS, RANK_COUNTS, assert_within, failure, output, report, rows, run,
                     same_output, succeed, summary, table, write)
-from packings import PACKINGS
+from compressions import COMPRESSIONS
 
 
 def as_json(texts):
@@ -66,12 +66,12 @@ def test_kept_records_come_out_as_they_went_in(name, text, expected, options, ne
         assert output("dedup", "-", *options, *near, stdin=text.encode(), ranks=2) == expected
 
 
-@pytest.mark.parametrize("packing", ["bz2", "gz", "many.zst"])
-def test_a_packed_file_that_the_ranks_share(packing):
+@pytest.mark.parametrize("compression", ["bz2", "gz", "many.zst"])
+def test_a_compressed_file_that_the_ranks_share(compression):
     draw = random.Random(2)
     texts = [f"text {draw.randrange(9000)}" for _ in range(12000)]
     lines = as_json(texts)
-    path = write(f"in.{packing}", PACKINGS[packing]("".join(lines).encode()))
+    path = write(f"in.{compression}", COMPRESSIONS[compression]("".join(lines).encode()))
     succeed("dedup", path, "--shard-bytes", "9K", "-o", "clean/", "--compress", "gzip", ranks=3)
     parts = [gzip.decompress(part.read_bytes()) for part in sorted(Path("clean").glob("part-*"))]
     assert b"".join(parts).decode() == "".join(

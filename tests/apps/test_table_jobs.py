@@ -70,11 +70,11 @@ def test_the_header_rule_for_numbered_fields():
     ("topk", "v;b\n1.234;2\n", "--decimal"), ("topk", "v;b\n1,5;2\n2.5;3\n", "--decimal"),
     ("traffic", "v\n142\n217\n", 'in:2: "142" is not a time'),
     ("traffic", "v\n03/04/2006\n", "--time-format"), ("traffic", "v\n2006-01-01\nsoon\n", "in:3")])
-def test_bad_and_doubtful_tables(job, text, named):
+def test_bad_and_ambiguous_tables(job, text, named):
     assert named in failure(job, write("in", text), "--field", "v", "--shard-bytes", 4, ranks=2)
 
 
-def test_a_doubt_is_settled_by_a_row_far_below_or_by_an_option():
+def test_an_ambiguity_is_resolved_by_a_row_far_below_or_by_an_option():
     text = "t;v\n" + "03/04/2006 10:00;1,234\n" * 30000 + "04/13/2006 10:00;0,5\n"
     for name in (write("in", text), write("in.gz", gzip.compress(text.encode()))):
         assert output("traffic", name, "--field", "t", "--per", "day", ranks=3) == (

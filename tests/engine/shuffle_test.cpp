@@ -67,9 +67,9 @@ TEST_CASE("a route carries uneven arrays there and back, in one step or two", "[
     std::vector<std::uint32_t> reversed(ranks.comm.ranks());
     std::iota(reversed.rbegin(), reversed.rend(), 0);
     for (std::size_t width = 0; width <= std::min<std::size_t>(4, reversed.size()); ++width) {
-      const Route route(ranks.comm,
-                        width == 0 ? nullptr : std::make_shared<Grid>(ranks.comm, reversed, width),
-                        counts);
+      const ExchangePattern route(
+          ranks.comm, width == 0 ? nullptr : std::make_shared<Grid>(ranks.comm, reversed, width),
+          counts);
       std::vector<std::uint64_t> scratch(route.scratch_elements());
       std::vector<std::uint64_t> arrived(route.arriving());
       std::vector<std::uint64_t> returned(route.departing());

@@ -4,7 +4,7 @@
 using namespace rankfold;
 using namespace rankfold::detail;
 
-TEST_CASE("numbers in their usual spellings") {
+TEST_CASE("numbers in their usual formats") {
   for (const char* text : {"-1234.5", "-1,234.50", "(1 234.5)", "\u22121.2345E3", "-$1,234.5",
                            "1'234.5-", "-123450%"}) {
     CAPTURE(text);
@@ -24,7 +24,7 @@ TEST_CASE("numbers in their usual spellings") {
   CHECK(decimal_mark_in("1,234,567") == DecimalMark::point);
 }
 
-TEST_CASE("times in their usual spellings") {
+TEST_CASE("times in their usual formats") {
   const Zone utc("UTC");
   for (const char* text : {"2006-05-29 14:05:00",
                            "2006-05-29T14:05:00.25Z",
@@ -60,11 +60,11 @@ TEST_CASE("times in their usual spellings") {
     CHECK(!parse_time(text, DateOrder::day_first));
   }
   CHECK(times_in("03/04/2006").differ);
-  CHECK(times_in("04/13/2006 12:30 AM").readings == 2);
+  CHECK(times_in("04/13/2006 12:30 AM").candidates == 2);
   CHECK(!times_in("03.04.2006").differ);
   CHECK(times_in("24-05-12").differ);
-  CHECK(times_in("99-05-12").readings == 4);
-  CHECK(times_in("5/29/06").readings == 2);
+  CHECK(times_in("99-05-12").candidates == 4);
+  CHECK(times_in("5/29/06").candidates == 2);
   CHECK(show_time(Zone("Europe/Berlin").clock_seconds({1148911500, true})) ==
         "2006-05-29 16:05:00");
 }

@@ -10,10 +10,10 @@ using namespace std::string_literals;
 
 namespace {
 
-struct Strict : PieceOwner {
+struct Strict : ReadContext {
   void advanced(std::size_t /*bytes*/) override {}
   void reject(FunctionRef<std::string()> describe) override { throw Error(describe()); }
-  bool reread(const std::string& /*name*/, FunctionRef<void(Piece&)> /*look*/) override {
+  bool reread(const std::string& /*name*/, FunctionRef<void(ShardReader&)> /*look*/) override {
     return false;
   }
 };
@@ -26,7 +26,7 @@ std::string vint(std::size_t value) {
 }
 std::string text(const std::string& content) { return vint(content.size()) + content; }
 
-std::string packed(Codec codec, const std::string& plain) {
+std::string compressed(Codec codec, const std::string& plain) {
   std::string bytes;
   const auto compressor = Compressor::create(codec, [&](std::string_view more) { bytes += more; });
   compressor->write(plain);
@@ -47,11 +47,12 @@ std::string file_of(const std::string& codec_name, bool blocks) {
         "\0"s + int32(1) + "\x8c" + text("k") + "\x8c" + text(std::to_string(n));
     if (blocks || n % 3 == 2) file += int32(UINT32_MAX) + sync;
     if (!blocks)
-      file += int32(4 + packed(codec, value).size()) + int32(4) + int32(n) + packed(codec, value);
+      file += int32(4 + compressed(codec, value).size()) + int32(4) + int32(n) +
+              compressed(codec, value);
     if (!blocks) continue;
     file += vint(1);
     for (const std::string& buffer : {vint(4), int32(n), vint(value.size()), value})
-      file += text(packed(codec, buffer));
+      file += text(compressed(codec, buffer));
   }
   return file;
 }
@@ -60,8 +61,8 @@ std::string read(const std::string& bytes, Extent extent) {
   MemorySource source(bytes);
   BufferedReader in(source, 64);
   Strict owner;
-  Piece piece("file", in, extent, mib, Content::text, owner);
-  SequenceFile file(piece);
+  ShardReader shard("file", in, extent, mib, Content::text, owner);
+  SequenceFile file(shard);
   std::string records;
   file.read([&](std::string_view key, std::string_view value) {
     records += writable_as_text(file.key_type(), key) + writable_as_text(file.value_type(), value);
@@ -114,7 +115,7 @@ TEST_CASE("a damaged SequenceFile gives an error or records, and nothing worse")
   }
 }
 
-TEST_CASE("Java's spellings") {
+TEST_CASE("Java's formats") {
   CHECK(JavaInput("\x8f\x80").variable_integer() == 128);
   CHECK(JavaInput("\x8e\x01\x2c").variable_integer() == 300);
   CHECK(JavaInput("\x87\x70").variable_integer() == -113);

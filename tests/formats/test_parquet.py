@@ -104,7 +104,7 @@ def test_nested_and_extended_types_as_text():
          "long": "b"}]
 
 
-def test_options_about_spelling_leave_typed_cells_alone():
+def test_options_about_formats_leave_typed_cells_alone():
     at = datetime.datetime(2024, 5, 29, 23, 30, tzinfo=UTC)
     store("t.parquet", {"at": [at, at], "x": [1.234, 20.0], "name": ["a", "b"]})
     assert output("topk", "t.parquet", "--field", "x", "--decimal", "comma") == "20\n1.234\n"
@@ -260,15 +260,15 @@ def test_long_lists_are_read_a_few_rows_at_a_time():
     assert Path("out.tsv").read_text() == "fig\t15000000\n"
 
 
-def test_damaged_packed_and_encrypted_files():
+def test_damaged_compressed_and_encrypted_files():
     whole = Path(store("t.parquet", random_columns(5000), write_page_checksum=True)).read_bytes()
     job = ("extract", "bad.parquet", "--fields", "word,n,user")
     for bad in (b"", whole[:3], whole[:len(whole) // 2], whole[:-9] + whole[-8:],
                 whole[:900] + b"\0" * 8 + whole[908:], whole[:-8] + b"\xff\xff\xff\x7fPAR1"):
         write("bad.parquet", bad)
         assert "bad.parquet is damaged" in failure(*job)
-    assert "not packed" in failure("wordcount", write("t.gz", gzip.compress(whole)), ranks=2)
-    assert "not packed" in failure("count", "-", "--field", "n", stdin=whole)
+    assert "not compressed" in failure("wordcount", write("t.gz", gzip.compress(whole)), ranks=2)
+    assert "not compressed" in failure("count", "-", "--field", "n", stdin=whole)
 
     encryption = pytest.importorskip("pyarrow.parquet.encryption")
 

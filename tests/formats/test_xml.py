@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 
 import pytest
 from launch import failure, output, public, report, rows, same_output, summary, table, write
-from packings import PACKINGS
+from compressions import COMPRESSIONS
 from resuming import step_by_step
 
 HEAD = """<mediawiki xmlns="http://www.mediawiki.org/xml/export-0.11/" xml:lang="de">
@@ -113,7 +113,7 @@ def documents(kind):
 def test_no_record_is_lost_or_doubled_however_the_file_is_shared(kind):
     texts, whole = documents(kind)
     for name, size, ranks in (("", 97, 5), ("bz2", 3000, 2), ("many.bz2", 999, 3), ("gz", 5000, 3)):
-        path = write(f"in.{name}", PACKINGS.get(name, bytes)(whole.encode()))
+        path = write(f"in.{name}", COMPRESSIONS.get(name, bytes)(whole.encode()))
         assert lines_of(path, "--shard-bytes", size, ranks=ranks) == table(enumerate(texts))
 
 
@@ -122,7 +122,7 @@ def test_a_cut_or_malformed_file_fails_with_its_position(kind):
     whole = documents(kind)[1]
     for end in (len(whole) // 2, whole.rindex("</"), len(whole) - 4, 150):
         for name, ranks in (("", 2), ("gz", 3)):
-            path = write(f"in.{name}", PACKINGS.get(name, bytes)(whole[:end].encode()))
+            path = write(f"in.{name}", COMPRESSIONS.get(name, bytes)(whole[:end].encode()))
             message = failure("wordcount", path, "--shard-bytes", 5000, "--skip-bad", ranks=ranks)
             assert f"{path}:{whole[:end].count(chr(10)) + 1}: the file is cut short" in message
     at = whole.index(" w", len(whole) // 2)

@@ -49,20 +49,20 @@ struct Case {
 
 // `read(piece, layout, state, log)` appends what it finds to the log.
 template <class Read>
-void compare_cuts(const Case& given, const Surveyor& format, Read read) {
+void compare_cuts(const Case& given, const Sniffer& format, Read read) {
   const auto log_of = [&](std::size_t cut) {
     const auto open = [&](Extent extent) {
-      return MemoryPiece("in.csv", given.bytes, mib, extent);
+      return MemoryShardReader("in.csv", given.bytes, mib, extent);
     };
     std::string log;
     try {
-      const Layout layout = settle_alone(format, open({}).piece());
+      const Layout layout = detect_layout(format, open({}).shard_reader());
       RowState state;
       if (cut > 0) {
-        state = RowSummary::extend({}, format.summarize(open({0, cut}).piece(), layout));
-        read(open({0, cut}).piece(), layout, RowState{}, log);
+        state = RowSummary::extend({}, format.summarize(open({0, cut}).shard_reader(), layout));
+        read(open({0, cut}).shard_reader(), layout, RowState{}, log);
       }
-      read(open({cut, UINT64_MAX}).piece(), layout, state, log);
+      read(open({cut, UINT64_MAX}).shard_reader(), layout, state, log);
     } catch (const Error&) {
       log = "refused";
     }
@@ -82,8 +82,8 @@ inline void tables(Case given) {
                                                   {{"3"}, {"a.b"}}}};
   TableReader reader({given.table_format(), fields[given.choose(fields.size())]});
   compare_cuts(given, reader,
-               [&](Piece& piece, const Layout& layout, RowState state, std::string& log) {
-                 reader.read_rows(piece, layout, state, [&](const Row& row) {
+               [&](ShardReader& shard, const Layout& layout, RowState state, std::string& log) {
+                 reader.read_rows(shard, layout, state, [&](const Row& row) {
                    log.append(row.text(0)).append("|").append(row.raw()).append("\n");
                    if (reader.request.fields[0].use == Field::Use::number)
                      log += Number::text_of(row.number(0).key());
@@ -109,18 +109,18 @@ inline void graphs(Case given) {
   TableReader table(graph_request(shape, given.table_format(), "", "", has_weights ? "3" : ""));
   const auto format = graph_table_format(table);
   compare_cuts(given, *format,
-               [&](Piece& piece, const Layout& layout, RowState state, std::string& log) {
+               [&](ShardReader& shard, const Layout& layout, RowState state, std::string& log) {
                  Log sink(log);
-                 if (!looks_like_matrix_market(piece))
-                   return format->read(piece, layout, state, sink);
-                 const MatrixHeader header = read_matrix_header(piece, has_weights);
-                 if (header.order < 1000) read_matrix_entries(piece, header, sink);
+                 if (!looks_like_matrix_market(shard))
+                   return format->read(shard, layout, state, sink);
+                 const MatrixHeader header = read_matrix_header(shard, has_weights);
+                 if (header.order < 1000) read_matrix_entries(shard, header, sink);
                });
 }
 
 inline void documents(Case given) {
   for_each_wex_link(given.bytes, [](std::string_view) {});
-  WikiSite(MemoryPiece("dump", given.bytes, mib).piece())
+  WikiSite(MemoryShardReader("dump", given.bytes, mib).shard_reader())
       .for_each_link(given.bytes, [](std::string_view) {});
   TextFormat format;
   if (given.choose(2) == 0) format.kind = static_cast<TextFormat::Kind>(given.choose(10));
@@ -128,8 +128,8 @@ inline void documents(Case given) {
     given.cut = 0;  // a stream's pieces cannot go back to a sync mark
   DocumentReader reader(format, Grain::record);
   compare_cuts(given, reader,
-               [&](Piece& piece, const Layout& layout, RowState state, std::string& log) {
-                 reader.read(piece, layout, state, [&](const TextRecord& record) {
+               [&](ShardReader& shard, const Layout& layout, RowState state, std::string& log) {
+                 reader.read(shard, layout, state, [&](const TextRecord& record) {
                    if (!record.text.empty())
                      log.append(record.id).append("|").append(record.text) += '\n';
                  });
@@ -140,7 +140,8 @@ inline void cells(Case given) {
   for (const bool comma : {false, true}) {
     if (const auto number = parse_number(given.bytes, comma)) Number::text_of(number->key());
   }
-  if (const Times times = times_in(given.bytes); times.readings != 0) show_time(times.time.seconds);
+  if (const Times times = times_in(given.bytes); times.candidates != 0)
+    show_time(times.time.seconds);
   try {
     const TimePattern pattern{std::string(take_until(given.bytes, "\n"))};
     if (pattern.matches(given.bytes)) show_time(pattern.read(given.bytes)->seconds);
@@ -165,13 +166,13 @@ inline void expressions(Case given) {
 
 // The bytes are a Parquet file, all of whose cells are read and printed.
 inline void parquet(Case given) {
-  struct Owner final : PieceOwner {
+  struct Owner final : ReadContext {
     void advanced(std::size_t bytes) override {
       // A few bytes can honestly stand for billions of rows.
       if ((bytes_read += bytes) > mib) throw Error("enough");
     }
     void reject(FunctionRef<std::string()> describe) override { throw Error(describe()); }
-    bool reread(const std::string& /*name*/, FunctionRef<void(Piece&)> /*look*/) override {
+    bool reread(const std::string& /*name*/, FunctionRef<void(ShardReader&)> /*look*/) override {
       return false;
     }
     std::size_t bytes_read = 0;
@@ -188,10 +189,10 @@ inline void parquet(Case given) {
   TableReader reader(request);
   BufferedReader in(source);
   Owner owner;
-  Piece piece("in.parquet", in, {}, mib, Content::text, owner);
+  ShardReader shard("in.parquet", in, {}, mib, Content::text, owner);
   std::size_t rows = 0;
   try {
-    reader.read_rows(piece, settle_alone(reader, piece), {}, [&](const Row& row) {
+    reader.read_rows(shard, detect_layout(reader, shard), {}, [&](const Row& row) {
       if (++rows > 200) throw Error("enough");
       if (!request.merges_repeats) row.all_cells();
       if (request.fields[0].use == Field::Use::number) row.number(0);

@@ -21,7 +21,7 @@ struct CountPaths {
   Graph& graph;
   std::uint32_t steps_until_failure;
 
-  explicit CountPaths(Graph& given) : graph(given), steps_until_failure(patience) {}
+  explicit CountPaths(Graph& given) : graph(given), steps_until_failure(abort_timeout) {}
   void start(const Array<State>& state, Frontier& active) const {
     if (const auto v = graph.own(graph.find("0"))) {
       state[*v].paths = 1;
@@ -37,7 +37,7 @@ struct CountPaths {
     });
   }
 
-  static inline std::uint32_t patience = UINT32_MAX;
+  static inline std::uint32_t abort_timeout = UINT32_MAX;
 };
 
 // Each vertex's sources in the order in which they came, as digits, with their weights as others.
@@ -112,7 +112,7 @@ TEST_CASE("a dataset's graph, a state of several values and a frontier all resum
     ranks.settings.memory = 32 * mib;
     ranks.settings.grid_width = 2;
     ranks.settings.checkpointing = {ranks.path("saved"), 3};
-    CountPaths::patience = 15;
+    CountPaths::abort_timeout = 15;
     CHECK(ranks.error_of(across_a_grid) == "it gave up");
     CHECK(ranks.run(across_a_grid) == "143\t22\t705432\n");  // 22 choose 11
   });

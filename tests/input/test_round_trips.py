@@ -50,7 +50,7 @@ DIALECTS = {
     "plain tabs": (lambda table: "".join("\t".join(row) + "\n" for row in [NAMES, *table]),
                    "a,;|#"),
     "backslashes": (with_backslashes(","), ANY),
-    "blanks": (with_backslashes(" "), 'a é",;|\\#'),
+    "spaces": (with_backslashes(" "), 'a é",;|\\#'),
     "json lines": (lambda table: "".join(json.dumps(one) + "\n" for one in records(table)), ANY),
     "json array": (lambda table: json.dumps(records(table)), ANY),
     "pretty array": (lambda table: json.dumps(records(table), indent=2), ANY),

@@ -1,4 +1,4 @@
-"""Ranks claim their input as they go, and share a packed file."""
+"""Ranks request tasks as they go, and share a compressed file."""
 
 import bz2
 import gzip
@@ -11,7 +11,7 @@ from collections import Counter
 import pytest
 from launch import (PROBE, RANK_COUNTS, failure, output, random_words, report, rows, summary, table,
                     write)
-from packings import PACKINGS, in_members
+from compressions import COMPRESSIONS, in_members
 
 
 def shares(*arguments, **options):
@@ -20,13 +20,13 @@ def shares(*arguments, **options):
     return {int(rank): int(lines) for rank, lines in rows(found)}
 
 
-@pytest.mark.parametrize("name", PACKINGS)
+@pytest.mark.parametrize("name", COMPRESSIONS)
 def test_no_line_is_lost_or_doubled_at_any_size(name):
     draw = random.Random(name)
     lines = [" ".join(f"w{draw.randrange(9999)}" for _ in range(draw.choice([1, 3, 9, 900])))
              for _ in range(250)]
     text = "\ufeff" + "".join(line + draw.choice(["\n", "\r\n", "\r"]) for line in lines)
-    path = write(f"in.{name}", PACKINGS[name](text.encode()))
+    path = write(f"in.{name}", COMPRESSIONS[name](text.encode()))
     expected = table(sorted(Counter(" ".join(lines).split()).items()))
     for ranks, size in zip(RANK_COUNTS, (5000, 77, 1500, 30011)):
         figures = report("wordcount", path, "--shard-bytes", size, "-o", "out", "--overwrite",
@@ -35,7 +35,7 @@ def test_no_line_is_lost_or_doubled_at_any_size(name):
         assert (figures["records_read"], figures["bytes_unpacked"]) == (250, len(text.encode()))
     mapped = shares(path, "--microseconds", 1000, ranks=2)
     assert sum(mapped.values()) == 250 and len(mapped) == 2
-    assert "unpacked" in summary("wordcount", path, ranks=2)
+    assert "decompressed" in summary("wordcount", path, ranks=2)
 
 
 def documents():
@@ -57,7 +57,7 @@ def test_formats_give_what_the_plain_file_gives(name, form):
     job = ["wordcount"] if form == "one line" else ["search", "fig"]
     job += ["--memory", "25M"] + (["--text-field", "text"] if form[0] in "cj" else [])
     expected = output(*job, write("in", text))
-    path = write(f"in.{name}", PACKINGS[name](text.encode()))
+    path = write(f"in.{name}", COMPRESSIONS[name](text.encode()))
     for ranks, more in ((2, []), (3, ["--shard-bytes", 999])):
         assert sorted(output(*job, path, *more, ranks=ranks).replace(path, "in").splitlines()) == (
             sorted(expected.splitlines()))
@@ -71,20 +71,20 @@ def test_what_looks_like_a_member_may_be_none():
     assert output(*job, path, "--shard-bytes", 3000, ranks=3) == output(*job, write("in", lines))
 
 
-@pytest.mark.parametrize("name", PACKINGS)
+@pytest.mark.parametrize("name", COMPRESSIONS)
 def test_damage_fails_wherever_it_is(name):
-    packed = PACKINGS[name](random_words(90000, 50000).encode())
-    flipped = [packed[:at] + bytes([packed[at] ^ 0x10]) + packed[at + 1:]
-               for at in (len(packed) // 3, len(packed) // 3 * 2)]
-    for damaged in (*flipped, packed[:len(packed) // 2 | 1]):
+    compressed = COMPRESSIONS[name](random_words(90000, 50000).encode())
+    flipped = [compressed[:at] + bytes([compressed[at] ^ 0x10]) + compressed[at + 1:]
+               for at in (len(compressed) // 3, len(compressed) // 3 * 2)]
+    for damaged in (*flipped, compressed[:len(compressed) // 2 | 1]):
         path = write(f"in.{name}", damaged)
         assert "damaged" in failure("wordcount", path, "--shard-bytes", 20000, "-o", "o", ranks=3)
 
 
 def test_the_checksum_of_a_whole_bzip2_stream_counts():
-    packed = bytearray(bz2.compress(random_words(90000, 50000).encode(), 1))
-    packed[-2] ^= 1
-    assert "damaged" in failure("wordcount", write("in.bz2", packed), "-o", "o", ranks=2)
+    compressed = bytearray(bz2.compress(random_words(90000, 50000).encode(), 1))
+    compressed[-2] ^= 1
+    assert "damaged" in failure("wordcount", write("in.bz2", compressed), "-o", "o", ranks=2)
 
 
 def test_a_pipe_and_an_archive_of_small_files_keep_both_ranks_busy():
@@ -121,7 +121,7 @@ def test_streaming_claims_its_tasks():
 @pytest.mark.parametrize("ranks", [2, 5])
 def test_the_first_bad_record_is_named(name, ranks):
     lines = [f"{'!' * (n >= 900)}{n} {'x' * 90}\n" for n in range(2000)]
-    path = write(f"in.{name}", PACKINGS.get(name, bytes)("".join(lines).encode()))
+    path = write(f"in.{name}", COMPRESSIONS.get(name, bytes)("".join(lines).encode()))
     assert f"{path}:901: " in failure("who", path, "--microseconds", 300, "-o", "o", program=PROBE,
                                       ranks=ranks)
 

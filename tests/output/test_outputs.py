@@ -20,9 +20,9 @@ def test_every_kind_of_output_has_the_same_content(ranks):
     write("in", random_words(30000, 20000))
     expected = succeed("wordcount", "in").stdout
     assert succeed("wordcount", "in", "--round-bytes", 999, ranks=ranks).stdout == expected
-    for name, unpack in (("o", bytes), ("o.gz", gzip.decompress), ("o.zst", unzstd)):
+    for name, decompress in (("o", bytes), ("o.gz", gzip.decompress), ("o.zst", unzstd)):
         succeed("wordcount", "in", "-o", name, ranks=ranks)
-        assert unpack(Path(name).read_bytes()) == expected
+        assert decompress(Path(name).read_bytes()) == expected
     succeed("wordcount", "in", "-o", "d/", "--compress", "gzip", ranks=ranks)
     names = [f"part-{n:05}.gz" for n in range(ranks)]
     assert sorted(os.listdir("d")) == ["_SUCCESS", *names]

@@ -186,9 +186,9 @@ def test_streaming_reads_ships_and_writes_objects(s3):
 def test_streaming_tasks_see_side_files_and_add_their_own(s3):
     archive = io.BytesIO()
     with tarfile.open(fileobj=archive, mode="w:gz") as tar:
-        tar.add(write("packed.txt", "packed\n"))
+        tar.add(write("compressed.txt", "compressed\n"))
     s3.put("lib/__init__.py", b"hidden\n")
-    script = write("map.sh", '#!/bin/sh\ncat >/dev/null; cat env/packed.txt lib/__init__.py\n'
+    script = write("map.sh", '#!/bin/sh\ncat >/dev/null; cat env/compressed.txt lib/__init__.py\n'
                    'echo "$mapreduce_map_input_file" >"${mapreduce_task_output_dir#file:}/side"\n')
     name = s3.put("in.txt", b"x\n")
     job = ("streaming", "-input", name, "-output", s3 / "out", "-mapper", script, "-file", script,
@@ -197,7 +197,7 @@ def test_streaming_tasks_see_side_files_and_add_their_own(s3):
     message = failure(*job, "-D", "fs.s3n.awsAccessKeyId=AKIAANOTHER", status=2)
     assert "AWS_ACCESS_KEY_ID" in message and "AKIAANOTHER" not in message
     succeed(*job, "-D", f"fs.s3a.endpoint=127.0.0.1:{private_s3.PORT}", ranks=2)
-    assert s3.get("out/part-00000") == b"packed\t\nhidden\t\n"
+    assert s3.get("out/part-00000") == b"compressed\t\nhidden\t\n"
     assert s3.get("out/side").decode() == name + "\n"
 
 

@@ -90,18 +90,18 @@ def test_all_aggregators():
         assert named in failure(*JOB, "-mapper", "cat", "-reducer", "aggregate", ranks=2)
 
 
-@pytest.mark.parametrize("codec, extension, unpack", [
+@pytest.mark.parametrize("codec, extension, decompress", [
     ("DefaultCodec", "deflate", zlib.decompress), ("GzipCodec", "gz", gzip.decompress),
     ("BZip2Codec", "bz2", bz2.decompress), ("SnappyCodec", "snappy", None),
     ("Lz4Codec", "lz4", None), ("ZStandardCodec", "zst", None)])
-def test_compressed_parts_read_back(codec, extension, unpack):
+def test_compressed_parts_read_back(codec, extension, decompress):
     text = random_words(40000, 900)
     stream(gzip.compress(text.encode()), "-mapper", "cat", "-reducer", "NONE", *defines(
         mapred_output_compress="true",
         mapred_output_compression_codec=f"org.apache.hadoop.io.compress.{codec}"))
     counts = rows(output("wordcount", f"out/part-00000.{extension}"))
     assert {word: int(count) for word, count in counts} == Counter(text.split())
-    assert unpack is None or unpack(parts()[0]).decode() == text.replace("\n", "\t\n")
+    assert decompress is None or decompress(parts()[0]).decode() == text.replace("\n", "\t\n")
 
 
 def test_the_environment_and_the_reporter():

@@ -76,8 +76,8 @@ def test_describe_gives_the_first_example_on_any_ranks():
     assert [line.split("\t")[-1] for line in lines] == ["example", "0", "4000"]
 
 
-def files_in(folder, unpack=bytes):
-    return {str(path.relative_to(folder)): unpack(path.read_bytes()).decode()
+def files_in(folder, decompress=bytes):
+    return {str(path.relative_to(folder)): decompress(path.read_bytes()).decode()
             for path in sorted(Path(folder).rglob("part-*"))}
 
 
@@ -88,10 +88,10 @@ def test_parts_depend_on_the_data_alone(partitioned):
     job += ["--partition-by", "town"] * partitioned
     for ranks in RANK_COUNTS:
         succeed(*job, "-o", f"{ranks}/", ranks=ranks)
-    succeed(*job, "-o", "packed/", "--compress", "gzip", ranks=2)
+    succeed(*job, "-o", "compressed/", "--compress", "gzip", ranks=2)
     parts = files_in("1")
     assert all(files_in(str(ranks)) == parts for ranks in RANK_COUNTS)
-    assert files_in("packed", gzip.decompress) == {f"{name}.gz": parts[name] for name in parts}
+    assert files_in("compressed", gzip.decompress) == {f"{name}.gz": parts[name] for name in parts}
     assert all(name.endswith(".csv") and text.startswith("n\n" if partitioned else "n,town\n")
                for name, text in parts.items())
     sizes = sorted(map(len, parts.values()))

@@ -8,7 +8,7 @@
 namespace jobs {
 
 // What makes two documents duplicates.
-struct Likeness {
+struct Similarity {
   std::optional<double> threshold;
   std::optional<std::size_t> words_in_ngram;
 
@@ -22,14 +22,15 @@ struct Likeness {
   std::pair<Documents, Duplicates> find(Job& job, Corpus& corpus, bool keeps_ids) const {
     if (!threshold) {
       if (words_in_ngram) throw UsageError("--ngrams needs --near");
-      const Documents documents = read_documents(job, corpus, keeps_ids, exact_print);
+      const Documents documents = read_documents(job, corpus, keeps_ids, exact_fingerprint);
       return {documents, exact_duplicates(documents)};
     }
     MinHash hasher(words_in_ngram.value_or(5));
     const Bands bands = Bands::for_threshold(*threshold);
     const Documents documents = read_documents(
-        job, corpus, keeps_ids,
-        [&](std::string_view text, std::string& print) { bands.print(hasher.sign(text), print); });
+        job, corpus, keeps_ids, [&](std::string_view text, std::string& fingerprint) {
+          bands.fingerprint(hasher.sign(text), fingerprint);
+        });
     return {documents, near_duplicates(job, documents, *threshold)};
   }
 };
@@ -85,13 +86,13 @@ struct Dedup {
   static constexpr About about{"dedup", "Remove documents that are equal or nearly so",
                                "'corpus/*.jsonl.zst' --near 0.8 -o clean/\nposts.csv --id-field id "
                                "--clusters removed.tsv -o kept.csv"};
-  Likeness likeness;
+  Similarity similarity;
   std::string clusters;
   TextFormat format{.document_per_line = true};
 
   void declare(Options& options) {
     options.resumable = options.writes_table = true;
-    likeness.declare(options);
+    similarity.declare(options);
     options.add("--clusters FILE", clusters,
                 "List each removed document's id, with the kept one's");
     declare_options(options, format);
@@ -108,7 +109,7 @@ struct Dedup {
       throw UsageError(
           "only JSON, tables, Parquet and lines of text can be written back; for other documents, "
           "give --clusters FILE without -o");
-    const auto [documents, duplicates] = likeness.find(job, corpus, listing != nullptr);
+    const auto [documents, duplicates] = similarity.find(job, corpus, listing != nullptr);
     summarize(job, documents, duplicates);
     if (listing != nullptr) write_clusters(documents, duplicates, *listing);
     if (!only_lists) corpus.write_without(duplicates);

@@ -11,11 +11,11 @@ using Position = std::uint64_t;
 struct Document {
   std::uint64_t bytes = 0;  // of its text
   std::string id;
-  std::string print;  // what it is compared by; empty if it has no text
+  std::string fingerprint;  // what it is compared by; empty if it has no text
 
   template <class Archive>
   void serialize(Archive& archive, unsigned /*version*/) {
-    archive& bytes& id& print;
+    archive& bytes& id& fingerprint;
   }
 };
 using Documents = Dataset<Nothing, Document>;
@@ -23,40 +23,40 @@ using Documents = Dataset<Nothing, Document>;
 // Each document that is not the first of its cluster, with that one.
 using Duplicates = Dataset<Position, Position>;
 
-// `print_of(text, print)` makes a text's print.
-template <class PrintOf>
-Documents read_documents(Job& job, Corpus& corpus, bool keeps_ids, PrintOf print_of) {
+// `fingerprint_of(text, fingerprint)` makes a text's fingerprint.
+template <class FingerprintOf>
+Documents read_documents(Job& job, Corpus& corpus, bool keeps_ids, FingerprintOf fingerprint_of) {
   std::uint64_t& without_text = job.counter("records without text");
   Document document;
   return corpus.records().map<Nothing, Document>([&](const TextRecord& record, auto& emit) {
     document.bytes = record.text.size();
     if (keeps_ids) document.id = record.id;
-    document.print.clear();
-    record.text.empty() ? void(++without_text) : print_of(record.text, document.print);
+    document.fingerprint.clear();
+    record.text.empty() ? void(++without_text) : fingerprint_of(record.text, document.fingerprint);
     emit(Nothing{}, document);
   });
 }
 
 template <class T>
-void append_bytes(std::string& print, const T& value) {
-  print.append(reinterpret_cast<const char*>(&value), sizeof value);
+void append_bytes(std::string& fingerprint, const T& value) {
+  fingerprint.append(reinterpret_cast<const char*>(&value), sizeof value);
 }
 
 template <class T>
-T bytes_at(std::string_view print, std::size_t offset) {
+T bytes_at(std::string_view fingerprint, std::size_t offset) {
   T value;
-  print.copy(reinterpret_cast<char*>(&value), sizeof value, offset);
+  fingerprint.copy(reinterpret_cast<char*>(&value), sizeof value, offset);
   return value;
 }
 
 // Texts are equal if their hashes of 128 bits are.
-inline void exact_print(std::string_view text, std::string& print) {
-  append_bytes(print, long_hash(text));
+inline void exact_fingerprint(std::string_view text, std::string& fingerprint) {
+  append_bytes(fingerprint, long_hash(text));
 }
 
 inline Duplicates exact_duplicates(const Documents& documents) {
   const auto by_hash = [](Nothing, const std::pair<Document, Position>& placed, auto& emit) {
-    if (!placed.first.print.empty()) emit(placed.first.print, placed.second);
+    if (!placed.first.fingerprint.empty()) emit(placed.first.fingerprint, placed.second);
   };
   const auto after_first = [](const std::string&, auto& positions, auto& emit) {
     std::optional<Position> first;

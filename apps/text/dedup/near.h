@@ -29,8 +29,8 @@ struct Bands {
                     static_cast<double>(count));
   }
 
-  // A print is the sketch, and then a hash of each band.
-  void print(const MinHash::Signature& signature, std::string& to) const {
+  // A fingerprint is the sketch, and then a hash of each band.
+  void fingerprint(const MinHash::Signature& signature, std::string& to) const {
     append_bytes(to, MinHash::sketch_of(signature));
     for (std::size_t band = 0; band < count; ++band) {
       const auto* const start = reinterpret_cast<const char*>(&signature[band * width]);
@@ -41,12 +41,12 @@ struct Bands {
 
 // Compares the candidates that come to one place, and gives enough links to join those that are
 // alike. Each is compared with the first 256 and with the last 256, so the time is linear.
-class Meeting {
+class BucketVerifier {
  public:
-  explicit Meeting(double threshold) : threshold_(threshold) {}
+  explicit BucketVerifier(double threshold) : threshold_(threshold) {}
 
   void start() {
-    held_.clear();
+    earlier_ones_.clear();
     seen_ = 0;
   }
 
@@ -55,7 +55,7 @@ class Meeting {
   void add(Position position, const MinHash::Sketch& sketch, Link link) {
     Position cluster = position;
     bool is_copy = false;
-    for (const Held& other : held_) {
+    for (const Earlier& other : earlier_ones_) {
       if (other.cluster == cluster) continue;
       const double similarity = MinHash::similarity(sketch, other.sketch);
       if (similarity < threshold_) continue;
@@ -68,24 +68,24 @@ class Meeting {
       if (is_copy) break;  // it is like all that the other is like
     }
     if (is_copy) return;
-    if (held_.size() < 2 * each_end) held_.emplace_back();
-    held_[seen_ < each_end ? seen_ : each_end + seen_ % each_end] = {cluster, sketch};
+    if (earlier_ones_.size() < 2 * each_end) earlier_ones_.emplace_back();
+    earlier_ones_[seen_ < each_end ? seen_ : each_end + seen_ % each_end] = {cluster, sketch};
     ++seen_;
   }
 
  private:
   static constexpr std::size_t each_end = 256;
-  struct Held {
+  struct Earlier {
     Position cluster;  // its first, as far as is known here
     MinHash::Sketch sketch;
   };
 
   void rename(Position from, Position to) {
-    for (Held& one : held_) one.cluster = one.cluster == from ? to : one.cluster;
+    for (Earlier& one : earlier_ones_) one.cluster = one.cluster == from ? to : one.cluster;
   }
 
   double threshold_;
-  std::vector<Held> held_;
+  std::vector<Earlier> earlier_ones_;
   std::size_t seen_ = 0;
 };
 
@@ -93,7 +93,7 @@ class Meeting {
 // sorts, which can spill, and the rounds grow with the logarithm of a chain's length. A link leads
 // from a later document to an earlier one.
 inline Duplicates clusters_of(Job& job, Duplicates links) {
-  const auto both_ways = [](Position later, Position earlier, auto& emit) {
+  const auto symmetrize = [](Position later, Position earlier, auto& emit) {
     emit(later, earlier);
     emit(earlier, later);
   };
@@ -108,22 +108,22 @@ inline Duplicates clusters_of(Job& job, Duplicates links) {
     }
   };
   while (true) {
-    Accumulator<std::uint64_t> unsettled(job.engine(), 0, std::plus{});
+    Accumulator<std::uint64_t> not_in_star(job.engine(), 0, std::plus{});
     // Its later neighbours go to its first neighbour, if that comes before it.
     const auto large_star = [&](Position document, auto& neighbours, auto& emit) {
       Position first = document;
       Position last = document;
       for (const Position neighbour : neighbours) {
         if (neighbour == last) continue;
-        *unsettled += first < document ? 1U : 0U;
+        *not_in_star += first < document ? 1U : 0U;
         first = std::min(first, neighbour);
         if (neighbour > document) emit(neighbour, first);
         last = neighbour;
       }
     };
-    links = links.group<Position, Position>(both_ways, {.sort_values = true})
+    links = links.group<Position, Position>(symmetrize, {.sort_values = true})
                 .reduce<Position, Position>(large_star);
-    if (unsettled.total() == 0) return links;
+    if (not_in_star.total() == 0) return links;
     links = links.group<Position, Position>(each_pair, {.sort_values = true})
                 .reduce<Position, Position>(small_star);
   }
@@ -134,11 +134,11 @@ inline Duplicates clusters_of(Job& job, Duplicates links) {
 // a document that is like no other moves only the hashes of its bands.
 inline Duplicates near_duplicates(Job& job, const Documents& documents, double threshold) {
   const auto by_band = [](Nothing, const std::pair<Document, Position>& placed, auto& emit) {
-    const std::string& print = placed.first.print;
-    for (std::size_t at = MinHash::size; at < print.size(); at += sizeof(std::uint64_t))
-      emit(bytes_at<std::uint64_t>(print, at), placed.second);
+    const std::string& fingerprint = placed.first.fingerprint;
+    for (std::size_t at = MinHash::size; at < fingerprint.size(); at += sizeof(std::uint64_t))
+      emit(bytes_at<std::uint64_t>(fingerprint, at), placed.second);
   };
-  const auto invite = [](std::uint64_t, auto& positions, auto& emit) {
+  const auto name_leader = [](std::uint64_t, auto& positions, auto& emit) {
     Position first = 0;
     std::uint64_t count = 0;
     for (const Position position : positions) {
@@ -147,27 +147,28 @@ inline Duplicates near_duplicates(Job& job, const Documents& documents, double t
       if (count++ > 0) emit(position, first);
     }
   };
-  const auto invited =
+  const auto leaders =
       documents.with_positions().group<std::uint64_t, Position>(by_band).reduce<Position, Position>(
-          invite);
+          name_leader);
 
-  using Guest = std::pair<Position, std::string>;  // with its sketch
+  using Candidate = std::pair<Position, std::string>;  // with its sketch
   std::optional<std::pair<Position, Position>> last;
-  const auto send_sketch = [&](Nothing, const Document& document, Position position, Position host,
-                               auto& emit) {
-    if (last != std::pair(position, host))
-      emit(host, std::pair(position, std::string_view(document.print).substr(0, MinHash::size)));
-    last = {position, host};
+  const auto send_sketch = [&](Nothing, const Document& document, Position position,
+                               Position leader, auto& emit) {
+    if (last != std::pair(position, leader))
+      emit(leader,
+           std::pair(position, std::string_view(document.fingerprint).substr(0, MinHash::size)));
+    last = {position, leader};
   };
-  Meeting meeting(threshold);
-  const auto compare = [&](Position, auto& guests, auto& emit) {
-    meeting.start();
-    for (const auto& [position, sketch] : guests)
-      meeting.add(position, bytes_at<MinHash::Sketch>(sketch, 0),
-                  [&](Position later, Position earlier) { emit(later, earlier); });
+  BucketVerifier verifier(threshold);
+  const auto compare = [&](Position, auto& candidates, auto& emit) {
+    verifier.start();
+    for (const auto& [position, sketch] : candidates)
+      verifier.add(position, bytes_at<MinHash::Sketch>(sketch, 0),
+                   [&](Position later, Position earlier) { emit(later, earlier); });
   };
-  return clusters_of(job, documents.at_positions<Position, Guest>(invited, send_sketch)
-                              .group<Position, Guest>(each_pair)
+  return clusters_of(job, documents.at_positions<Position, Candidate>(leaders, send_sketch)
+                              .group<Position, Candidate>(each_pair)
                               .reduce<Position, Position>(compare));
 }
 

@@ -55,38 +55,42 @@ void write_matrix_market(const SparseMatrix& matrix, Output& output) {
 
 void write_dense_csv(Job& job, const SparseMatrix& matrix, Output& output, bool raw) {
   // The header is line 0, and the names are column 0.
-  using Cell = std::pair<std::uint64_t, std::string>;
-  const auto header =
-      matrix.columns.map<std::uint64_t, Cell>([](const std::string& name, std::uint64_t column,
-                                                 auto& emit) { emit(0, Cell(column + 1, name)); });
-  const auto names = matrix.rows.map<std::uint64_t, Cell>(
-      [](const std::string& name, std::uint64_t row, auto& emit) { emit(row + 1, Cell(0, name)); });
-  const auto counts = matrix.pieces.map<std::uint64_t, Cell>(
+  using MatrixCell = std::pair<std::uint64_t, std::string>;
+  const auto header = matrix.columns.map<std::uint64_t, MatrixCell>(
+      [](const std::string& name, std::uint64_t column, auto& emit) {
+        emit(0, MatrixCell(column + 1, name));
+      });
+  const auto names = matrix.rows.map<std::uint64_t, MatrixCell>(
+      [](const std::string& name, std::uint64_t row, auto& emit) {
+        emit(row + 1, MatrixCell(0, name));
+      });
+  const auto counts = matrix.pieces.map<std::uint64_t, MatrixCell>(
       [&](const std::string&, const RowPiece& piece, auto& emit) {
         piece.for_each([&](std::uint64_t column, std::uint64_t count) {
           emit(piece.row + 1,
-               Cell(column + 1, matrix.has_doubles ? fmt::to_string(std::bit_cast<double>(count))
-                                                   : std::to_string(count)));
+               MatrixCell(column + 1, matrix.has_doubles
+                                          ? fmt::to_string(std::bit_cast<double>(count))
+                                          : std::to_string(count)));
         });
       });
   const std::uint64_t last_column = matrix.columns.size();
   // The zeros before a cell; whether it is a line's first; whether the line ends instead.
-  using Stretch = std::tuple<std::uint64_t, bool, bool>;
+  using Chunk = std::tuple<std::uint64_t, bool, bool>;
   const auto fill_gaps = [&](std::uint64_t, auto& cells, auto& emit) {
     std::uint64_t done = 0;
     for (const auto& [column, text] : cells) {
-      emit(text, Stretch(column == 0 ? 0 : column - done - 1, column == 0, false));
+      emit(text, Chunk(column == 0 ? 0 : column - done - 1, column == 0, false));
       done = column;
     }
-    emit("", Stretch(last_column - done, false, true));
+    emit("", Chunk(last_column - done, false, true));
   };
   job.write(output, last_column == 0 ? "document\r\n" : "document");
   header.followed_by(names)
       .followed_by(counts)
-      .group<std::uint64_t, Cell>(each_pair, {.sort_values = true})
-      .reduce<std::string, Stretch>(fill_gaps)
-      .write(output, "", [raw](const std::string& text, const Stretch& stretch, TextWriter& out) {
-        const auto [zeros, is_first, ends_line] = stretch;
+      .group<std::uint64_t, MatrixCell>(each_pair, {.sort_values = true})
+      .reduce<std::string, Chunk>(fill_gaps)
+      .write(output, "", [raw](const std::string& text, const Chunk& chunk, TextWriter& out) {
+        const auto [zeros, is_first, ends_line] = chunk;
         for (std::uint64_t i = 0; i < zeros; ++i, out.appended()) out.text().append(",0");
         if (ends_line) return out.text().append("\r\n");
         if (!is_first) out.text().push_back(',');

@@ -12,10 +12,10 @@ namespace rankfold::detail {
 
 // While it lives, a variable that stages change is saved with them. The ranks' values are saved as
 // one, which `combine` makes. Rank 0 gets that back, and the others their values of now.
-class Kept : Immovable {
+class CheckpointedVariable : Immovable {
  public:
   template <class T, class Combine>
-  Kept(Engine& engine, T& value, Combine combine)
+  CheckpointedVariable(Engine& engine, T& value, Combine combine)
       : encode([&value] { return encode_value(value); }),
         merge([combine](std::string_view a, std::string_view b) {
           return encode_value<T>(combine(decode_value<T>(a), decode_value<T>(b)));
@@ -24,9 +24,9 @@ class Kept : Immovable {
           value = saved ? decode_value<T>(*saved) : start;
         }),
         engine_(engine.shared_from_this()) {
-    engine.kept.push_back(this);
+    engine.variables.push_back(this);
   }
-  ~Kept() { std::erase(engine_->kept, this); }
+  ~CheckpointedVariable() { std::erase(engine_->variables, this); }
 
   // Collective. All ranks' values as one, encoded, on every rank.
   std::string total() const {

@@ -16,9 +16,9 @@ CheckpointDirectory::CheckpointDirectory(Comm& comm, const std::string& path)
   std::filesystem::create_directories(path, error);
   if (error) throw Error("cannot write " + path + ": " + error.message());
   // The ranks of a launcher that was just killed take a moment to end.
-  constexpr double seconds_of_patience = 3;
+  constexpr double seconds_to_wait = 3;
   for (const auto start = Clock::now(); !lock_.try_lock(); comm.poll()) {
-    if (seconds_since(start) > seconds_of_patience) {
+    if (seconds_since(start) > seconds_to_wait) {
       throw Error("the checkpoint directory " + path +
                   " is in use by a run that is still going; wait for it, or name another");
     }

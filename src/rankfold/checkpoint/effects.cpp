@@ -28,11 +28,11 @@ Set added(const Set& before, const Set& now) {
 
 }  // namespace
 
-EffectsWatch::EffectsWatch(Engine& engine, std::size_t first_kept)
-    : engine_(engine), first_kept_(first_kept), before_(engine.report.own()) {}
+EffectsRecorder::EffectsRecorder(Engine& engine, std::size_t first_variable)
+    : engine_(engine), first_variable_(first_variable), before_(engine.report.own()) {}
 
-Effects EffectsWatch::gather() const {
-  const Figures& now = engine_.report.own();
+Effects EffectsRecorder::gather() const {
+  const Metrics& now = engine_.report.own();
   Effects own{{growth(before_.counters, now.counters),
                growth(before_.job_counters, now.job_counters), added(before_.formats, now.formats),
                added(before_.notes, now.notes), added(before_.skipped, now.skipped)},
@@ -40,26 +40,29 @@ Effects EffectsWatch::gather() const {
               {}};
   own.counters["bytes_read"] += own.counters["bytes_resumed"];
   own.counters.erase("bytes_resumed");
-  const auto kept = std::span(engine_.kept).subspan(first_kept_);
-  for (const Kept* variable : kept) own.kept.push_back(variable->encode());
+  const auto variables = std::span(engine_.variables).subspan(first_variable_);
+  for (const CheckpointedVariable* variable : variables)
+    own.variables.push_back(variable->encode());
   std::vector<Effects> all = engine_.comm.gather(own);
   for (const Effects& more : std::span(all).subspan(all.empty() ? 0 : 1)) {
     own.add(more);
-    if (more.kept.size() != kept.size()) throw Error("the ranks have different accumulators");
-    for (std::size_t i = 0; i < kept.size(); ++i)
-      own.kept[i] = kept[i]->merge(own.kept[i], more.kept[i]);
+    if (more.variables.size() != variables.size())
+      throw Error("the ranks have different accumulators");
+    for (std::size_t i = 0; i < variables.size(); ++i)
+      own.variables[i] = variables[i]->merge(own.variables[i], more.variables[i]);
   }
   return own;
 }
 
-void EffectsWatch::repeat(const Effects& effects) const {
+void EffectsRecorder::repeat(const Effects& effects) const {
   Report& report = engine_.report;
   const bool is_root = engine_.comm.is_root();
-  const auto kept = std::span(engine_.kept).subspan(first_kept_);
-  if (kept.size() != effects.kept.size())
+  const auto variables = std::span(engine_.variables).subspan(first_variable_);
+  if (variables.size() != effects.variables.size())
     throw Error("the job has other accumulators than when it saved its checkpoint");
-  for (std::size_t i = 0; i < kept.size(); ++i)
-    kept[i]->restore(is_root ? std::optional<std::string_view>(effects.kept[i]) : std::nullopt);
+  for (std::size_t i = 0; i < variables.size(); ++i)
+    variables[i]->restore(is_root ? std::optional<std::string_view>(effects.variables[i])
+                                  : std::nullopt);
   report.inputs_read.insert(effects.inputs_read.begin(), effects.inputs_read.end());
   if (!is_root) return;
   for (const auto& [name, count] : effects.counters)

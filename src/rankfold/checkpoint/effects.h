@@ -9,24 +9,24 @@
 
 namespace rankfold::detail {
 
-// What a stretch of work did beside its result, on all ranks together. Checkpoints hold it, so its
+// What a chunk of work did beside its result, on all ranks together. Checkpoints hold it, so its
 // fields are part of their format.
 struct Effects : Findings {
   std::set<std::uint64_t> inputs_read;
-  std::vector<std::string> kept;
+  std::vector<std::string> variables;
 
   template <class Archive>
   void serialize(Archive& archive, unsigned version) {
     Findings::serialize(archive, version);
-    archive& inputs_read& kept;
+    archive& inputs_read& variables;
   }
 };
 
 // Notes the effects of the work from its construction on.
-class EffectsWatch {
+class EffectsRecorder {
  public:
   // It leaves out the first so many of the engine's kept variables.
-  EffectsWatch(Engine& engine, std::size_t first_kept);
+  EffectsRecorder(Engine& engine, std::size_t first_variable);
 
   Effects gather() const;  // collective; the result is rank 0's
   // As if the work had been done here. All ranks must call it, with the same effects.
@@ -34,7 +34,7 @@ class EffectsWatch {
 
  private:
   Engine& engine_;
-  std::size_t first_kept_;
+  std::size_t first_variable_;
   Findings before_;
 };
 

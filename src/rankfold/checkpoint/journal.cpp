@@ -17,7 +17,7 @@ Journal::Journal(Engine& engine, const Checkpointing& checkpointing, RunIdentity
       directory_(engine, WorkDirectory::within(checkpointing.directory)),
       work_(directory_.read(run_)),
       clock_(checkpointing.every),
-      first_kept_(engine.kept.size()) {}
+      first_variable_(engine.variables.size()) {}
 
 void Journal::depends_on(std::string_view role, const std::vector<InputFile>& files) {
   if (!engine_.comm.is_root()) return;
@@ -76,28 +76,29 @@ std::shared_ptr<Pairs> Journal::hold(std::shared_ptr<Pairs> pairs, Loading loadi
   held_[stage] = {pairs, loading};
   pairs->on_use = [this, stage] {
     if (engine_.journal != this) return;
-    Held& held = held_.at(stage);
+    HeldResult& held = held_.at(stage);
     held.is_used_outside = true;
     if (work_.stages[stage].files.empty()) held.pin = held.pairs.lock();
   };
   return pairs;
 }
 
-std::shared_ptr<Pairs> Journal::run(const StageKind& kind, FunctionRef<Made(StageRun&)> make) {
+std::shared_ptr<Pairs> Journal::run(const StageKind& kind,
+                                    FunctionRef<StageResult(StageRun&)> make) {
   const ScopedValue<Journal*> within_stage(engine_.journal, nullptr);
   if (stages_passed_ < work_.stages.size()) {
     const SavedStage& saved = work_.stages[stages_passed_];
     check_same(kind, saved);
-    EffectsWatch(engine_, first_kept_).repeat(saved.effects);
+    EffectsRecorder(engine_, first_variable_).repeat(saved.effects);
     return hold(from_files(saved, kind), kind.loading);
   }
   if (work_.unfinished) check_same(kind, work_.unfinished->so_far);
   StageRun stage(engine_, this, kind);
-  Made made = make(stage);
+  StageResult made = make(stage);
   work_.unfinished.reset();
-  SavedStage& saved = work_.stages.emplace_back(record_of(kind, stage.watch_->gather()));
+  SavedStage& saved = work_.stages.emplace_back(record_of(kind, stage.recorder_->gather()));
   saved.state = static_cast<std::uint8_t>(made.state);
-  const bool has_had_its_chance = stage.appended_ != nullptr && stage.cuts_;
+  const bool has_had_its_chance = stage.appended_ != nullptr && stage.split_hash_;
   std::shared_ptr<Pairs> pairs;
   if (has_had_its_chance && !stage.files_.empty()) {
     saved.files = stage.files_;
@@ -129,10 +130,10 @@ void Journal::follows_plan(std::string_view text) {
   work_.unfinished.reset();
 }
 
-std::optional<UnfinishedStage> Journal::take_unfinished(std::uint64_t cuts) {
+std::optional<UnfinishedStage> Journal::take_unfinished(std::uint64_t split_hash) {
   std::optional<UnfinishedStage> earlier = std::exchange(work_.unfinished, std::nullopt);
   if (!earlier) return std::nullopt;
-  if (earlier->cuts == cuts) return earlier;
+  if (earlier->split_hash == split_hash) return earlier;
   engine_.report.progress().warn(
       "the input is now cut into other shards; reading it from its start");
   return std::nullopt;

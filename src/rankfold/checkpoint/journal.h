@@ -28,7 +28,7 @@ class Journal : Immovable {
   std::uint64_t hash_of_inputs() const;  // so far; collective
 
   // Collective.
-  std::shared_ptr<Pairs> run(const StageKind& kind, FunctionRef<Made(StageRun&)> make);
+  std::shared_ptr<Pairs> run(const StageKind& kind, FunctionRef<StageResult(StageRun&)> make);
 
   // The stages that follow are those of a plan with this text. If an earlier run had another, as an
   // earlier release has, their work is done again.
@@ -40,7 +40,7 @@ class Journal : Immovable {
 
   void check_next_input(std::string_view role, const std::vector<InputFile>& files);
   // A stage's result that a later run may need.
-  struct Held {
+  struct HeldResult {
     std::weak_ptr<Pairs> pairs;
     Loading loading;
     bool is_used_outside = false;          // of stages, by code that every run repeats
@@ -51,7 +51,7 @@ class Journal : Immovable {
   void check_same(const StageKind& kind, const SavedStage& saved) const;
   std::shared_ptr<Pairs> from_files(const SavedStage& saved, const StageKind& kind);
   std::shared_ptr<Pairs> hold(std::shared_ptr<Pairs> pairs, Loading loading);
-  std::optional<UnfinishedStage> take_unfinished(std::uint64_t cuts);
+  std::optional<UnfinishedStage> take_unfinished(std::uint64_t split_hash);
   PairsFile add_file(LocalPairs& own, Loading loading);
   void save(std::optional<UnfinishedStage> unfinished);  // and then stops, if asked to
 
@@ -61,10 +61,10 @@ class Journal : Immovable {
   WorkDirectory directory_;
   SavedWork work_;  // only rank 0 has the effects of this run's stages
   SaveClock clock_;
-  std::size_t first_kept_;
+  std::size_t first_variable_;
   std::size_t inputs_seen_ = 0;
   std::size_t stages_passed_ = 0;
-  std::map<std::size_t, Held> held_;  // by stage
+  std::map<std::size_t, HeldResult> held_;  // by stage
 };
 
 }  // namespace rankfold::detail

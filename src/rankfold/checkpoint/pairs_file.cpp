@@ -27,22 +27,22 @@ struct Outline {
 };
 
 Outline outline_of(LocalPairs& own, Loading loading) {
-  const std::uint64_t stretch = loading == Loading::whole_segments
-                                    ? INT64_MAX
-                                    : std::min<std::uint64_t>(own.bytes() / 256, 256 * kib);
+  const std::uint64_t interval = loading == Loading::whole_segments
+                                     ? INT64_MAX
+                                     : std::min<std::uint64_t>(own.bytes() / 256, 256 * kib);
   Outline outline;
   std::uint64_t next = 0;
-  OnSegment listener([&](std::uint32_t number) {
+  OnSegment observer([&](std::uint32_t number) {
     outline.bytes.emplace_back(number, 0);
     outline.start_counts.emplace_back(number, 0);
     next = 0;
   });
-  own.scan(Spool::Reader::keep, listener, [&](const EncodedPair& pair) {
+  own.scan(Spool::Reader::keep, observer, [&](const EncodedPair& pair) {
     std::uint64_t& offset = outline.bytes.back().second;
     if (offset >= next) {
       outline.starts.push_back(offset);
       ++outline.start_counts.back().second;
-      next = offset + stretch;
+      next = offset + interval;
     }
     offset += pair.whole.size();
   });
@@ -119,7 +119,7 @@ PairsFile write_pairs_file(LocalPairs& own, Loading loading, const std::string& 
   file.set("run", run.key);
 
   file.begin_array("starts", Element::u64, starts.total);
-  Hdf5Writer::Cursor<std::uint64_t> cursor(file);
+  Hdf5Writer::ArrayCursor<std::uint64_t> cursor(file);
   auto start = outline.starts.begin();
   for (std::size_t segment = 0; segment < outline.bytes.size(); ++segment) {
     cursor.move_to(starts.starts[segment]);

@@ -75,7 +75,7 @@ void RunIdentity::describe(std::string_view role, const InputFile& file) {
 }
 
 void RunIdentity::add_sample(std::string_view role, const Input& input) {
-  const auto hashes = farm_out(input.comm(), input.files(), [&](const InputFile& file) {
+  const auto hashes = parallel_map(input.comm(), input.files(), [&](const InputFile& file) {
     return hash_of_sample(file, input.facts().files);
   });
   if (input.comm().is_root()) fields.insert(field_for_sample(role, hashes));

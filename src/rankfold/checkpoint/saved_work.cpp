@@ -16,9 +16,9 @@ constexpr const char* progress_format = "rankfold progress";
 constexpr std::uint64_t progress_format_version = 1;
 
 bool is_saved_name(const std::string& name) {
-  const bool is_draft =
+  const bool is_staged =
       (name.starts_with(".pairs-") || name.starts_with(".progress.h5.")) && name.ends_with(".tmp");
-  return is_draft || name == "progress.h5" || PairsFile::is_name(name);
+  return is_staged || name == "progress.h5" || PairsFile::is_name(name);
 }
 
 }  // namespace

@@ -25,13 +25,13 @@ struct SavedStage {
 
 struct UnfinishedStage {
   SavedStage so_far;
-  std::uint64_t cuts = 0;
+  std::uint64_t split_hash = 0;
   std::uint64_t done = 0;
   std::string within = {};
 
   template <class Archive>
   void serialize(Archive& archive, unsigned /*version*/) {
-    archive& so_far& cuts& done& within;
+    archive& so_far& split_hash& done& within;
   }
 };
 

@@ -16,32 +16,32 @@ struct StageKind {
   Loading loading = Loading::evenly;
 };
 
-struct Made {
+struct StageResult {
   std::unique_ptr<LocalPairs> pairs = nullptr;  // if the stage has any
   Pairs::State state = Pairs::State::in_order;
 };
 
-// One run of a stage. It saves the stage's work at the breaks of its pass, if there is a journal
+// One run of a stage. It saves the stage's work at the barriers of its pass, if there is a journal
 // and the stage has said how. The functions that it is given are collective.
-class StageRun final : public Breaks {
+class StageRun final : public CheckpointBarriers {
  public:
   StageRun(Engine& engine, Journal* journal, const StageKind& kind);
 
   bool is_saved() const { return journal_ != nullptr; }
 
-  // Its result is `pairs`, which grow in order. At a break, `fill` moves into them whatever is held
-  // elsewhere, and they are saved and emptied. `settle` comes first, and ends any exchange.
+  // Its result is `pairs`, which grow in order. At a barrier, `fill` moves into them whatever is
+  // held elsewhere, and they are saved and emptied. `quiesce` comes first, and ends any exchange.
   void appends_to(
-      LocalPairs& pairs, Listener& listener, std::function<void()> fill,
-      std::function<void()> settle = [] {});
-  // At a break, `pause` gives all its work so far, which replaces the last save. `go_on` gets that
-  // back, with a number that differs each time.
-  void folds(Listener& listener, std::function<std::unique_ptr<LocalPairs>()> pause,
+      LocalPairs& pairs, Observer& observer, std::function<void()> fill,
+      std::function<void()> quiesce = [] {});
+  // At a barrier, `pause` gives all its work so far, which replaces the last save. `go_on` gets
+  // that back, with a number that differs each time.
+  void folds(Observer& observer, std::function<std::unique_ptr<LocalPairs>()> pause,
              std::function<void(LocalPairs&, std::uint64_t)> go_on);
   // Its work is all in kept variables.
-  void keeps_variables(Listener& listener);
+  void keeps_variables(Observer& observer);
 
-  std::uint64_t start(std::uint64_t cuts) override;
+  std::uint64_t start(std::uint64_t split_hash) override;
   bool is_due(std::uint64_t count, double share) override;
   void take(std::uint64_t done, std::string within) override;
   std::string resumed_within(std::uint64_t unit) const override {
@@ -57,13 +57,13 @@ class StageRun final : public Breaks {
   Engine& engine_;
   Journal* journal_;
   StageKind kind_;
-  std::optional<EffectsWatch> watch_;
+  std::optional<EffectsRecorder> recorder_;
   LocalPairs* appended_ = nullptr;
   std::function<void()> fill_;
-  std::function<void()> settle_;
+  std::function<void()> quiesce_;
   std::function<std::unique_ptr<LocalPairs>()> pause_;
   std::function<void(LocalPairs&, std::uint64_t)> go_on_;
-  std::optional<std::uint64_t> cuts_;  // once its pass has started
+  std::optional<std::uint64_t> split_hash_;  // once its pass has started
   std::uint64_t done_ = 0;
   std::string within_;
   std::vector<PairsFile> files_;
@@ -72,6 +72,6 @@ class StageRun final : public Breaks {
 // Collective. Runs `make` as the job's next stage, unless an earlier run has. A stage within
 // another is a part of that one.
 std::shared_ptr<Pairs> run_stage(Engine& engine, const StageKind& kind,
-                                 FunctionRef<Made(StageRun&)> make);
+                                 FunctionRef<StageResult(StageRun&)> make);
 
 }  // namespace rankfold::detail

@@ -86,7 +86,7 @@ std::string explain(const CLI::App& app, const CLI::ParseError& error) {
   return option->count() > 1 ? name + " is given more than once" : name + " needs a value";
 }
 
-std::string help_beside(const Syntax& syntax, const std::vector<Option>& shared) {
+std::string help_beside(const CustomSyntax& syntax, const std::vector<Option>& shared) {
   std::string text = syntax.help + "\nRankfold's options:\n";
   for (const Option& option : shared) {
     if (!option.hidden)
@@ -97,8 +97,8 @@ std::string help_beside(const Syntax& syntax, const std::vector<Option>& shared)
 
 }  // namespace
 
-Parsed parse(const CommandLine& line, std::vector<std::string> arguments) {
-  const std::optional<Syntax>& syntax = line.own.syntax;
+ParsedArguments parse(const CommandLine& line, std::vector<std::string> arguments) {
+  const std::optional<CustomSyntax>& syntax = line.own.syntax;
   std::vector<Option> shared = line.shared;
   if (syntax) {
     for (const std::string& name : syntax->without)

@@ -17,13 +17,13 @@ struct CommandLine {
   std::vector<Option> shared;  // by all jobs
 };
 
-struct Parsed {
+struct ParsedArguments {
   std::vector<std::string> inputs;
   std::optional<std::string> reply;               // to --help or --version
   std::map<std::string, std::string> given = {};  // the job's own options that identify a run
 };
 
 // Sets the options' targets. Throws a UsageError.
-Parsed parse(const CommandLine& line, std::vector<std::string> arguments);
+ParsedArguments parse(const CommandLine& line, std::vector<std::string> arguments);
 
 }  // namespace rankfold::detail

@@ -15,7 +15,7 @@ using ColumnIds = std::vector<ColumnId>;
 struct RowFault {
   std::uint32_t row;
   std::string reason;
-  bool can_be_skipped = true;  // a doubt cannot: that would drop good data
+  bool can_be_skipped = true;  // an ambiguity cannot: that would drop good data
   std::string place = {};      // if it is not that of the row
 };
 using RowFaults = std::vector<RowFault>;

@@ -62,7 +62,7 @@ class Column {
   }
   void add_nulls_of(const Column& other);
 
-  // Any number. A float counts as its shortest spelling.
+  // Any number. A float counts as its shortest decimal form.
   Decimal decimal_at(std::size_t row) const {
     if (physical == Physical::int64) return {integers()[row], scale};
     if (physical == Physical::decimal) return values<Decimal>()[row];
@@ -112,7 +112,7 @@ class TextBuilder {
   std::shared_ptr<Column> finish(ColumnPtr borrowed_from = nullptr);
 
  private:
-  struct Written {
+  struct WrittenRow {
     std::size_t row;
     std::size_t end;
   };
@@ -123,7 +123,7 @@ class TextBuilder {
 
   std::shared_ptr<Column> column_;
   std::string_view* next_;
-  std::vector<Written> written_;
+  std::vector<WrittenRow> written_;
 };
 
 // Builds a column of exact numbers, a row at a time. It is of int64 for as long as they all have

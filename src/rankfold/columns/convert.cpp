@@ -39,7 +39,7 @@ ColumnPtr parse_plain_numbers(const Column& cells, char mark) {
   return numbers;
 }
 
-// The same for times in the commonest spellings.
+// The same for times in the commonest forms.
 ColumnPtr parse_common_times(const Column& cells, const Zone* zone) {
   const auto times = std::make_shared<Column>(Physical::int64, cells.size());
   times->add_nulls_of(cells);
@@ -248,8 +248,9 @@ ColumnPtr cast(const ColumnPtr& column, const ColumnSpec& from, const ColumnSpec
   return floats;
 }
 
-// A decimal of up to 15 digits that reads back as the double is its shortest spelling. Prices and
-// measurements all have one at a small scale, and trying that is far quicker than printing them.
+// A decimal of up to 15 digits that reads back as the double is its shortest decimal form. Prices
+// and measurements all have one at a small scale, and trying that is far quicker than printing
+// them.
 ColumnPtr to_exact(const ColumnPtr& numbers) {
   if (numbers->physical != Physical::float64) return numbers;
   const std::span<const double> reals = numbers->values<double>();

@@ -34,7 +34,7 @@ ColumnPtr parse_column(const ColumnPtr& column, const ColumnSpec& spec, Parsing 
 ColumnPtr cast(const ColumnPtr& column, const ColumnSpec& from, const ColumnSpec& to,
                RowFaults& faults);
 
-// Floats as the decimals of their shortest spellings.
+// Floats as the decimals of their shortest decimal forms.
 ColumnPtr to_exact(const ColumnPtr& numbers);
 
 // Rewrites the numbers and dates that `to` would read otherwise than `from` does, or not at all.

@@ -24,7 +24,8 @@ inline constexpr auto wide_powers_of_ten = [] {
   return powers;
 }();
 
-// digits / 10^scale. The scale may be negative, so every double has one for its shortest spelling.
+// digits / 10^scale. The scale may be negative, so every double has one for its shortest decimal
+// form.
 struct Decimal {
   // With this scale, digits of 1 and -1 are the infinities, and 0 is NaN.
   static constexpr std::int32_t not_finite = 1 << 20;
@@ -32,7 +33,7 @@ struct Decimal {
   Int128 digits = 0;
   std::int32_t scale = 0;
 
-  static Decimal of(double real);  // by its shortest spelling, so 0.1 is a tenth
+  static Decimal of(double real);  // by its shortest decimal form, so 0.1 is a tenth
   static Decimal of(float real);
 
   bool is_finite() const { return scale != not_finite; }

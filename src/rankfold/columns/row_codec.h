@@ -48,8 +48,8 @@ struct EncodedNumber {
 };
 EncodedNumber take_encoded_number(const char*& at);
 
-// Spells the rows of some columns. Where those are one column of bytes that are never null, such as
-// lines, a row is those bytes alone.
+// Encodes the rows of some columns. Where those are one column of bytes that are never null, such
+// as lines, a row is those bytes alone.
 class RowCodec {
  public:
   enum class Kind : std::uint8_t { number, bytes, bare_bytes };

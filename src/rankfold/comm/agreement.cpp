@@ -30,32 +30,32 @@ void rest(std::chrono::nanoseconds waited, bool has_own_core) {
 
 Agreement::Agreement(Comm& comm)
     : comm_(comm),
-      mailbox_(comm.native(), comm.rank()),
-      alarm_(mailbox_, comm.rank(), comm.size()) {}
+      messages_(comm.native(), comm.rank()),
+      failure_broadcast_(messages_, comm.rank(), comm.size()) {}
 
-void Agreement::tend_mail() {
+void Agreement::progress_messages() {
   if (serving_ || (comm_.size() == 1 && services_.empty())) return;
   const ScopedValue<bool> serving(serving_, true);
-  mailbox_.collect();
-  alarm_.listen();
+  messages_.collect();
+  failure_broadcast_.listen();
   std::erase_if(services_, [](const auto& service) { return !service->serve(); });
 }
 
-void Agreement::stop_for_culprit() {
-  if (!alarm_.culprit()) return;
-  if (alarm_.culprit()->place <= reading_at_) throw PeerFailed{};
-  if (!waiting_) alarm_.say_still_reading();
+void Agreement::stop_for_failed_rank() {
+  if (!failure_broadcast_.failed_rank()) return;
+  if (failure_broadcast_.failed_rank()->place <= reading_at_) throw PeerFailed{};
+  if (!waiting_) failure_broadcast_.say_still_reading();
 }
 
 void Agreement::poll() {
   const auto now = Clock::now();
-  if (now < next_mail_) return;
-  next_mail_ = now + 200us;
-  tend_mail();
-  stop_for_culprit();
+  if (now < next_progress_) return;
+  next_progress_ = now + 200us;
+  progress_messages();
+  stop_for_failed_rank();
   if (now < next_poll_) return;
   next_poll_ = now + 20ms;
-  if (!deaf_) throw_if_interrupted();
+  if (!ignores_signals_) throw_if_interrupted();
   heartbeat();
 }
 
@@ -63,7 +63,8 @@ void Agreement::wait(FunctionRef<bool()> is_over) {
   const ScopedValue<bool> waiting(waiting_, true);
   if (is_over()) return;
   const auto start = Clock::now();
-  for (tend_mail(); !is_over(); tend_mail()) rest(Clock::now() - start, has_own_core);
+  for (progress_messages(); !is_over(); progress_messages())
+    rest(Clock::now() - start, has_own_core);
   has_waited(start);
 }
 
@@ -95,72 +96,76 @@ ScopedValue<Agreement::Operation> Agreement::operation(const char* name, std::ui
   return {operation_, operation_.name == nullptr ? Operation{name, dataset} : operation_};
 }
 
-void Agreement::post(const Tally& own) {
-  require(vote_ == MPI_REQUEST_NULL, "no other vote is open");
-  tally_ = own;
-  check_mpi(MPI_Iallreduce(MPI_IN_PLACE, &tally_, sizeof tally_ / sizeof(std::uint64_t),
-                           MPI_UINT64_T, MPI_MAX, comm_.native(), &vote_));
+void Agreement::post(const StatusRecord& own) {
+  require(request_ == MPI_REQUEST_NULL, "no other status allreduce is pending");
+  status_record_ = own;
+  check_mpi(MPI_Iallreduce(MPI_IN_PLACE, &status_record_,
+                           sizeof status_record_ / sizeof(std::uint64_t), MPI_UINT64_T, MPI_MAX,
+                           comm_.native(), &request_));
 }
 
-bool Agreement::counted() {
-  if (vote_ == MPI_REQUEST_NULL) return true;
-  if (!has_completed(vote_)) return false;
-  if (tally_.failed > healthy_but_stopped) alarm_.learn(Culprit::of_ballot(tally_.failed));
-  if (tally_.failed == 0 && tally_.highest_purpose != ~tally_.inverse_of_lowest_purpose)
-    mismatched_ = voted_on_;
+bool Agreement::has_reduced() {
+  if (request_ == MPI_REQUEST_NULL) return true;
+  if (!has_completed(request_)) return false;
+  if (status_record_.failed > healthy_but_stopped)
+    failure_broadcast_.learn(FailedRank::decode(status_record_.failed));
+  if (status_record_.failed == 0 &&
+      status_record_.highest_purpose != ~status_record_.inverse_of_lowest_purpose)
+    mismatched_ = reduced_for_;
   return true;
 }
 
-void Agreement::open_vote(const char* step, Ballot ballot) {
+void Agreement::start_allreduce(const char* step, Payload payload) {
   // The other ranks may never come, and a destructor cannot throw.
   if (std::uncaught_exceptions() > exceptions_at_start_)
     abort("a rank failed, and then a destructor called a collective", Status::failed);
   check_allowed(step);
-  require(owed == nullptr, "no exchange has been left unfinished");
-  if (!deaf_) throw_if_interrupted();
-  voted_on_ = operation_.name == nullptr ? Operation{step} : operation_;
+  require(pending_collective == nullptr, "no exchange has been left unfinished");
+  if (!ignores_signals_) throw_if_interrupted();
+  reduced_for_ = operation_.name == nullptr ? Operation{step} : operation_;
   const std::uint64_t purpose =
-      3 * hash_bytes(voted_on_.name) + hash_bytes(step) + voted_on_.dataset;
-  post({ballot, 0, purpose, ~purpose});
+      3 * hash_bytes(reduced_for_.name) + hash_bytes(step) + reduced_for_.dataset;
+  post({payload, 0, purpose, ~purpose});
 }
 
-std::optional<Agreement::Ballot> Agreement::poll_vote() {
-  if (!counted()) return std::nullopt;
-  if (tally_.failed != 0) {
-    if (!alarm_.culprit()) throw PeerFailed{};
-    stop_for_culprit();
+std::optional<Agreement::Payload> Agreement::test_allreduce() {
+  if (!has_reduced()) return std::nullopt;
+  if (status_record_.failed != 0) {
+    if (!failure_broadcast_.failed_rank()) throw PeerFailed{};
+    stop_for_failed_rank();
     return std::nullopt;
   }
   if (mismatched_) throw Error("the ranks have come to different collectives");
-  return tally_.ballot;
+  return status_record_.payload;
 }
 
-Agreement::Ballot Agreement::await_vote() {
+Agreement::Payload Agreement::wait_allreduce() {
   const auto start = Clock::now();
   wait([&] {
-    if (poll_vote()) return true;
-    // Leaving a vote that is about to pass would strand the others in the collective after it.
-    if (Clock::now() - start > 200ms && !deaf_) {
+    if (test_allreduce()) return true;
+    // Leaving a status allreduce that is about to pass would strand the others in the collective
+    // after it.
+    if (Clock::now() - start > 200ms && !ignores_signals_) {
       throw_if_interrupted();
       heartbeat();
     }
     return false;
   });
-  return tally_.ballot;
+  return status_record_.payload;
 }
 
-Agreement::Ballot Agreement::vote(const char* step, Ballot ballot) {
-  open_vote(step, ballot);
-  return await_vote();
+Agreement::Payload Agreement::allreduce_status(const char* step, Payload payload) {
+  start_allreduce(step, payload);
+  return wait_allreduce();
 }
 
 void Agreement::commit() {
-  vote("the end of the job");
+  allreduce_status("the end of the job");
   set_exit_when_stuck(false);
   throw_if_launcher_is_stopping();
   throw_if_interrupted();
-  deaf_ = true;
-  vote("the end of the job");
+  ignores_signals_ = true;
+  allreduce_status("the end of the job");
 }
 
 }  // namespace rankfold::detail

@@ -21,11 +21,11 @@ void Agreement::run_together(FunctionRef<void()> work) {
   set_exit_when_stuck(comm_.size() > 1);
   try {
     work();
-    wait_until([&] { return !mailbox_.is_busy(); });
-    vote("the end of the job");
+    wait_until([&] { return !messages_.is_busy(); });
+    allreduce_status("the end of the job");
     services_.clear();
     set_exit_when_stuck(false);
-    deaf_ = false;
+    ignores_signals_ = false;
     return;
   } catch (const PeerFailed&) {
     own.reset();
@@ -38,8 +38,9 @@ void Agreement::run_together(FunctionRef<void()> work) {
   } catch (...) {
     own = Error("the job threw something that is not a std::exception");
   }
-  // Another rank that got the same signal may have removed a draft that this one was using.
-  if (own && own->status() == Status::failed && interrupted() && !deaf_) own = interruption_error();
+  // Another rank that got the same signal may have removed a staged output that this one was using.
+  if (own && own->status() == Status::failed && interrupted() && !ignores_signals_)
+    own = interruption_error();
   throw agree_on_failure(own);
 }
 
@@ -52,19 +53,19 @@ void Agreement::abort(const char* message, Status status) {
   std::abort();
 }
 
-void Agreement::check_patience(const std::optional<Error>& own, Clock::time_point start) {
+void Agreement::check_abort_timeout(const std::optional<Error>& own, Clock::time_point start) {
   const auto now = Clock::now();
   // Lower ranks call first, so that of many that fail together few need to.
   const auto turn = 100ms + 25ms * std::bit_width(static_cast<unsigned>(comm_.rank()));
-  if (own && now - start > turn) alarm_.raise({blamed_place_, comm_.rank()});
-  if (!patience) return;
-  const std::optional<Culprit>& culprit = alarm_.culprit();
-  const bool speaks = own && culprit && culprit->rank == comm_.rank();
+  if (own && now - start > turn) failure_broadcast_.raise({blamed_place_, comm_.rank()});
+  if (!abort_timeout) return;
+  const std::optional<FailedRank>& failed_rank = failure_broadcast_.failed_rank();
+  const bool speaks = own && failed_rank && failed_rank->rank == comm_.rank();
   // mpirun follows SIGTERM with SIGKILL after one second.
-  const Seconds limit = (interrupted() ? Seconds(500ms) : *patience) + (speaks ? 0s : 3s);
-  if (culprit && culprit->place > 0 && !interrupted()) {
-    if (!speaks) return;  // the culprit alone knows whether others still read
-    start = std::max(start, alarm_.last_heard_of_reading());
+  const Seconds limit = (interrupted() ? Seconds(500ms) : *abort_timeout) + (speaks ? 0s : 3s);
+  if (failed_rank && failed_rank->place > 0 && !interrupted()) {
+    if (!speaks) return;  // the failed rank alone knows whether others still read
+    start = std::max(start, failure_broadcast_.last_heard_of_reading());
   }
   if (now - start > limit) abort(own ? own->what() : "", own ? own->status() : Status::failed);
 }
@@ -75,55 +76,56 @@ void Agreement::wait_for_all_to_stop(const std::optional<Error>& own) {
   const auto await = [&](auto is_over) {
     wait([&] {
       if (is_over()) return true;
-      if (!all_will_come || interrupted()) check_patience(own, start);
+      if (!all_will_come || interrupted()) check_abort_timeout(own, start);
       return false;
     });
   };
-  const auto is_counted = [&] { return counted(); };
-  const Tally failure{
-      {}, own ? Culprit{blamed_place_, comm_.rank()}.as_ballot() : healthy_but_stopped, 0, 0};
-  await(is_counted);  // a vote that this rank left open
-  if (tally_.failed == 0) {
-    if (owed && !mismatched_) await([&] { return owed(tally_.ballot); });
+  const auto is_reduced = [&] { return has_reduced(); };
+  const StatusRecord failure{
+      {}, own ? FailedRank{blamed_place_, comm_.rank()}.encoded() : healthy_but_stopped, 0, 0};
+  await(is_reduced);  // a status allreduce that this rank left open
+  if (status_record_.failed == 0) {
+    if (pending_collective && !mismatched_)
+      await([&] { return pending_collective(status_record_.payload); });
     post(failure);
-    await(is_counted);
+    await(is_reduced);
   }
-  owed = nullptr;
-  post(failure);  // an open vote counts ranks that are still at work; this one does not
-  await(is_counted);
+  pending_collective = nullptr;
+  post(failure);  // an open status allreduce counts ranks that are still at work; this one does not
+  await(is_reduced);
 }
 
 // So that the communicator can serve another job.
-void Agreement::empty_mailbox() {
+void Agreement::drain_messages() {
   services_.clear();
   const ScopedValue<bool> silent(serving_, true);
   const auto collect_until = [&](auto is_over) {
     wait([&] {
-      mailbox_.collect();
+      messages_.collect();
       return is_over();
     });
   };
-  collect_until([&] { return !mailbox_.is_busy(); });
+  collect_until([&] { return !messages_.is_busy(); });
   post({});
-  collect_until([&] { return counted() && !mailbox_.is_busy(); });
-  mailbox_.discard();
-  alarm_.reset();
+  collect_until([&] { return has_reduced() && !messages_.is_busy(); });
+  messages_.discard();
+  failure_broadcast_.reset();
 }
 
 Error Agreement::agree_on_failure(const std::optional<Error>& own) {
   set_exit_when_stuck(false);  // the wait has a limit of its own
   wait_for_all_to_stop(own);
   clean_up();
-  deaf_ = false;
-  const ScopedValue<bool> deaf(deaf_, true);
+  ignores_signals_ = false;
+  const ScopedValue<bool> ignores_signals(ignores_signals_, true);
   const std::optional<Operation> mismatched = mismatched_;
-  empty_mailbox();
+  drain_messages();
   mismatched_.reset();
   if (mismatched) return name_mismatch(*mismatched);
 
   // An interrupted rank cleans up at once, and what others then miss is not the cause.
   const std::uint64_t precedence =
-      Culprit{interrupted() ? 0 : blamed_place_ + 1, comm_.rank()}.as_ballot();
+      FailedRank{interrupted() ? 0 : blamed_place_ + 1, comm_.rank()}.encoded();
   const bool first = comm_.max(own ? precedence : 0) == precedence;
   using Outcome = std::optional<std::pair<std::string, Status>>;
   const Outcome outcome =

@@ -6,30 +6,31 @@ namespace rankfold::detail {
 
 using namespace std::chrono_literals;
 
-void Alarm::raise(Culprit own) {
+void FailureBroadcast::raise(FailedRank own) {
   learn(own);
-  if (least_ == own) to_tell_ = own;
+  if (least_ == own) to_send_ = own;
 }
 
-void Alarm::listen() {
-  while (const auto letter = mailbox_.take(Topic::alarm)) {
-    learn(Culprit::of_ballot(decode_value<std::uint64_t>(letter->bytes)));
-    to_tell_ = least_;
+void FailureBroadcast::listen() {
+  while (const auto message = messages_.take(MessageTag::failure)) {
+    learn(FailedRank::decode(decode_value<std::uint64_t>(message->bytes)));
+    to_send_ = least_;
   }
-  while (mailbox_.take(Topic::still_reading)) heard_of_reading_ = Clock::now();
-  if (to_tell_ == told_ || !to_tell_ || Clock::now() < told_at_ + 50ms) return;
+  while (messages_.take(MessageTag::still_reading)) heard_of_reading_ = Clock::now();
+  if (to_send_ == sent_ || !to_send_ || Clock::now() < sent_at_ + 50ms) return;
   for (int distance = 1; distance < ranks_; distance *= 2)
-    mailbox_.send((rank_ + distance) % ranks_, Topic::alarm, encode_value(to_tell_->as_ballot()));
-  told_ = to_tell_;
-  told_at_ = Clock::now();
+    messages_.send((rank_ + distance) % ranks_, MessageTag::failure,
+                   encode_value(to_send_->encoded()));
+  sent_ = to_send_;
+  sent_at_ = Clock::now();
 }
 
-void Alarm::say_still_reading() {
+void FailureBroadcast::say_still_reading() {
   if (!least_ || Clock::now() < said_at_ + 400ms) return;
-  mailbox_.send(least_->rank, Topic::still_reading);
+  messages_.send(least_->rank, MessageTag::still_reading);
   said_at_ = Clock::now();
 }
 
-void Alarm::reset() { least_ = to_tell_ = told_ = std::nullopt; }
+void FailureBroadcast::reset() { least_ = to_send_ = sent_ = std::nullopt; }
 
 }  // namespace rankfold::detail

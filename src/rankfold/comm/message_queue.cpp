@@ -7,16 +7,16 @@
 
 namespace rankfold::detail {
 
-void Mailbox::send(int to, Topic topic, std::string bytes) {
-  if (to == own_) return arrived_.push_back({own_, topic, std::move(bytes)});
-  UnderWay& sent = leaving_.emplace_back(UnderWay{{own_, topic, std::move(bytes)}});
-  const std::string& held = sent.letter.bytes;
+void MessageQueue::send(int to, MessageTag tag, std::string bytes) {
+  if (to == own_) return arrived_.push_back({own_, tag, std::move(bytes)});
+  UnderWay& sent = leaving_.emplace_back(UnderWay{{own_, tag, std::move(bytes)}});
+  const std::string& held = sent.message.bytes;
   bytes_leaving_ += held.size();
-  check_mpi(MPI_Issend(held.data(), narrow<int>(held.size()), MPI_BYTE, to, static_cast<int>(topic),
+  check_mpi(MPI_Issend(held.data(), narrow<int>(held.size()), MPI_BYTE, to, static_cast<int>(tag),
                        ranks_, &sent.request));
 }
 
-void Mailbox::collect() {
+void MessageQueue::collect() {
   // Open MPI looks first and then makes progress, so it takes two looks to be sure.
   for (int misses = 0; misses < 2;) {
     int found = 0;
@@ -27,28 +27,28 @@ void Mailbox::collect() {
     int size = 0;
     check_mpi(MPI_Get_count(&status, MPI_BYTE, &size));
     UnderWay& next =
-        coming_.emplace_back(UnderWay{{status.MPI_SOURCE, static_cast<Topic>(status.MPI_TAG),
+        coming_.emplace_back(UnderWay{{status.MPI_SOURCE, static_cast<MessageTag>(status.MPI_TAG),
                                        std::string(static_cast<std::size_t>(size), '\0')}});
-    check_mpi(MPI_Irecv(next.letter.bytes.data(), size, MPI_BYTE, status.MPI_SOURCE, status.MPI_TAG,
-                        ranks_, &next.request));
+    check_mpi(MPI_Irecv(next.message.bytes.data(), size, MPI_BYTE, status.MPI_SOURCE,
+                        status.MPI_TAG, ranks_, &next.request));
   }
   for (; !coming_.empty() && has_completed(coming_.front().request); coming_.pop_front())
-    arrived_.push_back(std::move(coming_.front().letter));
+    arrived_.push_back(std::move(coming_.front().message));
   leaving_.remove_if([this](UnderWay& sent) {
     const bool delivered = has_completed(sent.request);
-    if (delivered) bytes_leaving_ -= sent.letter.bytes.size();
+    if (delivered) bytes_leaving_ -= sent.message.bytes.size();
     return delivered;
   });
 }
 
-std::optional<Letter> Mailbox::take(Topic topic, FunctionRef<bool(int)> is_wanted) {
-  const auto found = std::ranges::find_if(arrived_, [&](const Letter& letter) {
-    return letter.topic == topic && is_wanted(letter.from);
+std::optional<Message> MessageQueue::take(MessageTag tag, FunctionRef<bool(int)> is_wanted) {
+  const auto found = std::ranges::find_if(arrived_, [&](const Message& message) {
+    return message.tag == tag && is_wanted(message.from);
   });
   if (found == arrived_.end()) return std::nullopt;
-  Letter letter = std::move(*found);
+  Message message = std::move(*found);
   arrived_.erase(found);
-  return letter;
+  return message;
 }
 
 }  // namespace rankfold::detail

@@ -12,50 +12,50 @@
 
 namespace rankfold::detail {
 
-enum class Topic {
-  alarm = 1,
+enum class MessageTag {
+  failure = 1,
   still_reading,
-  claim_wanted,
-  claim,
-  block_wanted,
-  block,
-  baton,
-  segment_news,
+  task_request,
+  task_assignment,
+  chunk_request,
+  chunk,
+  carry_over,
+  segment_update,
   segment_offset,
   segment_bytes
 };
 
-struct Letter {
+struct Message {
   int from;
-  Topic topic;
+  MessageTag tag;
   std::string bytes;
 };
 
-// Messages from one rank to another, outside the collectives. Nothing here waits. Letters from one
-// rank on one topic keep their order.
-class Mailbox : Immovable {
+// Messages from one rank to another, outside the collectives. Nothing here waits. Messages from one
+// rank on one tag keep their order.
+class MessageQueue : Immovable {
  public:
-  Mailbox(MPI_Comm ranks, int own) : ranks_(ranks), own_(own) {}
+  MessageQueue(MPI_Comm ranks, int own) : ranks_(ranks), own_(own) {}
 
-  void send(int to, Topic topic, std::string bytes = "");
+  void send(int to, MessageTag tag, std::string bytes = "");
   void collect();  // takes in what has come, and lets go of what has been delivered
-  std::optional<Letter> take(Topic topic, FunctionRef<bool(int from)> is_wanted);
-  std::optional<Letter> take(Topic topic) {
-    return take(topic, [](int) { return true; });
+  std::optional<Message> take(MessageTag tag, FunctionRef<bool(int from)> is_wanted);
+  std::optional<Message> take(MessageTag tag) {
+    return take(tag, [](int) { return true; });
   }
 
-  bool has(Topic topic) const {
-    return std::ranges::find(arrived_, topic, &Letter::topic) != arrived_.end();
+  bool has(MessageTag tag) const {
+    return std::ranges::find(arrived_, tag, &Message::tag) != arrived_.end();
   }
 
-  // Once no rank's mailbox is busy, no letter is under way anywhere.
+  // Once no rank's queue is busy, no message is under way anywhere.
   bool is_busy() const { return !leaving_.empty() || !coming_.empty(); }
   std::size_t bytes_leaving() const { return bytes_leaving_; }
   void discard() { arrived_.clear(); }
 
  private:
   struct UnderWay {
-    Letter letter;
+    Message message;
     MPI_Request request = MPI_REQUEST_NULL;
   };
 
@@ -63,7 +63,7 @@ class Mailbox : Immovable {
   int own_;
   std::list<UnderWay> leaving_;
   std::list<UnderWay> coming_;
-  std::deque<Letter> arrived_;
+  std::deque<Message> arrived_;
   std::size_t bytes_leaving_ = 0;
 };
 

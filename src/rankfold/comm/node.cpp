@@ -14,17 +14,17 @@ namespace {
 std::size_t all_ranks_beside(std::size_t own, const Comm& comm) {
   const auto outside = static_cast<std::size_t>(boost::mpi::communicator().size()) - comm.ranks();
   if (outside == 0) return own;
-  const std::size_t told = std::max({number_in_environment("OMPI_COMM_WORLD_LOCAL_SIZE"),
+  const std::size_t sent = std::max({number_in_environment("OMPI_COMM_WORLD_LOCAL_SIZE"),
                                      number_in_environment("MPI_LOCALNRANKS"),
                                      number_in_environment("PALS_LOCAL_SIZE")});
-  return std::clamp<std::size_t>(told > 0 ? told : std::thread::hardware_concurrency(), own,
+  return std::clamp<std::size_t>(sent > 0 ? sent : std::thread::hardware_concurrency(), own,
                                  own + outside);
 }
 
 }  // namespace
 
 Node node_of(Comm& comm) {
-  comm.agreement().vote("finding the node");
+  comm.agreement().allreduce_status("finding the node");
   MPI_Comm split = MPI_COMM_NULL;
   check_mpi(
       MPI_Comm_split_type(comm.native(), MPI_COMM_TYPE_SHARED, comm.rank(), MPI_INFO_NULL, &split));

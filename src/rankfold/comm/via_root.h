@@ -26,7 +26,7 @@ auto ask_root(Comm& comm, const T& mine, Answer answer) {
 
 // Shares rank 0's items out, and gives rank 0 what `work` returns for each, in their order.
 template <class Item, class Work>
-auto farm_out(Comm& comm, const std::vector<Item>& items, Work work) {
+auto parallel_map(Comm& comm, const std::vector<Item>& items, Work work) {
   using Results = std::vector<decltype(work(items.front()))>;
   Results results;
   if (!comm.any(!items.empty())) return results;

@@ -91,7 +91,7 @@ bool follow_checks(std::uint32_t& crc, const std::vector<BlockCheck>& checks) {
 }
 
 std::uint64_t range_bytes_for(FileSource& file, const std::string& name,
-                              const UnpackOptions& options) try {
+                              const DecompressOptions& options) try {
   BufferedReader in(file);
   const Codec codec = recognize_codec(in.peek(signature_bytes), name);
   const auto blocks = BlockDecoder::create(codec, file, name, options.decoder_memory);
@@ -102,7 +102,7 @@ std::uint64_t range_bytes_for(FileSource& file, const std::string& name,
   const std::string_view head = inner.peek(signature_bytes);
   if (head.empty() || !is_plain(head, "", options)) return 0;
 
-  // A rank must be able to hold what a block unpacks to.
+  // A rank must be able to hold what a block decompresses to.
   const std::uint64_t largest = std::min(options.decoder_memory / 32, 64 * mib);
   constexpr std::uint64_t past_first_block = 16;
   const auto second = find_likely_block(*blocks, codec, past_first_block, largest);

@@ -15,8 +15,8 @@ struct BlockCheck {
   std::uint32_t crc;
 };
 
-// Decodes a packed file from the middle. A block is whatever can be decoded on its own: bzip2's and
-// xz's blocks, gzip's members, zstd's frames. Places are counted in bits.
+// Decodes a compressed file from the middle. A block is whatever can be decoded on its own: bzip2's
+// and xz's blocks, gzip's members, zstd's frames. Places are counted in bits.
 class BlockDecoder : public ByteSource {
  public:
   // Null for a codec without such blocks.
@@ -42,6 +42,6 @@ bool follow_checks(std::uint32_t& crc, const std::vector<BlockCheck>& checks);
 
 // A good size for the ranges that ranks decode, or 0 for a file that is not plain text in blocks.
 std::uint64_t range_bytes_for(FileSource& file, const std::string& name,
-                              const UnpackOptions& options);
+                              const DecompressOptions& options);
 
 }  // namespace rankfold::detail

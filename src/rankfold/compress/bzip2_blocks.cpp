@@ -46,8 +46,8 @@ class Bzip2Blocks final : public BlockDecoder {
   static constexpr unsigned mark_bits = 48;
   static constexpr std::uint64_t most_block_bits = 8 * 3 * mib;
 
-  struct Block {
-    Block(std::string stream, std::uint64_t next, const std::string& name)
+  struct Bzip2Block {
+    Bzip2Block(std::string stream, std::uint64_t next, const std::string& name)
         : bytes(std::move(stream)), end(next), decoder(decompress(Codec::bzip2, in, name, 0)) {}
     std::string bytes;
     std::uint64_t end;
@@ -150,7 +150,7 @@ class Bzip2Blocks final : public BlockDecoder {
       if (!next) break;
       end = *next;
       try {
-        block_ = std::make_unique<Block>(as_stream(place_, end), end, name_);
+        block_ = std::make_unique<Bzip2Block>(as_stream(place_, end), end, name_);
         if (const std::size_t count = block_->decoder->read(to); count > 0) return count;
       } catch (const DamagedData&) {
         block_.reset();
@@ -165,7 +165,7 @@ class Bzip2Blocks final : public BlockDecoder {
   std::uint64_t window_start_ = 0;
   std::uint64_t place_ = 0;
   std::uint64_t end_ = 0;
-  std::unique_ptr<Block> block_;
+  std::unique_ptr<Bzip2Block> block_;
 };
 
 }  // namespace

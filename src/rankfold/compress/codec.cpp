@@ -8,32 +8,32 @@ namespace {
 
 using namespace std::string_view_literals;
 
-struct Known {
+struct KnownCodec {
   Codec codec;
   std::string_view extension;
   std::string_view hadoop_class;
 };
 
-constexpr std::array known{Known{Codec::gzip, ".gz", "GzipCodec"},
-                           Known{Codec::zlib, ".deflate", "DefaultCodec"},
-                           Known{Codec::zlib, ".deflate", "DeflateCodec"},
-                           Known{Codec::bzip2, ".bz2", "BZip2Codec"},
-                           Known{Codec::xz, ".xz", ""},
-                           Known{Codec::zstd, ".zst", "ZStandardCodec"},
-                           Known{Codec::hadoop_snappy, ".snappy", "SnappyCodec"},
-                           Known{Codec::hadoop_lz4, ".lz4", "Lz4Codec"}};
+constexpr std::array known{KnownCodec{Codec::gzip, ".gz", "GzipCodec"},
+                           KnownCodec{Codec::zlib, ".deflate", "DefaultCodec"},
+                           KnownCodec{Codec::zlib, ".deflate", "DeflateCodec"},
+                           KnownCodec{Codec::bzip2, ".bz2", "BZip2Codec"},
+                           KnownCodec{Codec::xz, ".xz", ""},
+                           KnownCodec{Codec::zstd, ".zst", "ZStandardCodec"},
+                           KnownCodec{Codec::hadoop_snappy, ".snappy", "SnappyCodec"},
+                           KnownCodec{Codec::hadoop_lz4, ".lz4", "Lz4Codec"}};
 
 }  // namespace
 
 std::string_view extension_of(Codec codec) {
-  for (const Known& entry : known) {
+  for (const KnownCodec& entry : known) {
     if (entry.codec == codec) return entry.extension;
   }
   return "";
 }
 
 Codec codec_by_extension(std::string_view path) {
-  for (const Known& entry : known) {
+  for (const KnownCodec& entry : known) {
     if (path.ends_with(entry.extension)) return entry.codec;
   }
   return Codec::none;
@@ -42,13 +42,13 @@ Codec codec_by_extension(std::string_view path) {
 Codec codec_by_hadoop_class(std::string_view name) {
   constexpr std::string_view package = "org.apache.hadoop.io.compress.";
   if (name.starts_with(package)) name.remove_prefix(package.size());
-  for (const Known& entry : known) {
+  for (const KnownCodec& entry : known) {
     if (!name.empty() && name == entry.hadoop_class) return entry.codec;
   }
   return Codec::none;
 }
 
-bool is_packed_otherwise(std::string_view head) {
+bool has_unsupported_codec(std::string_view head) {
   return head.starts_with("\x04\x22\x4d\x18") || head.starts_with("7z\xbc\xaf\x27\x1c") ||
          head.starts_with("Rar!\x1a\x07") || head.starts_with("\x1f\x9d") ||
          head.find("sNaPpY") == 4;
@@ -65,10 +65,10 @@ Codec codec_by_signature(std::string_view head, std::string_view path) {
   if (has(0, "\xfd\x37zXZ\0"sv)) return Codec::xz;
   const bool skippable_frame = (head[0] & 0xf0) == 0x50 && has(1, "\x2a\x4d\x18");
   if (has(0, "\x28\xb5\x2f\xfd") || skippable_frame) return Codec::zstd;
-  if (is_packed_otherwise(head)) {
+  if (has_unsupported_codec(head)) {
     throw Error(
         std::string(path) +
-        " is packed in a format that is not supported; use gzip, bzip2, xz, zstd, zip or tar");
+        " is compressed in a format that is not supported; use gzip, bzip2, xz, zstd, zip or tar");
   }
   return Codec::none;
 }

@@ -15,7 +15,7 @@ Codec codec_by_extension(std::string_view path);
 // From a Java class name such as org.apache.hadoop.io.compress.GzipCodec; none if it is unknown.
 Codec codec_by_hadoop_class(std::string_view name);
 // In a format that is known, but cannot be read.
-bool is_packed_otherwise(std::string_view head);
+bool has_unsupported_codec(std::string_view head);
 // Refuses those formats.
 Codec codec_by_signature(std::string_view head, std::string_view path);
 // By signature. Hadoop's formats have none, so those go by the file's name.

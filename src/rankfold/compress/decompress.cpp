@@ -30,7 +30,7 @@ class Members : public Decoder {
     to = to.first(std::min(to.size(), most_at_once));
     while (inside_ || start_member()) {
       const std::string_view from = in_.view().substr(0, most_at_once);
-      const Step step = decode(from, to);
+      const DecodeStep step = decode(from, to);
       in_.consume(from.size() - step.unread);
       inside_ = !step.member_ended;
       if (step.unfilled < to.size()) return to.size() - step.unfilled;
@@ -40,13 +40,13 @@ class Members : public Decoder {
   }
 
  protected:
-  struct Step {
+  struct DecodeStep {
     std::size_t unread;
     std::size_t unfilled;
     bool member_ended;
   };
   virtual void restart() = 0;
-  virtual Step decode(std::string_view from, std::span<char> to) = 0;
+  virtual DecodeStep decode(std::string_view from, std::span<char> to) = 0;
 
   [[noreturn]] void damaged(const std::string& reason) const { throw DamagedData(name_, reason); }
   [[noreturn]] void too_large() const {
@@ -92,7 +92,7 @@ class GzipDecoder : public Members {
     isal_inflate_init(&state_);
     state_.crc_flag = ISAL_GZIP;
   }
-  Step decode(std::string_view from, std::span<char> to) override {
+  DecodeStep decode(std::string_view from, std::span<char> to) override {
     aim(state_, from, to);
     const int code = isal_inflate(&state_);
     if (code == ISAL_INCORRECT_CHECKSUM) damaged("its checksum is wrong");
@@ -112,7 +112,7 @@ class ZlibDecoder : public Members {
     inflateEnd(&stream_);
     if (inflateInit(&stream_) != Z_OK) throw std::bad_alloc();
   }
-  Step decode(std::string_view from, std::span<char> to) override {
+  DecodeStep decode(std::string_view from, std::span<char> to) override {
     aim(stream_, from, to);
     const int code = inflate(&stream_, Z_NO_FLUSH);
     if (code != Z_OK && code != Z_STREAM_END && code != Z_BUF_ERROR) damaged("invalid zlib data");
@@ -131,7 +131,7 @@ class Bzip2Decoder : public Members {
     BZ2_bzDecompressEnd(&stream_);
     if (BZ2_bzDecompressInit(&stream_, 0, 0) != BZ_OK) throw std::bad_alloc();
   }
-  Step decode(std::string_view from, std::span<char> to) override {
+  DecodeStep decode(std::string_view from, std::span<char> to) override {
     aim(stream_, from, to);
     const int code = BZ2_bzDecompress(&stream_);
     if (code != BZ_OK && code != BZ_STREAM_END) damaged("invalid bzip2 data or checksum");
@@ -150,7 +150,7 @@ class XzDecoder : public Members {
   void restart() override {
     if (lzma_stream_decoder(&stream_, limit_, 0) != LZMA_OK) throw std::bad_alloc();
   }
-  Step decode(std::string_view from, std::span<char> to) override {
+  DecodeStep decode(std::string_view from, std::span<char> to) override {
     aim(stream_, from, to);
     const lzma_ret code = lzma_code(&stream_, LZMA_RUN);
     if (code == LZMA_MEMLIMIT_ERROR) too_large();
@@ -173,7 +173,7 @@ class ZstdDecoder : public Members {
 
  private:
   void restart() override { ZSTD_DCtx_reset(context_.get(), ZSTD_reset_session_only); }
-  Step decode(std::string_view from, std::span<char> to) override {
+  DecodeStep decode(std::string_view from, std::span<char> to) override {
     ZSTD_inBuffer in{from.data(), from.size(), 0};
     ZSTD_outBuffer out{to.data(), to.size(), 0};
     const std::size_t code = ZSTD_decompressStream(context_.get(), &out, &in);

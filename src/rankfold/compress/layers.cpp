@@ -13,7 +13,7 @@ namespace {
 
 constexpr int most_layers = 8;
 
-std::string encoding_of(std::string_view head, const UnpackOptions& options) {
+std::string encoding_of(std::string_view head, const DecompressOptions& options) {
   const bool is_binary = head.starts_with("SEQ\6") || head.starts_with("PAR1\x15");
   return is_binary ? "" : foreign_encoding(head, options.encoding);
 }
@@ -22,22 +22,22 @@ std::string encoding_of(std::string_view head, const UnpackOptions& options) {
 // was; without one, it takes a few bytes.
 void refuse_if_cut_short(std::string_view head, const std::string& name) {
   using namespace std::string_view_literals;
-  struct Start {
+  struct FileSignature {
     std::string_view extensions;
     std::string_view signature;  // ? is any byte
     std::size_t telling_bytes;
   };
-  constexpr std::array starts{Start{".gz .tgz", "\x1f\x8b", 2},
-                              Start{".bz2 .tbz2", "BZh?1AY&SY", 5},
-                              Start{".bz2", "BZh?\x17\x72\x45\x38\x50\x90", 5},
-                              Start{".xz .txz", "\xfd\x37zXZ\0"sv, 2},
-                              Start{".zst", "\x28\xb5\x2f\xfd", 3},
-                              Start{".deflate", "??", 2},
-                              Start{".zip .jar", "PK\3\4", 3},
-                              Start{".h5 .hdf5", "\x89HDF\r\n\x1a\n", 2}};
+  constexpr std::array starts{FileSignature{".gz .tgz", "\x1f\x8b", 2},
+                              FileSignature{".bz2 .tbz2", "BZh?1AY&SY", 5},
+                              FileSignature{".bz2", "BZh?\x17\x72\x45\x38\x50\x90", 5},
+                              FileSignature{".xz .txz", "\xfd\x37zXZ\0"sv, 2},
+                              FileSignature{".zst", "\x28\xb5\x2f\xfd", 3},
+                              FileSignature{".deflate", "??", 2},
+                              FileSignature{".zip .jar", "PK\3\4", 3},
+                              FileSignature{".h5 .hdf5", "\x89HDF\r\n\x1a\n", 2}};
   if (head.size() >= signature_bytes) return;
   const std::string lower = ascii_lower(name);
-  const auto is_cut = [&](const Start& start) {
+  const auto is_cut = [&](const FileSignature& start) {
     const auto fits = [](char found, char wanted) { return wanted == '?' || found == wanted; };
     const auto named = [&](std::string_view extension) { return lower.ends_with(extension); };
     return head.size() < start.signature.size() &&
@@ -50,12 +50,12 @@ void refuse_if_cut_short(std::string_view head, const std::string& name) {
     throw DamagedData(name, head.empty() ? "it is empty" : "it ends early");
 }
 
-struct Unpacker {
-  const UnpackOptions& options;
+struct LayerOpener {
+  const DecompressOptions& options;
   VisitStream visit;
 
   bool open(BufferedReader& in, const std::string& name, int layer, bool decompressed) const {
-    if (layer > most_layers) throw Error(name + " is packed in too many layers");
+    if (layer > most_layers) throw Error(name + " is compressed in too many layers");
     const std::string_view head = in.peek(signature_bytes);
     if (!decompressed) refuse_if_cut_short(head, name);
     const Codec codec = decompressed ? codec_by_signature(head, name) : recognize_codec(head, name);
@@ -96,13 +96,13 @@ struct Unpacker {
 
 }  // namespace
 
-bool is_plain(std::string_view head, const std::string& name, const UnpackOptions& options) {
-  return !is_packed_otherwise(head) && recognize_codec(head, name) == Codec::none &&
+bool is_plain(std::string_view head, const std::string& name, const DecompressOptions& options) {
+  return !has_unsupported_codec(head) && recognize_codec(head, name) == Codec::none &&
          !is_archive(head) && encoding_of(head, options).empty();
 }
 
-bool unpack_by_name(BufferedReader& in, const std::string& name, const UnpackOptions& options,
-                    VisitStream visit) {
+bool decompress_by_name(BufferedReader& in, const std::string& name,
+                        const DecompressOptions& options, VisitStream visit) {
   const Codec codec = codec_by_extension(name);
   if (codec == Codec::none) return visit(name, in);
   refuse_if_cut_short(in.peek(signature_bytes), name);
@@ -111,9 +111,9 @@ bool unpack_by_name(BufferedReader& in, const std::string& name, const UnpackOpt
   return visit(name, inner);
 }
 
-bool unpack(BufferedReader& in, const std::string& name, const UnpackOptions& options,
-            VisitStream visit) {
-  return Unpacker{options, visit}.open(in, name, 0, false);
+bool decompress_layers(BufferedReader& in, const std::string& name,
+                       const DecompressOptions& options, VisitStream visit) {
+  return LayerOpener{options, visit}.open(in, name, 0, false);
 }
 
 }  // namespace rankfold::detail

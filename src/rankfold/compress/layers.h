@@ -7,7 +7,7 @@
 
 namespace rankfold::detail {
 
-struct UnpackOptions {
+struct DecompressOptions {
   std::string encoding;  // empty for UTF-8
   std::size_t decoder_memory = 256 * mib;
   std::size_t buffer_bytes = 64 * kib;
@@ -16,19 +16,19 @@ struct UnpackOptions {
 inline constexpr std::size_t signature_bytes = 512;
 
 // Whether a file that starts with `head` can be read in place, and so from any offset.
-bool is_plain(std::string_view head, const std::string& name, const UnpackOptions& options);
+bool is_plain(std::string_view head, const std::string& name, const DecompressOptions& options);
 
 // Takes a stream's name and bytes, and returns false to leave the rest of the file unread. The two
 // functions below then return false too.
 using VisitStream = FunctionRef<bool(const std::string&, BufferedReader&)>;
 
 // For binary data, which may start with anything: only the name says whether it is compressed.
-bool unpack_by_name(BufferedReader& in, const std::string& name, const UnpackOptions& options,
-                    VisitStream visit);
+bool decompress_by_name(BufferedReader& in, const std::string& name,
+                        const DecompressOptions& options, VisitStream visit);
 
 // Takes off compression, archives and foreign encodings, and calls `visit` with the name and the
 // bytes of each stream inside. A plain file is passed on as it is.
-bool unpack(BufferedReader& in, const std::string& name, const UnpackOptions& options,
-            VisitStream visit);
+bool decompress_layers(BufferedReader& in, const std::string& name,
+                       const DecompressOptions& options, VisitStream visit);
 
 }  // namespace rankfold::detail

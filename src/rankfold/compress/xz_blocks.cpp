@@ -27,10 +27,10 @@ class XzBlocks final : public BlockDecoder {
     for (std::uint64_t end = file_size_; end > 0;) {
       constexpr std::string_view padding("\0\0\0\0", 4);
       end = bytes_before(end, padding.size()) == padding ? end - padding.size() : read_stream(end);
-      if (blocks_.size() * sizeof(Entry) > memory_)
+      if (blocks_.size() * sizeof(IndexEntry) > memory_)
         throw Error(name_ + " has so many blocks that it needs a larger --memory");
     }
-    std::ranges::sort(blocks_, {}, &Entry::place);
+    std::ranges::sort(blocks_, {}, &IndexEntry::place);
   }
 
   std::optional<std::uint64_t> find(std::uint64_t from, std::uint64_t end) override {
@@ -58,7 +58,7 @@ class XzBlocks final : public BlockDecoder {
   }
 
  private:
-  struct Entry {
+  struct IndexEntry {
     std::uint64_t place;
     std::uint64_t unpadded_bytes;
     std::uint64_t plain_bytes;
@@ -68,8 +68,8 @@ class XzBlocks final : public BlockDecoder {
   [[noreturn]] void damaged() const { throw DamagedData(name_, "invalid xz data or checksum"); }
 
   std::size_t first_from(std::uint64_t place) const {
-    return static_cast<std::size_t>(std::ranges::lower_bound(blocks_, place, {}, &Entry::place) -
-                                    blocks_.begin());
+    return static_cast<std::size_t>(
+        std::ranges::lower_bound(blocks_, place, {}, &IndexEntry::place) - blocks_.begin());
   }
 
   // Valid until the next call.
@@ -127,7 +127,7 @@ class XzBlocks final : public BlockDecoder {
     return code;
   }
 
-  void open(const Entry& entry) {
+  void open(const IndexEntry& entry) {
     in_.seek(entry.place / 8);
     const std::string_view bytes = in_.peek(LZMA_BLOCK_HEADER_SIZE_MAX);
     const auto* header = reinterpret_cast<const std::uint8_t*>(bytes.data());
@@ -161,7 +161,7 @@ class XzBlocks final : public BlockDecoder {
   BufferedReader in_;
   std::string name_;
   std::size_t memory_;
-  std::vector<Entry> blocks_;
+  std::vector<IndexEntry> blocks_;
   std::size_t next_ = 0;
   std::size_t end_ = 0;
   bool inside_ = false;

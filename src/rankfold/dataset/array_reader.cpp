@@ -10,10 +10,10 @@
 namespace rankfold::detail {
 
 void read_array_slice(Engine& engine, Input& input, const ArraySlice& slice, Element element,
-                      Listener& listener, VisitBlock visit) {
+                      Observer& observer, VisitBlock visit) {
   const std::string& path = input.facts().first.path;
   if (input.facts().files != 1 || !is_hdf5(input.facts().first_bytes))
-    throw Error("this job reads one HDF5 file, which must not be packed or piped");
+    throw Error("this job reads one HDF5 file, which must not be compressed or piped");
   refresh_names(path);
   const Hdf5Reader file(input.facts().first);
   if (!file.has_array(slice.name))
@@ -35,7 +35,7 @@ void read_array_slice(Engine& engine, Input& input, const ArraySlice& slice, Ele
   if (columns > engine.record_limit / bytes_in(element))
     throw Error(fmt::format("a row of {} is longer than a sixteenth of --memory", array));
 
-  // In whole chunks where they fit, since the library unpacks a chunk for any part of it.
+  // In whole chunks where they fit, since the library decompresses a chunk for any part of it.
   const std::size_t row_bytes = std::max<std::size_t>(1, columns * bytes_in(element));
   const std::uint64_t chunk = file.rows_in_chunk(slice.name);
   const std::uint64_t step =
@@ -44,7 +44,7 @@ void read_array_slice(Engine& engine, Input& input, const ArraySlice& slice, Ele
   const auto [own_first, own_end] = own_part(engine.comm, rows);
   const std::uint64_t end = slice.rows.begin + own_end;
   const auto local = engine.comm.agreement().forbid_collectives();
-  listener.start_segment(static_cast<std::uint32_t>(engine.comm.rank()));
+  observer.start_segment(static_cast<std::uint32_t>(engine.comm.rank()));
   for (std::uint64_t first = slice.rows.begin + own_first; first < end;) {
     const std::uint64_t count = std::min(step - first % step, end - first);
     if (columns > 0)
@@ -53,7 +53,7 @@ void read_array_slice(Engine& engine, Input& input, const ArraySlice& slice, Ele
     visit(first, count, columns, block.data());
     first += count;
     engine.comm.poll();
-    listener.consumed(count * row_bytes);
+    observer.consumed(count * row_bytes);
   }
   input.check_first_unchanged();
   engine.report.used_format("hdf5");

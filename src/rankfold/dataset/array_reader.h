@@ -11,6 +11,6 @@ namespace rankfold::detail {
 using VisitBlock =
     FunctionRef<void(std::uint64_t first, std::size_t rows, std::size_t columns, const void*)>;
 void read_array_slice(Engine& engine, Input& input, const ArraySlice& slice, Element element,
-                      Listener& listener, VisitBlock visit);
+                      Observer& observer, VisitBlock visit);
 
 }  // namespace rankfold::detail

@@ -11,12 +11,13 @@ namespace {
 std::optional<std::string> pairs_if_few(Pairs& pairs) {
   Engine& engine = pairs.engine();
   std::optional<std::string> all;
-  const Kept kept(engine, all, [](const auto& of_root, const auto&) { return of_root; });
+  const CheckpointedVariable kept(engine, all,
+                                  [](const auto& of_root, const auto&) { return of_root; });
   run_stage(engine, {"broadcast"}, [&](StageRun&) {
-    if (engine.comm.sum(pairs.own(Order::any).bytes()) > 64 * kib) return Made{};
+    if (engine.comm.sum(pairs.own(Order::any).bytes()) > 64 * kib) return StageResult{};
     std::string few = pairs_of_all_ranks(pairs, Order::needed);
     if (engine.comm.is_root()) all = std::move(few);
-    return Made{};
+    return StageResult{};
   });
   return engine.comm.broadcast(all);
 }

@@ -33,8 +33,8 @@ class PackedKey {
   static constexpr std::size_t copy_header = sizeof(std::uint32_t);
 
   [[gnu::always_inline]] static PackedKey of_short(std::string_view text) {
-    const Shape& shape = shapes[text.size()];
-    return std::bit_cast<PackedKey>((load_short(text) & shape.mask) | shape.tag);
+    const LengthMask& of_length = masks[text.size()];
+    return std::bit_cast<PackedKey>((load_short(text) & of_length.mask) | of_length.tag);
   }
 
   // Writes the copy to `home`, which needs copy_header bytes more than the text.
@@ -100,13 +100,13 @@ class PackedKey {
   }
 
  private:
-  struct Shape {
+  struct LengthMask {
     TwoWords mask;
     TwoWords tag;
   };
   static constexpr std::uint64_t long_tag = std::uint64_t{0xff} << 56;
-  static constexpr std::array<Shape, 16> shapes = [] {
-    std::array<Shape, 16> all{};
+  static constexpr std::array<LengthMask, 16> masks = [] {
+    std::array<LengthMask, 16> all{};
     for (std::uint64_t size = 0; size < all.size(); ++size) {
       const Uint128 mask = (Uint128{1} << (8 * size)) - 1;
       all[size] = {

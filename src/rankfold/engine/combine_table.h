@@ -15,30 +15,30 @@ namespace rankfold::detail {
 // Where pairs go that a table does not keep. Choosing is apart from sending, so that the choices
 // for a batch can overlap.
 template <class S, class V>
-concept Outlet = requires(const S& outlet, const PackedKey& key, const V& value) {
-  outlet.send(outlet.choose(key), key, value);
+concept OverflowSink = requires(const S& sink, const PackedKey& key, const V& value) {
+  sink.send(sink.choose(key), key, value);
 };
 
-// Combines the values of equal keys within a limit on memory, and hands pairs to `outlet` when
+// Combines the values of equal keys within a limit on memory, and hands pairs to `sink` when
 // it is full.
 //
 // An adaptive table also gives up where keys seldom repeat: it stays within the cache, and then
 // lets pairs pass for a while before it tries again.
-template <class V, class Combine, Outlet<V> Overflow>
+template <class V, class Combine, OverflowSink<V> Overflow>
 class CombineTable : Immovable {
  public:
-  struct Setup {
+  struct CombineOptions {
     std::size_t memory;
     std::uint64_t seed;
     bool adaptive;
   };
 
-  CombineTable(Engine& engine, Combine& combine, Setup setup, Overflow outlet)
+  CombineTable(Engine& engine, Combine& combine, CombineOptions options, Overflow sink)
       : engine_(engine),
         combine_(combine),
-        setup_(setup),
-        outlet_(std::move(outlet)),
-        table_(engine.pool, setup.seed, std::max<std::size_t>(8, 4 * batch_size)),
+        options_(options),
+        sink_(std::move(sink)),
+        table_(engine.pool, options.seed, std::max<std::size_t>(8, 4 * batch_size)),
         heap_(engine.pool) {}
 
   [[gnu::always_inline]] void add(std::string_view key, V&& value) {
@@ -54,9 +54,9 @@ class CombineTable : Immovable {
     insert_batch();
     overflow();
   }
-  void settle() { insert_batch(); }
+  void insert_pending() { insert_batch(); }
 
-  // Empties the table into `visit`. Call settle() first.
+  // Empties the table into `visit`. Call insert_pending() first.
   template <class Visit>
   void drain(Visit&& visit) {
     table_.for_each([&](const auto& slot) { visit(slot.key, slot.value); });
@@ -77,9 +77,9 @@ class CombineTable : Immovable {
     if (passes_left_ > 0) {
       passes_left_ -= std::min<std::uint64_t>(keys_.size(), passes_left_);
       std::array<std::size_t, batch_size> places{};
-      for (std::size_t i = 0; i < keys_.size(); ++i) places[i] = outlet_.choose(keys_[i]);
+      for (std::size_t i = 0; i < keys_.size(); ++i) places[i] = sink_.choose(keys_[i]);
       keys_.pass_on(
-          [&](std::size_t i, const PackedKey& key) { outlet_.send(places[i], key, values_[i]); });
+          [&](std::size_t i, const PackedKey& key) { sink_.send(places[i], key, values_[i]); });
       return;
     }
     pairs_ += keys_.size();
@@ -93,13 +93,13 @@ class CombineTable : Immovable {
       // An upper bound for most combiners, with room for doubling. make_room() measures properly.
       if constexpr (owns_heap) heap_bytes_ += arriving > 0 ? 2 * arriving : heap_bytes(slot.value);
     });
-    if (!table_.has_room_for(batch_size) || bytes() > setup_.memory) make_room();
-    if (heap_bytes_ > heap_.bytes()) heap_.resize(heap_bytes_ + setup_.memory / 32);
+    if (!table_.has_room_for(batch_size) || bytes() > options_.memory) make_room();
+    if (heap_bytes_ > heap_.bytes()) heap_.resize(heap_bytes_ + options_.memory / 32);
   }
 
   void overflow() {
     drain([this](const PackedKey& key, const V& value) {
-      outlet_.send(outlet_.choose(key), key, value);
+      sink_.send(sink_.choose(key), key, value);
     });
   }
 
@@ -107,23 +107,23 @@ class CombineTable : Immovable {
   static bool pays(std::uint64_t pairs, std::uint64_t new_keys) { return 4 * new_keys < 3 * pairs; }
 
   void make_room() {
-    if (owns_heap && bytes() > setup_.memory) {
+    if (owns_heap && bytes() > options_.memory) {
       heap_bytes_ = 0;
       table_.for_each([&](const auto& slot) { heap_bytes_ += heap_bytes(slot.value); });
       if (table_.size() == 1) engine_.check_pair_size(heap_bytes_);
-      if (table_.has_room_for(batch_size) && bytes() < setup_.memory / 4 * 3) return;
+      if (table_.has_room_for(batch_size) && bytes() < options_.memory / 4 * 3) return;
     }
-    if (table_.size() == 1 && !setup_.adaptive) return;  // handing it on would get nowhere
-    const bool worth_growing = !setup_.adaptive || table_.slot_bytes() < cache_bytes ||
+    if (table_.size() == 1 && !options_.adaptive) return;  // handing it on would get nowhere
+    const bool worth_growing = !options_.adaptive || table_.slot_bytes() < cache_bytes ||
                                pays(pairs_ - pairs_at_growth_, table_.size() - keys_at_growth_);
     if (!table_.has_room_for(batch_size) && worth_growing &&
-        bytes() + 2 * table_.slot_bytes() <= setup_.memory) {
+        bytes() + 2 * table_.slot_bytes() <= options_.memory) {
       table_.grow();
       pairs_at_growth_ = pairs_;
       keys_at_growth_ = table_.size();
       return;
     }
-    const bool paid = !setup_.adaptive || pays(pairs_, table_.size());
+    const bool paid = !options_.adaptive || pays(pairs_, table_.size());
     if (!paid) passes_left_ = 32 * pairs_;
     overflow();
   }
@@ -134,8 +134,8 @@ class CombineTable : Immovable {
 
   Engine& engine_;
   Combine& combine_;
-  Setup setup_;
-  Overflow outlet_;
+  CombineOptions options_;
+  Overflow sink_;
   KeyTable<V> table_;
   Lease heap_;
   std::size_t heap_bytes_ = 0;

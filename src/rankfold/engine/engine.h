@@ -14,18 +14,18 @@
 namespace rankfold::detail {
 
 class Journal;
-class Kept;
+class CheckpointedVariable;
 
 // What every stage works with.
 struct Engine : Immovable, std::enable_shared_from_this<Engine> {
-  Engine(Comm& ranks, Report& figures, std::size_t memory, const Scratch& scratch,
-         std::size_t round, std::size_t grid_width)
+  Engine(Comm& ranks, Report& of_job, std::size_t memory, const Scratch& scratch, std::size_t round,
+         std::size_t grid_width)
       : comm(ranks),
-        report(figures),
+        report(of_job),
         budget(memory),
         record_limit(std::min(shares::record.of(memory), gib)),
         pool(memory - shares::records_outside_pool * record_limit, scratch,
-             figures.counter("bytes_spilled")),
+             of_job.counter("bytes_spilled")),
         round_bytes(round > 0 ? round
                               : std::min(shares::round.of(memory),
                                          std::max(mib, 16 * kib * ranks.ranks()))),
@@ -47,7 +47,7 @@ struct Engine : Immovable, std::enable_shared_from_this<Engine> {
   std::shared_ptr<const Grid> grid;  // null if data goes to its rank in one step
   std::uint64_t datasets = 0;        // made so far
   Journal* journal = nullptr;        // null without checkpoints, and within a stage
-  std::vector<Kept*> kept;
+  std::vector<CheckpointedVariable*> variables;
   bool ended = false;  // then only the pool is left
 };
 

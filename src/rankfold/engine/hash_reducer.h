@@ -70,10 +70,10 @@ class HashReducer : Immovable {
     std::uint64_t seed;  // that chose it
   };
 
-  void open_table(typename Table::Setup setup) {
-    setup.seed += salt_;
+  void open_table(typename Table::CombineOptions options) {
+    options.seed += salt_;
     table_.reset();
-    table_ = std::make_unique<Table>(engine_, combine_, setup, SetAside{this});
+    table_ = std::make_unique<Table>(engine_, combine_, options, SetAside{this});
   }
 
   [[gnu::always_inline]] void add(const EncodedPair& record) {
@@ -134,7 +134,7 @@ class HashReducer : Immovable {
   }
 
   void finish_table(LocalPairs& out) {
-    table_->settle();
+    table_->insert_pending();
     if (partitions_.empty()) {
       table_->drain([&](const PackedKey& key, const V& value) { out.add<V>(key.view(), value); });
       return;

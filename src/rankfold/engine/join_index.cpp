@@ -10,7 +10,7 @@ constexpr std::size_t index_padding = 32;
 }  // namespace
 
 std::uint64_t JoinIndex::bytes_for(LocalPairs& own) {
-  return own.engine().comm.sum(own.bytes() + own.count() * (2 * sizeof(Slot) + sizeof(Link))) +
+  return own.engine().comm.sum(own.bytes() + own.count() * (2 * sizeof(IndexSlot) + sizeof(Link))) +
          index_padding;
 }
 
@@ -25,9 +25,9 @@ JoinIndex::JoinIndex(LocalPairs& own) {
   copy_from_all(own);
   const std::uint64_t count = engine.comm.sum(own.count());
   // Fewer keys collide in a sparser table, which a small one can afford.
-  const bool is_small = pairs_.size() + 8 * count * sizeof(Slot) <
+  const bool is_small = pairs_.size() + 8 * count * sizeof(IndexSlot) <
                         std::min(16 * mib, engine.pool.share(shares::join_index) / 8);
-  slots_ = Array<Slot>(engine.pool, (is_small ? 8 : 2) * count + 1);
+  slots_ = Array<IndexSlot>(engine.pool, (is_small ? 8 : 2) * count + 1);
   links_ = Array<Link>(engine.pool, count + 1);
   std::array<std::pair<std::uint32_t, std::uint64_t>, 64> batch;
   const char* at = pairs_.data();
@@ -84,7 +84,7 @@ void JoinIndex::copy_from_all(LocalPairs& own) {
 }
 
 void JoinIndex::insert(std::uint32_t place, std::uint64_t hash) {
-  Slot& slot = slot_for(pair_at(pairs_.data() + place).key, hash);
+  IndexSlot& slot = slot_for(pair_at(pairs_.data() + place).key, hash);
   if (slot.tag == 0) {
     slot = {tag_of(hash), place};
     return;

@@ -21,7 +21,7 @@ class JoinIndex : Immovable {
   std::uint64_t start(std::string_view key) const { return fetch(PackedKey::spread_of(key, 0)); }
   std::uint64_t start(const PackedKey& key) const { return fetch(key.spread(0)); }
   void approach(std::uint64_t hash) const {
-    const Slot& slot = slots_[first_alike(home_of(hash), hash)];
+    const IndexSlot& slot = slots_[first_alike(home_of(hash), hash)];
     if (slot.tag == 0 || slot.place >= is_list) return;
     __builtin_prefetch(pairs_.data() + slot.place);
     __builtin_prefetch(pairs_.data() + slot.place + 31);
@@ -29,7 +29,7 @@ class JoinIndex : Immovable {
   // Visits its values in order until `visit` returns false. Returns whether it has any.
   template <class Visit>
   bool find(std::string_view key, std::uint64_t hash, Visit visit) const {
-    const Slot& slot = slot_for(key, hash);
+    const IndexSlot& slot = slot_for(key, hash);
     if (slot.tag == 0) return false;
     if (slot.place < is_list) {
       visit(pair_in(slot).value);
@@ -45,7 +45,7 @@ class JoinIndex : Immovable {
  private:
   static constexpr std::uint32_t is_list = 1U << 31U;
 
-  struct Slot {
+  struct IndexSlot {
     std::uint32_t tag;    // some bits of the hash; 0 if it is free
     std::uint32_t place;  // of the pair; or is_list + that of the last link of a ring
   };
@@ -71,11 +71,11 @@ class JoinIndex : Immovable {
     while (slots_[at].tag != 0 && slots_[at].tag != tag_of(hash)) at = after(at);
     return at;
   }
-  EncodedPair pair_in(const Slot& slot) const {
+  EncodedPair pair_in(const IndexSlot& slot) const {
     return pair_at(pairs_.data() +
                    (slot.place < is_list ? slot.place : links_[slot.place - is_list].place));
   }
-  Slot& slot_for(std::string_view key, std::uint64_t hash) const {
+  IndexSlot& slot_for(std::string_view key, std::uint64_t hash) const {
     std::size_t at = first_alike(home_of(hash), hash);
     while (slots_[at].tag != 0 && !are_equal(pair_in(slots_[at]).key, key))
       at = first_alike(after(at), hash);
@@ -86,7 +86,7 @@ class JoinIndex : Immovable {
   void insert(std::uint32_t place, std::uint64_t hash);
 
   Array<char> pairs_;
-  Array<Slot> slots_;
+  Array<IndexSlot> slots_;
   Array<Link> links_;  // untouched unless keys repeat
   std::uint32_t links_used_ = 0;
 };

@@ -17,7 +17,7 @@ namespace rankfold::detail {
 template <class V>
 class KeyTable : Immovable {
  public:
-  struct Slot {
+  struct KeySlot {
     PackedKey key;
     [[no_unique_address]] V value;  // alive only where there is a key
   };
@@ -25,17 +25,17 @@ class KeyTable : Immovable {
   // A snapshot that a loop can keep in registers. Valid until the table grows or is cleared.
   class Probe {
    public:
-    Probe(Slot* slots, std::size_t count, std::uint64_t seed)
+    Probe(KeySlot* slots, std::size_t count, std::uint64_t seed)
         : slots_(slots), mask_(count - 1), shift_(std::countl_zero(count) + 1), seed_(seed) {}
 
     std::size_t home_of(const PackedKey& key) const { return key.hash(seed_) >> shift_; }
     // A slot and the next. GCC drops a call that only prefetches, unless it is inlined first.
     [[gnu::always_inline]] void prefetch(std::size_t home) const {
       __builtin_prefetch(&slots_[home]);
-      __builtin_prefetch(reinterpret_cast<char*>(&slots_[home]) + 2 * sizeof(Slot) - 1);
+      __builtin_prefetch(reinterpret_cast<char*>(&slots_[home]) + 2 * sizeof(KeySlot) - 1);
     }
     // The key's slot, or the empty one where it belongs.
-    [[gnu::always_inline]] Slot& find(const PackedKey& key, std::size_t home) const {
+    [[gnu::always_inline]] KeySlot& find(const PackedKey& key, std::size_t home) const {
       if (slots_[home].key.same_words(key)) [[likely]]
         return slots_[home];
       std::size_t at = home;
@@ -44,7 +44,7 @@ class KeyTable : Immovable {
     }
 
    private:
-    Slot* slots_;
+    KeySlot* slots_;
     std::size_t mask_;
     int shift_;
     std::uint64_t seed_;
@@ -57,11 +57,11 @@ class KeyTable : Immovable {
 
   std::size_t size() const { return size_; }
   bool has_room_for(std::size_t keys) const { return 2 * (size_ + keys) <= slots_.size(); }
-  std::size_t slot_bytes() const { return slots_.size() * sizeof(Slot); }
+  std::size_t slot_bytes() const { return slots_.size() * sizeof(KeySlot); }
   std::size_t bytes() const { return slot_bytes() + long_key_bytes_; }
   Probe probe() const { return probe_; }
 
-  [[gnu::always_inline]] void fill(Slot& empty, const PackedKey& key, V value) {
+  [[gnu::always_inline]] void fill(KeySlot& empty, const PackedKey& key, V value) {
     const PackedKey kept = key.is_long() ? keep(key) : key;
     std::construct_at(&empty.value, std::move(value));
     empty.key = kept;
@@ -69,7 +69,7 @@ class KeyTable : Immovable {
   }
 
   // A short key's slot, without a branch on whether it is new. A new one's value is zero.
-  [[gnu::always_inline]] Slot& find_or_fill(const PackedKey& key) requires std::integral<V> {
+  [[gnu::always_inline]] KeySlot& find_or_fill(const PackedKey& key) requires std::integral<V> {
     std::size_t at = probe_.home_of(key);
     while (slots_[at].key.is_other_than(key)) [[unlikely]] at = (at + 1) & (slots_.size() - 1);
     size_ += slots_[at].key.empty() ? 1U : 0U;
@@ -79,10 +79,10 @@ class KeyTable : Immovable {
 
   // Doubles the slots. Meanwhile it holds the old ones too.
   void grow() {
-    Array<Slot> larger(pool_, 2 * slots_.size());
+    Array<KeySlot> larger(pool_, 2 * slots_.size());
     const Probe target(larger.data(), larger.size(), seed_);
-    for_each([&](Slot& slot) {
-      Slot& moved = target.find(slot.key, target.home_of(slot.key));
+    for_each([&](KeySlot& slot) {
+      KeySlot& moved = target.find(slot.key, target.home_of(slot.key));
       std::construct_at(&moved.value, std::move(slot.value));
       moved.key = slot.key;
     });
@@ -94,10 +94,10 @@ class KeyTable : Immovable {
   template <class Visit>
   void for_each(Visit&& visit) const {
     // Whether a slot is full cannot be predicted, so first list the full ones without a branch.
-    std::array<Slot*, 256> full;
+    std::array<KeySlot*, 256> full;
     for (std::size_t start = 0; start < slots_.size(); start += full.size()) {
       std::size_t count = 0;
-      for (Slot& slot :
+      for (KeySlot& slot :
            slots_.span().subspan(start, std::min(full.size(), slots_.size() - start))) {
         full[count] = &slot;
         count += slot.key.empty() ? 0U : 1U;
@@ -115,8 +115,8 @@ class KeyTable : Immovable {
     probe_ = {slots_.data(), slots_.size(), seed_};
   }
   // Quicker, for a user who knows the full slots.
-  void clear(std::span<Slot* const> full) requires std::is_trivially_destructible_v<V> {
-    for (Slot* slot : full) *slot = {};
+  void clear(std::span<KeySlot* const> full) requires std::is_trivially_destructible_v<V> {
+    for (KeySlot* slot : full) *slot = {};
     forget_keys();
   }
 
@@ -133,7 +133,7 @@ class KeyTable : Immovable {
 
   void destroy_values() {
     if constexpr (!std::is_trivially_destructible_v<V>)
-      for_each([](Slot& slot) { std::destroy_at(&slot.value); });
+      for_each([](KeySlot& slot) { std::destroy_at(&slot.value); });
   }
 
   [[gnu::noinline]] PackedKey keep(PackedKey key) {
@@ -151,7 +151,7 @@ class KeyTable : Immovable {
 
   Pool& pool_;
   std::uint64_t seed_;
-  Array<Slot> slots_;
+  Array<KeySlot> slots_;
   Probe probe_{slots_.data(), slots_.size(), seed_};
   std::size_t size_ = 0;
   std::vector<Array<char>> long_keys_;

@@ -13,7 +13,7 @@
 namespace rankfold::detail {
 
 // One rank's part of a dataset: encoded pairs, in segments.
-class LocalPairs : public Listener {
+class LocalPairs : public Observer {
  public:
   struct Segment {
     std::uint32_t number;
@@ -50,14 +50,14 @@ class LocalPairs : public Listener {
   void clear();
 
   template <class Visit>
-  void scan(Spool::Reader::Mode mode, Listener& listener, Visit&& visit) {
+  void scan(Spool::Reader::Mode mode, Observer& observer, Visit&& visit) {
     const auto local = engine_.comm.agreement().forbid_collectives();
     Spool::Reader reader(seal(), mode);
     std::uint64_t done = 0;
     std::size_t unreported = 0;
     EncodedPair record;
     for (const Segment& segment : segments_) {
-      listener.start_segment(segment.number);
+      observer.start_segment(segment.number);
       for (std::uint64_t left = segment.records; left > 0 && reader.next(record); --left) {
         visit(record);
         unreported += record.whole.size();
@@ -66,7 +66,7 @@ class LocalPairs : public Listener {
         engine_.report.progress().set_fraction(static_cast<double>(done) /
                                                static_cast<double>(bytes()));
         engine_.comm.poll();
-        listener.consumed(unreported);
+        observer.consumed(unreported);
         unreported = 0;
       }
     }

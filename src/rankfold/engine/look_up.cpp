@@ -77,8 +77,8 @@ std::unique_ptr<Sorter> pairs_with_answers(Pairs& pairs, Pairs& table, Ask ask) 
   Pairs by_key(std::move(asked), Pairs::State::in_order, table.has_text_keys());
   const auto answered = joined(by_key, table, {.keeps_left = true});
   if (placed.segments().empty()) placed.start_own_segment();
-  Listener nobody;
-  answered->scan(Spool::Reader::drain, nobody, [&](const EncodedPair& pair) {
+  Observer no_observer;
+  answered->scan(Spool::Reader::drain, no_observer, [&](const EncodedPair& pair) {
     placed.add_raw(pair.value.substr(0, place_bytes), pair.value.substr(place_bytes));
   });
   return sample_sort(placed, [](std::string_view) { return Together{pair_place_bytes}; });

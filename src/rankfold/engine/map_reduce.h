@@ -35,7 +35,7 @@ class MapReduce : Immovable {
 
   using Table = CombineTable<V, Combiner<V, Function>, ToRanks<V>>;
   Table& table() { return **table_; }  // keeps its address through pause() and go_on_from()
-  Listener& listener() { return shuffle_; }
+  Observer& observer() { return shuffle_; }
 
   void finish_sending() {
     close_table();
@@ -71,7 +71,7 @@ class MapReduce : Immovable {
  private:
   void open_table() {
     table_->emplace(engine_, combine_,
-                    typename Table::Setup{engine_.pool.share(shares::map_table), 0, true},
+                    typename Table::CombineOptions{engine_.pool.share(shares::map_table), 0, true},
                     ToRanks<V>{&shuffle_, engine_.comm.ranks()});
     if (!combines_locally_) table().let_all_pass();
   }

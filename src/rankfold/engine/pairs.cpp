@@ -28,8 +28,8 @@ bool is_left(std::string_view sort_key) { return sort_key[join_key(sort_key).siz
 void add_join_side(LocalPairs& both, Pairs& pairs, char side) {
   Bytes order;
   std::uint32_t segment = 0;
-  OnSegment listener([&](std::uint32_t number) { segment = number; });
-  pairs.own(Order::any).scan(Spool::Reader::keep, listener, [&](const EncodedPair& pair) {
+  OnSegment observer([&](std::uint32_t number) { segment = number; });
+  pairs.own(Order::any).scan(Spool::Reader::keep, observer, [&](const EncodedPair& pair) {
     order.clear();
     pairs.has_text_keys() ? KeyWriter(order).visit(pair.key) : order.append(pair.key);
     order.push_back(side);
@@ -72,10 +72,10 @@ std::unique_ptr<LocalPairs> concatenated(Pairs& first, Pairs& second) {
   require_one_job(first, second);
   auto out = std::make_unique<LocalPairs>(first.engine());
   std::uint64_t before = 0;
-  OnSegment listener(
+  OnSegment observer(
       [&](std::uint32_t number) { out->start_segment(narrow<std::uint32_t>(before + number)); });
   for (Pairs* part : {&first, &second}) {
-    part->own(Order::needed).scan(Spool::Reader::keep, listener, [&](const EncodedPair& pair) {
+    part->own(Order::needed).scan(Spool::Reader::keep, observer, [&](const EncodedPair& pair) {
       out->add_raw(pair.key, pair.value);
     });
     before =
@@ -89,11 +89,11 @@ std::unique_ptr<LocalPairs> first_pairs(Pairs& pairs, std::uint64_t count) {
   const SegmentPlaces places = place_segments(pairs.engine().comm, own.segment_sizes());
   auto out = std::make_unique<LocalPairs>(pairs.engine());
   std::uint64_t position = 0;
-  OnSegment listener([&](std::uint32_t number) {
+  OnSegment observer([&](std::uint32_t number) {
     position = places.starts[out->segments().size()];
     out->start_segment(number);
   });
-  own.scan(Spool::Reader::keep, listener, [&](const EncodedPair& pair) {
+  own.scan(Spool::Reader::keep, observer, [&](const EncodedPair& pair) {
     if (position++ < count) out->add_raw(pair.key, pair.value);
   });
   return out;
@@ -101,8 +101,8 @@ std::unique_ptr<LocalPairs> first_pairs(Pairs& pairs, std::uint64_t count) {
 
 std::string pairs_of_all_ranks(Pairs& pairs, Order order) {
   std::map<std::uint32_t, std::string> segments;
-  OnSegment listener([&](std::uint32_t number) { segments[number]; });
-  pairs.own(order).scan(Spool::Reader::keep, listener,
+  OnSegment observer([&](std::uint32_t number) { segments[number]; });
+  pairs.own(order).scan(Spool::Reader::keep, observer,
                         [&](const EncodedPair& pair) { segments.rbegin()->second += pair.whole; });
   for (auto& of_rank : pairs.engine().comm.all_gather(segments)) segments.merge(of_rank);
   std::string all;

@@ -24,24 +24,24 @@ std::string_view frame_of(Bytes& buffer, std::size_t row, std::size_t chunk_byte
 
 }  // namespace
 
-Shuffle::Shuffle(Engine& engine, Deliver deliver, Counting counting)
+Shuffle::Shuffle(Engine& engine, Deliver deliver, Accounting accounting)
     : engine_(engine),
       deliver_([&engine, deliver = std::move(deliver)](std::string_view items) {
         const auto local = engine.comm.agreement().forbid_collectives();
         deliver(items);
       }),
-      counting_(counting),
+      accounting_(accounting),
       buffers_(engine.pool, shares::rounds_in_shuffle * engine.round_bytes),
-      parcel_bytes_(engine.grid ? (engine.round_bytes + 1) / 2 : engine.round_bytes),
-      rounds_(std::make_shared<Rounds>(engine.comm, engine.grid, parcel_bytes_)),
+      send_buffer_bytes_(engine.grid ? (engine.round_bytes + 1) / 2 : engine.round_bytes),
+      rounds_(std::make_shared<Rounds>(engine.comm, engine.grid, send_buffer_bytes_)),
       staged_(engine.comm.ranks()) {}
 
 void Shuffle::look(std::size_t last_item_bytes) {
-  if (staged_bytes_ >= parcel_bytes_) {
+  if (staged_bytes_ >= send_buffer_bytes_) {
     engine_.check_pair_size(last_item_bytes);
     pack();
   }
-  next_look_ = std::min(staged_bytes_ + bytes_between_looks, parcel_bytes_);
+  next_look_ = std::min(staged_bytes_ + bytes_between_looks, send_buffer_bytes_);
   advance();
 }
 
@@ -49,7 +49,7 @@ void Shuffle::pack() {
   Report& report = engine_.report;
   Bytes& own = staged_[static_cast<std::size_t>(engine_.comm.rank())];
   const std::size_t departing = staged_bytes_ - own.size();
-  if (counting_ == Counting::on) {
+  if (accounting_ == Accounting::on) {
     report.counter("pairs_shuffled") += items_;
     report.counter("bytes_shuffled") += staged_bytes_;
     report.counter("bytes_sent") += departing;
@@ -59,26 +59,26 @@ void Shuffle::pack() {
   own.clear();
 
   if (departing > 0 && !engine_.comm.agreement().is_failing()) {
-    Spool& parcel = parcels_[0].emplace_back(engine_.pool);
+    Spool& send_buffer = send_buffers_[0].emplace_back(engine_.pool);
     if (engine_.grid) {
-      pack_by_column(parcel);
+      pack_by_column(send_buffer);
     } else {
       std::vector<std::uint64_t> sizes(staged_.size());
       std::ranges::transform(staged_, sizes.begin(), &Bytes::size);
-      parcel.append(bytes_of(sizes.data(), sizes.size()));
-      for (const Bytes& chunk : staged_) parcel.append(chunk.view());
+      send_buffer.append(bytes_of(sizes.data(), sizes.size()));
+      for (const Bytes& chunk : staged_) send_buffer.append(chunk.view());
     }
-    parcel.seal();
+    send_buffer.seal();
   }
   std::size_t held = 0;
   for (Bytes& chunk : staged_) {
     chunk.clear();
     held += chunk.capacity();
   }
-  if (held > 3 * parcel_bytes_) std::ranges::generate(staged_, [] { return Bytes(); });
+  if (held > 3 * send_buffer_bytes_) std::ranges::generate(staged_, [] { return Bytes(); });
 }
 
-void Shuffle::pack_by_column(Spool& parcel) const {
+void Shuffle::pack_by_column(Spool& send_buffer) const {
   const Grid& grid = *engine_.grid;
   Bytes frame;
   const auto for_each_part = [&](auto visit) {
@@ -93,11 +93,11 @@ void Shuffle::pack_by_column(Spool& parcel) const {
   };
   std::vector<std::uint64_t> sizes(grid.row_peers());
   for_each_part([&](std::size_t column, std::string_view bytes) { sizes[column] += bytes.size(); });
-  parcel.append(bytes_of(sizes.data(), sizes.size()));
-  for_each_part([&](std::size_t, std::string_view bytes) { parcel.append(bytes); });
+  send_buffer.append(bytes_of(sizes.data(), sizes.size()));
+  for_each_part([&](std::size_t, std::string_view bytes) { send_buffer.append(bytes); });
 }
 
-void Shuffle::relay(Hop& row) {
+void Shuffle::relay(ExchangePhase& row) {
   std::vector<std::vector<std::string_view>> frames(engine_.grid->column_peers());
   std::vector<std::uint64_t> sizes(frames.size());
   row.for_each_arrived([&](std::string_view chunks) {
@@ -108,28 +108,29 @@ void Shuffle::relay(Hop& row) {
     });
   });
   if (std::ranges::max(sizes) > 0) {
-    Spool& parcel = parcels_[1].emplace_back(engine_.pool);
-    parcel.append(bytes_of(sizes.data(), sizes.size()));
+    Spool& send_buffer = send_buffers_[1].emplace_back(engine_.pool);
+    send_buffer.append(bytes_of(sizes.data(), sizes.size()));
     for (const auto& of_row : frames) {
-      for (const std::string_view frame : of_row) parcel.append(frame);
+      for (const std::string_view frame : of_row) send_buffer.append(frame);
     }
-    parcel.seal();
+    send_buffer.seal();
   }
 }
 
-Shuffle::Backlog Shuffle::load_hops() {
+Shuffle::Backlog Shuffle::load_phases() {
   Backlog backlog = nothing;
-  for (auto queue = parcels_.begin(); Hop & hop : rounds_->hops()) {
-    if (hop.is_free() && !queue->empty()) {
+  for (auto queue = send_buffers_.begin(); ExchangePhase & phase : rounds_->phases()) {
+    if (phase.is_free() && !queue->empty()) {
       {
-        std::vector<std::uint64_t> sizes(hop.peers());
-        Spool::Reader parcel(queue->front(), Spool::Reader::drain);
-        parcel.copy_to(reinterpret_cast<char*>(sizes.data()), sizes.size() * sizeof sizes[0]);
-        parcel.copy_to(hop.load(sizes), std::reduce(sizes.begin(), sizes.end()));
+        std::vector<std::uint64_t> sizes(phase.peers());
+        Spool::Reader send_buffer(queue->front(), Spool::Reader::drain);
+        send_buffer.copy_to(reinterpret_cast<char*>(sizes.data()), sizes.size() * sizeof sizes[0]);
+        send_buffer.copy_to(phase.load(sizes), std::reduce(sizes.begin(), sizes.end()));
       }
       queue->pop_front();
     }
-    backlog = std::max(backlog, queue->empty() ? (hop.is_free() ? nothing : one_parcel) : more);
+    backlog =
+        std::max(backlog, queue->empty() ? (phase.is_free() ? nothing : one_send_buffer) : more);
     ++queue;
   }
   return backlog;
@@ -138,10 +139,10 @@ Shuffle::Backlog Shuffle::load_hops() {
 void Shuffle::take_arrived() {
   consumed_ = 0;
   ++engine_.report.counter("rounds");
-  std::deque<Hop>& hops = rounds_->hops();
+  std::deque<ExchangePhase>& phases = rounds_->phases();
   const auto start = Clock::now();
-  if (engine_.grid) relay(hops[0]);
-  hops.back().for_each_arrived([&](std::string_view chunks) {
+  if (engine_.grid) relay(phases[0]);
+  phases.back().for_each_arrived([&](std::string_view chunks) {
     if (!engine_.grid) return deliver_(chunks);
     for_each_pair(chunks, [&](const EncodedPair& chunk) { deliver_(chunk.value); });
   });
@@ -156,7 +157,7 @@ void Shuffle::consumed(std::size_t bytes) {
 void Shuffle::advance() {
   engine_.comm.poll();
   if (!rounds_->has_begun()) {
-    const Backlog backlog = load_hops();
+    const Backlog backlog = load_phases();
     if (backlog == nothing && !is_urgent_ && consumed_ < engine_.round_bytes) return;
     rounds_->begin({backlog, 1});
   }
@@ -168,8 +169,8 @@ void Shuffle::advance() {
 
 void Shuffle::drain() {
   pack();
-  for (std::optional<Agreement::Ballot> result; result != Agreement::Ballot{};) {
-    if (!rounds_->has_begun()) rounds_->begin({load_hops(), 0});
+  for (std::optional<Agreement::Payload> result; result != Agreement::Payload{};) {
+    if (!rounds_->has_begun()) rounds_->begin({load_phases(), 0});
     engine_.comm.agreement().wait_until([&] { return (result = rounds_->advance()).has_value(); });
     take_arrived();
   }

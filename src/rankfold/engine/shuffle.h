@@ -15,15 +15,16 @@ namespace rankfold::detail {
 // Carries items to ranks in bounded rounds while the ranks go on producing them. What one rank
 // sends to another arrives in order. From construction through finish(), it is one collective.
 //
-// A full buffer becomes a parcel, and its rank begins a round. Other ranks join when they have a
-// parcel or have consumed a round's worth of input. Until all have, parcels queue, and may spill.
-class Shuffle : public Listener {
+// A full buffer becomes a send buffer, and its rank begins a round. Other ranks join when they have
+// a send buffer or have consumed a round's worth of input. Until all have, send buffers queue, and
+// may spill.
+class Shuffle : public Observer {
  public:
   using Deliver = std::function<void(std::string_view whole_items)>;
 
-  enum class Counting { on, off };  // in the report, as the job's data
+  enum class Accounting { on, off };  // in the report, as the job's data
 
-  Shuffle(Engine& engine, Deliver deliver, Counting counting = Counting::on);
+  Shuffle(Engine& engine, Deliver deliver, Accounting accounting = Accounting::on);
 
   // `write` appends one item to the Bytes that it is given.
   template <class Write>
@@ -53,30 +54,30 @@ class Shuffle : public Listener {
 
  private:
   // Each holds its chunks' sizes, and then the chunks.
-  using Parcels = std::deque<Spool>;
-  enum Backlog : std::uint64_t { nothing, one_parcel, more };
+  using SendBuffers = std::deque<Spool>;
+  enum Backlog : std::uint64_t { nothing, one_send_buffer, more };
 
   void look(std::size_t last_item_bytes);
   void pack();
-  void pack_by_column(Spool& parcel) const;
-  void relay(Hop& row);
-  Backlog load_hops();
+  void pack_by_column(Spool& send_buffer) const;
+  void relay(ExchangePhase& row);
+  Backlog load_phases();
   void advance();
   void take_arrived();
 
   Engine& engine_;
   Deliver deliver_;
-  Counting counting_;
+  Accounting accounting_;
   Lease buffers_;
-  std::size_t parcel_bytes_;
+  std::size_t send_buffer_bytes_;
   std::shared_ptr<Rounds> rounds_;
   std::vector<Bytes> staged_;  // for each rank; bounded in total, not one by one
   std::size_t staged_bytes_ = 0;
   std::size_t next_look_ = 0;
   std::uint64_t items_ = 0;
-  std::array<Parcels, 2> parcels_;  // for each hop
+  std::array<SendBuffers, 2> send_buffers_;  // for each phase
   std::size_t consumed_ = 0;
-  bool is_urgent_ = false;  // some rank's parcels queue
+  bool is_urgent_ = false;  // some rank's send buffers queue
 };
 
 }  // namespace rankfold::detail

@@ -30,7 +30,7 @@ bool may_be_typed(const std::string& text, const Locale& locale) {
   return std::ranges::any_of(
              std::array{Family::number, Family::time, Family::duration, Family::boolean},
              has_value) ||
-         times_in(text).readings != 0;
+         times_in(text).candidates != 0;
 }
 
 Expr literal(const ParsedExpression& value) {

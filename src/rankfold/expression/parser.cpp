@@ -66,7 +66,7 @@ class ConditionParser {
       if (lexer_.take_if(sign)) return comparison(sign, left, place);
     }
     if (left.kind != Kind::field)
-      lexer_.refuse("a field is needed here; write a name with blanks as \"a name\"", place);
+      lexer_.refuse("a field is needed here; write a name with spaces as \"a name\"", place);
     if (lexer_.take_if("is")) {
       const bool is_not = lexer_.take_if("not");
       lexer_.expect("null");
@@ -102,7 +102,7 @@ class ConditionParser {
       if (sign != "=") sign[0] = sign[0] == '<' ? '>' : '<';
     }
     if (left.kind != Kind::field)
-      lexer_.refuse("neither side is a field; write a name with blanks as \"a name\"", place);
+      lexer_.refuse("neither side is a field; write a name with spaces as \"a name\"", place);
     return call(std::move(sign), {std::move(left), std::move(right)});
   }
 
@@ -153,7 +153,7 @@ class ConditionParser {
 
   ParsedExpression time(const Lexer::Token& token) const {
     const Times times = times_in(token.text);
-    if (times.readings == 0 || times.differ)
+    if (times.candidates == 0 || times.differ)
       lexer_.refuse("this is no time like '2024-05-29' or '2024-05-29 14:00'", token.place);
     return {Kind::time, token.text};
   }

@@ -4,18 +4,19 @@
 
 namespace rankfold::detail {
 
-std::size_t Surveyor::whole_records(Piece& /*piece*/, const Layout& /*layout*/,
-                                    std::string_view text, RowState& /*state*/) const {
+std::size_t Sniffer::whole_records(ShardReader& /*shard*/, const Layout& /*layout*/,
+                                   std::string_view text, RowState& /*state*/) const {
   return through_last_cut(text, Cut::lines);
 }
 
-Layout settle_alone(const Surveyor& format, Piece& piece) {
+Layout detect_layout(const Sniffer& format, ShardReader& shard) {
   Layout layout;
-  layout.name = piece.name();
-  format.settle(piece, layout);
-  if (layout.in_doubt()) {
-    piece.owner().reread(piece.name(),
-                         [&](Piece& again) { layout.narrow(format.weigh(again, layout, {})); });
+  layout.name = shard.name();
+  format.detect(shard, layout);
+  if (layout.is_ambiguous()) {
+    shard.owner().reread(shard.name(), [&](ShardReader& again) {
+      layout.narrow(format.sample_evidence(again, layout, {}));
+    });
     layout.share_evidence();
   }
   return layout;

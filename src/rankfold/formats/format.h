@@ -40,37 +40,40 @@ struct RowSummary {
 };
 
 // What can be found out about a file without giving its records to anyone.
-class Surveyor : Immovable {
+class Sniffer : Immovable {
  public:
-  Surveyor() = default;
-  virtual ~Surveyor() = default;
+  Sniffer() = default;
+  virtual ~Sniffer() = default;
 
-  // Both go by the head of a file's first piece. Where two readings remain that would give
-  // different results, settle() throws an Error that names the option that decides.
-  virtual bool recognizes(const Piece& /*piece*/) const { return true; }
-  virtual void settle(Piece& /*piece*/, Layout& /*layout*/) const {}
+  // Both go by the head of a file's first shard. Where two candidates remain that would give
+  // different results, detect() throws an Error that names the option that decides.
+  virtual bool recognizes(const ShardReader& /*shard*/) const { return true; }
+  virtual void detect(ShardReader& /*shard*/, Layout& /*layout*/) const {}
 
   // For a format that cannot split a file without knowing something about all that lies before.
-  virtual RowSummary summarize(Piece& /*piece*/, const Layout& /*layout*/) const { return {}; }
-  // For cutting a stream into stretches that other ranks read. `text` starts where the piece and a
+  virtual RowSummary summarize(ShardReader& /*shard*/, const Layout& /*layout*/) const {
+    return {};
+  }
+  // For cutting a stream into chunks that other ranks read. `text` starts where the shard and a
   // record do, and more follows. Returns the length of its whole records, which are lines unless a
   // format says otherwise, and moves `state` past them.
-  virtual std::size_t whole_records(Piece& piece, const Layout& layout, std::string_view text,
+  virtual std::size_t whole_records(ShardReader& shard, const Layout& layout, std::string_view text,
                                     RowState& state) const;
   virtual bool can_be_cut(const Layout& /*layout*/) const { return true; }
-  // For a layout that is in doubt. It gives some for each slot.
-  virtual std::vector<Evidence> weigh(Piece& /*piece*/, const Layout& /*layout*/,
-                                      RowState /*state*/) const {
+  // For a layout that is ambiguous. It gives some for each slot.
+  virtual std::vector<Evidence> sample_evidence(ShardReader& /*shard*/, const Layout& /*layout*/,
+                                                RowState /*state*/) const {
     return {};
   }
 };
 
 // One way of cutting bytes into records, which go to a `Consumer`. An object serves one rank.
 template <class Consumer>
-class Format : public Surveyor {
+class Format : public Sniffer {
  public:
-  // Gives the records that start in the piece.
-  virtual void read(Piece& piece, const Layout& layout, RowState state, Consumer consumer) = 0;
+  // Gives the records that start in the shard.
+  virtual void read(ShardReader& shard, const Layout& layout, RowState state,
+                    Consumer consumer) = 0;
 };
 
 // Reads each file in the first format that recognizes it, or else in the last.
@@ -80,28 +83,29 @@ class FormatList : public Format<Consumer> {
   explicit FormatList(std::uint8_t Layout::*choice = &Layout::format) : choice_(choice) {}
   void add(std::unique_ptr<Format<Consumer>> format) { formats_.push_back(std::move(format)); }
 
-  void settle(Piece& piece, Layout& layout) const override {
+  void detect(ShardReader& shard, Layout& layout) const override {
     require(!formats_.empty(), "there is a format");
     const auto chosen = std::find_if(formats_.begin(), formats_.end() - 1,
-                                     [&](const auto& format) { return format->recognizes(piece); });
+                                     [&](const auto& format) { return format->recognizes(shard); });
     layout.*choice_ = static_cast<std::uint8_t>(chosen - formats_.begin());
-    (*chosen)->settle(piece, layout);
+    (*chosen)->detect(shard, layout);
   }
-  RowSummary summarize(Piece& piece, const Layout& layout) const override {
-    return formats_[layout.*choice_]->summarize(piece, layout);
+  RowSummary summarize(ShardReader& shard, const Layout& layout) const override {
+    return formats_[layout.*choice_]->summarize(shard, layout);
   }
-  std::size_t whole_records(Piece& piece, const Layout& layout, std::string_view text,
+  std::size_t whole_records(ShardReader& shard, const Layout& layout, std::string_view text,
                             RowState& state) const override {
-    return formats_[layout.*choice_]->whole_records(piece, layout, text, state);
+    return formats_[layout.*choice_]->whole_records(shard, layout, text, state);
   }
   bool can_be_cut(const Layout& layout) const override {
     return formats_[layout.*choice_]->can_be_cut(layout);
   }
-  std::vector<Evidence> weigh(Piece& piece, const Layout& layout, RowState state) const override {
-    return formats_[layout.*choice_]->weigh(piece, layout, state);
+  std::vector<Evidence> sample_evidence(ShardReader& shard, const Layout& layout,
+                                        RowState state) const override {
+    return formats_[layout.*choice_]->sample_evidence(shard, layout, state);
   }
-  void read(Piece& piece, const Layout& layout, RowState state, Consumer consumer) override {
-    formats_[layout.*choice_]->read(piece, layout, state, consumer);
+  void read(ShardReader& shard, const Layout& layout, RowState state, Consumer consumer) override {
+    formats_[layout.*choice_]->read(shard, layout, state, consumer);
   }
 
  private:
@@ -109,7 +113,7 @@ class FormatList : public Format<Consumer> {
   std::vector<std::unique_ptr<Format<Consumer>>> formats_;
 };
 
-// Settles the layout of a stream that no other shard has a part of.
-Layout settle_alone(const Surveyor& format, Piece& piece);
+// Detects the layout of a stream that no other shard has a part of.
+Layout detect_layout(const Sniffer& format, ShardReader& shard);
 
 }  // namespace rankfold::detail

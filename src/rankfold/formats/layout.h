@@ -46,13 +46,13 @@ struct Layout {
   const Locale& locale_of(std::size_t slot) const {
     return locales.empty() ? locale : locales[slot];
   }
-  bool in_doubt() const { return std::ranges::any_of(locales, &Locale::in_doubt); }
+  bool is_ambiguous() const { return std::ranges::any_of(locales, &Locale::is_ambiguous); }
 
   void narrow(const std::vector<Evidence>& by_slot) {
     for (std::size_t slot = 0; slot < by_slot.size(); ++slot) locales[slot].narrow(by_slot[slot]);
   }
 
-  // After all evidence: a column that is still in doubt goes by the others, if those agree.
+  // After all evidence: a column that is still ambiguous goes by the others, if those agree.
   void share_evidence() {
     Evidence of_all{{any_mark}, {any_order}};
     for (const Locale& one : locales) {
@@ -60,7 +60,7 @@ struct Layout {
       of_all.orders[0] &= one.orders;
     }
     for (Locale& one : locales) {
-      if (one.in_doubt()) one.narrow(of_all);
+      if (one.is_ambiguous()) one.narrow(of_all);
     }
   }
 

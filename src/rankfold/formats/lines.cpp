@@ -26,67 +26,67 @@ std::size_t through_last_cut(std::string_view text, Cut cut) {
   return text.size();
 }
 
-bool skip_to_start(Piece& piece, Cut cut) {
-  if (piece.begin() > piece.origin()) {
-    piece.skip_to(piece.begin() - 1);
-    while (piece.offset() < piece.end()) {
-      const std::string_view view = piece.view();
+bool skip_to_start(ShardReader& shard, Cut cut) {
+  if (shard.begin() > shard.origin()) {
+    shard.skip_to(shard.begin() - 1);
+    while (shard.offset() < shard.end()) {
+      const std::string_view view = shard.view();
       if (const std::size_t length = through_first_cut(view, 0, cut); length > 0) {
-        piece.consume(length);
+        shard.consume(length);
         break;
       }
-      piece.consume(view.size() - (view.ends_with('\r') ? 1 : 0));
-      if (!piece.fill()) return false;
+      shard.consume(view.size() - (view.ends_with('\r') ? 1 : 0));
+      if (!shard.fill()) return false;
     }
   }
-  return piece.offset() < piece.end();
+  return shard.offset() < shard.end();
 }
 
-void for_each_block(Piece& piece, Cut cut, FunctionRef<void(std::string_view)> visit) {
-  while (piece.offset() < piece.end()) {
-    const std::string_view view = piece.view();
-    const std::uint64_t owned = piece.end() - piece.offset();
+void for_each_block(ShardReader& shard, Cut cut, FunctionRef<void(std::string_view)> visit) {
+  while (shard.offset() < shard.end()) {
+    const std::string_view view = shard.view();
+    const std::uint64_t owned = shard.end() - shard.offset();
     std::size_t length = owned <= view.size() ? through_first_cut(view, owned - 1, cut) : 0;
     if (length == 0) length = through_last_cut(view, cut);
     if (length > 0) {
       visit(view.substr(0, length));
-      piece.consume(length);
-      if (piece.offset() >= piece.end()) return;
+      shard.consume(length);
+      if (shard.offset() >= shard.end()) return;
     }
-    if (!piece.fill()) {
-      if (!piece.view().empty()) visit(piece.view());
-      piece.consume(piece.view().size());
+    if (!shard.fill()) {
+      if (!shard.view().empty()) visit(shard.view());
+      shard.consume(shard.view().size());
       return;
     }
   }
 }
 
-void read_text_blocks(Piece& piece, Cut cut, FunctionRef<void(std::string_view)> visit) {
-  if (!skip_to_start(piece, cut)) return;
+void read_text_blocks(ShardReader& shard, Cut cut, FunctionRef<void(std::string_view)> visit) {
+  if (!skip_to_start(shard, cut)) return;
   bool line_open = false;
-  for_each_block(piece, cut, [&](std::string_view block) {
-    piece.records += count_line_ends(block);
+  for_each_block(shard, cut, [&](std::string_view block) {
+    shard.records += count_line_ends(block);
     line_open = !is_line_end(block.back());
     visit(block);
   });
-  if (line_open && piece.is_at_stream_end()) ++piece.records;
+  if (line_open && shard.is_at_stream_end()) ++shard.records;
 }
 
-std::vector<std::string_view> first_lines(const Piece& piece, std::size_t most) {
+std::vector<std::string_view> first_lines(const ShardReader& shard, std::size_t most) {
   std::vector<std::string_view> lines;
-  std::string_view rest = piece.head();
+  std::string_view rest = shard.head();
   while (!rest.empty() && lines.size() < most) {
     const auto length =
         static_cast<std::size_t>(std::ranges::find_if(rest, is_line_end) - rest.begin());
-    if (length == rest.size() && !piece.head_is_all() && !lines.empty()) break;
+    if (length == rest.size() && !shard.head_is_all() && !lines.empty()) break;
     if (!trim(rest.substr(0, length)).empty()) lines.push_back(rest.substr(0, length));
     rest.remove_prefix(std::min(length + 1, rest.size()));
   }
   return lines;
 }
 
-bool most_lines(const Piece& piece, FunctionRef<bool(std::string_view)> test) {
-  const auto lines = first_lines(piece, 20);
+bool most_lines(const ShardReader& shard, FunctionRef<bool(std::string_view)> test) {
+  const auto lines = first_lines(shard, 20);
   return !lines.empty() && 2 * std::ranges::count_if(lines, test) >= std::ssize(lines);
 }
 

@@ -8,8 +8,8 @@
 
 namespace rankfold::detail {
 
-Piece::Piece(std::string name, BufferedReader& in, Extent extent, std::size_t record_limit,
-             Content content, PieceOwner& owner)
+ShardReader::ShardReader(std::string name, BufferedReader& in, Extent extent,
+                         std::size_t record_limit, Content content, ReadContext& owner)
     : name_(std::move(name)),
       in_(in),
       extent_(extent),
@@ -26,8 +26,8 @@ Piece::Piece(std::string name, BufferedReader& in, Extent extent, std::size_t re
   if (first_ || !seekable_) lengthen_head(head_bytes);
 }
 
-Piece::Piece(const StreamStart& start, BufferedReader& in, Extent extent, std::uint64_t line,
-             std::size_t record_limit, PieceOwner& owner)
+ShardReader::ShardReader(const StreamStart& start, BufferedReader& in, Extent extent,
+                         std::uint64_t line, std::size_t record_limit, ReadContext& owner)
     : name_(start.name),
       in_(in),
       extent_(extent),
@@ -36,13 +36,13 @@ Piece::Piece(const StreamStart& start, BufferedReader& in, Extent extent, std::u
       is_text_(true),
       first_(extent.begin == start.origin),
       seekable_(false),
-      told_head_(&start.head),
+      shared_head_(&start.head),
       head_wanted_(start.head.size() + (start.head_is_all ? 1 : 0)),
       origin_(start.origin),
       counted_to_(extent.begin),
       line_(line) {}
 
-void Piece::lengthen_head(std::size_t bytes) {
+void ShardReader::lengthen_head(std::size_t bytes) {
   require(offset() == origin_, "nothing has been consumed");
   head_wanted_ = bytes;
   head_ = in_.peek(bytes);
@@ -51,8 +51,8 @@ void Piece::lengthen_head(std::size_t bytes) {
   if (seekable_ && in_.step() < head_->size()) in_.seek(origin_);
 }
 
-std::string_view Piece::head() const {
-  if (told_head_ != nullptr) return *told_head_;
+std::string_view ShardReader::head() const {
+  if (shared_head_ != nullptr) return *shared_head_;
   if (!head_) {
     std::string bytes(std::min<std::uint64_t>(head_bytes, in_.file()->size() - origin_), '\0');
     in_.file()->file().read_at(origin_, bytes.data(), bytes.size());
@@ -61,7 +61,7 @@ std::string_view Piece::head() const {
   return *head_;
 }
 
-bool Piece::fill() {
+bool ShardReader::fill() {
   if (before_release) before_release();
   if (view().size() > record_limit_) {
     throw Error(
@@ -72,19 +72,19 @@ bool Piece::fill() {
   return in_.fill(record_limit_ + 64 - view().size());
 }
 
-void Piece::refuse_values(const char* at, std::string_view what) {
+void ShardReader::refuse_values(const char* at, std::string_view what) {
   throw Error(fmt::format("{}: a record has more than {} {}; a larger --memory raises that limit",
                           place_of(at), show_count(most_values()), what));
 }
 
-std::string_view Piece::peek(std::size_t count) {
+std::string_view ShardReader::peek(std::size_t count) {
   const auto has_enough = [this] { return has_stalled() && view().find('\n') != npos; };
   while (view().size() < count && !has_enough() && fill()) {
   }
   return view().substr(0, count);
 }
 
-void Piece::consume(std::size_t count) {
+void ShardReader::consume(std::size_t count) {
   require(count <= view().size(), "the bytes are in view");
   if (before_release) before_release();
   // Keep counting where these bytes cannot be read again, or where lines are being asked for.
@@ -94,14 +94,14 @@ void Piece::consume(std::size_t count) {
   owner_.advanced(count);
 }
 
-void Piece::skip_to(std::uint64_t offset) {
+void ShardReader::skip_to(std::uint64_t offset) {
   if (seekable_ && offset > this->offset() + view().size()) in_.seek(offset);
   while (this->offset() < offset && (!view().empty() || fill())) {
     consume(std::min<std::uint64_t>(view().size(), offset - this->offset()));
   }
 }
 
-bool Piece::skip_to_marker(std::string_view marker) {
+bool ShardReader::skip_to_marker(std::string_view marker) {
   while (offset() < end()) {
     const std::size_t at = before_text(view(), marker);
     const bool is_found = at < view().size();
@@ -112,7 +112,7 @@ bool Piece::skip_to_marker(std::string_view marker) {
   return false;
 }
 
-std::size_t Piece::find_marker(std::string_view marker, std::size_t from) {
+std::size_t ShardReader::find_marker(std::string_view marker, std::size_t from) {
   do {
     const std::size_t start = std::min(from, view().size());
     const std::size_t at = start + before_text(view().substr(start), marker);
@@ -122,14 +122,14 @@ std::size_t Piece::find_marker(std::string_view marker, std::size_t from) {
   return std::string_view::npos;
 }
 
-void Piece::count_lines(std::string_view next_bytes) {
+void ShardReader::count_lines(std::string_view next_bytes) {
   if (next_bytes.empty()) return;
   line_ += count_line_ends(next_bytes) - (after_return_ && next_bytes.front() == '\n' ? 1 : 0);
   after_return_ = next_bytes.back() == '\r';
   counted_to_ += next_bytes.size();
 }
 
-std::uint64_t Piece::line_of(const char* at) {
+std::uint64_t ShardReader::line_of(const char* at) {
   std::string earlier;
   while (counted_to_ < offset()) {
     earlier.resize(std::min<std::uint64_t>(head_bytes, offset() - counted_to_));
@@ -143,23 +143,23 @@ std::uint64_t Piece::line_of(const char* at) {
   return line_;
 }
 
-void Piece::know_line(std::uint64_t offset, std::uint64_t line) {
+void ShardReader::know_line(std::uint64_t offset, std::uint64_t line) {
   counted_to_ = offset;
   line_ = line;
   after_return_ = false;
 }
 
-std::string Piece::line_name(const char* at) {
+std::string ShardReader::line_name(const char* at) {
   return fmt::format("{}:{}", name_, row > 0 ? row : line_of(at));
 }
 
-std::string Piece::place_of(const char* at) {
+std::string ShardReader::place_of(const char* at) {
   if (row > 0) return fmt::format("{}, row {}", name_, row);
   if (!is_text_) return fmt::format("{} at byte {}", name_, offset_of(at));
   return counted_to_ < offset() ? fmt::format("{}:byte {}", name_, offset_of(at)) : line_name(at);
 }
 
-void Piece::place_exception(const char* at) {
+void ShardReader::place_exception(const char* at) {
   try {
     throw;
   } catch (const BadRecord& bad) {
@@ -173,7 +173,7 @@ void Piece::place_exception(const char* at) {
   }
 }
 
-void Piece::reject(const char* at, std::string_view reason) {
+void ShardReader::reject(const char* at, std::string_view reason) {
   if (before_release) before_release();
   owner_.reject([&] { return fmt::format("{}: {}", place_of(at), reason); });
 }

@@ -12,19 +12,19 @@
 
 namespace rankfold::detail {
 
-class Piece;
+class ShardReader;
 
 using VisitBytes = FunctionRef<void(std::string_view)>;
 
 // What a format's parser needs from whoever drives it.
-class PieceOwner : Immovable {
+class ReadContext : Immovable {
  public:
-  virtual ~PieceOwner() = default;
+  virtual ~ReadContext() = default;
   virtual void advanced(std::size_t bytes) = 0;
   // Throws, or counts the record as skipped. `describe` gives its place and what is wrong.
   virtual void reject(FunctionRef<std::string()> describe) = 0;
   // Shows `look` the same stream from its start. False for a pipe, which cannot be read twice.
-  virtual bool reread(const std::string& name, FunctionRef<void(Piece&)> look) = 0;
+  virtual bool reread(const std::string& name, FunctionRef<void(ShardReader&)> look) = 0;
 };
 
 // Binary content has no byte-order mark and no lines, and nothing is guessed from its first bytes.
@@ -48,35 +48,35 @@ struct StreamStart {
   }
 };
 
-// One stream of bytes, or one extent of a plain file. A piece owns the records that start in its
+// One stream of bytes, or one extent of a plain file. A shard owns the records that start in its
 // extent, and reads past its end to finish the last.
-class Piece : Immovable {
+class ShardReader : Immovable {
  public:
   static constexpr std::size_t head_bytes = 256 * kib;
 
-  Piece(std::string name, BufferedReader& in, Extent extent, std::size_t record_limit,
-        Content content, PieceOwner& owner);
+  ShardReader(std::string name, BufferedReader& in, Extent extent, std::size_t record_limit,
+              Content content, ReadContext& owner);
   // Whole records of text, the first of them on `line`. `in` has the extent alone, and one byte
   // before it if the stream has one.
-  Piece(const StreamStart& start, BufferedReader& in, Extent extent, std::uint64_t line,
-        std::size_t record_limit, PieceOwner& owner);
+  ShardReader(const StreamStart& start, BufferedReader& in, Extent extent, std::uint64_t line,
+              std::size_t record_limit, ReadContext& owner);
 
   StreamStart start() const { return {name_, origin_, std::string(head()), head_is_all()}; }
-  bool is_unpacked() const { return !seekable_; }  // or piped
+  bool is_decompressed() const { return !seekable_; }  // or piped
   bool can_reach_stream_end() const { return seekable_ || extent_.end == UINT64_MAX; }
   bool is_at_stream_end() { return peek(1).empty() && can_reach_stream_end(); }
 
   const std::string& name() const { return name_; }
-  PieceOwner& owner() const { return owner_; }
+  ReadContext& owner() const { return owner_; }
   std::size_t record_limit() const { return record_limit_; }
   // Each cell or other value of a record takes memory beside its text, so they have a limit too.
   std::size_t most_values() const { return std::max<std::size_t>(record_limit_ / 8, 1 << 19); }
   [[noreturn]] void refuse_values(const char* at, std::string_view what);
 
-  // The stream's first bytes after any byte-order mark: the same for every piece of a file.
+  // The stream's first bytes after any byte-order mark: the same for every shard of a file.
   std::string_view head() const;
   bool head_is_all() const { return head().size() < head_wanted_; }
-  // For a piece that has consumed nothing yet.
+  // For a shard that has consumed nothing yet.
   void lengthen_head(std::size_t bytes);
   bool is_empty() const { return first_ && head().empty(); }  // the whole stream
   std::uint64_t origin() const { return origin_; }            // the offset of head()
@@ -103,7 +103,7 @@ class Piece : Immovable {
   bool has_stalled() const { return in_.has_stalled(); }
   void consume(std::size_t count);
   void skip_to(std::uint64_t offset);  // forward only
-  // Moves to the next `marker`. False if the search passed the piece's end first.
+  // Moves to the next `marker`. False if the search passed the shard's end first.
   bool skip_to_marker(std::string_view marker);
   // The place of the first `marker` at or after `from` in the view, which grows until it holds one.
   // npos at the stream's end.
@@ -112,7 +112,7 @@ class Piece : Immovable {
   // For messages: name:line, or for binary content the byte. Where the line is not known, this
   // gives name:byte N, which with_line_numbers() later replaces.
   std::string place_of(const char* at);
-  // For a record's id: name:line. Unless know_line() was called, it reads all before the piece.
+  // For a record's id: name:line. Unless know_line() was called, it reads all before the shard.
   std::string line_name(const char* at);
   void know_line(std::uint64_t offset, std::uint64_t line);
   void reject(const char* at, std::string_view reason);
@@ -135,7 +135,7 @@ class Piece : Immovable {
     });
   }
 
-  // Null if it is packed or piped.
+  // Null if it is compressed or piped.
   const FileSource* file() const { return in_.file(); }
   // In a format without lines, the row that is being read, from 1. Places and ids then name that.
   std::uint64_t row = 0;
@@ -156,12 +156,12 @@ class Piece : Immovable {
   BufferedReader& in_;
   Extent extent_;
   std::size_t record_limit_;
-  PieceOwner& owner_;
+  ReadContext& owner_;
   bool is_text_;
   bool first_;
   bool seekable_;
-  mutable std::optional<std::string> head_;  // a later piece reads it only if asked
-  const std::string* told_head_ = nullptr;
+  mutable std::optional<std::string> head_;  // a later shard reads it only if asked
+  const std::string* shared_head_ = nullptr;
   std::size_t head_wanted_ = head_bytes;
   std::uint64_t origin_ = 0;
   std::uint64_t counted_to_ = 0;

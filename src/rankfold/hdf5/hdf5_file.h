@@ -62,7 +62,7 @@ class Hdf5Writer : Immovable {
   template <class T, class Produce>
   void write(const std::string& name, std::uint64_t count, Produce produce) {
     begin_array(name, element_of<T>(), comm_.sum(count));
-    Cursor<T> cursor(*this);
+    ArrayCursor<T> cursor(*this);
     cursor.move_to(comm_.sum_before(count));
     produce([&](T value) { cursor.add(value); });
     cursor.flush();
@@ -72,9 +72,9 @@ class Hdf5Writer : Immovable {
   // The same in steps, for ranks that have several ranges of an array. A cursor is local.
   void begin_array(const std::string& name, Element element, std::uint64_t size);
   template <class T>
-  class Cursor {
+  class ArrayCursor {
    public:
-    explicit Cursor(Hdf5Writer& file) : file_(file) {}
+    explicit ArrayCursor(Hdf5Writer& file) : file_(file) {}
 
     void move_to(std::uint64_t index) {
       flush();
@@ -107,7 +107,7 @@ class Hdf5Writer : Immovable {
   void finish();
 
  private:
-  struct Written {
+  struct WrittenArray {
     std::string name;
     Element element;
     std::uint64_t size;
@@ -121,7 +121,7 @@ class Hdf5Writer : Immovable {
   std::unique_ptr<RangeWriter> file_;
   std::unique_ptr<Hdf5Header> header_;  // on rank 0
   std::uint64_t array_offset_ = 0;
-  std::vector<Written> written_;
+  std::vector<WrittenArray> written_;
 };
 
 // Each rank reads on its own, so a damaged file cannot leave ranks waiting for each other inside

@@ -4,7 +4,7 @@
 
 namespace rankfold::detail {
 
-struct StoreDriver::Opened : H5FD_t {
+struct StoreDriver::OpenFile : H5FD_t {
   StoreDriver* driver;
   haddr_t end_of_addresses;
 };
@@ -28,24 +28,24 @@ H5FD_class_t StoreDriver::callbacks() {
   table.fc_degree = H5F_CLOSE_STRONG;
   table.fapl_size = sizeof(void*);
   table.open = [](const char*, unsigned, hid_t properties, haddr_t) -> H5FD_t* {
-    return new Opened{{}, *static_cast<StoreDriver* const*>(H5Pget_driver_info(properties)), 0};
+    return new OpenFile{{}, *static_cast<StoreDriver* const*>(H5Pget_driver_info(properties)), 0};
   };
   table.close = [](H5FD_t* file) -> herr_t {
-    delete static_cast<Opened*>(file);
+    delete static_cast<OpenFile*>(file);
     return 0;
   };
   table.get_eoa = [](const H5FD_t* file, H5FD_mem_t) {
-    return static_cast<const Opened*>(file)->end_of_addresses;
+    return static_cast<const OpenFile*>(file)->end_of_addresses;
   };
   table.set_eoa = [](H5FD_t* file, H5FD_mem_t, haddr_t end) -> herr_t {
-    static_cast<Opened*>(file)->end_of_addresses = end;
+    static_cast<OpenFile*>(file)->end_of_addresses = end;
     return 0;
   };
   table.get_eof = [](const H5FD_t* file, H5FD_mem_t) -> haddr_t {
-    return static_cast<const Opened*>(file)->driver->size_;
+    return static_cast<const OpenFile*>(file)->driver->size_;
   };
   table.read = [](H5FD_t* file, H5FD_mem_t, hid_t, haddr_t offset, std::size_t count, void* to) {
-    return static_cast<Opened*>(file)->driver->read(offset, count, static_cast<char*>(to));
+    return static_cast<OpenFile*>(file)->driver->read(offset, count, static_cast<char*>(to));
   };
   table.write = [](H5FD_t*, H5FD_mem_t, hid_t, haddr_t, std::size_t, const void*) -> herr_t {
     return -1;

@@ -17,7 +17,7 @@ class StoreDriver : Immovable {
   void rethrow_failure();  // of a read, which the library only knows to have failed
 
  private:
-  struct Opened;
+  struct OpenFile;
   static H5FD_class_t callbacks();
   herr_t read(std::uint64_t offset, std::size_t count, char* to) noexcept;
 

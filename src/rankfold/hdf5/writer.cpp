@@ -29,7 +29,7 @@ void Hdf5Writer::begin_array(const std::string& name, Element element, std::uint
 }
 
 void Hdf5Writer::put(std::uint64_t first, const void* values, std::size_t count) {
-  Written& array = written_.back();
+  WrittenArray& array = written_.back();
   require(first + count <= array.size, "the elements lie within the array");
   const std::size_t width = bytes_in(array.element);
   file_->write_at(array_offset_ + first * width, {static_cast<const char*>(values), count * width});
@@ -41,7 +41,7 @@ void Hdf5Writer::put(std::uint64_t first, const void* values, std::size_t count)
 }
 
 void Hdf5Writer::end_array() {
-  const Written& array = written_.back();
+  const WrittenArray& array = written_.back();
   std::array<std::uint64_t, 2> totals{array.checksum, 0};
   for (const auto& [first, end] : array.ranges) totals[1] += end - first;
   comm_.sum(totals);
@@ -78,7 +78,7 @@ void Hdf5Writer::finish() {
 void Hdf5Writer::read_back(const std::string& path) const {
   const Hdf5Reader reader(path);
   std::vector<std::uint64_t> chunk(32 * kib);
-  for (const Written& array : written_) {
+  for (const WrittenArray& array : written_) {
     std::uint64_t checksum = 0;
     for (const auto& [first, end] : array.ranges) {
       for (std::uint64_t at = first; at < end; at += chunk.size()) {

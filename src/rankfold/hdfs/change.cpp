@@ -8,7 +8,7 @@ namespace rankfold::detail::hdfs {
 namespace {
 
 // For commands that make what is missing.
-void for_each_named(Call& call, FunctionRef<void(const Path&)> visit) {
+void for_each_named(ShellCall& call, FunctionRef<void(const Path&)> visit) {
   for (const std::string& word : call.paths) {
     call.attempt([&] {
       const std::vector<Path> matches = expand(word, call.usual);
@@ -20,7 +20,7 @@ void for_each_named(Call& call, FunctionRef<void(const Path&)> visit) {
 
 }  // namespace
 
-void make_directories(Call& call) {
+void make_directories(ShellCall& call) {
   for_each_named(call, [&](const Path& path) {
     if (exists(path) && !is_directory(path)) fail(path, "Is not a directory");
     if (exists(path) && !call.has("p")) fail(path, "File exists");
@@ -31,7 +31,7 @@ void make_directories(Call& call) {
   });
 }
 
-void make_empty_files(Call& call) {
+void make_empty_files(ShellCall& call) {
   for_each_named(call, [&](const Path& path) {
     if (is_directory(path)) fail(path, "Is a directory");
     if (exists(path) && !std::filesystem::is_empty(path.local))
@@ -41,7 +41,7 @@ void make_empty_files(Call& call) {
   });
 }
 
-void remove(Call& call) {
+void remove(ShellCall& call) {
   for (const std::string& word : call.paths) {
     call.attempt([&] {
       const std::vector<Path> matches = expand(word, call.usual, LastLink::keep);
@@ -60,7 +60,7 @@ void remove(Call& call) {
   }
 }
 
-void remove_directories(Call& call) {
+void remove_directories(ShellCall& call) {
   call.for_each_existing([&](const Path& path) {
     if (!is_directory(path)) fail(path, "Is not a directory");
     if (is_root(path)) fail(path, "Cannot remove the root");

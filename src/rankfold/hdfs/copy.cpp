@@ -10,7 +10,7 @@ namespace {
 namespace fs = std::filesystem;
 
 // The last argument, or with only one the current directory.
-std::string take_destination(Call& call) {
+std::string take_destination(ShellCall& call) {
   if (call.paths.size() == 1) return ".";
   std::string last = std::move(call.paths.back());
   call.paths.pop_back();
@@ -44,13 +44,13 @@ void check_apart(const Path& source, const Path& target) {
                           from == to ? "are identical" : "is a subdirectory of itself"));
 }
 
-void check_free(const Call& call, const Path& target) {
+void check_free(const ShellCall& call, const Path& target) {
   check_inside(target);
   if (exists(target) && !call.has("f")) fail(target, "File exists");
   if (is_directory(target)) fail(target, "Is a directory");
 }
 
-void copy_tree(Call& call, const Path& source, const Path& target) {
+void copy_tree(ShellCall& call, const Path& source, const Path& target) {
   if (is_directory(source)) {
     check_inside(target);
     if (exists(target) && !is_directory(target)) fail(target, "Is not a directory");
@@ -68,7 +68,7 @@ void copy_tree(Call& call, const Path& source, const Path& target) {
 }
 
 // Calls `carry` with each source and its target.
-void transfer(Call& call, Side from, Side to, LastLink last,
+void transfer(ShellCall& call, Side from, Side to, LastLink last,
               FunctionRef<void(const Path&, const Path&)> carry) {
   const std::string word = take_destination(call);
   const std::vector<Path> sources = call.existing(call.paths, from, last);
@@ -85,14 +85,14 @@ void transfer(Call& call, Side from, Side to, LastLink last,
   });
 }
 
-void copy_between(Call& call, Side from, Side to) {
+void copy_between(ShellCall& call, Side from, Side to) {
   transfer(call, from, to, LastLink::follow,
            [&](const Path& source, const Path& target) { copy_tree(call, source, target); });
 }
 
 }  // namespace
 
-void put(Call& call) {
+void put(ShellCall& call) {
   if (call.paths.front() != "-" || call.paths.size() > 2)
     return copy_between(call, Side::local, call.usual);
   call.attempt([&] {
@@ -100,15 +100,15 @@ void put(Call& call) {
     const Path target = is_directory(destination) ? destination.child("-") : destination;
     check_free(call, target);
     PipeSource input(File::copy_of(STDIN_FILENO, "standard input"), [] {});
-    write_whole(target, [&](Take take) { pour(input, take); });
+    write_whole(target, [&](Take take) { read_all(input, take); });
   });
 }
 
-void get(Call& call) { copy_between(call, call.usual, Side::local); }
+void get(ShellCall& call) { copy_between(call, call.usual, Side::local); }
 
-void copy(Call& call) { copy_between(call, call.usual, call.usual); }
+void copy(ShellCall& call) { copy_between(call, call.usual, call.usual); }
 
-void move(Call& call) {
+void move(ShellCall& call) {
   transfer(call, call.usual, call.usual, LastLink::keep,
            [&](const Path& source, const Path& target) {
              if (source.side != target.side) fail(source, "Does not match target filesystem");
@@ -117,7 +117,7 @@ void move(Call& call) {
            });
 }
 
-void merge(Call& call) {
+void merge(ShellCall& call) {
   const std::string word = take_destination(call);
   std::vector<Path> files;
   call.for_each_existing([&](const Path& source) {

@@ -7,7 +7,7 @@
 
 namespace rankfold::detail::hdfs {
 
-void pour(ByteSource& source, Take take) {
+void read_all(ByteSource& source, Take take) {
   Bytes buffer;
   char* const start = buffer.room(mib);
   while (const std::size_t count = source.read({start, mib})) take({start, count});
@@ -16,7 +16,7 @@ void pour(ByteSource& source, Take take) {
 void read_bytes(const Path& path, Take take) {
   if (is_directory(path)) fail(path, "Is a directory");
   PipeSource source(File::open(path.local, O_RDONLY, path.shown), [] {});
-  pour(source, take);
+  read_all(source, take);
 }
 
 void write_whole(const Path& path, FunctionRef<void(Take)> produce) {

@@ -8,7 +8,7 @@ namespace rankfold::detail::hdfs {
 
 using Take = FunctionRef<void(std::string_view)>;
 
-void pour(ByteSource& source, Take take);
+void read_all(ByteSource& source, Take take);
 // Of a file or a pipe. Throws for a directory.
 void read_bytes(const Path& path, Take take);
 

@@ -17,7 +17,7 @@ namespace rankfold::detail::hdfs {
 namespace {
 
 // As in 999, 1 K and 1.5 M.
-std::string size_text(const Call& call, std::uint64_t bytes) {
+std::string size_text(const ShellCall& call, std::uint64_t bytes) {
   if (!call.has("h") || bytes < 1024) return std::to_string(bytes);
   std::size_t unit = (static_cast<std::size_t>(std::bit_width(bytes)) - 1) / 10;
   const auto in_units = [&] {
@@ -29,11 +29,11 @@ std::string size_text(const Call& call, std::uint64_t bytes) {
   return fmt::format("{:.1f} {}", std::round(10 * in_units()) / 10, " KMGTPE"[unit]);
 }
 
-struct Entry {
+struct ShownEntry {
   Path path;
   struct stat status {};
 
-  explicit Entry(Path found) : path(std::move(found)) {
+  explicit ShownEntry(Path found) : path(std::move(found)) {
     if (stat(path.local.c_str(), &status) != 0) fail(path, std::strerror(errno));
   }
   bool is_directory() const { return S_ISDIR(status.st_mode); }
@@ -59,55 +59,55 @@ struct Entry {
 
 class Listing {
  public:
-  explicit Listing(Call& call) : call_(call) {}
+  explicit Listing(ShellCall& call) : call_(call) {}
 
   void show_argument(const Path& path) {
-    const Entry entry(path);
+    const ShownEntry entry(path);
     if (!entry.is_directory() || call_.has("d")) return show({entry});
-    const std::vector<Entry> entries = entries_in(path);
+    const std::vector<ShownEntry> entries = entries_in(path);
     if (!entries.empty() && !call_.has("R") && !call_.has("C"))
       print(fmt::format("Found {} items\n", entries.size()));
     show(entries);
   }
 
  private:
-  const timespec& time_of(const Entry& entry) const {
+  const timespec& time_of(const ShownEntry& entry) const {
     return call_.has("u") ? entry.status.st_atim : entry.status.st_mtim;
   }
 
-  std::vector<Entry> entries_in(const Path& directory) {
-    std::vector<Entry> entries;
+  std::vector<ShownEntry> entries_in(const Path& directory) {
+    std::vector<ShownEntry> entries;
     call_.for_each_child(directory, [&](const Path& child) { entries.emplace_back(child); });
     const auto sort_by = [&](auto key) {
       call_.has("r") ? std::ranges::stable_sort(entries, std::less{}, key)
                      : std::ranges::stable_sort(entries, std::greater{}, key);
     };
     if (call_.has("t")) {
-      sort_by([&](const Entry& entry) {
+      sort_by([&](const ShownEntry& entry) {
         return std::pair(time_of(entry).tv_sec, time_of(entry).tv_nsec);
       });
     } else if (call_.has("S")) {
-      sort_by(&Entry::bytes);
+      sort_by(&ShownEntry::bytes);
     } else if (call_.has("r")) {
       std::ranges::reverse(entries);
     }
     return entries;
   }
 
-  void show(const std::vector<Entry>& entries) {
-    for (const Entry& entry : entries) {
+  void show(const std::vector<ShownEntry>& entries) {
+    for (const ShownEntry& entry : entries) {
       owner_width_ = std::max(owner_width_, entry.owner().size());
       group_width_ = std::max(group_width_, entry.group_name().size());
       size_width_ = std::max(size_width_, std::to_string(entry.bytes()).size());
     }
-    for (const Entry& entry : entries) {
+    for (const ShownEntry& entry : entries) {
       print(line_of(entry));
       if (entry.is_directory() && call_.has("R") && !call_.has("d"))
         call_.attempt([&] { show(entries_in(entry.path)); });
     }
   }
 
-  std::string line_of(const Entry& entry) const {
+  std::string line_of(const ShownEntry& entry) const {
     std::string name = entry.path.shown;
     if (call_.has("q"))
       std::ranges::replace_if(
@@ -121,14 +121,14 @@ class Listing {
                        size_width_, time, name);
   }
 
-  Call& call_;
+  ShellCall& call_;
   std::size_t owner_width_ = 1;
   std::size_t group_width_ = 1;
   std::size_t size_width_ = 10;
 };
 
-std::uint64_t bytes_below(Call& call, const Path& path) {
-  const Entry entry(path);
+std::uint64_t bytes_below(ShellCall& call, const Path& path) {
+  const ShownEntry entry(path);
   std::uint64_t bytes = entry.bytes();
   if (entry.is_directory())
     call.for_each_child(path, [&](const Path& child) { bytes += bytes_below(call, child); });
@@ -138,19 +138,19 @@ std::uint64_t bytes_below(Call& call, const Path& path) {
 bool passes(const Path& path, char flag) {
   if (!std::filesystem::exists(path.local)) return false;
   if (flag == 'r' || flag == 'w') return access(path.local.c_str(), flag == 'r' ? R_OK : W_OK) == 0;
-  const Entry entry(path);
+  const ShownEntry entry(path);
   if (flag == 'd' || flag == 'f') return entry.is_directory() == (flag == 'd');
   return flag == 'e' || (entry.bytes() == 0) == (flag == 'z');
 }
 
 }  // namespace
 
-void list(Call& call) {
+void list(ShellCall& call) {
   Listing listing(call);
   call.for_each_existing([&](const Path& path) { listing.show_argument(path); });
 }
 
-void show_sizes(Call& call) {
+void show_sizes(ShellCall& call) {
   std::vector<std::array<std::string, 3>> rows;
   if (call.has("v"))
     rows.push_back({"SIZE", "DISK_SPACE_CONSUMED_WITH_ALL_REPLICAS", "FULL_PATH_NAME"});
@@ -168,7 +168,7 @@ void show_sizes(Call& call) {
     print(fmt::format("{:<{}}  {:<{}}  {}\n", row[0], widths[0], row[1], widths[1], row[2]));
 }
 
-void test(Call& call) {
+void test(ShellCall& call) {
   if (call.flags.size() != 1)
     throw UsageError(call.flags.empty() ? "No test flag given" : "Only one test flag is allowed");
   call.attempt([&] {

@@ -11,18 +11,18 @@ namespace {
 
 constexpr std::size_t longest_record = gib;
 
-class StopAtBadRecord final : public PieceOwner {
+class StopAtBadRecord final : public ReadContext {
   void advanced(std::size_t /*bytes*/) override {}
   void reject(FunctionRef<std::string()> describe) override { throw Error(describe()); }
-  bool reread(const std::string& /*name*/, FunctionRef<void(Piece&)> /*look*/) override {
+  bool reread(const std::string& /*name*/, FunctionRef<void(ShardReader&)> /*look*/) override {
     return false;
   }
 };
 
 void print_sequence_file(BufferedReader& in, const std::string& name) {
   StopAtBadRecord owner;
-  Piece piece(name, in, {}, longest_record, Content::binary, owner);
-  SequenceFile file(piece);
+  ShardReader shard(name, in, {}, longest_record, Content::binary, owner);
+  SequenceFile file(shard);
   std::string lines;
   file.read([&](std::string_view key, std::string_view value) {
     lines += writable_as_text(file.key_type(), key) + '\t' +
@@ -45,12 +45,12 @@ void print_end(const Path& path, bool is_head) {
 
 }  // namespace
 
-void show_bytes(Call& call) {
+void show_bytes(ShellCall& call) {
   call.for_each_existing(
       [](const Path& path) { read_bytes(path, [](std::string_view bytes) { print(bytes); }); });
 }
 
-void show_text(Call& call) {
+void show_text(ShellCall& call) {
   call.for_each_existing([](const Path& path) {
     if (is_directory(path)) fail(path, "Is a directory");
     FileSource file(path.local.string());
@@ -61,15 +61,15 @@ void show_text(Call& call) {
     const auto show = [](std::string_view bytes) { print(bytes); };
     const Codec codec = recognize_codec(head, path.shown);
     if (codec == Codec::none) return read_bytes(path, show);
-    pour(*decompress(codec, in, path.shown, 2 * gib), show);
+    read_all(*decompress(codec, in, path.shown, 2 * gib), show);
   });
 }
 
-void show_head(Call& call) {
+void show_head(ShellCall& call) {
   call.for_each_existing([](const Path& path) { print_end(path, true); });
 }
 
-void show_tail(Call& call) {
+void show_tail(ShellCall& call) {
   call.for_each_existing([](const Path& path) { print_end(path, false); });
 }
 

@@ -13,7 +13,7 @@ void fail(const Path& path, std::string_view reason) {
   throw Error(fmt::format("`{}': {}", path.shown, reason));
 }
 
-bool Call::attempt(FunctionRef<void()> work) {
+bool ShellCall::attempt(FunctionRef<void()> work) {
   std::string message;
   try {
     work();
@@ -28,7 +28,8 @@ bool Call::attempt(FunctionRef<void()> work) {
   return false;
 }
 
-std::vector<Path> Call::existing(const std::vector<std::string>& words, Side side, LastLink last) {
+std::vector<Path> ShellCall::existing(const std::vector<std::string>& words, Side side,
+                                      LastLink last) {
   std::vector<Path> found;
   for (const std::string& word : words) {
     attempt([&] {
@@ -40,11 +41,11 @@ std::vector<Path> Call::existing(const std::vector<std::string>& words, Side sid
   return found;
 }
 
-void Call::for_each(const std::vector<Path>& items, FunctionRef<void(const Path&)> visit) {
+void ShellCall::for_each(const std::vector<Path>& items, FunctionRef<void(const Path&)> visit) {
   for (const Path& item : items) attempt([&] { visit(item); });
 }
 
-void Call::for_each_child(const Path& directory, FunctionRef<void(const Path&)> visit) {
+void ShellCall::for_each_child(const Path& directory, FunctionRef<void(const Path&)> visit) {
   for_each(children_of(directory), [&](const Path& child) {
     check_inside(child);
     if (std::filesystem::is_symlink(child.local) && is_directory(child)) {

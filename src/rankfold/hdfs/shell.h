@@ -17,7 +17,7 @@ namespace rankfold::detail::hdfs {
 inline constexpr std::string_view no_such_file = "No such file or directory";
 
 // One command with its arguments. It goes on after a path has failed, as Hadoop's do.
-struct Call {
+struct ShellCall {
   std::string name;
   std::set<std::string> flags;  // without the dash
   std::vector<std::string> paths;
@@ -45,27 +45,27 @@ void check_parent(const Path& path);
 void print(std::string_view text);  // ends the process quietly if nobody reads
 
 // look.cpp
-void list(Call& call);
-void show_sizes(Call& call);
-void test(Call& call);
+void list(ShellCall& call);
+void show_sizes(ShellCall& call);
+void test(ShellCall& call);
 
 // read.cpp
-void show_bytes(Call& call);
-void show_text(Call& call);
-void show_head(Call& call);
-void show_tail(Call& call);
+void show_bytes(ShellCall& call);
+void show_text(ShellCall& call);
+void show_head(ShellCall& call);
+void show_tail(ShellCall& call);
 
 // copy.cpp
-void put(Call& call);
-void get(Call& call);
-void copy(Call& call);
-void merge(Call& call);
-void move(Call& call);
+void put(ShellCall& call);
+void get(ShellCall& call);
+void copy(ShellCall& call);
+void merge(ShellCall& call);
+void move(ShellCall& call);
 
 // change.cpp
-void make_directories(Call& call);
-void make_empty_files(Call& call);
-void remove(Call& call);
-void remove_directories(Call& call);
+void make_directories(ShellCall& call);
+void make_empty_files(ShellCall& call);
+void remove(ShellCall& call);
+void remove_directories(ShellCall& call);
 
 }  // namespace rankfold::detail::hdfs

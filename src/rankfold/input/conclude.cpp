@@ -12,7 +12,7 @@ void conclude(Input& input, TableReader& reader,
               std::optional<FunctionRef<void(std::size_t field)>> on_mixed_case) {
   TableFindings& found = reader.request.found;
   Report& report = input.report();
-  if (input.is_on_trial())
+  if (input.is_uncounted())
     found.empty_rows = found.empty_cells = found.comments = found.repeated_headers = 0;
   for (const std::string& note : found.notes) report.note(note);
   report.job_counter("empty rows") += found.empty_rows;
@@ -20,8 +20,8 @@ void conclude(Input& input, TableReader& reader,
   report.job_counter("comment lines among the rows") += found.comments;
   report.job_counter("repeated headers") += found.repeated_headers;
   found.empty_rows = found.empty_cells = found.comments = found.repeated_headers = 0;
-  std::map<std::string, ReadingsSeen> by_column;
-  for (const auto& of_rank : input.comm().gather(found.readings)) {
+  std::map<std::string, CandidatesSeen> by_column;
+  for (const auto& of_rank : input.comm().gather(found.candidates)) {
     for (const auto& [column, seen] : of_rank) by_column[column].add(seen);
   }
   for (const auto& [column, seen] : by_column) seen.check(column.substr(0, column.rfind('\n')));

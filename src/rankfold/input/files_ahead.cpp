@@ -16,7 +16,8 @@ std::unique_ptr<FileSource> open_on_rank(const InputFile& file, int rank) {
 ReadAhead read_ahead_for(const Shard& shard, const InputOptions& options) {
   if (is_named_parquet(shard.file.path)) return {0, 0, 0};  // only some of its columns are read
   const std::uint64_t begin = shard.begin - std::min<std::uint64_t>(shard.begin, 16);
-  const std::uint64_t end = std::min(shard.end + 2 * options.unpack.buffer_bytes, shard.file.bytes);
+  const std::uint64_t end =
+      std::min(shard.end + 2 * options.decompression.buffer_bytes, shard.file.bytes);
   return {begin, end, std::min(ReadAhead::least_memory + options.read_ahead, end - begin)};
 }
 

@@ -8,7 +8,7 @@
 
 namespace rankfold::detail {
 
-// Opens the files of a lot's shards. Objects are asked for before their turn, so that the mapper
+// Opens the files of a task's shards. Objects are asked for before their turn, so that the mapper
 // does not wait for a round trip between two small ones.
 class FilesAhead : Immovable {
  public:

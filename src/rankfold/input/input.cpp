@@ -18,11 +18,11 @@
 namespace rankfold::detail {
 namespace {
 
-std::uint64_t hash_of_cuts(const Plan& plan) {
-  Bytes cuts;
-  for (const Shard& shard : plan.shards) cuts.append_varint(shard.end);
-  for (const Lot& lot : plan.lots) cuts.append_varint(lot.shards);
-  return hash_bytes(cuts.view());
+std::uint64_t hash_of_splits(const InputPlan& plan) {
+  Bytes split_hash;
+  for (const Shard& shard : plan.shards) split_hash.append_varint(shard.end);
+  for (const Task& task : plan.tasks) split_hash.append_varint(task.shards);
+  return hash_bytes(split_hash.view());
 }
 
 std::string signature_of(const InputFile& file) {
@@ -63,7 +63,7 @@ std::uint64_t fingerprint_of(const std::vector<InputFile>& files) {
   return fingerprint;
 }
 
-// What goes with a claim.
+// What goes with an assignment.
 struct Input::Details {
   std::vector<Shard> shards;
   std::map<std::uint32_t, Layout> layouts;
@@ -73,12 +73,13 @@ struct Input::Details {
     return found == layouts.end() ? nullptr : &found->second;
   }
 
-  void read(Pass& pass, Content content, VisitPiece visit) const {
+  void read(Pass& pass, Content content, VisitShard visit) const {
     FilesAhead ahead(pass, shards);
     for (std::uint64_t before = 0; const Shard& shard : shards) {
-      read_shard(pass, shard, ahead.next(), before, content, [&](Piece& piece) {
-        const bool is_member = piece.name() != shard.file.path;  // of an archive
-        pass.read(piece, {shard, is_member ? nullptr : layout_of(shard), shard.state}, visit);
+      read_shard(pass, shard, ahead.next(), before, content, [&](ShardReader& shard_reader) {
+        const bool is_member = shard_reader.name() != shard.file.path;  // of an archive
+        pass.read(shard_reader, {shard, is_member ? nullptr : layout_of(shard), shard.state},
+                  visit);
       });
       before += shard.end - shard.begin;
     }
@@ -108,7 +109,7 @@ Input::Input(Comm& comm, Report& report, const std::vector<std::string>& paths,
     }
     for (const std::string& output : options_.outputs) check_not_input(output, files_);
   }
-  const auto marks = farm_out(comm, files_, [&](const InputFile& file) {
+  const auto marks = parallel_map(comm, files_, [&](const InputFile& file) {
     return store_of(file.path).mark(file, comm.rank());
   });
   for (std::size_t i = 0; i < marks.size(); ++i) files_[i].mark = marks[i];
@@ -119,9 +120,9 @@ Input::Input(Comm& comm, Report& report, const std::vector<std::string>& paths,
     if (std::ranges::any_of(files_,
                             [](const InputFile& file) { return file.path.find('=') != npos; }))
       std::ranges::transform(paths, std::back_inserter(facts_.roots), root_of);
-    facts_.lots = plan_.lots.size();
+    facts_.tasks = plan_.tasks.size();
     facts_.fingerprint = fingerprint_of(files_);
-    facts_.cuts = hash_of_cuts(plan_);
+    facts_.split_hash = hash_of_splits(plan_);
     facts_.has_pipe = std::ranges::any_of(files_, &InputFile::pipe);
     facts_.has_standard_input = std::ranges::any_of(files_, &InputFile::is_standard_input);
     facts_.first = files_.front();
@@ -134,73 +135,75 @@ Input::Input(Comm& comm, Report& report, const std::vector<std::string>& paths,
 
 void Input::plan() {
   for (const InputFile& file : files_) facts_.bytes += file.bytes;
-  const Cutting cutting = options_.cutting(facts_.bytes);
-  const std::vector<std::size_t> places = files_to_probe(files_, comm_.ranks(), cutting);
-  std::vector<std::pair<InputFile, bool>> large;  // and whether a team might read it
+  const SplitPolicy split_policy = options_.split_policy(facts_.bytes);
+  const std::vector<std::size_t> places = files_to_probe(files_, comm_.ranks(), split_policy);
+  std::vector<std::pair<InputFile, bool>> large;  // and whether a reader group might read it
   large.reserve(places.size());
   for (const std::size_t place : places)
     large.emplace_back(
         files_[place],
-        !cutting.are_tasks && 2 * files_[place].bytes * comm_.ranks() > facts_.bytes / 16);
-  const auto found = farm_out(comm_, large, [&](const std::pair<InputFile, bool>& item) {
+        !split_policy.are_tasks && 2 * files_[place].bytes * comm_.ranks() > facts_.bytes / 16);
+  const auto found = parallel_map(comm_, large, [&](const std::pair<InputFile, bool>& item) {
     const InputFile& file = item.first;
-    if (is_plain(signature_of(file), file.path, options_.unpack)) return Packing{true};
+    if (is_plain(signature_of(file), file.path, options_.decompression))
+      return FileCompression{true};
     FileSource source(file);
-    return Packing{false, item.second ? range_bytes_for(source, file.path, options_.unpack) : 0};
+    return FileCompression{
+        false, item.second ? range_bytes_for(source, file.path, options_.decompression) : 0};
   });
-  std::map<std::size_t, Packing> packings;
-  for (std::size_t i = 0; i < found.size(); ++i) packings[places[i]] = found[i];
-  plan_ = plan_lots(files_, comm_.ranks(), cutting, packings);
+  std::map<std::size_t, FileCompression> compressions;
+  for (std::size_t i = 0; i < found.size(); ++i) compressions[places[i]] = found[i];
+  plan_ = plan_tasks(files_, comm_.ranks(), split_policy, compressions);
 }
 
-void Input::note_idle_ranks(const std::vector<Lot>& lots) const {
+void Input::note_idle_ranks(const std::vector<Task>& tasks) const {
   double total = 0;
   double longest = 0;
-  for (const Lot& lot : lots) {
-    total += lot.cost;
-    if (!lot.is_short) longest = std::max(longest, lot.cost / lot.team);
+  for (const Task& task : tasks) {
+    total += task.cost;
+    if (!task.is_short) longest = std::max(longest, task.cost / task.readers);
   }
-  const Cutting cutting = options_.cutting(facts_.bytes);
-  if (longest == 0 || (cutting.shard_bytes == UINT64_MAX && !cutting.joins)) return;
+  const SplitPolicy split_policy = options_.split_policy(facts_.bytes);
+  if (longest == 0 || (split_policy.shard_bytes == UINT64_MAX && !split_policy.joins)) return;
   const auto busy = std::max(static_cast<std::size_t>(std::lround(total / longest)),
-                             cutting.are_tasks ? lots.size() : 0);
+                             split_policy.are_tasks ? tasks.size() : 0);
   if (busy >= comm_.ranks()) return;
   report_.note(fmt::format(
       "{} of {} ranks were idle for most of the reading: {}", comm_.ranks() - busy, comm_.size(),
-      cutting.are_tasks ? "there are too few map tasks"
-                        : "a packed file or a pipe could not be shared among all"));
+      split_policy.are_tasks ? "there are too few map tasks"
+                             : "a compressed file or a pipe could not be shared among all"));
 }
 
-void Input::run_pass(Listener& listener, bool with_teams, ReadClaim read_claim) {
-  const bool is_first = !is_on_trial_ && !report_.inputs_read.contains(number_);
+void Input::run_pass(Observer& observer, bool with_groups, ReadAssignment read_assignment) {
+  const bool is_first = !is_uncounted_ && !report_.inputs_read.contains(number_);
   if (!can_be_read_again())
     throw Error("this job reads its input twice, which a pipe does not allow");
   has_been_read_ = true;
-  std::vector<Lot> lots = plan_.lots;
-  for (Lot& lot : lots) {
-    lot.team = with_teams ? lot.team : 1;
-    lot.has_breaks &= with_teams && listener.breaks != nullptr;
+  std::vector<Task> tasks = plan_.tasks;
+  for (Task& task : tasks) {
+    task.readers = with_groups ? task.readers : 1;
+    task.has_barriers &= with_groups && observer.barriers != nullptr;
   }
-  note_idle_ranks(lots);
-  const auto describe = [this](const Lot& lot) {
-    const auto first = plan_.shards.begin() + lot.first_shard;
-    Details details{{first, first + lot.shards}, {}};
+  note_idle_ranks(tasks);
+  const auto describe = [this](const Task& task) {
+    const auto first = plan_.shards.begin() + task.first_shard;
+    Details details{{first, first + task.shards}, {}};
     for (const Shard& shard : details.shards) {
       if (const auto found = layouts_.find(shard.table); found != layouts_.end())
         details.layouts.insert(*found);
     }
     return encode_value(details);
   };
-  Pass pass(comm_, report_, options_, listener, facts_.bytes, is_first);
-  const auto read_claims = [&](Claims& claims) {
+  Pass pass(comm_, report_, options_, observer, facts_.bytes, is_first);
+  const auto read_assignments = [&](TaskRequester& assignments) {
     Agreement& agreement = comm_.agreement();
     const auto local = agreement.forbid_collectives();
     const auto reading = agreement.start_reading();
-    while (const auto claim = claims.next(listener)) {
-      const auto details = decode_value<Details>(claim->details);
-      pass.start_lot(claim->lot);
+    while (const auto assignment = assignments.next(observer)) {
+      const auto details = decode_value<Details>(assignment->details);
+      pass.start_task(assignment->task);
       try {
-        read_claim(pass, *claim, details);
+        read_assignment(pass, *assignment, details);
       } catch (const Error& error) {
         const auto is_named = [&](const Shard& shard) {
           return std::string_view(error.what()).starts_with(name_of(shard.file));
@@ -211,47 +214,48 @@ void Input::run_pass(Listener& listener, bool with_teams, ReadClaim read_claim) 
     }
     pass.count_totals();
   };
-  // With breaks, no pass can follow another's choice of ranks.
-  const auto forget_takers = [&] {
-    if (listener.breaks == nullptr) return;
-    teams_ = {};
-    takers_.clear();
+  // With barriers, no pass can follow another's choice of ranks.
+  const auto forget_assignees = [&] {
+    if (observer.barriers == nullptr) return;
+    groups_ = {};
+    assignees_.clear();
   };
-  forget_takers();
-  claim_all(comm_, {std::move(lots), describe, facts_.cuts}, teams_[with_teams ? 1 : 0], listener,
-            read_claims);
-  forget_takers();
+  forget_assignees();
+  schedule_tasks(comm_, {std::move(tasks), describe, facts_.split_hash},
+                 groups_[with_groups ? 1 : 0], observer, read_assignments);
+  forget_assignees();
   layouts_.clear();
-  if (!is_on_trial_) report_.inputs_read.insert(number_);
+  if (!is_uncounted_) report_.inputs_read.insert(number_);
 }
 
-void Input::read(Listener& listener, VisitPiece visit, const Surveyor* format, Content content) {
-  run_pass(listener, format != nullptr,
-           [&](Pass& pass, const Claim& claim, const Details& details) {
-             if (claim.team.size() == 1 && !claim.lot.has_breaks) {
-               pass.start_segment(claim.lot.segment);
+void Input::read(Observer& observer, VisitShard visit, const Sniffer* format, Content content) {
+  run_pass(observer, format != nullptr,
+           [&](Pass& pass, const Assignment& assignment, const Details& details) {
+             if (assignment.group.size() == 1 && !assignment.task.has_barriers) {
+               pass.start_segment(assignment.task.segment);
                return details.read(pass, content, visit);
              }
              const Shard& shard = details.shards.front();
-             const Teamwork work{pass, claim, shard, details.layout_of(shard), *format, visit};
-             const std::optional<Mark> resumed = work.resumed();
-             claim.lot.range_bytes > 0 && (!resumed || resumed->blocks)
-                 ? read_in_turns(work)
-                 : read_as_dealt(work, takers_[claim.lot.segment]);
+             const ReaderGroup work{pass,    assignment, shard, details.layout_of(shard),
+                                    *format, visit};
+             const std::optional<ResumePoint> resumed = work.resumed();
+             assignment.task.range_bytes > 0 && (!resumed || resumed->blocks)
+                 ? read_parallel_blocks(work)
+                 : read_distributed(work, assignees_[assignment.task.segment]);
            });
 }
 
-void Input::read_lots(Listener& listener, FunctionRef<void(const Lot&, ReadPieces)> visit) {
-  run_pass(listener, false, [&](Pass& pass, const Claim& claim, const Details& details) {
-    pass.start_segment(claim.lot.segment);
-    visit(claim.lot, [&, before = pass.totals](VisitPiece visit_piece) {
+void Input::read_tasks(Observer& observer, FunctionRef<void(const Task&, ReadShards)> visit) {
+  run_pass(observer, false, [&](Pass& pass, const Assignment& assignment, const Details& details) {
+    pass.start_segment(assignment.task.segment);
+    visit(assignment.task, [&, before = pass.totals](VisitShard visit_shard) {
       pass.totals = before;
-      details.read(pass, Content::text, visit_piece);
+      details.read(pass, Content::text, visit_shard);
     });
   });
 }
 
-bool Input::look(const Shard& shard, FunctionRef<void(Piece&)> visit, Content content) {
+bool Input::look(const Shard& shard, FunctionRef<void(ShardReader&)> visit, Content content) {
   return look_at_shard(comm_, options_, shard, content, visit);
 }
 

@@ -13,7 +13,7 @@ namespace rankfold::detail {
 
 std::uint64_t fingerprint_of(const std::vector<InputFile>& files);  // of paths, sizes and times
 
-// Files, listed once by rank 0, and read by the ranks in lots.
+// Files, listed once by rank 0, and read by the ranks in tasks.
 class Input : Immovable {
  public:
   Input(Comm& comm, Report& report, const std::vector<std::string>& paths,
@@ -23,7 +23,7 @@ class Input : Immovable {
   Report& report() const { return report_; }
   const InputOptions& options() const { return options_; }
 
-  // These three are on rank 0 alone. A survey fills in the shards and the layouts, by table.
+  // These three are on rank 0 alone. Sniffing fills in the shards and the layouts, by table.
   const std::vector<InputFile>& files() const { return files_; }
   std::vector<Shard>& shards() { return plan_.shards; }
   std::map<std::uint32_t, Layout>& layouts() { return layouts_; }
@@ -31,9 +31,9 @@ class Input : Immovable {
   struct Facts {
     std::uint64_t files = 0;
     std::uint64_t bytes = 0;
-    std::uint64_t lots = 0;
+    std::uint64_t tasks = 0;
     std::uint64_t fingerprint = 0;
-    std::uint64_t cuts = 0;          // a hash of the shards and lots
+    std::uint64_t split_hash = 0;    // a hash of the shards and tasks
     std::vector<std::string> roots;  // see root_of()
     bool has_pipe = false;
     bool has_standard_input = false;
@@ -42,27 +42,28 @@ class Input : Immovable {
 
     template <class Archive>
     void serialize(Archive& archive, unsigned /*version*/) {
-      archive& files& bytes& lots& fingerprint& cuts& roots& has_pipe& has_standard_input& first&
-          first_bytes;
+      archive& files& bytes& tasks& fingerprint& split_hash& roots& has_pipe& has_standard_input&
+          first& first_bytes;
     }
   };
   const Facts& facts() const { return facts_; }
 
-  // Both are collective at their start, and give this rank's pieces in input order. Every pass
-  // gives a rank the lots that the first did, unless the listener has breaks.
+  // Both are collective at their start, and give this rank's shards in input order. Every pass
+  // gives a rank the tasks that the first did, unless the observer has barriers.
 
-  // With a `format`, a large packed file is read by several ranks.
-  void read(Listener& listener, VisitPiece visit, const Surveyor* format,
+  // With a `format`, a large compressed file is read by several ranks.
+  void read(Observer& observer, VisitShard visit, const Sniffer* format,
             Content content = Content::text);
-  // For a caller that has something to do before and after each lot. If that fails, it may read the
-  // lot again, unless it is a pipe.
-  using ReadPieces = FunctionRef<void(VisitPiece)>;
-  void read_lots(Listener& listener, FunctionRef<void(const Lot&, ReadPieces)> visit);
+  // For a caller that has something to do before and after each task. If that fails, it may read
+  // the task again, unless it is a pipe.
+  using ReadShards = FunctionRef<void(VisitShard)>;
+  void read_tasks(Observer& observer, FunctionRef<void(const Task&, ReadShards)> visit);
 
   // Opens a shard, without counting anything or minding bad records. Both return whether `visit`
-  // stopped a piece.
-  bool look(const Shard& shard, FunctionRef<void(Piece&)> visit, Content content = Content::text);
-  bool look(const InputFile& file, FunctionRef<void(Piece&)> visit) {
+  // stopped a shard.
+  bool look(const Shard& shard, FunctionRef<void(ShardReader&)> visit,
+            Content content = Content::text);
+  bool look(const InputFile& file, FunctionRef<void(ShardReader&)> visit) {
     return look({.file = file, .end = file.bytes}, visit);
   }
   // Pipes can be read again if they are kept, up to so many bytes, in the pool or in scratch space.
@@ -76,30 +77,31 @@ class Input : Immovable {
 
   void check_first_unchanged() const;  // for a caller that has read it by itself
   // Meanwhile, passes add nothing to the report, and leave that to the next.
-  ScopedValue<bool> read_on_trial() { return {is_on_trial_, true}; }
-  bool is_on_trial() const { return is_on_trial_; }
+  ScopedValue<bool> read_uncounted() { return {is_uncounted_, true}; }
+  bool is_uncounted() const { return is_uncounted_; }
   void set_auxiliary() { options_.is_auxiliary = true; }
 
  private:
   struct Details;
-  using ReadClaim = FunctionRef<void(Pass&, const Claim&, const Details&)>;
+  using ReadAssignment = FunctionRef<void(Pass&, const Assignment&, const Details&)>;
 
   void plan();
-  void run_pass(Listener& listener, bool with_teams, ReadClaim read_claim);
-  void note_idle_ranks(const std::vector<Lot>& lots) const;
+  void run_pass(Observer& observer, bool with_groups, ReadAssignment read_assignment);
+  void note_idle_ranks(const std::vector<Task>& tasks) const;
 
   Comm& comm_;
   Report& report_;
   InputOptions options_;
   std::uint64_t number_;
   std::vector<InputFile> files_;
-  Plan plan_;
+  InputPlan plan_;
   std::map<std::uint32_t, Layout> layouts_;
   Facts facts_;
-  bool is_on_trial_ = false;
+  bool is_uncounted_ = false;
   bool has_been_read_ = false;
-  std::array<Teams, 2> teams_;                        // of earlier passes, without and with teams
-  std::map<std::uint32_t, std::vector<int>> takers_;  // of the lots that this rank has dealt out
+  std::array<ReaderGroups, 2> groups_;  // of earlier passes, without and with reader groups
+  std::map<std::uint32_t, std::vector<int>>
+      assignees_;  // of the tasks that this rank has dealt out
 };
 
 }  // namespace rankfold::detail

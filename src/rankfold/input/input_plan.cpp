@@ -15,14 +15,14 @@ namespace {
 
 // Costs are in bytes of plain text.
 constexpr double cost_of_opening = 4096;
-constexpr double smallest_lot = mib;
-constexpr double largest_lot = 64 * mib;
-constexpr double largest_whole_file = 4 * largest_lot;
-constexpr std::uint32_t largest_team = 256;
+constexpr double smallest_task = mib;
+constexpr double largest_task = 64 * mib;
+constexpr double largest_whole_file = 4 * largest_task;
+constexpr std::uint32_t most_readers = 256;
 
-double cost_of(const InputFile& file, bool is_packed = false) {
+double cost_of(const InputFile& file, bool is_compressed = false) {
   const Codec codec = codec_by_extension(file.path);
-  const double usual = is_packed || codec != Codec::none ? 4 : 1;
+  const double usual = is_compressed || codec != Codec::none ? 4 : 1;
   const double for_each_byte = codec == Codec::bzip2 ? 25 : (codec == Codec::xz ? 12 : usual);
   return cost_of_opening + for_each_byte * static_cast<double>(file.bytes);
 }
@@ -34,32 +34,34 @@ bool is_slow_to_start(const InputFile& file) {
 
 // A pipe is taken to cost more than all else together.
 std::vector<double> costs_of(const std::vector<InputFile>& files,
-                             const std::map<std::size_t, Packing>& packings) {
+                             const std::map<std::size_t, FileCompression>& compressions) {
   std::vector<double> costs;
   double total = 0;
   for (const InputFile& file : files) {
-    const auto probed = packings.find(costs.size());
+    const auto probed = compressions.find(costs.size());
     total +=
-        costs.emplace_back(cost_of(file, probed != packings.end() && !probed->second.is_plain));
+        costs.emplace_back(cost_of(file, probed != compressions.end() && !probed->second.is_plain));
   }
   for (std::size_t i = 0; i < files.size(); ++i) costs[i] = files[i].pipe ? 2 * total : costs[i];
   return costs;
 }
 
-// A slow rank may hold two lots, and must finish them in the time that the others take for the
+// A slow rank may hold two tasks, and must finish them in the time that the others take for the
 // rest.
-class LotSizes {
+class TaskSizes {
  public:
-  LotSizes(const std::vector<InputFile>& files, const std::vector<double>& costs, std::size_t ranks)
-      : smallest_(std::ranges::any_of(files, is_slow_to_start) ? 16 * smallest_lot : smallest_lot),
+  TaskSizes(const std::vector<InputFile>& files, const std::vector<double>& costs,
+            std::size_t ranks)
+      : smallest_(std::ranges::any_of(files, is_slow_to_start) ? 16 * smallest_task
+                                                               : smallest_task),
         ranks_(static_cast<double>(ranks)),
         total_(std::reduce(costs.begin(), costs.end())),
         left_(total_) {}
 
   double total() const { return total_; }
   double share() const { return total_ / ranks_; }
-  double next() const { return ranks_ == 1 ? total_ : std::min(guided(), largest_lot); }
-  bool is_worth_cutting(double cost) const {
+  double next() const { return ranks_ == 1 ? total_ : std::min(guided(), largest_task); }
+  bool is_worth_splitting(double cost) const {
     return ranks_ > 1 && cost > std::min({2 * guided(), share() / 2, largest_whole_file});
   }
   void take(double cost) { left_ -= cost; }
@@ -76,8 +78,8 @@ class LotSizes {
 class Planner {
  public:
   Planner(const std::vector<InputFile>& files, const std::vector<double>& costs, std::size_t ranks,
-          Cutting cutting)
-      : sizes_(files, costs, ranks), ranks_(ranks), cutting_(cutting) {
+          SplitPolicy split_policy)
+      : sizes_(files, costs, ranks), ranks_(ranks), split_policy_(split_policy) {
     for (const InputFile& file : files) input_bytes_ += file.bytes;
   }
 
@@ -85,7 +87,7 @@ class Planner {
     const std::uint64_t step = usual_shard_bytes(input_bytes_);
     const double for_each_byte = cost / static_cast<double>(file.bytes);
     for (std::uint64_t begin = 0; begin < file.bytes;) {
-      std::uint64_t length = cutting_.shard_bytes;
+      std::uint64_t length = split_policy_.shard_bytes;
       if (length == 0)
         length =
             static_cast<std::uint64_t>(room() / for_each_byte / static_cast<double>(step) + 1) *
@@ -98,80 +100,82 @@ class Planner {
   }
 
   void add_whole(const InputFile& file, double cost) {
-    if (cutting_.shard_bytes == 0 && room() < cost / 2) is_open_ = false;
+    if (split_policy_.shard_bytes == 0 && room() < cost / 2) is_open_ = false;
     add({.file = file, .end = file.bytes}, cost);
   }
 
-  void add_large_packed(const InputFile& file, double cost, std::uint64_t range_bytes) {
-    if (cutting_.joins && !file.pipe) return add_whole(file, cost);
+  void add_large_compressed(const InputFile& file, double cost, std::uint64_t range_bytes) {
+    if (split_policy_.joins && !file.pipe) return add_whole(file, cost);
     is_open_ = false;
     add({.file = file, .end = file.bytes}, cost);
     is_open_ = false;
-    Lot& lot = plan_.lots.back();
-    lot.is_short = false;
-    lot.is_pipe = file.pipe;
-    if (cutting_.are_tasks) return;
+    Task& task = plan_.tasks.back();
+    task.is_short = false;
+    task.is_pipe = file.pipe;
+    if (split_policy_.are_tasks) return;
     // Teams that are too large must wait for each other.
     const double shares = cost / sizes_.share();
-    lot.team = static_cast<std::uint32_t>(
+    task.readers = static_cast<std::uint32_t>(
         std::clamp<double>(2 * cost > sizes_.total() ? std::ceil(shares) : shares, 1,
-                           static_cast<double>(std::min<std::size_t>(ranks_, largest_team))));
-    lot.has_breaks = cutting_.is_saved && 2 * cost > sizes_.total();
-    if (lot.has_breaks) lot.team = narrow<std::uint32_t>(ranks_);
-    if (lot.team == 1 && !lot.has_breaks) return;
-    if (range_bytes > 0 && cutting_.bytes_when_packed() > 0) {
-      range_bytes = cutting_.shard_bytes;
-    } else if (!lot.has_breaks) {
-      range_bytes = std::min(range_bytes, file.bytes / lot.team + 1);
+                           static_cast<double>(std::min<std::size_t>(ranks_, most_readers))));
+    task.has_barriers = split_policy_.is_saved && 2 * cost > sizes_.total();
+    if (task.has_barriers) task.readers = narrow<std::uint32_t>(ranks_);
+    if (task.readers == 1 && !task.has_barriers) return;
+    if (range_bytes > 0 && split_policy_.bytes_when_compressed() > 0) {
+      range_bytes = split_policy_.shard_bytes;
+    } else if (!task.has_barriers) {
+      range_bytes = std::min(range_bytes, file.bytes / task.readers + 1);
     }
     if (range_bytes > 0 && range_bytes < file.bytes) {
-      lot.range_bytes = range_bytes;
-      lot.segments = narrow<std::uint32_t>((file.bytes + range_bytes - 1) / range_bytes);
-      if (!lot.has_breaks) lot.team = std::min(lot.team, lot.segments);
+      task.range_bytes = range_bytes;
+      task.segments = narrow<std::uint32_t>((file.bytes + range_bytes - 1) / range_bytes);
+      if (!task.has_barriers) task.readers = std::min(task.readers, task.segments);
     } else {  // enough for any likely stream, and few enough for 32 bits
-      const std::uint64_t packed_for_each = std::max<std::uint64_t>(4 * kib, input_bytes_ >> 28U);
-      lot.segments =
-          narrow<std::uint32_t>(file.pipe ? 1U << 24U : file.bytes / packed_for_each + 16384);
+      const std::uint64_t compressed_for_each =
+          std::max<std::uint64_t>(4 * kib, input_bytes_ >> 28U);
+      task.segments =
+          narrow<std::uint32_t>(file.pipe ? 1U << 24U : file.bytes / compressed_for_each + 16384);
     }
   }
 
-  Plan finish() {
+  InputPlan finish() {
     std::uint64_t segment = 0;
-    for (Lot& lot : plan_.lots) {
-      lot.segment = narrow<std::uint32_t>(segment);
-      segment += lot.segments;
+    for (Task& task : plan_.tasks) {
+      task.segment = narrow<std::uint32_t>(segment);
+      segment += task.segments;
     }
     return std::move(plan_);
   }
 
  private:
-  double room() const { return is_open_ ? wanted_ - plan_.lots.back().cost : sizes_.next(); }
+  double room() const { return is_open_ ? wanted_ - plan_.tasks.back().cost : sizes_.next(); }
 
   void add(Shard shard, double cost) {
     shard.index = narrow<std::uint32_t>(plan_.shards.size());
     if (!is_open_) {
       wanted_ = sizes_.next();
-      plan_.lots.push_back({.first_shard = shard.index, .bytes_before = bytes_planned_});
+      plan_.tasks.push_back({.first_shard = shard.index, .bytes_before = bytes_planned_});
     }
-    Lot& lot = plan_.lots.back();
-    ++lot.shards;
-    lot.cost += cost;
-    lot.bytes += shard.end - shard.begin;
-    lot.is_short = !cutting_.are_tasks;
+    Task& task = plan_.tasks.back();
+    ++task.shards;
+    task.cost += cost;
+    task.bytes += shard.end - shard.begin;
+    task.is_short = !split_policy_.are_tasks;
     bytes_planned_ += shard.end - shard.begin;
     sizes_.take(cost);
     plan_.shards.push_back(std::move(shard));
-    is_open_ = cutting_.shard_bytes == 0 ? lot.cost < wanted_
-                                         : cutting_.joins && lot.bytes < cutting_.shard_bytes;
+    is_open_ = split_policy_.shard_bytes == 0
+                   ? task.cost < wanted_
+                   : split_policy_.joins && task.bytes < split_policy_.shard_bytes;
   }
 
-  LotSizes sizes_;
+  TaskSizes sizes_;
   std::size_t ranks_;
-  Cutting cutting_;
+  SplitPolicy split_policy_;
   std::uint64_t input_bytes_ = 0;
   std::uint64_t bytes_planned_ = 0;
-  Plan plan_;
-  bool is_open_ = false;  // the last lot takes more
+  InputPlan plan_;
+  bool is_open_ = false;  // the last task takes more
   double wanted_ = 0;
 };
 
@@ -209,7 +213,7 @@ void find_tables(std::vector<Shard>& shards) {
 
 }  // namespace
 
-Cutting Cutting::for_saves(std::uint64_t input_bytes, std::uint64_t asked_for) {
+SplitPolicy SplitPolicy::for_saves(std::uint64_t input_bytes, std::uint64_t asked_for) {
   const auto usual = std::clamp<std::uint64_t>(input_bytes / 2048, 256 * kib, 16 * mib);
   return {.shard_bytes = asked_for > 0 ? asked_for : usual,
           .is_saved = true,
@@ -221,36 +225,37 @@ std::uint64_t usual_shard_bytes(std::uint64_t input_bytes) {
 }
 
 std::vector<std::size_t> files_to_probe(const std::vector<InputFile>& files, std::size_t ranks,
-                                        Cutting cutting) {
+                                        SplitPolicy split_policy) {
   const std::vector<double> costs = costs_of(files, {});
-  LotSizes sizes(files, costs, ranks);
+  TaskSizes sizes(files, costs, ranks);
   std::vector<std::size_t> large;
   for (std::size_t i = 0; i < files.size(); ++i) {
-    const bool matters = cutting.shard_bytes > 0 ? files[i].bytes > cutting.shard_bytes
-                                                 : sizes.is_worth_cutting(costs[i]);
+    const bool matters = split_policy.shard_bytes > 0 ? files[i].bytes > split_policy.shard_bytes
+                                                      : sizes.is_worth_splitting(costs[i]);
     if (matters && !files[i].pipe && files[i].bytes > 0) large.push_back(i);
     sizes.take(costs[i]);
   }
   return large;
 }
 
-Plan plan_lots(const std::vector<InputFile>& files, std::size_t ranks, Cutting cutting,
-               const std::map<std::size_t, Packing>& packings) {
-  const std::vector<double> costs = costs_of(files, packings);
-  Planner planner(files, costs, ranks, cutting);
+InputPlan plan_tasks(const std::vector<InputFile>& files, std::size_t ranks,
+                     SplitPolicy split_policy,
+                     const std::map<std::size_t, FileCompression>& compressions) {
+  const std::vector<double> costs = costs_of(files, compressions);
+  Planner planner(files, costs, ranks, split_policy);
   for (std::size_t i = 0; i < files.size(); ++i) {
-    const auto probed = packings.find(i);
+    const auto probed = compressions.find(i);
     if (files[i].pipe) {
-      planner.add_large_packed(files[i], costs[i], 0);
-    } else if (probed == packings.end()) {
+      planner.add_large_compressed(files[i], costs[i], 0);
+    } else if (probed == compressions.end()) {
       planner.add_whole(files[i], costs[i]);
     } else if (probed->second.is_plain) {
       planner.add_plain(files[i], costs[i]);
     } else {
-      planner.add_large_packed(files[i], costs[i], probed->second.range_bytes);
+      planner.add_large_compressed(files[i], costs[i], probed->second.range_bytes);
     }
   }
-  Plan plan = planner.finish();
+  InputPlan plan = planner.finish();
   find_tables(plan.shards);
   return plan;
 }

@@ -20,7 +20,7 @@ struct Shard {
   std::uint32_t table = 0;
   bool shares_table = false;
   std::vector<InputFile> first_parts = {};  // in the first shard of a directory's parts
-  // What a survey has found out about all that lies before it.
+  // What sniffing has found out about all that lies before it.
   RowState state = {};
   std::optional<std::uint64_t> first_record = std::nullopt;
 
@@ -32,49 +32,53 @@ struct Shard {
   }
 };
 
-// What a rank claims at a time: neighbouring shards, or with a team one large packed file.
-struct Lot {
+// What a rank requests at a time: neighbouring shards, or with a reader group one large compressed
+// file.
+struct Task {
   std::uint32_t first_shard = 0;
   std::uint32_t shards = 0;
-  std::uint32_t segment = 0;   // the first of its numbers, which ascend with the lots
-  std::uint32_t segments = 1;  // a team needs more
-  std::uint32_t team = 1;
-  std::uint64_t range_bytes = 0;  // that each of the team decodes; 0 if its first rank decodes all
+  std::uint32_t segment = 0;   // the first of its numbers, which ascend with the tasks
+  std::uint32_t segments = 1;  // a reader group needs more
+  std::uint32_t readers = 1;
+  std::uint64_t range_bytes =
+      0;  // that each of the reader group decodes; 0 if its first rank decodes all
   std::uint64_t bytes_before = 0;
   std::uint64_t bytes = 0;
   double cost = 0;
-  bool is_short = true;     // so a rank may claim its next lot before it has finished this one
-  bool is_pipe = false;     // for rank 0
-  bool has_breaks = false;  // within it, for which its team is all ranks, and rank 0 leads
+  bool is_short = true;  // so a rank may claim its next task before it has finished this one
+  bool is_pipe = false;  // for rank 0
+  bool has_barriers =
+      false;  // within it, for which its reader group is all ranks, and rank 0 leads
 
   template <class Archive>
   void serialize(Archive& archive, unsigned /*version*/) {
-    archive& first_shard& shards& segment& segments& team& range_bytes& bytes_before& bytes& cost&
-        is_short& is_pipe& has_breaks;
+    archive& first_shard& shards& segment& segments& readers& range_bytes& bytes_before& bytes&
+        cost& is_short& is_pipe& has_barriers;
   }
 };
 
-struct Plan {
+struct InputPlan {
   std::vector<Shard> shards;
-  std::vector<Lot> lots;
+  std::vector<Task> tasks;
 };
 
-struct Cutting {
+struct SplitPolicy {
   // The size at which to cut files, whatever the number of ranks. 0 cuts where the ranks balance,
   // and UINT64_MAX never.
   std::uint64_t shard_bytes = 0;
-  bool joins = false;      // neighbouring shards make one lot, until it has that size
-  bool are_tasks = false;  // each lot is a program's run, which may take any time
-  bool is_saved = false;   // a packed file that is most of the input gets breaks within it
-  bool is_usual = false;   // nobody asked for the size, so it does not apply within a packed file
+  bool joins = false;      // neighbouring shards make one task, until it has that size
+  bool are_tasks = false;  // each task is a program's run, which may take any time
+  bool is_saved = false;   // a compressed file that is most of the input gets barriers within it
+  bool is_usual =
+      false;  // nobody asked for the size, so it does not apply within a compressed file
 
-  // A lot for each shard, and shards that depend on the input alone.
-  static Cutting for_saves(std::uint64_t input_bytes, std::uint64_t asked_for);
-  std::uint64_t bytes_when_packed() const { return is_usual ? 0 : shard_bytes; }
+  // A task for each shard, and shards that depend on the input alone.
+  static SplitPolicy for_saves(std::uint64_t input_bytes, std::uint64_t asked_for);
+  std::uint64_t bytes_when_compressed() const { return is_usual ? 0 : shard_bytes; }
 };
 
 // What a look at a file has shown.
-struct Packing {
+struct FileCompression {
   bool is_plain = false;
   std::uint64_t range_bytes = 0;  // if it has blocks that can be decoded on their own
 
@@ -90,11 +94,12 @@ std::uint64_t usual_shard_bytes(std::uint64_t input_bytes);
 
 // The places in `files` of those that are large enough for their packing to matter.
 std::vector<std::size_t> files_to_probe(const std::vector<InputFile>& files, std::size_t ranks,
-                                        Cutting cutting);
+                                        SplitPolicy split_policy);
 
 // Lots shrink toward the end of the input, so that all ranks finish together however fast they are.
-// `packings` has an entry for each file to probe.
-Plan plan_lots(const std::vector<InputFile>& files, std::size_t ranks, Cutting cutting,
-               const std::map<std::size_t, Packing>& packings);
+// `compressions` has an entry for each file to probe.
+InputPlan plan_tasks(const std::vector<InputFile>& files, std::size_t ranks,
+                     SplitPolicy split_policy,
+                     const std::map<std::size_t, FileCompression>& compressions);
 
 }  // namespace rankfold::detail

@@ -19,10 +19,12 @@ std::pair<Offset, Offset> measure_shard(Input& input, const RecordFormat& format
   if (!shard.is_followed()) return {start, end};
   if (!start)
     input.look(
-        shard, [&](Piece& piece) { start = guess_start(piece, format); }, content_of(format));
+        shard, [&](ShardReader& shard_reader) { start = guess_start(shard_reader, format); },
+        content_of(format));
   if (start)
     input.look(
-        shard, [&](Piece& piece) { end = try_measuring(piece, format, *start); },
+        shard,
+        [&](ShardReader& shard_reader) { end = try_measuring(shard_reader, format, *start); },
         content_of(format));
   return {start, end};
 }
@@ -31,7 +33,7 @@ std::pair<Offset, Offset> measure_shard(Input& input, const RecordFormat& format
 // line, each shard is measured from a guess, and again if its neighbour's end says otherwise. When
 // nothing changes any more, every start follows from the file's first byte, however bad the
 // guesses.
-void settle_starts(Input& input, const RecordFormat& format) {
+void detect_starts(Input& input, const RecordFormat& format) {
   constexpr int rounds_abreast = 3;  // after these, only sure starts are worth measuring from
   std::vector<Shard>& shards = input.shards();
   for (Shard& shard : shards) shard.first_record = shard.begin == 0 ? Offset(0) : std::nullopt;
@@ -39,7 +41,7 @@ void settle_starts(Input& input, const RecordFormat& format) {
   std::vector<Shard> unsure;
   std::ranges::copy_if(shards, std::back_inserter(unsure), &Shard::is_followed);
   for (int round = 1; input.comm().any(!unsure.empty()); ++round) {
-    const auto found = farm_out(input.comm(), unsure, [&](const Shard& shard) {
+    const auto found = parallel_map(input.comm(), unsure, [&](const Shard& shard) {
       return measure_shard(input, format, shard);
     });
     for (std::size_t i = 0; i < found.size(); ++i)
@@ -65,15 +67,16 @@ void settle_starts(Input& input, const RecordFormat& format) {
 
 }  // namespace
 
-bool read_measured_records(Input& input, const RecordFormat& format, Listener& listener,
+bool read_measured_records(Input& input, const RecordFormat& format, Observer& observer,
                            VisitBytes visit) {
-  settle_starts(input, format);
+  detect_starts(input, format);
   bool has_read_all = true;
-  const auto read_piece = [&](Piece& piece, const Told& told) {
-    if (told.shard.first_record) read_measured(piece, format, *told.shard.first_record, visit);
-    has_read_all &= told.shard.first_record.has_value();
+  const auto read_one_shard = [&](ShardReader& shard_reader, const ShardInfo& info) {
+    if (info.shard.first_record)
+      read_measured(shard_reader, format, *info.shard.first_record, visit);
+    has_read_all &= info.shard.first_record.has_value();
   };
-  input.read(listener, read_piece, nullptr, content_of(format));
+  input.read(observer, read_one_shard, nullptr, content_of(format));
   return has_read_all;
 }
 

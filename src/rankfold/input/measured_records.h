@@ -7,7 +7,7 @@ namespace rankfold::detail {
 
 // Collective at its start. One pass over this rank's records. False if it had to pass over a shard,
 // because an earlier one could not be measured; then some rank should have failed.
-bool read_measured_records(Input& input, const RecordFormat& format, Listener& listener,
+bool read_measured_records(Input& input, const RecordFormat& format, Observer& observer,
                            VisitBytes visit);
 
 }  // namespace rankfold::detail

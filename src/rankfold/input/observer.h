@@ -9,13 +9,14 @@ namespace rankfold::detail {
 
 // Lets a long pass stop now and then, so that its work can be saved. The work is a row of units,
 // such as shards, and what has been done is always its start.
-class Breaks : Immovable {
+class CheckpointBarriers : Immovable {
  public:
-  virtual ~Breaks() = default;
+  virtual ~CheckpointBarriers() = default;
 
-  // Collective. Returns the units that earlier runs did. `cuts` is a hash of what the units are.
-  virtual std::uint64_t start(std::uint64_t cuts) = 0;
-  // Given the shards or tasks since the last break, and their share of all.
+  // Collective. Returns the units that earlier runs did. `split_hash` is a hash of what the units
+  // are.
+  virtual std::uint64_t start(std::uint64_t split_hash) = 0;
+  // Given the shards or tasks since the last barrier, and their share of all.
   virtual bool is_due(std::uint64_t count, double share) = 0;
   // Collective. Rank 0's `within` says how far the next unit has come, if it has begun.
   virtual void take(std::uint64_t done, std::string within) = 0;
@@ -23,21 +24,21 @@ class Breaks : Immovable {
   virtual void end(std::uint64_t done) = 0;  // collective, once all are done
 };
 
-// Follows a pass over data. A segment is a stretch that one rank holds; in order of their
+// Follows a pass over data. A segment is a chunk that one rank holds; in order of their
 // numbers, the segments of all ranks are the data in order.
-class Listener : Immovable {
+class Observer : Immovable {
  public:
-  virtual ~Listener() = default;
+  virtual ~Observer() = default;
   virtual void start_segment(std::uint32_t /*number*/) {}
   // A rank may say so before it waits for its next one.
   virtual void end_segment() {}
   virtual void consumed(std::size_t /*bytes*/) {}
 
-  Breaks* breaks = nullptr;
+  CheckpointBarriers* barriers = nullptr;
 };
 
 template <class Start>
-class OnSegment final : public Listener {
+class OnSegment final : public Observer {
  public:
   explicit OnSegment(Start start) : start_(std::move(start)) {}
   void start_segment(std::uint32_t number) override { start_(number); }
@@ -46,12 +47,12 @@ class OnSegment final : public Listener {
   Start start_;
 };
 
-// Passes all on to another listener, and first tells `before` of each segment.
+// Passes all on to another observer, and first tells `before` of each segment.
 template <class Before>
-class SegmentObserver final : public Listener {
+class ForwardingObserver final : public Observer {
  public:
-  SegmentObserver(Listener& next, Before before) : next_(next), before_(std::move(before)) {
-    breaks = next.breaks;
+  ForwardingObserver(Observer& next, Before before) : next_(next), before_(std::move(before)) {
+    barriers = next.barriers;
   }
   void start_segment(std::uint32_t number) override {
     before_(number);
@@ -61,7 +62,7 @@ class SegmentObserver final : public Listener {
   void consumed(std::size_t bytes) override { next_.consumed(bytes); }
 
  private:
-  Listener& next_;
+  Observer& next_;
   Before before_;
 };
 

@@ -8,7 +8,7 @@ namespace rankfold::detail {
 namespace {
 
 // Without a pass it is only a look.
-class OpenShard final : public PieceOwner {
+class OpenShard final : public ReadContext {
  public:
   OpenShard(Comm& comm, const InputOptions& options, const Shard& shard, Content content,
             Pass* pass = nullptr, std::uint64_t bytes_before = 0)
@@ -20,7 +20,7 @@ class OpenShard final : public PieceOwner {
         bytes_before_(bytes_before) {}
 
   // Returns the bytes read from disk.
-  std::uint64_t run(std::unique_ptr<FileSource> file, FunctionRef<void(Piece&)> visit) {
+  std::uint64_t run(std::unique_ptr<FileSource> file, FunctionRef<void(ShardReader&)> visit) {
     const std::string name = name_of(shard_.file);
     if (shard_.file.pipe) {
       pipe_.emplace(*options_.pipes, shard_.file.path, name, pass_ == nullptr,
@@ -54,28 +54,28 @@ class OpenShard final : public PieceOwner {
     if (pass_ != nullptr) pass_->reject(describe);
   }
 
-  bool reread(const std::string& name, FunctionRef<void(Piece&)> look) override {
+  bool reread(const std::string& name, FunctionRef<void(ShardReader&)> look) override {
     if (shard_.file.pipe) return false;
     return look_at_shard(comm_, options_, {.file = shard_.file, .end = shard_.file.bytes}, content_,
-                         [&](Piece& piece) {
-                           if (piece.name() != name) return;
-                           look(piece);
-                           piece.stop();
+                         [&](ShardReader& shard_reader) {
+                           if (shard_reader.name() != name) return;
+                           look(shard_reader);
+                           shard_reader.stop();
                          });
   }
 
   bool was_stopped() const { return was_stopped_; }
 
  private:
-  void open(ByteSource& source, const std::string& name, FunctionRef<void(Piece&)> visit) {
+  void open(ByteSource& source, const std::string& name, FunctionRef<void(ShardReader&)> visit) {
     const Extent extent{shard_.begin, shard_.is_followed() ? shard_.end : UINT64_MAX};
-    BufferedReader raw(source, options_.unpack.buffer_bytes);
-    const auto take_off = content_ == Content::text ? unpack : unpack_by_name;
-    was_stopped_ = !take_off(
-        raw, name, options_.unpack, [&](const std::string& stream_name, BufferedReader& in) {
-          Piece piece(stream_name, in, extent, options_.record_limit, content_, *this);
-          visit(piece);
-          return !piece.is_stopped();
+    BufferedReader raw(source, options_.decompression.buffer_bytes);
+    const auto open_streams = content_ == Content::text ? decompress_layers : decompress_by_name;
+    was_stopped_ = !open_streams(
+        raw, name, options_.decompression, [&](const std::string& stream_name, BufferedReader& in) {
+          ShardReader shard_reader(stream_name, in, extent, options_.record_limit, content_, *this);
+          visit(shard_reader);
+          return !shard_reader.is_stopped();
         });
     advanced(0);
   }
@@ -94,20 +94,21 @@ class OpenShard final : public PieceOwner {
 }  // namespace
 
 void read_shard(Pass& pass, const Shard& shard, std::unique_ptr<FileSource> file,
-                std::uint64_t bytes_before, Content content, FunctionRef<void(Piece&)> visit) {
+                std::uint64_t bytes_before, Content content,
+                FunctionRef<void(ShardReader&)> visit) {
   const std::uint64_t bytes =
       OpenShard(pass.comm, pass.options, shard, content, &pass, bytes_before)
           .run(std::move(file), visit);
   pass.totals.bytes += bytes;
 }
 
-void read_shard(Pass& pass, const Shard& shard, FunctionRef<void(Piece&)> visit) {
+void read_shard(Pass& pass, const Shard& shard, FunctionRef<void(ShardReader&)> visit) {
   FilesAhead ahead(pass, {&shard, 1});
   read_shard(pass, shard, ahead.next(), 0, Content::text, visit);
 }
 
 bool look_at_shard(Comm& comm, const InputOptions& options, const Shard& shard, Content content,
-                   FunctionRef<void(Piece&)> visit) {
+                   FunctionRef<void(ShardReader&)> visit) {
   std::unique_ptr<FileSource> file = open_on_rank(shard.file, comm.rank());
   ReadAhead ahead = read_ahead_for(shard, options);
   ahead.is_sure = false;

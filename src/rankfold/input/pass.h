@@ -9,52 +9,52 @@
 
 namespace rankfold::detail {
 
-// What a piece's reader is told. Without a layout, it must settle one from the piece alone.
-struct Told {
+// What a shard's reader is told. Without a layout, it must detect one from the shard alone.
+struct ShardInfo {
   const Shard& shard;
   const Layout* layout;
   RowState state;
 };
-using VisitPiece = FunctionRef<void(Piece&, const Told&)>;
+using VisitShard = FunctionRef<void(ShardReader&, const ShardInfo&)>;
 
-// One rank's pass over its part of an input: what all its pieces report to.
+// One rank's pass over its part of an input: what all its shards report to.
 class Pass : Immovable {
  public:
-  struct Totals {
+  struct PassTotals {
     std::uint64_t records = 0;
     std::uint64_t bytes = 0;
-    std::uint64_t unpacked_bytes = 0;
+    std::uint64_t decompressed_bytes = 0;
   };
 
-  Pass(Comm& ranks, Report& report, const InputOptions& given, Listener& pacer,
+  Pass(Comm& ranks, Report& report, const InputOptions& given, Observer& of_pass,
        std::uint64_t input_bytes, bool is_first)
       : comm(ranks),
         options(given),
-        listener(pacer),
+        observer(of_pass),
         report_(report),
         input_bytes_(input_bytes),
         is_first_(is_first) {}
 
-  void start_lot(const Lot& lot);
+  void start_task(const Task& task);
   void start_segment(std::uint32_t number);
-  void read(Piece& piece, const Told& told, VisitPiece visit);
+  void read(ShardReader& shard_reader, const ShardInfo& info, VisitShard visit);
 
   void count_totals();  // moves them to the report
 
   void advanced(std::size_t bytes);
-  void reached(std::uint64_t bytes_of_lot);  // for the progress
+  void reached(std::uint64_t bytes_of_task);  // for the progress
   void reject(FunctionRef<std::string()> describe);
 
   Comm& comm;
   const InputOptions& options;
-  Listener& listener;
-  Totals totals;
+  Observer& observer;
+  PassTotals totals;
 
  private:
   Report& report_;
   std::uint64_t input_bytes_;
   bool is_first_;  // a later pass adds nothing to the report
-  Lot lot_;
+  Task task_;
   std::uint64_t done_ = 0;
   std::uint32_t segment_ = 0;
   std::size_t unreported_ = 0;

@@ -12,7 +12,7 @@ namespace rankfold::detail {
 
 // Those of one input.
 struct Pipes {
-  struct Opened {
+  struct OpenPipe {
     File file;
     std::string seen;
     std::unique_ptr<Spool> rest;  // if that is kept
@@ -20,7 +20,7 @@ struct Pipes {
     bool has_ended = false;  // a terminal or a named pipe tells so only once
   };
 
-  std::map<std::string, Opened> opened;
+  std::map<std::string, OpenPipe> opened;
   Pool* pool = nullptr;
   std::uint64_t most_kept = 0;
   bool has_lost_bytes = false;
@@ -42,7 +42,7 @@ class ReplayedPipe final : public ByteSource {
   std::size_t read_new(std::span<char> to);
 
   Pipes& pipes_;
-  Pipes::Opened& opened_;
+  Pipes::OpenPipe& opened_;
   bool is_look_;
   std::optional<PipeSource> source_;
   std::optional<Spool::Reader> kept_;

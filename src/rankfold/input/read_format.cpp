@@ -9,72 +9,74 @@ namespace {
 
 // The first parts, joined, as far as a head goes.
 std::string start_of_parts(Input& input, const std::vector<InputFile>& parts) {
-  const std::size_t most = input.options().record_limit / 4 + 2 * Piece::head_bytes;
+  const std::size_t most = input.options().record_limit / 4 + 2 * ShardReader::head_bytes;
   std::string joined;
   for (const InputFile& part : parts) {
-    const bool is_enough = input.look(part, [&](Piece& piece) {
-      if (piece.name() != part.path) return piece.stop();
-      if (!piece.head_is_all() && piece.head().find_first_of("\r\n") == npos)
-        piece.lengthen_head(std::min(most, 16 * mib));
-      joined += piece.head();
-      if (!piece.head_is_all()) return piece.stop();
+    const bool is_enough = input.look(part, [&](ShardReader& shard_reader) {
+      if (shard_reader.name() != part.path) return shard_reader.stop();
+      if (!shard_reader.head_is_all() && shard_reader.head().find_first_of("\r\n") == npos)
+        shard_reader.lengthen_head(std::min(most, 16 * mib));
+      joined += shard_reader.head();
+      if (!shard_reader.head_is_all()) return shard_reader.stop();
       if (!joined.empty() && !is_line_end(joined.back())) joined += '\n';
     });
-    if (is_enough || joined.size() >= Piece::head_bytes) break;
+    if (is_enough || joined.size() >= ShardReader::head_bytes) break;
   }
   return joined;
 }
 
-Layout settle_table(Input& input, const Surveyor& format, const Shard& first) {
+Layout detect_table(Input& input, const Sniffer& format, const Shard& first) {
   Layout layout;
   layout.is_shared = true;
   layout.has_parts = !first.first_parts.empty();
   layout.name = layout.has_parts ? first.first_parts[0].path : first.file.path;
   if (layout.has_parts) {
     const std::string start = start_of_parts(input, first.first_parts);
-    format.settle(MemoryPiece(layout.name, start, input.options().record_limit).piece(), layout);
+    format.detect(
+        MemoryShardReader(layout.name, start, input.options().record_limit).shard_reader(), layout);
   } else {
-    input.look(first, [&](Piece& piece) { format.settle(piece, layout); });
+    input.look(first, [&](ShardReader& shard_reader) { format.detect(shard_reader, layout); });
   }
   return layout;
 }
 
-// What `work` gives for the piece of each shard that is chosen, on rank 0.
-template <class Result, class Choose, class Work>
+// What `work` gives for the shard of each shard that is chosen, on rank 0.
+template <class Result, class Choose, class Workload>
 std::vector<std::pair<std::uint32_t, Result>> look_at_each(Input& input, Choose is_chosen,
-                                                           Work work) {
+                                                           Workload work) {
   std::vector<std::pair<Shard, Layout>> chosen;
   for (const Shard& shard : input.shards()) {
     const auto layout = input.layouts().find(shard.table);
     if (layout != input.layouts().end() && is_chosen(shard, layout->second))
       chosen.emplace_back(shard, layout->second);
   }
-  return farm_out(input.comm(), chosen, [&](const std::pair<Shard, Layout>& item) {
+  return parallel_map(input.comm(), chosen, [&](const std::pair<Shard, Layout>& item) {
     std::pair<std::uint32_t, Result> found(item.first.index, {});
-    input.look(item.first, [&](Piece& piece) {
-      if (piece.name() == item.first.file.path) found.second = work(piece, item.first, item.second);
+    input.look(item.first, [&](ShardReader& shard_reader) {
+      if (shard_reader.name() == item.first.file.path)
+        found.second = work(shard_reader, item.first, item.second);
     });
     return found;
   });
 }
 
-void settle_layouts(Input& input, const Surveyor& format) {
+void detect_layouts(Input& input, const Sniffer& format) {
   std::vector<Shard> firsts;
   std::ranges::copy_if(input.shards(), std::back_inserter(firsts), [](const Shard& shard) {
     return shard.shares_table && shard.index == shard.table;
   });
-  auto layouts = farm_out(input.comm(), firsts,
-                          [&](const Shard& first) { return settle_table(input, format, first); });
+  auto layouts = parallel_map(
+      input.comm(), firsts, [&](const Shard& first) { return detect_table(input, format, first); });
   input.layouts().clear();
   for (std::size_t i = 0; i < firsts.size(); ++i)
     input.layouts()[firsts[i].table] = std::move(layouts[i]);
 }
 
-void find_states(Input& input, const Surveyor& format) {
+void find_states(Input& input, const Sniffer& format) {
   const auto summaries = look_at_each<RowSummary>(
       input, [](const Shard& shard, const Layout&) { return shard.is_followed(); },
-      [&](Piece& piece, const Shard&, const Layout& layout) {
-        return format.summarize(piece, layout);
+      [&](ShardReader& shard_reader, const Shard&, const Layout& layout) {
+        return format.summarize(shard_reader, layout);
       });
   std::vector<Shard>& shards = input.shards();
   for (const auto& [index, summary] : summaries)
@@ -82,34 +84,34 @@ void find_states(Input& input, const Surveyor& format) {
 }
 
 // The shards are weighed apart, and their evidence is put together in input order.
-void settle_doubts(Input& input, const Surveyor& format) {
-  const auto weighed = look_at_each<std::vector<Evidence>>(
-      input, [](const Shard&, const Layout& layout) { return layout.in_doubt(); },
-      [&](Piece& piece, const Shard& shard, const Layout& layout) {
-        return format.weigh(piece, layout, shard.state);
+void resolve_ambiguities(Input& input, const Sniffer& format) {
+  const auto sampled = look_at_each<std::vector<Evidence>>(
+      input, [](const Shard&, const Layout& layout) { return layout.is_ambiguous(); },
+      [&](ShardReader& shard_reader, const Shard& shard, const Layout& layout) {
+        return format.sample_evidence(shard_reader, layout, shard.state);
       });
-  for (const auto& [index, evidence] : weighed)
+  for (const auto& [index, evidence] : sampled)
     input.layouts()[input.shards()[index].table].narrow(evidence);
   for (auto& [table, layout] : input.layouts()) layout.share_evidence();
 }
 
 }  // namespace
 
-void survey(Input& input, const Surveyor& format) {
+void sniff(Input& input, const Sniffer& format) {
   const Phase phase(input.report(), "survey");
-  settle_layouts(input, format);
+  detect_layouts(input, format);
   find_states(input, format);
-  settle_doubts(input, format);
+  resolve_ambiguities(input, format);
 }
 
-void read_pieces(Input& input, const Surveyor& format, Listener& listener,
-                 FunctionRef<void(Piece&, const Layout&, RowState)> read) {
-  survey(input, format);
-  const auto read_piece = [&](Piece& piece, const Told& told) {
-    told.layout == nullptr ? read(piece, settle_alone(format, piece), {})
-                           : read(piece, *told.layout, told.state);
+void read_shards(Input& input, const Sniffer& format, Observer& observer,
+                 FunctionRef<void(ShardReader&, const Layout&, RowState)> read) {
+  sniff(input, format);
+  const auto read_one_shard = [&](ShardReader& shard_reader, const ShardInfo& info) {
+    info.layout == nullptr ? read(shard_reader, detect_layout(format, shard_reader), {})
+                           : read(shard_reader, *info.layout, info.state);
   };
-  input.read(listener, read_piece, &format);
+  input.read(observer, read_one_shard, &format);
 }
 
 }  // namespace rankfold::detail

@@ -6,28 +6,30 @@
 
 namespace rankfold::detail {
 
-// Collective. Settles the layout of each table that has several shards, and finds the state at the
+// Collective. Detects the layout of each table that has several shards, and finds the state at the
 // start of each shard, for the next pass.
-void survey(Input& input, const Surveyor& format);
+void sniff(Input& input, const Sniffer& format);
 
-// Collective at its start. One pass over this rank's pieces, each with its layout.
-void read_pieces(Input& input, const Surveyor& format, Listener& listener,
-                 FunctionRef<void(Piece&, const Layout&, RowState)> read);
+// Collective at its start. One pass over this rank's shards, each with its layout.
+void read_shards(Input& input, const Sniffer& format, Observer& observer,
+                 FunctionRef<void(ShardReader&, const Layout&, RowState)> read);
 
 // The same over their records.
 template <class Consumer>
-void read_format(Input& input, Format<Consumer>& format, Listener& listener,
+void read_format(Input& input, Format<Consumer>& format, Observer& observer,
                  std::type_identity_t<Consumer> consumer) {
-  read_pieces(input, format, listener, [&](Piece& piece, const Layout& layout, RowState state) {
-    format.read(piece, layout, state, consumer);
-  });
+  read_shards(input, format, observer,
+              [&](ShardReader& shard_reader, const Layout& layout, RowState state) {
+                format.read(shard_reader, layout, state, consumer);
+              });
 }
 
-inline void read_rows(Input& input, TableReader& reader, Listener& listener, VisitFields visit) {
+inline void read_rows(Input& input, TableReader& reader, Observer& observer, VisitFields visit) {
   reader.request.roots = input.facts().roots;
-  read_pieces(input, reader, listener, [&](Piece& piece, const Layout& layout, RowState state) {
-    reader.read_rows(piece, layout, state, visit);
-  });
+  read_shards(input, reader, observer,
+              [&](ShardReader& shard_reader, const Layout& layout, RowState state) {
+                reader.read_rows(shard_reader, layout, state, visit);
+              });
 }
 
 }  // namespace rankfold::detail

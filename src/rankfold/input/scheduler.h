@@ -10,74 +10,75 @@
 
 namespace rankfold::detail {
 
-struct Claim {
-  Lot lot;
-  std::vector<int> team;  // its ranks; the first leads
+struct Assignment {
+  Task task;
+  std::vector<int> group;  // its ranks; the first leads
   std::string details;
 
   template <class Archive>
   void serialize(Archive& archive, unsigned /*version*/) {
-    archive& lot& team& details;
+    archive& task& group& details;
   }
 };
 
-using Teams = std::vector<std::vector<int>>;  // by lot
+using ReaderGroups = std::vector<std::vector<int>>;  // by task
 
-// Ranks take lots in ascending order as they become free, so a slow rank takes fewer. Each gets its
-// first with the others. After that it writes to rank 0, which answers whenever it polls.
-class Claims : Immovable {
+// Ranks take tasks in ascending order as they become free, so a slow rank takes fewer. Each gets
+// its first with the others. After that it writes to rank 0, which answers whenever it polls.
+class TaskRequester : Immovable {
  public:
-  using Describe = std::function<std::string(const Lot&)>;
+  using Describe = std::function<std::string(const Task&)>;
 
-  // Collective. The arguments count on rank 0. `teams` records who took each lot. If it is not
-  // empty, the same ranks take them again. With `breaks`, the claims end when one is due.
-  Claims(Comm& comm, std::vector<Lot> lots, Describe describe, Teams& teams, Breaks* breaks);
-  ~Claims();
+  // Collective. The arguments count on rank 0. `groups` records who took each task. If it is not
+  // empty, the same ranks take them again. With `barriers`, the requests end when one is due.
+  TaskRequester(Comm& comm, std::vector<Task> tasks, Describe describe, ReaderGroups& groups,
+                CheckpointBarriers* barriers);
+  ~TaskRequester();
 
   // Rank 0 gets nothing only after all others have been told that nothing is left.
-  std::optional<Claim> next(Listener& listener);
-  // After that, on all ranks: the first shard that was held back for a break.
+  std::optional<Assignment> next(Observer& observer);
+  // After that, on all ranks: the first shard that was held back for a barrier.
   std::optional<std::uint32_t> held_back() const { return held_back_; }
 
  private:
-  class Desk;
+  class Scheduler;
 
-  struct Answer {
-    std::vector<Claim> claims;
+  struct SchedulerReply {
+    std::vector<Assignment> assignments;
     bool is_last = false;  // for this rank
-    bool is_slow = false;  // then it must not hold two lots
+    bool is_slow = false;  // then it must not hold two tasks
     std::optional<std::uint32_t> held_back = std::nullopt;
 
     template <class Archive>
     void serialize(Archive& archive, unsigned /*version*/) {
-      archive& claims& is_last& is_slow& held_back;
+      archive& assignments& is_last& is_slow& held_back;
     }
   };
 
   void ask();
-  void accept(Answer answer);
+  void accept(SchedulerReply answer);
 
   Comm& comm_;
-  std::shared_ptr<Desk> desk_;
-  std::deque<Claim> ready_;
+  std::shared_ptr<Scheduler> scheduler_;
+  std::deque<Assignment> ready_;
   bool asks_ahead_ = true;
   bool has_asked_ = false;
   bool has_all_ = false;
   std::optional<std::uint32_t> held_back_;
 };
 
-struct Work {
-  std::vector<Lot> lots;  // on rank 0
-  Claims::Describe describe;
-  std::uint64_t cuts;  // a hash of the shards and of where the lots start
+struct Workload {
+  std::vector<Task> tasks;  // on rank 0
+  TaskRequester::Describe describe;
+  std::uint64_t split_hash;  // a hash of the shards and of where the tasks start
 };
 
-// Collective. `take_claims` must take all that it can get. If the listener has breaks, it is called
-// again after each, and never gets the lots that earlier runs did.
-void claim_all(Comm& comm, Work work, Teams& teams, Listener& listener,
-               FunctionRef<void(Claims&)> take_claims);
+// Collective. `run_assignments` must take all that it can get. If the observer has barriers, it is
+// called again after each, and never gets the tasks that earlier runs did.
+void schedule_tasks(Comm& comm, Workload work, ReaderGroups& groups, Observer& observer,
+                    FunctionRef<void(TaskRequester&)> run_assignments);
 
 // Keeps a shuffle's rounds going meanwhile.
-void wait_for_letter(Comm& comm, Listener& listener, FunctionRef<bool()> has_come);
+void wait_for_message(Comm& comm, Observer& observer, FunctionRef<bool()> has_come);
 
 }  // namespace rankfold::detail

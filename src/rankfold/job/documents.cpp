@@ -12,10 +12,10 @@ namespace {
 bool is_pubmed_file(Input& input, const InputFile& file) {
   bool is_pubmed = false;
   try {
-    input.look(file, [&](Piece& piece) {
-      if (is_beside_pubmed(piece)) return;
-      is_pubmed = looks_like_pubmed(piece);
-      piece.stop();
+    input.look(file, [&](ShardReader& shard) {
+      if (is_beside_pubmed(shard)) return;
+      is_pubmed = looks_like_pubmed(shard);
+      shard.stop();
     });
   } catch (const DamagedData&) {
     return false;  // the job's own pass names it, or a bad record before it
@@ -52,17 +52,17 @@ struct Mention {
 using MentionOfPmid = std::pair<std::uint64_t, Mention>;
 
 struct MentionFormat final : Format<Source<MentionOfPmid>::Visit> {
-  std::size_t whole_records(Piece& piece, const Layout& /*layout*/, std::string_view text,
+  std::size_t whole_records(ShardReader& shard, const Layout& /*layout*/, std::string_view text,
                             RowState& /*state*/) const override {
-    return looks_like_pubmed(piece) ? whole_pubmed_records(piece, text) : text.size();
+    return looks_like_pubmed(shard) ? whole_pubmed_records(shard, text) : text.size();
   }
-  void read(Piece& piece, const Layout& /*layout*/, RowState /*state*/,
+  void read(ShardReader& shard, const Layout& /*layout*/, RowState /*state*/,
             Source<MentionOfPmid>::Visit visit) override {
-    if (!looks_like_pubmed(piece)) return;
-    const std::uint64_t number = number_of_pubmed_file(piece.name());
-    const std::uint64_t stream = hash_bytes(piece.name());
-    read_pubmed_mentions(piece, [&](const CitationMention& one) {
-      visit({one.pmid, {number, one.version, one.is_deletion, stream, piece.offset_of(one.place)}});
+    if (!looks_like_pubmed(shard)) return;
+    const std::uint64_t number = number_of_pubmed_file(shard.name());
+    const std::uint64_t stream = hash_bytes(shard.name());
+    read_pubmed_mentions(shard, [&](const CitationMention& one) {
+      visit({one.pmid, {number, one.version, one.is_deletion, stream, shard.offset_of(one.place)}});
     });
   }
 };
@@ -91,10 +91,10 @@ void emit_outdated(Mentions& in_input_order, Emit& emit) {
 OutdatedCitations find_outdated_citations(Engine& engine, Input& input) {
   if (engine.journal != nullptr) engine.journal->follows_plan("each citation of PubMed once");
   input.keep_pipes(UINT64_MAX);
-  const Source<MentionOfPmid> mentions(engine, [&](Listener& listener, auto visit) {
-    const auto uncounted = input.read_on_trial();
+  const Source<MentionOfPmid> mentions(engine, [&](Observer& observer, auto visit) {
+    const auto uncounted = input.read_uncounted();
     MentionFormat format;
-    read_format(input, format, listener, visit);
+    read_format(input, format, observer, visit);
   });
   const auto as_distances = [](std::uint64_t stream, auto& offsets, auto& emit) {
     Bytes distances;

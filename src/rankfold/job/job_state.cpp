@@ -74,16 +74,16 @@ Input& JobState::main_input() {
 
 InputOptions JobState::input_options() const {
   InputOptions options;
-  options.unpack = {settings.encoding,
-                    std::min(shares::decoder.of(settings.memory), 2 * gib) + 16 * mib,
-                    settings.buffer_bytes};
+  options.decompression = {settings.encoding,
+                           std::min(shares::decoder.of(settings.memory), 2 * gib) + 16 * mib,
+                           settings.buffer_bytes};
   options.skip_bad = settings.skip_bad;
   options.pool = &engine().pool;
   options.read_ahead = std::min(engine().pool.share(shares::read_ahead), 20 * mib);
   options.record_limit = engine().record_limit;
-  options.cutting = [this, is_saved = resuming_.is_used()](std::uint64_t bytes) {
-    return is_saved ? Cutting::for_saves(bytes, settings.shard_bytes)
-                    : Cutting{settings.shard_bytes};
+  options.split_policy = [this, is_saved = resuming_.is_used()](std::uint64_t bytes) {
+    return is_saved ? SplitPolicy::for_saves(bytes, settings.shard_bytes)
+                    : SplitPolicy{settings.shard_bytes};
   };
   options.listing.is_own = [this](const std::string& path) {
     return resuming_.holds(path) ||

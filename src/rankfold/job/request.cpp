@@ -104,7 +104,7 @@ void declare_row_options(Options& options, OutputOptions& output) {
 }
 
 // The one list of the options of all jobs. One that identifies a run must show its value.
-std::vector<Option> shared_options(Request& request) {
+std::vector<Option> shared_options(JobRequest& request) {
   Settings& settings = request.settings;
   Options options;
   options
@@ -162,9 +162,9 @@ std::vector<Option> shared_options(Request& request) {
   return options.all();
 }
 
-Request read_job(const std::string& call, std::vector<std::string> arguments,
-                 const Command& command) {
-  Request request{&command, {}, {}};
+JobRequest read_job(const std::string& call, std::vector<std::string> arguments,
+                    const Command& command) {
+  JobRequest request{&command, {}, {}};
   Settings& settings = request.settings;
   settings.name = command.about.name;
   Options own;
@@ -200,8 +200,9 @@ Request read_job(const std::string& call, std::vector<std::string> arguments,
 
   const std::string examples =
       examples_of(has_own_n ? "mpirun -n 4 " + call : call + " -n 4", command.about.examples);
-  Parsed parsed = parse({call, std::string(command.about.summary), examples, version, own, shared},
-                        std::move(arguments));
+  ParsedArguments parsed =
+      parse({call, std::string(command.about.summary), examples, version, own, shared},
+            std::move(arguments));
   if (parsed.reply) return {nullptr, {}, *parsed.reply};
   settings.inputs = std::move(parsed.inputs);
   settings.parameters = std::move(parsed.given);
@@ -225,7 +226,7 @@ Request read_job(const std::string& call, std::vector<std::string> arguments,
 }  // namespace
 
 std::map<std::string, std::string> values_of_shared_options(const Settings& settings) {
-  Request request{nullptr, settings, {}};
+  JobRequest request{nullptr, settings, {}};
   std::map<std::string, std::string> values;
   for (const Option& option : shared_options(request)) {
     if (option.identifies_run) values[option.names] = option.show_value();
@@ -233,8 +234,8 @@ std::map<std::string, std::string> values_of_shared_options(const Settings& sett
   return values;
 }
 
-Request read_command_line(const std::string& program, std::vector<std::string> arguments,
-                          const std::vector<Command>& commands) {
+JobRequest read_command_line(const std::string& program, std::vector<std::string> arguments,
+                             const std::vector<Command>& commands) {
   if (arguments == std::vector<std::string>{"--slurm-plugin"})
     return {nullptr, {}, slurm_plugin() + "\n"};
   if (commands.size() == 1) return read_job(program, std::move(arguments), commands.front());

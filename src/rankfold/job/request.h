@@ -9,7 +9,7 @@
 namespace rankfold::detail {
 
 // A job to run, or else the text that answers --help or --version.
-struct Request {
+struct JobRequest {
   const Command* command = nullptr;
   Settings settings;
   std::string reply;
@@ -18,8 +18,8 @@ struct Request {
 };
 
 // Sets the chosen job's own options too. Throws a UsageError.
-Request read_command_line(const std::string& program, std::vector<std::string> arguments,
-                          const std::vector<Command>& commands);
+JobRequest read_command_line(const std::string& program, std::vector<std::string> arguments,
+                             const std::vector<Command>& commands);
 
 // Those of the options of all jobs that identify a run, by name. One that is not given is empty.
 std::map<std::string, std::string> values_of_shared_options(const Settings& settings);

@@ -8,7 +8,7 @@
 namespace rankfold::detail {
 
 // Writes the batches that the ranks give it, in the order of their segments.
-class BatchWriter : public Listener {
+class BatchWriter : public Observer {
  public:
   // Collective. `header` is for a text format.
   static std::unique_ptr<BatchWriter> open(Engine& engine, Output& output, const RowSyntax& syntax,

@@ -45,11 +45,11 @@ Output::Output(Engine& engine, const OutputOptions& options,
     return name.starts_with("part-") ||
            std::ranges::count(members, name.substr(0, name.size() - extension)) > 0;
   };
-  owned_draft_ =
-      store_of(options.path)
-          .draft(comm, {options.path, options.overwrite, options.create_parents,
-                        options.marks_success, is_member, is_earlier_one, &engine.pool.scratch()});
-  draft_ = owned_draft_.get();
+  owned_staged_ = store_of(options.path)
+                      .stage_output(comm, {options.path, options.overwrite, options.create_parents,
+                                           options.marks_success, is_member, is_earlier_one,
+                                           &engine.pool.scratch()});
+  staged_ = owned_staged_.get();
 }
 
 Output::Output(Output& directory, const std::string& name)
@@ -58,7 +58,7 @@ Output::Output(Output& directory, const std::string& name)
       name_(directory.name_ + name),
       codec_(directory.codec_),
       kind_(Kind::file),
-      draft_(directory.draft_),
+      staged_(directory.staged_),
       directory_(&directory),
       member_(name + std::string(extension_of(codec_))) {
   if (directory.kind_ != Kind::directory) throw UsageError("this job needs -o DIRECTORY/");
@@ -73,15 +73,15 @@ void Output::check_takes_any_bytes() const {
     throw UsageError("--output-format does not apply: this job formats " + name_ + " itself");
 }
 
-void Output::set_written(Extent extent) {
+void Output::set_written(WrittenSize extent) {
   written_ = extent;
-  if (directory_ != nullptr && !directory_->written_) directory_->written_ = Extent{};
+  if (directory_ != nullptr && !directory_->written_) directory_->written_ = WrittenSize{};
 }
 
 void Output::start() {
-  require(draft_ != nullptr, "the output is no stream");
+  require(staged_ != nullptr, "the output is no stream");
   if (written_ && written_->is_final) throw Error("nothing more can be written to " + name_);
-  draft_->start();
+  staged_->start();
 }
 
 std::string Output::name_of_part(std::uint64_t number, const std::string& extension) const {
@@ -90,7 +90,7 @@ std::string Output::name_of_part(std::uint64_t number, const std::string& extens
 
 std::unique_ptr<RangeWriter> Output::open(std::uint64_t part, const std::string& folder,
                                           const std::string& extension) {
-  return draft_->open(kind_ == Kind::directory ? folder + name_of_part(part, extension) : member_);
+  return staged_->open(kind_ == Kind::directory ? folder + name_of_part(part, extension) : member_);
 }
 
 void Output::write_stream(std::string_view bytes) {
@@ -112,9 +112,9 @@ void Output::end_stream() const {
 }
 
 void Output::send() {
-  if (!owned_draft_ || !written_ || is_local()) return;
+  if (!owned_staged_ || !written_ || is_local()) return;
   const Phase phase(engine_.report, "upload");
-  draft_->send([&](FunctionRef<void(Post)> produce, FunctionRef<void(std::string_view)> receive) {
+  staged_->send([&](FunctionRef<void(Post)> produce, FunctionRef<void(std::string_view)> receive) {
     const auto deliver = [&](std::string_view items) {
       for (const char* at = items.data(); at < items.data() + items.size();) {
         const std::size_t size = get_varint(at);
@@ -122,7 +122,7 @@ void Output::send() {
         at += size;
       }
     };
-    Shuffle shuffle(engine_, deliver, Shuffle::Counting::off);
+    Shuffle shuffle(engine_, deliver, Shuffle::Accounting::off);
     produce([&](std::size_t rank, std::string_view item) {
       shuffle.add(rank, [&](Bytes& out) {
         out.append_varint(item.size());
@@ -138,7 +138,7 @@ std::unique_ptr<Commit> Output::commit() {
   for (int attempt = 1;; ++attempt) {
     std::unique_ptr<Commit> made;
     try {
-      if (engine_.comm.is_root()) made = draft_->commit();
+      if (engine_.comm.is_root()) made = staged_->commit();
     } catch (const WriteConflict&) {
       if (attempt == most_attempts) throw;
     }
@@ -154,21 +154,21 @@ std::uint64_t& Output::lines_written() const {
 
 void Output::publish(const std::vector<Output*>& outputs) {
   Comm& comm = outputs.front()->engine_.comm;
-  std::vector<Output*> drafted;
+  std::vector<Output*> staged_outputs;
   for (Output* output : outputs) {
     if (output->kind_ != Kind::stream && !output->written_)
       throw Error("the job ended without writing its output " + output->name_);
-    if (output->owned_draft_) drafted.push_back(output);
+    if (output->owned_staged_) staged_outputs.push_back(output);
   }
-  std::stable_partition(drafted.begin(), drafted.end(),
-                        [](const Output* output) { return output->draft_->can_be_undone(); });
-  for (const Output* output : drafted) {
-    if (!comm.is_root()) output->draft_->leave();
+  std::stable_partition(staged_outputs.begin(), staged_outputs.end(),
+                        [](const Output* output) { return output->staged_->can_be_undone(); });
+  for (const Output* output : staged_outputs) {
+    if (!comm.is_root()) output->staged_->leave();
   }
   comm.barrier();
   std::vector<std::unique_ptr<Commit>> commits;
-  commits.reserve(drafted.size());
-  for (Output* output : drafted) commits.push_back(output->commit());
+  commits.reserve(staged_outputs.size());
+  for (Output* output : staged_outputs) commits.push_back(output->commit());
   if (comm.is_root()) std::ranges::for_each(commits, &Commit::keep);
   comm.barrier();
 }

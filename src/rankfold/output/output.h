@@ -11,8 +11,8 @@
 
 namespace rankfold::detail {
 
-// A result that appears whole or not at all: a draft in a store, until publish(). Only a stream,
-// such as standard output, is written at once.
+// A result that appears whole or not at all: a staged output in a store, until publish(). Only a
+// stream, such as standard output, is written at once.
 class Output : Immovable {
  public:
   enum class Kind { stream, file, directory };
@@ -26,8 +26,8 @@ class Output : Immovable {
   Kind kind() const { return kind_; }
   Codec codec() const { return codec_; }
   const std::string& name() const { return name_; }  // for messages
-  std::string place() const { return owned_draft_ ? owned_draft_->place() : ""; }
-  bool replaces_something() const { return owned_draft_ && owned_draft_->replaces_something(); }
+  std::string place() const { return owned_staged_ ? owned_staged_->place() : ""; }
+  bool replaces_something() const { return owned_staged_ && owned_staged_->replaces_something(); }
 
   // For rows that the job does not format itself. Throws a UsageError if the name promises
   // something else.
@@ -44,13 +44,13 @@ class Output : Immovable {
   std::uint64_t& lines_written() const;
 
   // What has been written so far, the same on all ranks. The next write follows it.
-  struct Extent {
+  struct WrittenSize {
     std::uint64_t bytes = 0;  // of a file
     std::uint64_t parts = 0;  // of a directory
     bool is_final = false;    // nothing can follow, as in HDF5
   };
-  const std::optional<Extent>& written() const { return written_; }
-  void set_written(Extent extent);
+  const std::optional<WrittenSize>& written() const { return written_; }
+  void set_written(WrittenSize extent);
 
   // For a file or a directory. start() is collective, and comes first.
   void start();
@@ -58,8 +58,8 @@ class Output : Immovable {
   std::unique_ptr<RangeWriter> open(std::uint64_t part, const std::string& folder = "",
                                     const std::string& extension = "");
   bool is_local() const { return store_of(name_).is_local(); }
-  std::unique_ptr<RangeWriter> open_member(const std::string& name) { return draft_->open(name); }
-  std::optional<std::string> local_path() const { return draft_->local_path(member_); }
+  std::unique_ptr<RangeWriter> open_member(const std::string& name) { return staged_->open(name); }
+  std::optional<std::string> local_path() const { return staged_->local_path(member_); }
 
   // For a stream, on rank 0. Once the reader of standard output has gone, as after `| head`, bytes
   // are dropped.
@@ -80,11 +80,11 @@ class Output : Immovable {
   std::string name_;
   Codec codec_;
   Kind kind_ = Kind::stream;
-  std::unique_ptr<Draft> owned_draft_;
-  Draft* draft_ = nullptr;
+  std::unique_ptr<StagedOutput> owned_staged_;
+  StagedOutput* staged_ = nullptr;
   Output* directory_ = nullptr;
   std::string member_;
-  std::optional<Extent> written_;
+  std::optional<WrittenSize> written_;
   bool is_standard_output_ = false;
   File stream_;
   bool reader_has_gone_ = false;

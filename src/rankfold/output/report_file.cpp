@@ -14,7 +14,7 @@ bool is_earlier_report(const std::string& path) {
   BufferedReader raw(source);
   bool is_report = false;
   try {
-    unpack(raw, path, {}, [&](const std::string&, BufferedReader& in) {
+    decompress_layers(raw, path, {}, [&](const std::string&, BufferedReader& in) {
       using Json = nlohmann::json;
       int keys = 0;
       const auto count_keys = [&](int depth, Json::parse_event_t event, const Json& value) {

@@ -22,30 +22,30 @@ RowFormatter::RowFormatter(RowSyntax syntax, Schema schema)
       before.push_back(':');
     }
     Writing& writing =
-        writings_.emplace_back(Writing{way_for(schema_[i]), std::string(before.view())});
-    if (writing.way == Way::json_typed) writing.parser.emplace(schema_[i].locale);
+        writings_.emplace_back(Writing{style_for(schema_[i]), std::string(before.view())});
+    if (writing.style == CellStyle::json_typed) writing.parser.emplace(schema_[i].locale);
   }
 }
 
-RowFormatter::Way RowFormatter::way_for(const ColumnSpec& spec) const {
-  if (spec.storage == Storage::formatted) return Way::as_it_is;
+RowFormatter::CellStyle RowFormatter::style_for(const ColumnSpec& spec) const {
+  if (spec.storage == Storage::formatted) return CellStyle::as_it_is;
   const Family family = spec.written_type().family();
   if (syntax_.is_delimited()) {
     const bool is_safe = std::string_view(",;|\t").find(syntax_.dialect.separator) != npos;
-    return !spec.holds_bytes() && family != Family::duration && is_safe ? Way::printed
-                                                                        : Way::delimited_text;
+    return !spec.holds_bytes() && family != Family::duration && is_safe ? CellStyle::printed
+                                                                        : CellStyle::delimited_text;
   }
-  if (spec.storage == Storage::json) return Way::json_value;
+  if (spec.storage == Storage::json) return CellStyle::json_value;
   if (spec.storage == Storage::text)
-    return family <= Family::number ? Way::json_typed : Way::json_string;
-  return family == Family::text && spec.written_type().id < TypeId::json ? Way::json_string
-                                                                         : Way::json_native;
+    return family <= Family::number ? CellStyle::json_typed : CellStyle::json_string;
+  return family == Family::text && spec.written_type().id < TypeId::json ? CellStyle::json_string
+                                                                         : CellStyle::json_native;
 }
 
 void RowFormatter::take_columns(std::span<const ColumnPtr> columns) {
   for (std::size_t i = 0; i < columns.size(); ++i) {
-    const Way way = writings_[i].way;
-    const bool is_text = way == Way::delimited_text || way == Way::json_string;
+    const CellStyle style = writings_[i].style;
+    const bool is_text = style == CellStyle::delimited_text || style == CellStyle::json_string;
     writings_[i].column =
         without_dictionary(is_text ? to_text(columns[i], schema_[i]) : columns[i]);
   }
@@ -61,26 +61,26 @@ void RowFormatter::take_columns(std::span<const ColumnPtr> columns) {
       continue;
     }
     const ColumnSpec& spec = schema_[static_cast<std::size_t>(&writing - writings_.data())];
-    switch (writing.way) {
-      case Way::as_it_is:
+    switch (writing.style) {
+      case CellStyle::as_it_is:
         out.append(column.texts()[row]);
         break;
-      case Way::delimited_text:
+      case CellStyle::delimited_text:
         append_delimited_cell(out, column.texts()[row], syntax_.dialect, syntax_.is_raw);
         break;
-      case Way::printed:
+      case CellStyle::printed:
         append_value_text(out, column, row, spec);
         break;
-      case Way::json_string:
+      case CellStyle::json_string:
         append_checked_string(out, column.texts()[row], syntax_.output);
         break;
-      case Way::json_typed:
+      case CellStyle::json_typed:
         append_typed_cell(out, column.texts()[row], *writing.parser, syntax_.output);
         break;
-      case Way::json_value:
+      case CellStyle::json_value:
         append_on_one_line(out, column.texts()[row]);
         break;
-      case Way::json_native: {
+      case CellStyle::json_native: {
         const std::size_t value = out.size();
         append_value_json(out, column, row, spec);
         if (spec.holds_bytes()) check_is_utf8(out.view().substr(value), "JSON", syntax_.output);

@@ -20,7 +20,7 @@ class RowFormatter : Immovable {
   ColumnPtr lines_of(std::span<const ColumnPtr> columns, std::size_t rows);
 
  private:
-  enum class Way : std::uint8_t {
+  enum class CellStyle : std::uint8_t {
     as_it_is,
     delimited_text,
     printed,
@@ -31,13 +31,13 @@ class RowFormatter : Immovable {
   };
 
   struct Writing {
-    Way way;
+    CellStyle style;
     std::string before;
     std::optional<CellParser> parser = std::nullopt;
     ColumnPtr column = nullptr;  // of the current batch
   };
 
-  Way way_for(const ColumnSpec& spec) const;
+  CellStyle style_for(const ColumnSpec& spec) const;
   void take_columns(std::span<const ColumnPtr> columns);
   void append_row(Bytes& out, std::size_t row) const;
 

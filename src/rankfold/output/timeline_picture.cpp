@@ -25,7 +25,7 @@ std::uint32_t paled(std::uint32_t colour, int waited_percent) {
 
 class TimelineScript {
  public:
-  TimelineScript(const Report& report, std::vector<Timeline::Row> rows, double step_seconds)
+  TimelineScript(const Report& report, std::vector<Timeline::TimelineRow> rows, double step_seconds)
       : ranks_(report.per_rank()),
         rows_(std::move(rows)),
         step_(step_seconds),
@@ -84,7 +84,7 @@ class TimelineScript {
     return found;
   }
 
-  std::uint32_t colour_at(const Timeline::Row& row, std::size_t step) {
+  std::uint32_t colour_at(const Timeline::TimelineRow& row, std::size_t step) {
     const std::string& phase = row.phases[static_cast<unsigned char>(row.phase_at[step])];
     const auto place =
         static_cast<std::size_t>(std::ranges::find(phases_, phase) - phases_.begin());
@@ -92,7 +92,7 @@ class TimelineScript {
     return paled(colours[place % colours.size()], row.waited[step]);
   }
 
-  std::string cells_of(const Timeline::Row& row, const std::string& height) {
+  std::string cells_of(const Timeline::TimelineRow& row, const std::string& height) {
     std::string cells;
     for (std::size_t begin = 0, end = 0; begin < row.phase_at.size(); begin = end) {
       const std::uint32_t colour = colour_at(row, begin);
@@ -103,8 +103,8 @@ class TimelineScript {
     return cells;
   }
 
-  const std::vector<Figures>& ranks_;
-  std::vector<Timeline::Row> rows_;
+  const std::vector<Metrics>& ranks_;
+  std::vector<Timeline::TimelineRow> rows_;
   double step_;
   std::size_t band_;  // ranks to a row
   std::vector<std::string> phases_;
@@ -116,7 +116,7 @@ void draw_timeline(Engine& engine, const Scratch& scratch, const Picture& pictur
   Report& report = engine.report;
   const std::uint64_t microseconds =
       engine.comm.max(static_cast<std::uint64_t>(1e6 * report.seconds("total")));
-  std::vector<Timeline::Row> rows = engine.comm.gather(
+  std::vector<Timeline::TimelineRow> rows = engine.comm.gather(
       report.final_timeline().finish(1e-6 * static_cast<double>(microseconds + 1)));
   const double step = report.final_timeline().step_seconds();
   picture.draw(

@@ -175,8 +175,8 @@ Schema schema_of_cells(Comm& comm, const RowPlan& plan, ScanCells scan,
   if (plan.syntax.format != RowFormat::parquet) return schema;
 
   TypeFinder finder(plan);
-  Listener nobody;
-  scan(nobody, finder);
+  Observer no_observer;
+  scan(no_observer, finder);
   if (!comm.any(finder.has_rows)) give_example(finder);
   const auto columns =
       fold_at_root(comm, finder.columns, [](std::vector<std::vector<TypeOfCells>>& all) {
@@ -193,7 +193,7 @@ Schema schema_of_cells(Comm& comm, const RowPlan& plan, ScanCells scan,
   return schema;
 }
 
-class BatchSink final : public ColumnSink, public Listener {
+class BatchSink final : public ColumnSink, public Observer {
  public:
   BatchSink(const RowPlan& plan, BatchWriter& writer)
       : ColumnSink(plan),

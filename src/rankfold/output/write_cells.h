@@ -7,7 +7,7 @@
 
 namespace rankfold::detail {
 
-class Listener;
+class Observer;
 
 // How one write of a dataset goes.
 struct RowPlan {
@@ -28,7 +28,7 @@ class NamedSink : public Sink {
   static constexpr bool names_columns = true;
 };
 
-using ScanCells = FunctionRef<void(Listener&, NamedSink&)>;  // gives it this rank's rows
+using ScanCells = FunctionRef<void(Observer&, NamedSink&)>;  // gives it this rank's rows
 
 // Collective. For Parquet, a first pass finds the columns' types, since a Cell carries its own.
 // Without any rows they are those that `give_example` shows.

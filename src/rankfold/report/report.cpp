@@ -116,7 +116,7 @@ void Report::gather() {
   own_.host = host_name();
   own_.seconds_waited = timeline_.seconds_waited();
   per_rank_ = comm_.gather(own_);
-  for (const Figures& rank : per_rank_) {
+  for (const Metrics& rank : per_rank_) {
     total_.add(rank);
     for (const auto& [name, time] : rank.seconds) {
       total_.seconds[name] = std::max(total_.seconds[name], time);
@@ -139,9 +139,9 @@ std::string Report::json() const {
     report["inputs"].push_back(
         {{"names", input.names}, {"files", input.files}, {"bytes", input.bytes}});
   std::map<std::string, int> ranks_by_host;
-  for (const Figures& rank : per_rank_) ++ranks_by_host[rank.host];
+  for (const Metrics& rank : per_rank_) ++ranks_by_host[rank.host];
   report["hosts"] = ranks_by_host;
-  for (const Figures& rank : per_rank_) {
+  for (const Metrics& rank : per_rank_) {
     nlohmann::ordered_json entry{{"host", rank.host},
                                  {"peak_rss_bytes", rank.peak_rss_bytes},
                                  {"seconds_waiting", rank.seconds_waited}};
@@ -162,7 +162,7 @@ void Report::print_summary() {
       fmt::format("read {} ({}", show_count(counters["records_read"], "record"), show_size(bytes));
   if (!total_.formats.empty()) line += fmt::format(" as {}", fmt::join(total_.formats, ", "));
   if (counters["bytes_unpacked"] > bytes)
-    line += ", " + show_size(counters["bytes_unpacked"]) + " unpacked";
+    line += ", " + show_size(counters["bytes_unpacked"]) + " decompressed";
   if (counters["bytes_resumed"] > 0)
     line += ", " + show_size(counters["bytes_resumed"]) + " of it by earlier runs";
   line += ")";

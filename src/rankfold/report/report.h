@@ -29,7 +29,7 @@ struct Findings {
 };
 
 // With what the run cost.
-struct Figures : Findings {
+struct Metrics : Findings {
   std::map<std::string, double> seconds;
   std::uint64_t peak_rss_bytes = 0;
   std::string host;
@@ -77,7 +77,7 @@ class Report : Immovable {
   void set_command_line(const std::vector<std::string>& words);
   void skipped(std::uint64_t place, FunctionRef<std::string()> describe);
 
-  Figures& own() { return own_; }
+  Metrics& own() { return own_; }
   std::uint64_t inputs_opened = 0;
   std::set<std::uint64_t> inputs_read;  // by number; a second pass adds nothing to the figures
 
@@ -85,8 +85,8 @@ class Report : Immovable {
   void gather();
   std::vector<std::string>& skipped_records() { return shown_; }  // the first few, in input order
   Timeline& final_timeline() { return final_timeline_; }          // on all ranks
-  const Figures& total() const { return total_; }
-  const std::vector<Figures>& per_rank() const { return per_rank_; }
+  const Metrics& total() const { return total_; }
+  const std::vector<Metrics>& per_rank() const { return per_rank_; }
   std::string json() const;
   void print_summary();
 
@@ -99,10 +99,10 @@ class Report : Immovable {
   Timeline final_timeline_{start_};
   std::vector<std::string> command_line_;
   std::vector<InputNote> inputs_;
-  Figures own_;
-  Figures total_;
+  Metrics own_;
+  Metrics total_;
   std::vector<std::string> shown_;
-  std::vector<Figures> per_rank_;
+  std::vector<Metrics> per_rank_;
 };
 
 // Adds its lifetime to a phase's seconds, and names the phase in the progress. Phases may nest.

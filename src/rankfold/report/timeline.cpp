@@ -35,10 +35,10 @@ void Timeline::has_waited(Clock::time_point since) {
   }
 }
 
-Timeline::Row Timeline::finish(double seconds) {
+Timeline::TimelineRow Timeline::finish(double seconds) {
   extend_to(seconds);
-  Row row{phases_, "", ""};
-  for (const Step& step : steps_) {
+  TimelineRow row{phases_, "", ""};
+  for (const TimeStep& step : steps_) {
     row.phase_at += static_cast<char>(step.phase);
     row.waited += static_cast<char>(std::lround(100 * std::min(1.0, step.waited / step_seconds_)));
   }

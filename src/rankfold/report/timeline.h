@@ -13,7 +13,7 @@ class Timeline {
  public:
   static constexpr std::size_t most_steps = 256;
 
-  struct Row {
+  struct TimelineRow {
     std::vector<std::string> phases;
     std::string phase_at;  // for each step, a place in `phases`
     std::string waited;    // and how much of it was spent waiting, in hundredths
@@ -32,11 +32,11 @@ class Timeline {
   double seconds_waited() const { return seconds_waited_; }
 
   // In steps that are the same on all ranks that give the same `seconds`.
-  Row finish(double seconds);
+  TimelineRow finish(double seconds);
   double step_seconds() const { return step_seconds_; }
 
  private:
-  struct Step {
+  struct TimeStep {
     std::size_t phase = 0;
     double waited = 0;
   };
@@ -47,7 +47,7 @@ class Timeline {
   std::vector<std::string> phases_{"working"};
   std::size_t phase_ = 0;
   double step_seconds_ = 1e-4;
-  std::vector<Step> steps_;
+  std::vector<TimeStep> steps_;
   double seconds_waited_ = 0;
 };
 

@@ -105,7 +105,7 @@ std::string local_path(const std::string& given) {
   }
   if (given.starts_with("file://")) return given.substr(7);
   if (s3::has_scheme(given)) {
-    throw UsageError(s3::Place::of(given).name() +
+    throw UsageError(s3::ObjectPath::of(given).name() +
                      " is not a local path; S3 is for jobs' inputs, side files and outputs");
   }
   const std::size_t colon = given.find("://");

@@ -15,7 +15,7 @@ class FileStore final : public Store {
   std::uint64_t mark(const InputFile& file, int rank) const override;
   std::unique_ptr<RangeReader> open(const InputFile& file) const override;
   bool would_replace(const std::string& place, const InputFile& file) const override;
-  std::unique_ptr<Draft> draft(Comm& comm, DraftOptions options) const override;
+  std::unique_ptr<StagedOutput> stage_output(Comm& comm, StagingOptions options) const override;
 };
 
 // Drops file://, and refuses other schemes.

@@ -43,9 +43,9 @@ class FileWriter final : public RangeWriter {
 };
 
 // It is written under a hidden name beside its place.
-class FileDraft final : public Draft {
+class StagedFile final : public StagedOutput {
  public:
-  FileDraft(Comm& comm, DraftOptions options)
+  StagedFile(Comm& comm, StagingOptions options)
       : comm_(comm),
         options_(std::move(options)),
         name_(options_.name),
@@ -54,7 +54,7 @@ class FileDraft final : public Draft {
     std::tie(place_, exists_) = comm.broadcast(std::pair(place_, exists_));
   }
 
-  ~FileDraft() override {
+  ~StagedFile() override {
     if (hidden_.empty()) return;
     const auto remove = [path = hidden_] {
       std::error_code ignored;
@@ -106,7 +106,7 @@ class FileDraft final : public Draft {
 
  private:
   std::string path_of(const std::string& member) const {
-    require(!hidden_.empty(), "the draft has been started");
+    require(!hidden_.empty(), "the staged output has been started");
     return member.empty() ? hidden_ : hidden_ + "/" + member;
   }
 
@@ -165,7 +165,7 @@ class FileDraft final : public Draft {
   }
 
   Comm& comm_;
-  DraftOptions options_;
+  StagingOptions options_;
   std::string name_;
   bool is_directory_;
   std::string place_;
@@ -175,9 +175,9 @@ class FileDraft final : public Draft {
 
 }  // namespace
 
-std::unique_ptr<Draft> FileStore::draft(Comm& comm, DraftOptions options) const {
+std::unique_ptr<StagedOutput> FileStore::stage_output(Comm& comm, StagingOptions options) const {
   options.name = local_path(options.name);
-  return std::make_unique<FileDraft>(comm, std::move(options));
+  return std::make_unique<StagedFile>(comm, std::move(options));
 }
 
 }  // namespace rankfold::detail

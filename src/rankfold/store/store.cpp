@@ -18,7 +18,7 @@ const Store& store_of(const std::string& name) {
 
 std::string plain_name(const std::string& given) {
   if (!s3::has_scheme(given)) return local_path(given);
-  s3::Place::of(given);
+  s3::ObjectPath::of(given);
   return given;
 }
 

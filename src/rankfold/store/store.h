@@ -68,7 +68,7 @@ class RangeReader : Immovable {
   virtual void check_unchanged() const = 0;
 };
 
-// One file of a draft. Ranks may write ranges that do not overlap at the same time.
+// One file of a staged output. Ranks may write ranges that do not overlap at the same time.
 class RangeWriter : Immovable {
  public:
   virtual ~RangeWriter() = default;
@@ -76,14 +76,15 @@ class RangeWriter : Immovable {
   virtual void finish() = 0;  // only then are the bytes safe, and seen by other ranks
 };
 
-// A draft that has been given its name. Unless it is kept, destroying it undoes that.
+// A staged output that has been given its name. Unless it is kept, destroying it undoes that.
 class Commit : Immovable {
  public:
   virtual ~Commit() = default;
   virtual void keep() = 0;  // does not fail
 };
 
-// From a commit that another writer has disturbed. The draft may be sent and committed again.
+// From a commit that another writer has disturbed. The staged output may be sent and committed
+// again.
 class WriteConflict : public Error {
  public:
   using Error::Error;
@@ -96,15 +97,15 @@ using Exchange =
 
 // A file, or a directory of files, that nobody sees before its commit. Destroying it removes
 // whatever was not committed.
-class Draft : Immovable {
+class StagedOutput : Immovable {
  public:
-  virtual ~Draft() = default;
-  virtual const std::string& place() const = 0;  // one spelling for each final place
+  virtual ~StagedOutput() = default;
+  virtual const std::string& place() const = 0;  // one form for each final place
   virtual bool replaces_something() const = 0;
   virtual bool can_be_undone() const { return true; }  // its commit
 
   virtual void start() = 0;  // collective, and before the two below
-  // `member` names a file of a directory, and is empty for a draft that is one file.
+  // `member` names a file of a directory, and is empty for a staged output that is one file.
   virtual std::unique_ptr<RangeWriter> open(const std::string& member) = 0;
   // For other programs, where the store is a file system.
   virtual std::optional<std::string> local_path(const std::string& member) const = 0;
@@ -117,7 +118,7 @@ class Draft : Immovable {
   virtual std::unique_ptr<Commit> commit() = 0;
 };
 
-struct DraftOptions {
+struct StagingOptions {
   std::string name;  // a final slash means a directory
   bool overwrite = false;
   bool create_parents = false;
@@ -155,10 +156,10 @@ class Store : Immovable {
   virtual std::uint64_t mark(const InputFile& file, int rank) const = 0;
   virtual std::unique_ptr<RangeReader> open(const InputFile& file) const = 0;
 
-  // Whether replacing what is at a draft's place would destroy a file of this store.
+  // Whether replacing what is at a staged output's place would destroy a file of this store.
   virtual bool would_replace(const std::string& place, const InputFile& file) const = 0;
   // Collective. Checks now what would otherwise fail after the work.
-  virtual std::unique_ptr<Draft> draft(Comm& comm, DraftOptions options) const = 0;
+  virtual std::unique_ptr<StagedOutput> stage_output(Comm& comm, StagingOptions options) const = 0;
 };
 
 // By the name's scheme. Throws a UsageError for one that no store has.
@@ -167,7 +168,7 @@ const Store& store_of(const std::string& name);
 // Without file://. Throws as store_of() does.
 std::string plain_name(const std::string& given);
 
-// Throws if replacing what is at a draft's place would destroy one of `files`.
+// Throws if replacing what is at a staged output's place would destroy one of `files`.
 void check_not_input(const std::string& place, const std::vector<InputFile>& files);
 
 // Where the listing of a name begins: the directory that it is, or that its glob starts in.

@@ -44,21 +44,21 @@ std::string types_in(const Schema& schema) {
 class ReportMark {
  public:
   explicit ReportMark(Report& report)
-      : report_(report), figures_(report.own()), inputs_read_(report.inputs_read) {}
+      : report_(report), metrics_(report.own()), inputs_read_(report.inputs_read) {}
 
   void go_back() {
-    Figures& now = report_.own();
+    Metrics& now = report_.own();
     for (auto& [name, count] : now.counters)
-      count = name == "bytes_spilled" ? count : figures_.counters[name];
-    for (auto& [name, count] : now.job_counters) count = figures_.job_counters[name];
-    now.notes = figures_.notes;
-    now.skipped = figures_.skipped;
+      count = name == "bytes_spilled" ? count : metrics_.counters[name];
+    for (auto& [name, count] : now.job_counters) count = metrics_.job_counters[name];
+    now.notes = metrics_.notes;
+    now.skipped = metrics_.skipped;
     report_.inputs_read = inputs_read_;
   }
 
  private:
   Report& report_;
-  Figures figures_;
+  Metrics metrics_;
   std::set<std::uint64_t> inputs_read_;
 };
 
@@ -103,7 +103,7 @@ class Execution final : public PlanContext {
   void check_guesses(TableFiles* files) override {
     if (files == nullptr) return;
     const bool had_guesses = files->has_guesses();
-    const bool has_all_rows = files->end_census();
+    const bool has_all_rows = files->end_statistics();
     read_.insert(files);
     if (!had_guesses && has_all_rows) return;
     QueryPlan again = bind_query(engine, *query_, destination_, tables);
@@ -129,7 +129,7 @@ class Execution final : public PlanContext {
 
   void bind() {
     const auto learns_more = [this](TableFiles& files) {
-      return files.settle_doubts() ||
+      return files.resolve_ambiguities() ||
              ((files.needs_count_in_advance() || must_be_sure(files)) && files.count_in_advance());
     };
     do {
@@ -191,7 +191,7 @@ class Execution final : public PlanContext {
     TableFiles* const files = rows->files();
     if (files != nullptr) {
       next_pass = {.stops_at_wrong_guess = formats_rows = true, .can_start_again = !is_live};
-      files->start_census();
+      files->start_statistics();
     }
     const auto last_header = output.last_header;
     const Phase phase(engine.report, "write");
@@ -227,16 +227,17 @@ void write_query(Engine& engine, std::shared_ptr<const Query> query, Output& out
 
 QueryRows open_rows(Engine& engine, std::shared_ptr<const Query> query,
                     const std::vector<Field>& fields, bool keep_empty) {
-  struct Opened {
+  struct OpenQuery {
     Execution execution;
     OperatorPtr rows = nullptr;
   };
-  const std::shared_ptr<Opened> opened(new Opened{{engine, std::move(query), {.fields = fields}}});
+  const std::shared_ptr<OpenQuery> opened(
+      new OpenQuery{{engine, std::move(query), {.fields = fields}}});
   opened->rows = opened->execution.open_for_job();
-  const auto read = [opened, fields, keep_empty](Listener& listener, Source<Row>::Visit visit) {
+  const auto read = [opened, fields, keep_empty](Observer& observer, Source<Row>::Visit visit) {
     const QueryPlan& plan = opened->execution.plan;
     RowView view(fields, keep_empty, opened->execution.engine.report.job_counter("empty cells"));
-    opened->rows->run(listener, [&](const Batch& batch) {
+    opened->rows->run(observer, [&](const Batch& batch) {
       view.visit({batch.rows, columns_of(batch, plan.result), batch.origin, batch.rows_in_origin},
                  plan.schema, visit);
     });

@@ -42,9 +42,9 @@ class RowsAsDocuments final : public StoredDocuments {
                       request.fields, true);
   }
 
-  void read(Listener& listener, Visit visit) override {
+  void read(Observer& observer, Visit visit) override {
     std::string place;
-    rows_.read(listener, [&](const Row& row) {
+    rows_.read(observer, [&](const Row& row) {
       if (id_field_ && row.text(1).empty()) throw BadRecord("the --id-field is empty");
       if (has_ids_ && !id_field_) place = RowView::of(row).id_of(row);
       visit({id_field_ ? row.text(1) : place, row.text(0), CorpusKind::csv});
@@ -56,7 +56,7 @@ class RowsAsDocuments final : public StoredDocuments {
   void write_without(Pairs& positions, std::optional<SegmentSizes> sizes) override {
     positions.own(Order::any);
     const ScopedValue<Journal*> unsaved(engine_.journal, nullptr);
-    const auto on_trial = input_.read_on_trial();
+    const auto on_trial = input_.read_uncounted();
     if (input_.facts().has_pipe) sizes.reset();
     write_query(engine_,
                 std::make_shared<Query>(
@@ -97,11 +97,11 @@ class OtherDocuments final : public StoredDocuments {
 
   bool can_be_written() const override { return is_text_; }
 
-  void read(Listener& listener, Visit visit) override {
-    SegmentObserver observer(listener, [&](std::uint32_t number) {
+  void read(Observer& observer, Visit visit) override {
+    ForwardingObserver forwarding(observer, [&](std::uint32_t number) {
       if (piped_) piped_->start_segment(number);
     });
-    read_records(observer, [&](const TextRecord& record) {
+    read_records(forwarding, [&](const TextRecord& record) {
       if (piped_) piped_->add_raw("", with_its_end(record.text));
       visit(record);
     });
@@ -117,7 +117,8 @@ class OtherDocuments final : public StoredDocuments {
     PlacedValues placed(*sizes, positions);
     const Phase phase(engine_.report, "write");
     OrderedWriter writer(engine_, output_, "", &output_.lines_written());
-    SegmentObserver follower(writer, [&](std::uint32_t number) { placed.start_segment(number); });
+    ForwardingObserver follower(writer,
+                                [&](std::uint32_t number) { placed.start_segment(number); });
     read_lines_again(follower, [&](std::string_view line) {
       bool is_kept = true;
       placed.next([&](std::uint64_t, std::string_view) { is_kept = false; });
@@ -131,19 +132,19 @@ class OtherDocuments final : public StoredDocuments {
   }
 
  private:
-  void read_lines_again(Listener& listener, FunctionRef<void(std::string_view)> visit) {
+  void read_lines_again(Observer& observer, FunctionRef<void(std::string_view)> visit) {
     if (piped_)
-      return piped_->scan(Spool::Reader::keep, listener,
+      return piped_->scan(Spool::Reader::keep, observer,
                           [&](const EncodedPair& kept) { visit(kept.value); });
-    const auto on_trial = input_.read_on_trial();
-    read_records(listener, [&](const TextRecord& record) { visit(with_its_end(record.text)); });
+    const auto on_trial = input_.read_uncounted();
+    read_records(observer, [&](const TextRecord& record) { visit(with_its_end(record.text)); });
   }
 
-  void read_records(Listener& listener, Visit visit) {
-    const Kept of_documents(engine_, reader_->found, std::plus{});
-    const Kept of_tables(engine_, reader_->table.request.found, std::plus{});
+  void read_records(Observer& observer, Visit visit) {
+    const CheckpointedVariable of_documents(engine_, reader_->found, std::plus{});
+    const CheckpointedVariable of_tables(engine_, reader_->table.request.found, std::plus{});
     std::string checked;
-    read_format<VisitDocument>(input_, *reader_, listener, [&](const TextRecord& record) {
+    read_format<VisitDocument>(input_, *reader_, observer, [&](const TextRecord& record) {
       if (reader_->current->is_empty() && is_text_) return;  // it is a document, but has no line
       const std::string& file = reader_->current->name();
       if (record.format == CorpusKind::text && !is_chosen_ && file != checked)
@@ -174,14 +175,14 @@ CorpusKind kind_of_first_file(Input& input, const TextFormat& format) {
   const DocumentReader reader(format, Grain::record);
   const bool is_open = format.kind == CorpusKind::recognized;
   CorpusKind kind = is_open ? CorpusKind::csv : reader.kind_of({});  // no rows suit any output
-  const auto find_kind = [&](Piece& piece) {
-    if (piece.head().empty() || (input.files().size() > 1 && is_beside_pubmed(piece))) return;
+  const auto find_kind = [&](ShardReader& shard) {
+    if (shard.head().empty() || (input.files().size() > 1 && is_beside_pubmed(shard))) return;
     Layout layout;
-    reader.settle(piece, layout);
+    reader.detect(shard, layout);
     kind = reader.kind_of(layout);
-    if (trim(piece.head()).empty()) return;
-    if (is_open && kind == CorpusKind::text) refuse_table_without_text(piece.name());
-    piece.stop();
+    if (trim(shard.head()).empty()) return;
+    if (is_open && kind == CorpusKind::text) refuse_table_without_text(shard.name());
+    shard.stop();
   };
   for (const InputFile& file : input.files()) {
     if (input.look(file, find_kind)) break;

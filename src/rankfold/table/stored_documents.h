@@ -21,7 +21,7 @@ class StoredDocuments : Immovable {
   virtual ~StoredDocuments() = default;
 
   virtual bool can_be_written() const { return true; }
-  virtual void read(Listener& listener, Visit visit) = 0;
+  virtual void read(Observer& observer, Visit visit) = 0;
   virtual void conclude() = 0;  // after the first pass
   // `sizes` are those of the first pass, if another will have the same.
   virtual void write_without(Pairs& positions, std::optional<SegmentSizes> sizes) = 0;

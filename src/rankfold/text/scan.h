@@ -10,12 +10,12 @@
 
 namespace rankfold::detail {
 
-// Text is scanned a stretch at a time, so that the positions found stay in the fastest cache.
-inline constexpr std::size_t scan_stretch = 4096;
-using Positions = std::array<std::uint32_t, scan_stretch + 80>;
+// Text is scanned a chunk at a time, so that the positions found stay in the fastest cache.
+inline constexpr std::size_t scan_chunk = 4096;
+using Positions = std::array<std::uint32_t, scan_chunk + 80>;
 using ByteSet = std::array<char, 4>;  // repeat a byte to look for fewer
 
-// Each takes at most one stretch, writes positions in it, and returns how many.
+// Each takes at most one chunk, writes positions in it, and returns how many.
 std::size_t find_word_edges(std::string_view text, bool inside_word, std::uint32_t* positions);
 std::size_t find_bytes(std::string_view text, ByteSet wanted, std::uint32_t* positions);
 
@@ -53,8 +53,8 @@ std::size_t copy_ascii_words(std::string_view text, char* to);
 template <class Visit>
 void for_each_byte_of(std::string_view text, ByteSet wanted, Visit&& visit) {
   Positions found;
-  for (std::size_t start = 0; start < text.size(); start += scan_stretch) {
-    const std::size_t count = find_bytes(text.substr(start, scan_stretch), wanted, found.data());
+  for (std::size_t start = 0; start < text.size(); start += scan_chunk) {
+    const std::size_t count = find_bytes(text.substr(start, scan_chunk), wanted, found.data());
     for (std::size_t i = 0; i < count; ++i) visit(text.data() + start + found[i]);
   }
 }

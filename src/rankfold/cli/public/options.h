@@ -20,7 +20,7 @@ struct Option;
 namespace detail {
 
 // For a job with a syntax of its own.
-struct Syntax {
+struct CustomSyntax {
   // Returns the arguments that it leaves to the shared options, which it is shown.
   std::function<std::vector<std::string>(const std::vector<std::string>&,
                                          const std::vector<Option>&)>
@@ -142,7 +142,7 @@ class Options {
   bool writes_table = false;
   // If set, -o is required and is a directory of these files.
   std::vector<std::string> output_files;
-  std::optional<detail::Syntax> syntax;
+  std::optional<detail::CustomSyntax> syntax;
   const Checkpointing* checkpointing = nullptr;  // if --checkpoint is among these options
 
  private:

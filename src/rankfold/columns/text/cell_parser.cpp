@@ -8,13 +8,13 @@
 namespace rankfold::detail {
 namespace {
 
-std::string doubt_about_mark(std::string_view cell) {
+std::string explain_ambiguous_mark(std::string_view cell) {
   return excerpt(cell) +
          " may have a decimal mark or a thousands separator; choose with --decimal point or "
          "--decimal comma";
 }
 
-std::string doubt_about_order(std::string_view cell, Readings orders) {
+std::string explain_ambiguous_order(std::string_view cell, Candidates orders) {
   const bool year_is_open = (orders & 4U) != 0;
   const char* const choices =
       all_digits(cell)
@@ -56,7 +56,7 @@ Number number_of(const ParsedNumber& finite) {
           finite.is_integer && !is_whole};
 }
 
-void ReadingsSeen::add(const ReadingsSeen& other) {
+void CandidatesSeen::add(const CandidatesSeen& other) {
   marks &= other.marks;
   assumed_marks &= other.assumed_marks;
   orders &= other.orders;
@@ -64,7 +64,7 @@ void ReadingsSeen::add(const ReadingsSeen& other) {
     guessed = other.guessed;
 }
 
-void ReadingsSeen::check(const std::string& table) const {
+void CandidatesSeen::check(const std::string& table) const {
   if (orders == 0)
     throw Error(table + " has dates in more than one order; choose one with --time-format");
   if (marks == 0)
@@ -74,7 +74,8 @@ void ReadingsSeen::check(const std::string& table) const {
   if ((marks & assumed_marks) == 0)
     throw Error(fmt::format("{} shows only far below its start that it needs --decimal {}", table,
                             marks == comma_only ? "comma" : "point"));
-  if (!guessed.empty() && marks == any_mark) throw Error(table + ": " + doubt_about_mark(guessed));
+  if (!guessed.empty() && marks == any_mark)
+    throw Error(table + ": " + explain_ambiguous_mark(guessed));
 }
 
 CellParser::CellParser(Locale locale) : locale_(std::move(locale)) {
@@ -89,16 +90,16 @@ NumberReading CellParser::read_number(std::string_view cell) const {
     return reading;
   }
 
-  Readings mark = locale_.marks;
+  Candidates mark = locale_.marks;
   if (mark == any_mark) {
     const DecimalMark shown = decimal_mark_in(cell);
-    mark = reading.shown = readings_of(shown);
+    mark = reading.shown = candidates_of(shown);
     if (shown == DecimalMark::either) {
       mark = reading.assumed = locale_.likely_mark();
       // 1.234 is a thousand and more only where decimal commas are at home.
       reading.is_guess = !std::has_single_bit(locale_.marks_of_other_columns) &&
                          (!locale_.point_is_usual || cell.find(',') != npos);
-      if (reading.is_guess && locale_.doubts_marks) reading.problem = Problem::ambiguous;
+      if (reading.is_guess && locale_.has_ambiguous_marks) reading.problem = Problem::ambiguous;
     }
   }
   const auto number = parse_decimal(cell, mark == comma_only);
@@ -117,9 +118,9 @@ TimeReading CellParser::read_time(std::string_view cell) const {
     if (const auto month = parse_month(cell)) return {*month, Problem::none, any_order, true};
   }
   const Times times = times_in(cell, locale_.orders);
-  if (times.readings == 0) return {{}, problem_of_other(cell)};
+  if (times.candidates == 0) return {{}, problem_of_other(cell)};
   return {times.time, times.differ ? Problem::ambiguous : Problem::none,
-          times.readings == locale_.orders ? any_order : times.readings};
+          times.candidates == locale_.orders ? any_order : times.candidates};
 }
 
 std::string CellParser::explain(Family wanted, std::string_view cell,
@@ -129,15 +130,15 @@ std::string CellParser::explain(Family wanted, std::string_view cell,
   if (wanted == Family::duration)
     return excerpt(cell) + " is not an interval such as 1-02:03:04" + see_type;
   if (wanted == Family::number) {
-    if (read_number(cell).problem == Problem::ambiguous) return doubt_about_mark(cell);
+    if (read_number(cell).problem == Problem::ambiguous) return explain_ambiguous_mark(cell);
     return excerpt(cell) + (is_number(cell)
                                 ? " has another decimal mark than the rest; see --decimal"
                                 : " is not a number" + see_type);
   }
   if (pattern_) return pattern_->explain(cell);
   if (const Times times = times_in(cell, locale_.orders); times.differ)
-    return doubt_about_order(cell, times.readings);
-  return excerpt(cell) + (times_in(cell).readings != 0
+    return explain_ambiguous_order(cell, times.candidates);
+  return excerpt(cell) + (times_in(cell).candidates != 0
                               ? " has its parts in another order than the rest; see --time-format"
                               : std::string(" is not a time; see --time-format") +
                                     (names_type_option ? " and --type" : ""));

@@ -18,16 +18,16 @@ Number number_of(const ParsedNumber& finite);
 
 // What cells have shown where a column's locale left the choice open. Shards cannot ask each other
 // while they read, so they add this up afterwards, and check that one reading fits all.
-struct ReadingsSeen {
-  Readings marks = any_mark;
-  Readings assumed_marks = any_mark;
-  Readings orders = any_order;
+struct CandidatesSeen {
+  Candidates marks = any_mark;
+  Candidates assumed_marks = any_mark;
+  Candidates orders = any_order;
   std::string guessed;  // a cell whose assumed mark others must bear out
 
   bool tells_something() const {
     return (marks & assumed_marks) != any_mark || orders != any_order;
   }
-  void add(const ReadingsSeen& other);
+  void add(const CandidatesSeen& other);
   void check(const std::string& table) const;  // throws an Error that names the option
 
   template <class Archive>
@@ -42,14 +42,14 @@ enum class Problem : std::uint8_t { none, missing, other_kind, ambiguous };
 struct NumberReading : ParsedNumber {
   Problem problem = Problem::none;
   // Where the locale has no mark: the one that the cell shows, or else the one that it was given.
-  Readings shown = any_mark;
-  Readings assumed = any_mark;
+  Candidates shown = any_mark;
+  Candidates assumed = any_mark;
   bool is_guess = false;
 };
 
 struct TimeReading : ParsedTime {
   Problem problem = Problem::none;
-  Readings orders = any_order;  // in which it is a time, where the locale has others too
+  Candidates orders = any_order;  // in which it is a time, where the locale has others too
   bool is_month = false;
 };
 
@@ -71,7 +71,7 @@ class CellParser {
   // A result depends on this reading, so the column's other cells must agree with it.
   void rely_on(const NumberReading& reading, std::string_view cell);
   void rely_on(const TimeReading& reading) { seen_.orders &= reading.orders; }
-  const ReadingsSeen& seen() const { return seen_; }
+  const CandidatesSeen& seen() const { return seen_; }
 
   // For a Row. They throw a BadRecord, except for an ambiguous cell: skipping would drop good data.
   Number number(std::string_view cell);
@@ -82,7 +82,7 @@ class CellParser {
 
   Locale locale_;
   std::optional<TimePattern> pattern_;
-  ReadingsSeen seen_;
+  CandidatesSeen seen_;
 };
 
 }  // namespace rankfold::detail

@@ -74,7 +74,7 @@ void append_unescaped(Bytes& out, std::string_view without_quotes);
 // Whether the cell for a value lies within it, as for most strings and numbers; then it is `cell`.
 bool find_cell_in_json(std::string_view value, std::string_view& cell);
 
-// The cell for any value but null. A number is in its shortest spelling, MongoDB's wrappers are
+// The cell for any value but null. A number is in its shortest decimal form, MongoDB's wrappers are
 // taken off, and other nested values stay JSON, without spaces.
 CellType append_json_cell(Bytes& out, std::string_view value);
 

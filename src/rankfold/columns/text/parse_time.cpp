@@ -397,15 +397,15 @@ std::optional<ParsedDuration> parse_duration(std::string_view text) {
                         parts == 3 && !has_days && !is_negative && seconds < seconds_in_day};
 }
 
-Times times_in(std::string_view text, Readings orders) {
+Times times_in(std::string_view text, Candidates orders) {
   Times times;
   for (const DateOrder order :
        {DateOrder::day_first, DateOrder::month_first, DateOrder::year_first}) {
-    const auto bit = static_cast<Readings>(1U << static_cast<unsigned>(order));
+    const auto bit = static_cast<Candidates>(1U << static_cast<unsigned>(order));
     const auto time = (orders & bit) != 0 ? parse_time(text, order) : std::nullopt;
     if (!time) continue;
-    times.differ |= times.readings != 0 && time->seconds != times.time.seconds;
-    times.readings |= bit;
+    times.differ |= times.candidates != 0 && time->seconds != times.time.seconds;
+    times.candidates |= bit;
     times.time = *time;
   }
   return times;

@@ -28,13 +28,13 @@ struct ParsedTime : Time {
 enum class DateOrder : std::uint8_t { day_first, month_first, year_first };
 
 // ISO 8601, access-log and mail dates, names of months, 12-hour clocks, and epoch seconds down to
-// nanoseconds. A spelling that leaves no choice is read the same in every order.
+// nanoseconds. A form that leaves no choice is read the same in every order.
 std::optional<ParsedTime> parse_time(std::string_view text, DateOrder order);
 
-// Its quick start: the spellings that tables and logs of billions of lines use.
+// Its quick start: the forms that tables and logs of billions of lines use.
 bool parse_common_time(std::string_view text, ParsedTime& time);
 
-// A quick test for the commonest spellings that leave no choice.
+// A quick test for the commonest forms that leave no choice.
 bool needs_no_order(std::string_view text);
 
 // Whether a date may start with these letters, as May and Mon do.
@@ -42,11 +42,11 @@ bool starts_with_date_name(std::string_view text);
 
 // A text in each of some orders.
 struct Times {
-  Readings readings = 0;  // those in which it is a time
+  Candidates candidates = 0;  // those in which it is a time
   bool differ = false;
   ParsedTime time = {};
 };
-Times times_in(std::string_view text, Readings orders = any_order);
+Times times_in(std::string_view text, Candidates orders = any_order);
 
 // Such as 2024-01. It is apart from the rest, since a header may name its columns so.
 std::optional<ParsedTime> parse_month(std::string_view text);

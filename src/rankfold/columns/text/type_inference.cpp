@@ -286,15 +286,16 @@ void CellCounts::describe(ColumnSpec& spec, const std::optional<DeclaredType>& d
   spec.type = type_in(most, spec.storage);
   const bool has_points = counts[shown_points] + counts[assumed_points] > 0;
   const bool has_commas = counts[shown_commas] + counts[assumed_commas] > 0;
-  const bool has_doubt = counts[ambiguous] > 0 || (has_points && has_commas) ||
-                         (counts[guesses] > 0 && counts[shown_points] + counts[shown_commas] == 0);
+  const bool has_ambiguity =
+      counts[ambiguous] > 0 || (has_points && has_commas) ||
+      (counts[guesses] > 0 && counts[shown_points] + counts[shown_commas] == 0);
   // JSON has no other way to write a time, but a string such as "NA" or "7" is meant as one.
   const bool has_strings = most == Family::time || most == Family::duration
                                ? counts[strings] > 0 && counts[missing_marks] > 0
                                : counts[strings] > 0;
   spec.is_written_as_text =
       most != Family::text &&
-      (has_others_than(most) || counts[verbatim] > 0 || has_doubt || has_strings ||
+      (has_others_than(most) || counts[verbatim] > 0 || has_ambiguity || has_strings ||
        (counts[offsets] > 0 && counts[offsets] < counts[times]));
 }
 

@@ -22,7 +22,7 @@ struct DeclaredType {
 class CellCounts {
  public:
   // Each cell that is not null is one of the first seven.
-  enum Count : std::uint8_t {
+  enum CellClass : std::uint8_t {
     booleans,
     numbers,
     times,
@@ -54,7 +54,7 @@ class CellCounts {
   void add(const Column& cells, Storage storage, const CellParser& parser, Family likely);
   friend CellCounts operator+(CellCounts a, const CellCounts& b);
 
-  std::uint64_t operator[](Count kind) const { return counts[kind]; }
+  std::uint64_t operator[](CellClass kind) const { return counts[kind]; }
   std::uint64_t of_family(Family family) const;
   std::uint64_t values() const;  // all but the missing marks
 

@@ -19,25 +19,26 @@ std::vector<std::uint64_t> starts_of(const std::vector<std::uint64_t>& counts) {
 
 }  // namespace
 
-void Route::Reordering::add(std::uint64_t offset, std::uint64_t count) {
-  if (count > 0)
-    stretches.emplace_back(narrow<std::uint32_t>(offset), narrow<std::uint32_t>(count));
+void ExchangePattern::Reordering::add(std::uint64_t offset, std::uint64_t count) {
+  if (count > 0) chunks.emplace_back(narrow<std::uint32_t>(offset), narrow<std::uint32_t>(count));
 }
 
-void Route::Reordering::collect(const void* from, void* to, std::size_t element_bytes) const {
-  for (auto* next = static_cast<char*>(to); const auto& [offset, count] : stretches)
+void ExchangePattern::Reordering::collect(const void* from, void* to,
+                                          std::size_t element_bytes) const {
+  for (auto* next = static_cast<char*>(to); const auto& [offset, count] : chunks)
     next = std::copy_n(static_cast<const char*>(from) + offset * element_bytes,
                        count * element_bytes, next);
 }
 
-void Route::Reordering::spread(const void* from, void* to, std::size_t element_bytes) const {
-  for (const auto* next = static_cast<const char*>(from); const auto& [offset, count] : stretches) {
+void ExchangePattern::Reordering::spread(const void* from, void* to,
+                                         std::size_t element_bytes) const {
+  for (const auto* next = static_cast<const char*>(from); const auto& [offset, count] : chunks) {
     std::copy_n(next, count * element_bytes, static_cast<char*>(to) + offset * element_bytes);
     next += count * element_bytes;
   }
 }
 
-Route::Route(Comm& comm, std::shared_ptr<const Grid> grid, const Counts& counts)
+ExchangePattern::ExchangePattern(Comm& comm, std::shared_ptr<const Grid> grid, const Counts& counts)
     : comm_(&comm), grid_(std::move(grid)) {
   require(counts.size() == comm.ranks(), "there is a count for each rank");
   Counts in(comm.ranks());
@@ -48,7 +49,7 @@ Route::Route(Comm& comm, std::shared_ptr<const Grid> grid, const Counts& counts)
     plan_steps(ones, relayed, ones);
     Counts ordered(largest_step_);
     Counts arrived(largest_step_);
-    comm.agreement().vote("swapping counts");
+    comm.agreement().allreduce_status("swapping counts");
     by_column_.collect(counts.data(), ordered.data(), 8);
     transfer(grid_->row(), ordered.data(), first_.out, relayed.data(), first_.in, 8);
     by_row_.collect(relayed.data(), ordered.data(), 8);
@@ -56,7 +57,7 @@ Route::Route(Comm& comm, std::shared_ptr<const Grid> grid, const Counts& counts)
     by_sender_.spread(arrived.data(), in.data(), 8);
     plan_steps(counts, relayed, in);
   } else {
-    comm.agreement().vote("swapping counts");
+    comm.agreement().allreduce_status("swapping counts");
     complete([&](MPI_Request* request) {
       return MPI_Ialltoall(counts.data(), 1, MPI_UINT64_T, in.data(), 1, MPI_UINT64_T,
                            comm.native(), request);
@@ -70,7 +71,7 @@ Route::Route(Comm& comm, std::shared_ptr<const Grid> grid, const Counts& counts)
   arriving_before_own_ = std::reduce(in.begin(), in.begin() + comm.rank());
 }
 
-void Route::plan_steps(const Counts& out, const Counts& relayed, const Counts& in) {
+void ExchangePattern::plan_steps(const Counts& out, const Counts& relayed, const Counts& in) {
   const Grid& grid = *grid_;
   first_ = second_ = {};
   by_column_ = by_row_ = by_sender_ = {};
@@ -103,18 +104,18 @@ void Route::plan_steps(const Counts& out, const Counts& relayed, const Counts& i
   largest_step_ = std::max({first_.out.total, first_.in.total, second_.in.total});
 }
 
-void Route::carry(Way way, Arrays arrays) const {
+void ExchangePattern::carry(Direction direction, Arrays arrays) const {
   const auto [from, to, scratch, bytes] = arrays;
-  comm_->agreement().vote("a transfer");
-  const auto take = [way, bytes = bytes](MPI_Comm peers, const Step& step, const void* sent,
-                                         void* received) {
-    transfer(peers, sent, way == Way::out ? step.out : step.in, received,
-             way == Way::out ? step.in : step.out, bytes);
+  comm_->agreement().allreduce_status("a transfer");
+  const auto take = [direction, bytes = bytes](MPI_Comm peers, const PhaseSpans& step,
+                                               const void* sent, void* received) {
+    transfer(peers, sent, direction == Direction::out ? step.out : step.in, received,
+             direction == Direction::out ? step.in : step.out, bytes);
   };
   if (!grid_) return take(comm_->native(), first_, from, to);
   void* const ordered = scratch;
   void* const arrived = static_cast<char*>(scratch) + largest_step_ * bytes;
-  if (way == Way::out) {
+  if (direction == Direction::out) {
     by_column_.collect(from, ordered, bytes);
     take(grid_->row(), first_, ordered, arrived);
     by_row_.collect(arrived, ordered, bytes);

@@ -6,7 +6,7 @@
 
 namespace rankfold::detail {
 
-char* Hop::load(const std::vector<std::uint64_t>& sizes) {
+char* ExchangePhase::load(const std::vector<std::uint64_t>& sizes) {
   require(is_free() && sizes.size() == peers(),
           "the hop is free, and there is a size for each peer");
   for (std::size_t peer = 0; peer < peers(); ++peer) {
@@ -14,35 +14,36 @@ char* Hop::load(const std::vector<std::uint64_t>& sizes) {
     sizes_[peer] = narrow<std::uint32_t>(sizes[peer]);
     unsent_ += sizes[peer];
   }
-  if (parcel_.capacity() > 2 * std::max<std::size_t>(window_, unsent_)) parcel_ = Bytes();
-  return parcel_.room(unsent_);
+  if (send_buffer_.capacity() > 2 * std::max<std::size_t>(window_, unsent_)) send_buffer_ = Bytes();
+  return send_buffer_.room(unsent_);
 }
 
-void Hop::start() {
+void ExchangePhase::start() {
   if (arrived_.capacity() > 3 * window_) arrived_ = Bytes();
   const std::size_t small = (window_ + window_ / 2) / std::max<std::size_t>(1, peers() - 1);
-  notices_out_.resize(peers());
-  notices_in_.resize(peers());
+  size_headers_out_.resize(peers());
+  size_headers_in_.resize(peers());
   for (std::size_t peer = 0; peer < peers(); ++peer)
-    notices_out_[peer] = {sizes_[peer], sizes_[peer] <= small, 0};
+    size_headers_out_[peer] = {sizes_[peer], sizes_[peer] <= small, 0};
   std::size_t granted = 0;
   for (std::size_t tried = 0; tried < peers();
        ++tried, next_granted_ = (next_granted_ + 1) % peers()) {
     const std::size_t bytes = announced_[next_granted_];
     if (granted > 0 && granted + bytes > window_) break;
-    notices_out_[next_granted_].granted = bytes > 0;
+    size_headers_out_[next_granted_].granted = bytes > 0;
     granted += bytes;
   }
-  check_mpi(MPI_Ialltoall(notices_out_.data(), sizeof(Notice), MPI_BYTE, notices_in_.data(),
-                          sizeof(Notice), MPI_BYTE, peers_, &request_));
-  awaits_notices_ = true;
+  check_mpi(MPI_Ialltoall(size_headers_out_.data(), sizeof(SizeHeader), MPI_BYTE,
+                          size_headers_in_.data(), sizeof(SizeHeader), MPI_BYTE, peers_,
+                          &request_));
+  awaits_size_headers_ = true;
 }
 
-void Hop::start_bytes() {
+void ExchangePhase::start_bytes() {
   departing_ = arriving_ = {};
   for (std::size_t peer = 0; peer < peers(); ++peer) {
-    const Notice& ours = notices_out_[peer];
-    const Notice& theirs = notices_in_[peer];
+    const SizeHeader& ours = size_headers_out_[peer];
+    const SizeHeader& theirs = size_headers_in_[peer];
     const bool goes = ours.goes_at_once != 0 || theirs.granted != 0;
     const bool comes = theirs.goes_at_once != 0 || ours.granted != 0;
     departing_.add(starts_[peer], goes ? ours.bytes : 0);
@@ -51,19 +52,19 @@ void Hop::start_bytes() {
     announced_[peer] = comes ? 0 : theirs.bytes;
   }
   unsent_ -= departing_.total;
-  start_transfer(peers_, parcel_.data(), departing_, arrived_.room(arriving_.total), arriving_, 1,
-                 request_);
+  start_transfer(peers_, send_buffer_.data(), departing_, arrived_.room(arriving_.total), arriving_,
+                 1, request_);
 }
 
-bool Hop::advance() {
-  if (awaits_notices_ && has_completed(request_)) {
-    awaits_notices_ = false;
+bool ExchangePhase::advance() {
+  if (awaits_size_headers_ && has_completed(request_)) {
+    awaits_size_headers_ = false;
     start_bytes();
   }
-  return !awaits_notices_ && has_completed(request_);
+  return !awaits_size_headers_ && has_completed(request_);
 }
 
-void Hop::for_each_arrived(FunctionRef<void(std::string_view)> visit) {
+void ExchangePhase::for_each_arrived(FunctionRef<void(std::string_view)> visit) {
   const Spans chunks = std::exchange(arriving_, {});
   for (std::size_t peer = 0; peer < chunks.counts.size(); ++peer) {
     if (chunks.counts[peer] > 0)

@@ -8,13 +8,13 @@
 
 namespace rankfold::detail {
 
-// Carries a parcel of chunks, one for each peer, in rounds of two collectives that do not block:
-// notices, and then bytes. However many peers send to one rank, it gets at most 2.5 windows in a
-// round, or one chunk that is larger. Small chunks go at once. A larger one is announced in one
-// round, and goes in the round in which its receiver grants it.
-class Hop : Immovable {
+// Carries a send buffer of chunks, one for each peer, in rounds of two collectives that do not
+// block: notices, and then bytes. However many peers send to one rank, it gets at most 2.5 windows
+// in a round, or one chunk that is larger. Small chunks go at once. A larger one is announced in
+// one round, and goes in the round in which its receiver grants it.
+class ExchangePhase : Immovable {
  public:
-  Hop(MPI_Comm peers, std::size_t count, std::size_t window)
+  ExchangePhase(MPI_Comm peers, std::size_t count, std::size_t window)
       : peers_(peers), window_(window), sizes_(count), starts_(count), announced_(count) {}
 
   std::size_t peers() const { return sizes_.size(); }
@@ -27,7 +27,7 @@ class Hop : Immovable {
   void for_each_arrived(FunctionRef<void(std::string_view)> visit);  // valid until the next round
 
  private:
-  struct Notice {
+  struct SizeHeader {
     std::uint32_t bytes;  // of the chunk that waits for this peer
     std::uint16_t goes_at_once;
     std::uint16_t granted;  // the peer's own chunk may come
@@ -37,19 +37,19 @@ class Hop : Immovable {
 
   MPI_Comm peers_;
   std::size_t window_;
-  Bytes parcel_;
+  Bytes send_buffer_;
   std::vector<std::uint32_t> sizes_;  // 0 once sent
   std::vector<std::uint32_t> starts_;
   std::uint64_t unsent_ = 0;
   std::vector<std::uint32_t> announced_;
   std::size_t next_granted_ = 0;
-  std::vector<Notice> notices_out_;
-  std::vector<Notice> notices_in_;
+  std::vector<SizeHeader> size_headers_out_;
+  std::vector<SizeHeader> size_headers_in_;
   Spans departing_;
   Spans arriving_;
   Bytes arrived_;
   MPI_Request request_ = MPI_REQUEST_NULL;
-  bool awaits_notices_ = false;
+  bool awaits_size_headers_ = false;
 };
 
 }  // namespace rankfold::detail

@@ -33,7 +33,7 @@ Grid::Grid(Comm& comm, std::vector<std::uint32_t> ranks_in_order, std::size_t wi
     : ranks_(std::move(ranks_in_order)),
       width_(width),
       place_(static_cast<std::size_t>(std::ranges::find(ranks_, comm.rank()) - ranks_.begin())) {
-  comm.agreement().vote("arranging the ranks");
+  comm.agreement().allreduce_status("arranging the ranks");
   const auto split = [&](std::size_t group, MPI_Comm& into) {
     check_mpi(
         MPI_Comm_split(comm.native(), static_cast<int>(group), static_cast<int>(place_), &into));

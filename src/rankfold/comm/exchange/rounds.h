@@ -9,25 +9,28 @@
 
 namespace rankfold::detail {
 
-// A round is a vote, and then both collectives of each hop: three in all, or five through a grid.
-// None blocks. A rank that fails still plays a round that has begun to its end, so this is shared
-// with the Agreement.
+// A round is a status allreduce, and then both collectives of each phase: three in all, or five
+// through a grid. None blocks. A rank that fails still plays a round that has begun to its end, so
+// this is shared with the Agreement.
 class Rounds : Immovable, public std::enable_shared_from_this<Rounds> {
  public:
   Rounds(Comm& comm, std::shared_ptr<const Grid> grid, std::size_t window);
 
-  std::deque<Hop>& hops() { return hops_; }  // to all ranks, or along the row and the column
+  std::deque<ExchangePhase>& phases() {
+    return phases_;
+  }  // to all ranks, or along the row and the column
   bool has_begun() const { return has_begun_; }
   // Bytes move if any rank's first number is above 0.
-  void begin(Agreement::Ballot ballot);
-  std::optional<Agreement::Ballot> advance();  // the vote's result, once the round is over
+  void begin(Agreement::Payload payload);
+  std::optional<Agreement::Payload>
+  advance();  // the status allreduce's result, once the round is over
 
  private:
-  bool move(Agreement::Ballot result);
+  bool move(Agreement::Payload result);
 
   Agreement& agreement_;
   std::shared_ptr<const Grid> grid_;
-  std::deque<Hop> hops_;
+  std::deque<ExchangePhase> phases_;
   bool has_begun_ = false;
   bool is_moving_ = false;
 };

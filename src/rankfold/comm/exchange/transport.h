@@ -1,6 +1,7 @@
 #pragma once
 
-// The one way in which bulk data travels between ranks. Hop and Route are built on it.
+// The one way in which bulk data travels between ranks. ExchangePhase and ExchangePattern are built
+// on it.
 
 #include <mpi.h>
 

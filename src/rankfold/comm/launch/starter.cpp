@@ -24,9 +24,9 @@ namespace rankfold::detail {
 namespace {
 
 // The command line, and the numbers of the open files that come with it.
-using Briefing = std::pair<std::vector<std::string>, std::vector<int>>;
+using LaunchInfo = std::pair<std::vector<std::string>, std::vector<int>>;
 
-struct LastWord {
+struct ExitMessage {
   Status status;
   bool aborts;
 };
@@ -85,8 +85,8 @@ class Starter {
  public:
   Starter(std::size_t ranks, const std::vector<std::string>& command_line)
       : files_(callers_files(command_line)) {
-    briefing_.write_at(0, encode_value(Briefing(command_line, files_)));
-    files_.push_back(briefing_.descriptor());
+    launch_info_.write_at(0, encode_value(LaunchInfo(command_line, files_)));
+    files_.push_back(launch_info_.descriptor());
     std::signal(SIGCHLD, SIG_DFL);
     const sigset_t blocked = block_signals({SIGTSTP, SIGCHLD});
     signals_ = File(signalfd(-1, &blocked, SFD_CLOEXEC), "signals");
@@ -117,12 +117,13 @@ class Starter {
     if (poll(wanted.data(), wanted.size(), -1) <= 0) return;
     auto event = wanted.begin();
     for (auto rank = ranks_.begin(); rank != ranks_.end(); ++event)
-      rank = event->revents == 0 || hear(rank->socket) ? std::next(rank) : ranks_.erase(rank);
-    if (event[0].revents != 0) greet(listener_.accept());
+      rank = event->revents == 0 || read_exit_message(rank->socket) ? std::next(rank)
+                                                                    : ranks_.erase(rank);
+    if (event[0].revents != 0) accept_rank(listener_.accept());
     if (event[1].revents != 0) take_signal();
   }
 
-  void greet(LocalListener::Peer rank) {
+  void accept_rank(LocalListener::Peer rank) {
     if (!rank.socket || mpiexec_ == 0) return;
     send_files(rank.socket, files_);
     for (const int number : passed_on_) kill(rank.process, number);
@@ -130,8 +131,8 @@ class Starter {
   }
 
   // False once the rank has ended.
-  bool hear(const File& socket) {
-    LastWord word{};
+  bool read_exit_message(const File& socket) {
+    ExitMessage word{};
     if (read(socket.descriptor(), &word, sizeof word) != sizeof word) {
       died_ |= !status_;
       return false;
@@ -162,7 +163,7 @@ class Starter {
   }
 
   std::vector<int> files_;
-  File briefing_ = file_in_memory("the ranks' arguments");
+  File launch_info_ = file_in_memory("the ranks' arguments");
   File log_ = file_in_memory("mpiexec's messages");
   File signals_;
   LocalListener listener_;
@@ -189,7 +190,7 @@ std::optional<StarterLink> StarterLink::connect() {
   const int socket = link.socket_.descriptor();
   const std::vector<File> files = receive_files(link.socket_);
   std::vector<int> numbers;
-  std::tie(link.command_line_, numbers) = decode_value<Briefing>(files.back().content());
+  std::tie(link.command_line_, numbers) = decode_value<LaunchInfo>(files.back().content());
   for (int number = 0; number <= STDERR_FILENO; ++number) {
     link.kept_open_.push_back(File::copy_of(number, "mpiexec's stream"));
     dup2(files[static_cast<std::size_t>(number)].descriptor(), number);
@@ -212,12 +213,12 @@ std::optional<StarterLink> StarterLink::connect() {
 }
 
 void StarterLink::report(Status status) const {
-  const LastWord word{status, false};
+  const ExitMessage word{status, false};
   send(socket_.descriptor(), &word, sizeof word, MSG_NOSIGNAL);
 }
 
 void StarterLink::abort(Status status) const {
-  const LastWord word{status, true};
+  const ExitMessage word{status, true};
   send(socket_.descriptor(), &word, sizeof word, MSG_NOSIGNAL);
 }
 

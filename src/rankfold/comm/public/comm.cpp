@@ -23,7 +23,7 @@ std::vector<int> offsets_of(const std::vector<int>& sizes) {
 
 void reduce_each(Comm& comm, const char* name, std::span<std::uint64_t> values, MPI_Op operation) {
   const auto [most, inverse_of_least] =
-      comm.agreement().vote(name, {values.size(), ~values.size()});
+      comm.agreement().allreduce_status(name, {values.size(), ~values.size()});
   require(most == ~inverse_of_least, "all ranks give as many values");
   complete([&](MPI_Request* request) {
     return MPI_Iallreduce(MPI_IN_PLACE, values.data(), narrow<int>(values.size()), MPI_UINT64_T,
@@ -45,15 +45,21 @@ MPI_Comm Comm::native() const { return *ranks_; }
 
 void Comm::poll() { agreement_->poll(); }
 
-void Comm::abort_after(double seconds) { agreement_->patience = Agreement::Seconds(seconds); }
+void Comm::abort_after(double seconds) { agreement_->abort_timeout = Agreement::Seconds(seconds); }
 
-void Comm::barrier() { agreement_->vote("barrier()"); }
+void Comm::barrier() { agreement_->allreduce_status("barrier()"); }
 
-bool Comm::any(bool mine) { return agreement_->vote("any()", {mine ? 1U : 0U})[0] != 0; }
+bool Comm::any(bool mine) {
+  return agreement_->allreduce_status("any()", {mine ? 1U : 0U})[0] != 0;
+}
 
-std::uint64_t Comm::max(std::uint64_t mine) { return agreement_->vote("max()", {mine})[0]; }
+std::uint64_t Comm::max(std::uint64_t mine) {
+  return agreement_->allreduce_status("max()", {mine})[0];
+}
 
-std::uint64_t Comm::min(std::uint64_t mine) { return ~agreement_->vote("min()", {~mine})[0]; }
+std::uint64_t Comm::min(std::uint64_t mine) {
+  return ~agreement_->allreduce_status("min()", {~mine})[0];
+}
 
 std::uint64_t Comm::sum(std::uint64_t mine) {
   sum({&mine, 1});
@@ -66,7 +72,7 @@ void Comm::max(std::span<std::uint64_t> values) { reduce_each(*this, "max()", va
 
 std::uint64_t Comm::sum_before(std::uint64_t mine) {
   std::uint64_t through_mine = 0;
-  agreement_->vote("sum_before()");
+  agreement_->allreduce_status("sum_before()");
   complete([&](MPI_Request* request) {
     return MPI_Iscan(&mine, &through_mine, 1, MPI_UINT64_T, MPI_SUM, native(), request);
   });
@@ -74,7 +80,7 @@ std::uint64_t Comm::sum_before(std::uint64_t mine) {
 }
 
 std::string Comm::broadcast_bytes(std::string bytes) {
-  bytes.resize(agreement_->vote("broadcast()", {bytes.size()})[0]);
+  bytes.resize(agreement_->allreduce_status("broadcast()", {bytes.size()})[0]);
   complete([&](MPI_Request* request) {
     return MPI_Ibcast(bytes.data(), narrow<int>(bytes.size()), MPI_BYTE, 0, native(), request);
   });
@@ -90,7 +96,7 @@ std::string Comm::scatter_bytes(const std::vector<std::string>& parts) {
   }
   const std::vector<int> offsets = offsets_of(sizes);
   require(!is_root() || parts.size() == ranks(), "there is a value for each rank");
-  agreement_->vote("scatter()");
+  agreement_->allreduce_status("scatter()");
   int size = 0;
   complete([&](MPI_Request* request) {
     return MPI_Iscatter(sizes.data(), 1, MPI_INT, &size, 1, MPI_INT, 0, native(), request);
@@ -106,7 +112,7 @@ std::string Comm::scatter_bytes(const std::vector<std::string>& parts) {
 Comm::Gathered Comm::gather_bytes(std::string_view mine, bool to_all) {
   const int size = narrow<int>(mine.size());
   std::vector<int> sizes(to_all || is_root() ? ranks() : 0);
-  agreement_->vote(to_all ? "all_gather()" : "gather()");
+  agreement_->allreduce_status(to_all ? "all_gather()" : "gather()");
   complete([&](MPI_Request* request) {
     return to_all ? MPI_Iallgather(&size, 1, MPI_INT, sizes.data(), 1, MPI_INT, native(), request)
                   : MPI_Igather(&size, 1, MPI_INT, sizes.data(), 1, MPI_INT, 0, native(), request);

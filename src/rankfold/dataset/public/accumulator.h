@@ -14,7 +14,7 @@ class Accumulator : Immovable {
  public:
   template <class Combine>
   Accumulator(detail::Engine& engine, T start, Combine combine)
-      : engine_(engine), value_(std::move(start)), kept_(engine, value_, std::move(combine)) {
+      : engine_(engine), value_(std::move(start)), variable_(engine, value_, std::move(combine)) {
     detail::require_storable<T>();
   }
 
@@ -24,13 +24,13 @@ class Accumulator : Immovable {
 
   T total() const {  // collective
     const auto operation = engine_->comm.agreement().operation("total()");
-    return detail::decode_value<T>(kept_.total());
+    return detail::decode_value<T>(variable_.total());
   }
 
  private:
   detail::EngineRef engine_;
   T value_;
-  detail::Kept kept_;
+  detail::CheckpointedVariable variable_;
 };
 
 }  // namespace rankfold

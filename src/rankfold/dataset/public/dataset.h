@@ -41,7 +41,7 @@ class Dataset : public Stage<Dataset<K, V>, K, V> {
   using EncodedPair = detail::EncodedPair;
   using LocalPairs = detail::LocalPairs;
   using State = detail::Pairs::State;
-  using Made = detail::Made;
+  using StageResult = detail::StageResult;
 
  public:
   // The operations make datasets.
@@ -71,7 +71,7 @@ class Dataset : public Stage<Dataset<K, V>, K, V> {
       scan(Order::any, *kept, [&](const EncodedPair& pair, const K& key, const V& value) {
         if (keep(key, value)) kept->add_raw(pair.key, pair.value);
       });
-      return Made{std::move(kept), pairs_->state()};
+      return StageResult{std::move(kept), pairs_->state()};
     });
   }
 
@@ -85,7 +85,7 @@ class Dataset : public Stage<Dataset<K, V>, K, V> {
       scan(Order::any, *out, [&](const EncodedPair& pair, const K&, const V& value) {
         out->template add<W>(pair.key, change(value));
       });
-      return Made{std::move(out), pairs_->state()};
+      return StageResult{std::move(out), pairs_->state()};
     });
   }
 
@@ -104,12 +104,12 @@ class Dataset : public Stage<Dataset<K, V>, K, V> {
   }
 
   Dataset take(std::uint64_t count) const {  // the first so many
-    return stage<K, V>("take()", [&] { return Made{detail::first_pairs(*pairs_, count)}; });
+    return stage<K, V>("take()", [&] { return StageResult{detail::first_pairs(*pairs_, count)}; });
   }
 
   Dataset followed_by(const Dataset& other) const {
     return stage<K, V>("followed_by()",
-                       [&] { return Made{detail::concatenated(*pairs_, *other.pairs_)}; });
+                       [&] { return StageResult{detail::concatenated(*pairs_, *other.pairs_)}; });
   }
 
   // Ties keep their order.
@@ -238,17 +238,17 @@ class Dataset : public Stage<Dataset<K, V>, K, V> {
   void conclude() const {}
 
   template <class Visit>
-  void scan(Order order, detail::Listener& listener, Visit&& visit) const {
+  void scan(Order order, detail::Observer& observer, Visit&& visit) const {
     K key{};
     V value{};
-    pairs_->own(order).scan(detail::Spool::Reader::keep, listener, [&](const EncodedPair& pair) {
+    pairs_->own(order).scan(detail::Spool::Reader::keep, observer, [&](const EncodedPair& pair) {
       decode(pair, key, value);
       visit(pair, std::as_const(key), std::as_const(value));
     });
   }
   template <class Visit>
-  void pass(Order order, detail::Listener& listener, Visit&& visit) const {
-    scan(order, listener,
+  void pass(Order order, detail::Observer& observer, Visit&& visit) const {
+    scan(order, observer,
          [&](const EncodedPair&, const K& key, const V& value) { visit(key, value); });
   }
 
@@ -260,7 +260,7 @@ class Dataset : public Stage<Dataset<K, V>, K, V> {
   }
 
   template <class SortKey>
-  Made sorted(std::uint64_t limit, SortKey& sort_key) const {
+  StageResult sorted(std::uint64_t limit, SortKey& sort_key) const {
     using namespace detail;
     const Phase phase(engine().report, "sort");
     const bool is_by_key = pairs_->state() != State::in_order;
@@ -277,7 +277,7 @@ class Dataset : public Stage<Dataset<K, V>, K, V> {
   }
 
   template <class K2, class V2, class TableKey, class W, class Ask, class Mapper>
-  Made looked_up(const Dataset<TableKey, W>& table, Ask& ask, Mapper& mapper) const {
+  StageResult looked_up(const Dataset<TableKey, W>& table, Ask& ask, Mapper& mapper) const {
     using namespace detail;
     auto out = std::make_unique<LocalPairs>(engine());
     Bytes buffer;
@@ -306,7 +306,7 @@ class Dataset : public Stage<Dataset<K, V>, K, V> {
   }
 
   template <class K2, class V2, class W, class Mapper>
-  Made visited_at(const Dataset<std::uint64_t, W>& table, Mapper& mapper) const {
+  StageResult visited_at(const Dataset<std::uint64_t, W>& table, Mapper& mapper) const {
     using namespace detail;
     LocalPairs& own = pairs_->own(Order::needed);
     PlacedValues placed(own.segment_sizes(), *table.pairs_);
@@ -316,11 +316,11 @@ class Dataset : public Stage<Dataset<K, V>, K, V> {
     K key{};
     V value{};
     W other{};
-    OnSegment listener([&](std::uint32_t number) {
+    OnSegment observer([&](std::uint32_t number) {
       placed.start_segment(number);
       out->start_segment(number);
     });
-    own.scan(Spool::Reader::keep, listener, [&](const EncodedPair& pair) {
+    own.scan(Spool::Reader::keep, observer, [&](const EncodedPair& pair) {
       bool is_decoded = false;
       placed.next([&](std::uint64_t position, std::string_view encoded) {
         if (!is_decoded) decode(pair, key, value);
@@ -336,23 +336,23 @@ class Dataset : public Stage<Dataset<K, V>, K, V> {
   template <class LengthOf>
   SegmentSizes segment_lengths(LengthOf&& length_of) const {
     SegmentSizes lengths;
-    detail::OnSegment listener([&](std::uint32_t number) { lengths.emplace_back(number, 0); });
-    pass(Order::needed, listener, [&](const K& key, const V& value) {
+    detail::OnSegment observer([&](std::uint32_t number) { lengths.emplace_back(number, 0); });
+    pass(Order::needed, observer, [&](const K& key, const V& value) {
       lengths.back().second += detail::exactly<std::uint64_t>(length_of(key, value));
     });
     return lengths;
   }
 
   template <class LengthOf>
-  Made positioned(const SegmentSizes& lengths, LengthOf&& length_of) const {
+  StageResult positioned(const SegmentSizes& lengths, LengthOf&& length_of) const {
     const detail::SegmentPlaces places = detail::place_segments(engine().comm, lengths);
     auto out = std::make_unique<LocalPairs>(engine());
     std::uint64_t position = 0;
-    detail::OnSegment listener([&](std::uint32_t number) {
+    detail::OnSegment observer([&](std::uint32_t number) {
       position = places.starts[out->segments().size()];
       out->start_segment(number);
     });
-    scan(Order::needed, listener, [&](const EncodedPair& pair, const K& key, const V& value) {
+    scan(Order::needed, observer, [&](const EncodedPair& pair, const K& key, const V& value) {
       out->template add<std::pair<V, std::uint64_t>>(pair.key, std::tie(value, position));
       position += static_cast<std::uint64_t>(length_of(key, value));
     });
@@ -363,7 +363,7 @@ class Dataset : public Stage<Dataset<K, V>, K, V> {
   Dataset<K, std::pair<Left, Right>> join_as(const Dataset<K, W>& other, const char* name,
                                              detail::JoinKind kind) const {
     return stage<K, std::pair<Left, Right>>(
-        name, [&] { return Made{detail::joined(*pairs_, *other.pairs_, kind)}; });
+        name, [&] { return StageResult{detail::joined(*pairs_, *other.pairs_, kind)}; });
   }
 
   void write_rows(Output& output, Columns columns, std::string_view header) const {
@@ -378,8 +378,8 @@ class Dataset : public Stage<Dataset<K, V>, K, V> {
     const auto named = operation("write()");
     pairs_->own(Order::needed);
     const Phase phase(engine().report, "write");
-    const auto scan_rows = [&](Listener& listener, NamedSink& sink) {
-      pass(Order::needed, listener,
+    const auto scan_rows = [&](Observer& observer, NamedSink& sink) {
+      pass(Order::needed, observer,
            [&](const K& key, const V& value) { write_row(sink, key, value); });
     };
     write_cells(engine(), output, plan, scan_rows,

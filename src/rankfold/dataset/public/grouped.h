@@ -130,7 +130,7 @@ class [[nodiscard]] Grouped {
     Engine& engine = pairs->engine();
     const auto operation = engine.comm.agreement().operation("reduce()");
     return Dataset<K2, V2>(run_stage(engine, stage_of<K2, V2>("reduce"), [&](StageRun&) {
-      return Made{reduced<K2, V2>(std::move(pairs), reducer)};
+      return StageResult{reduced<K2, V2>(std::move(pairs), reducer)};
     }));
   }
 

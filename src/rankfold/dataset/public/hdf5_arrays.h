@@ -44,14 +44,14 @@ class Hdf5Arrays {
     });
     const SegmentPlaces places = place_segments(comm_, lengths);
     file_.begin_array(name, element_of<T>(), places.total);
-    Hdf5Writer::Cursor<T> cursor(file_);
+    Hdf5Writer::ArrayCursor<T> cursor(file_);
     auto start = places.starts.begin();
-    OnSegment listener([&](std::uint32_t) { cursor.move_to(*start++); });
+    OnSegment observer([&](std::uint32_t) { cursor.move_to(*start++); });
     const auto add = [&cursor]<class Number>(Number number) {
       static_assert(converts<T, Number>(), "an array of integers cannot hold a fraction");
       cursor.add(converted<T>(number));
     };
-    dataset.pass(Order::needed, listener,
+    dataset.pass(Order::needed, observer,
                  [&](const K& key, const V& value) { numbers_of(key, value, add); });
     cursor.flush();
     file_.end_array();

@@ -13,7 +13,7 @@ class Source : public Stage<Source<Item>, Item> {
  public:
   // Job makes sources. `read` is a pass over this rank's items, and `conclude` follows it.
   using Visit = FunctionRef<void(const Item&)>;
-  using Read = std::function<void(detail::Listener&, Visit)>;
+  using Read = std::function<void(detail::Observer&, Visit)>;
   Source(
       detail::Engine& engine, Read read, std::function<void()> conclude = [] {})
       : engine_(engine), read_(std::move(read)), conclude_(std::move(conclude)) {}
@@ -21,8 +21,8 @@ class Source : public Stage<Source<Item>, Item> {
   // The items for which `keep(item)` is true. It reads nothing yet.
   template <std::predicate<const Item&> Keep>
   Source filter(Keep keep) const {
-    const auto read_some = [read = read_, keep](detail::Listener& listener, Visit visit) mutable {
-      read(listener, [&](const Item& item) {
+    const auto read_some = [read = read_, keep](detail::Observer& observer, Visit visit) mutable {
+      read(observer, [&](const Item& item) {
         if (keep(item)) visit(item);
       });
     };
@@ -38,8 +38,8 @@ class Source : public Stage<Source<Item>, Item> {
 
   detail::Engine& engine() const { return *engine_; }
   auto operation(const char* name) const { return engine().comm.agreement().operation(name); }
-  void pass(detail::Order /*order*/, detail::Listener& listener, Visit visit) const {
-    read_(listener, visit);
+  void pass(detail::Order /*order*/, detail::Observer& observer, Visit visit) const {
+    read_(observer, visit);
   }
   void conclude() const { conclude_(); }
 

@@ -16,7 +16,7 @@ enum class Combining { in_mapper, none };
 // What can be done with a source or a dataset, whose items are passed to a function as `Items...`.
 // Every operation is collective and runs at once.
 //
-// `Self` has engine(), operation(name), pass(Order, Listener&, visit), and conclude(), which
+// `Self` has engine(), operation(name), pass(Order, Observer&, visit), and conclude(), which
 // follows a pass and may be collective.
 template <class Self, class... Items>
 class Stage {
@@ -33,7 +33,7 @@ class Stage {
       stage.appends_to(*out, *out, [&] { emit.report_count(); });
       run(mapper, Order::needed, *out, emit);
       self().conclude();
-      return Made{std::move(out)};
+      return StageResult{std::move(out)};
     }));
   }
 
@@ -57,13 +57,13 @@ class Stage {
         emit.report_count();
         return work.pause();
       };
-      stage.folds(work.listener(), pause,
+      stage.folds(work.observer(), pause,
                   [&](LocalPairs& so_far, std::uint64_t salt) { work.go_on_from(so_far, salt); });
-      run(mapper, Order::any, work.listener(), emit);
+      run(mapper, Order::any, work.observer(), emit);
       const Phase phase(engine.report, "reduce");
       work.finish_sending();
       self().conclude();
-      return Made{work.finish(), Pairs::State::unsorted};
+      return StageResult{work.finish(), Pairs::State::unsorted};
     }));
   }
 
@@ -89,7 +89,7 @@ class Stage {
       stage.appends_to(*out, *out, [&] { emit.report_count(); });
       run(mapper, grouping.sort_values ? Order::any : Order::needed, *out, emit);
       self().conclude();
-      return Made{std::move(out)};
+      return StageResult{std::move(out)};
     });
     return {std::move(pairs), std::move(grouping)};
   }
@@ -114,14 +114,15 @@ class Stage {
     using Term = std::remove_cvref_t<std::invoke_result_t<TermOf&, const Items&...>>;
     const auto operation = self().operation("sum()");
     std::conditional_t<std::is_integral_v<Term>, detail::IntegerSum, ExactSum> own{};
-    const detail::Kept kept(self().engine(), own, [](auto a, const auto& b) { return a += b; });
+    const detail::CheckpointedVariable kept(self().engine(), own,
+                                            [](auto a, const auto& b) { return a += b; });
     run_stage(self().engine(), detail::stage_of<Term, Nothing>("sum"),
               [&](detail::StageRun& stage) {
-                detail::Listener listener;
-                stage.keeps_variables(listener);
-                visit_all(detail::Order::any, listener,
+                detail::Observer observer;
+                stage.keeps_variables(observer);
+                visit_all(detail::Order::any, observer,
                           [&](const Items&... items) { own += term_of(items...); });
-                return detail::Made{};
+                return detail::StageResult{};
               });
     if constexpr (std::is_integral_v<Term>) {
       using Total = std::conditional_t<std::is_signed_v<Term>, std::int64_t, std::uint64_t>;
@@ -135,23 +136,23 @@ class Stage {
   template <std::invocable<const Items&...> Visit>
   void for_each(Visit&& visit) const {
     const auto operation = self().operation("for_each()");
-    detail::Listener nobody;
-    visit_all(detail::Order::needed, nobody, visit);
+    detail::Observer no_observer;
+    visit_all(detail::Order::needed, no_observer, visit);
   }
 
  private:
   const Self& self() const { return static_cast<const Self&>(*this); }
 
   template <class Visit>
-  void visit_all(detail::Order order, detail::Listener& listener, Visit&& visit) const {
-    self().pass(order, listener, [&](const Items&... items) { visit(items...); });
+  void visit_all(detail::Order order, detail::Observer& observer, Visit&& visit) const {
+    self().pass(order, observer, [&](const Items&... items) { visit(items...); });
     self().conclude();
   }
 
   template <class Mapper, class Emit>
-  void run(Mapper& mapper, detail::Order order, detail::Listener& listener, Emit& emit) const {
+  void run(Mapper& mapper, detail::Order order, detail::Observer& observer, Emit& emit) const {
     const detail::Phase phase(self().engine().report, "map");
-    self().pass(order, listener,
+    self().pass(order, observer,
                 [&](const Items&... items) { detail::call_with_emit(mapper, items..., emit); });
   }
 };

@@ -22,7 +22,7 @@ Tally::Tally(Engine& engine)
 void Tally::add_long(std::string_view text, std::uint64_t count) {
   const auto key = PackedKey::of_long(text, buffer_.room(PackedKey::copy_header + text.size()));
   const auto probe = table_.probe();
-  Table::Slot& slot = probe.find(key, probe.home_of(key));
+  Table::KeySlot& slot = probe.find(key, probe.home_of(key));
   filled_[table_.size()] = &slot;
   if (slot.key.empty()) table_.fill(slot, key, 0);
   slot.value += count;
@@ -51,7 +51,7 @@ void Tally::count_first() {
 
 void Tally::overflow() {
   engine_->comm.poll();
-  for (const Table::Slot* slot : std::span(filled_).first(table_.size())) {
+  for (const Table::KeySlot* slot : std::span(filled_).first(table_.size())) {
     std::array<char, longest_varint + 16> value{};
     sorter_.add(slot->key.view(), {value.data(), put_varint(value.data(), slot->value)});
   }
@@ -84,7 +84,7 @@ void Tally::drain(std::uint64_t least, FunctionRef<void(const Bag&)> visit) {
     }
   } else {
     const std::span filled = std::span(filled_).first(table_.size());
-    for (const Table::Slot* slot : filled) {
+    for (const Table::KeySlot* slot : filled) {
       if (slot->value >= least) bag_.add(slot->key.view(), slot->value);
     }
     table_.clear(filled);

@@ -14,7 +14,7 @@ class Tally {
   [[gnu::always_inline]] void add(std::string_view text, std::uint64_t count = 1) {
     if (text.size() > detail::PackedKey::longest_inline) [[unlikely]]
       return add_long(text, count);
-    Table::Slot*& next = filled_[table_.size()];
+    Table::KeySlot*& next = filled_[table_.size()];
     next = &table_.find_or_fill(detail::PackedKey::of_short(text));
     next->value += count;
     if (table_.size() == most_keys) [[unlikely]]
@@ -42,7 +42,7 @@ class Tally {
 
   detail::EngineRef engine_;
   Table table_;
-  std::array<Table::Slot*, most_keys> filled_;
+  std::array<Table::KeySlot*, most_keys> filled_;
   detail::Sorter sorter_;  // takes what the table cannot hold
   bool overflowed_ = false;
   Bytes buffer_;

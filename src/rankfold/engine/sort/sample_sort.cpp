@@ -7,8 +7,8 @@ namespace rankfold::detail {
 namespace {
 
 // `route` calls its second argument with each rank that is to get the record.
-template <class Route>
-std::unique_ptr<Sorter> exchange_and_sort(LocalPairs& records, Route route) {
+template <class ExchangePattern>
+std::unique_ptr<Sorter> exchange_and_sort(LocalPairs& records, ExchangePattern route) {
   Engine& engine = records.engine();
   auto sorter = std::make_unique<Sorter>(engine, engine.pool.share(shares::sorter));
   std::uint64_t& bytes_sorted = engine.report.counter("bytes_sorted");

@@ -155,12 +155,12 @@ void Sorter::sort_entries() {
   const auto key_of = [this](Uint128 entry) {
     return pair_at(memory_.data() + number_of(entry)).key;
   };
-  struct Range {
+  struct SortRange {
     std::span<Uint128> rest;
     std::size_t depth;
   };
   vector_sort(entries());
-  std::vector<Range> open{{entries(), entry_key_bytes}};
+  std::vector<SortRange> open{{entries(), entry_key_bytes}};
   while (!open.empty()) {
     auto [rest, depth] = open.back();
     open.pop_back();

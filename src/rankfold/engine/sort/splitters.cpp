@@ -29,23 +29,23 @@ struct SampledPlace {
   }
 };
 
-// One record from each stretch of so many bytes. Ranks with like keys must not pick like places.
+// One record from each chunk of so many bytes. Ranks with like keys must not pick like places.
 void take_sample(LocalPairs& records, TogetherRule together, std::size_t longest,
                  LocalPairs& sample) {
   Comm& comm = records.engine().comm;
   const std::uint64_t step = comm.sum(records.bytes()) / (samples_for_each_rank * comm.ranks()) + 1;
-  const auto place_in = [&](std::uint64_t stretch) {
-    const std::array seed{stretch, static_cast<std::uint64_t>(comm.rank())};
-    return stretch * step + hash_bytes(bytes_of(&seed)) % step;
+  const auto place_in = [&](std::uint64_t chunk) {
+    const std::array seed{chunk, static_cast<std::uint64_t>(comm.rank())};
+    return chunk * step + hash_bytes(bytes_of(&seed)) % step;
   };
-  std::uint64_t stretch = 0;
-  std::uint64_t next = place_in(stretch);
+  std::uint64_t chunk = 0;
+  std::uint64_t next = place_in(chunk);
   std::uint64_t passed = 0;
   std::uint64_t number = 0;
-  Listener nobody;
+  Observer no_observer;
   sample.start_own_segment();
-  records.scan(Spool::Reader::keep, nobody, [&](const EncodedPair& record) {
-    for (passed += record.whole.size(); next < passed; next = place_in(++stretch)) {
+  records.scan(Spool::Reader::keep, no_observer, [&](const EncodedPair& record) {
+    for (passed += record.whole.size(); next < passed; next = place_in(++chunk)) {
       const Together rule = together(record.key);
       const std::string_view key = record.key.substr(0, rule.may_part ? npos : rule.key_bytes);
       sample.add<SampledPlace>(key.substr(0, longest),
@@ -62,8 +62,8 @@ std::string common_start(LocalPairs& sample) {
     if (!common) common = key;
     common->erase(std::ranges::mismatch(*common, key).in1, common->end());
   };
-  Listener nobody;
-  sample.scan(Spool::Reader::keep, nobody, [&](const EncodedPair& record) {
+  Observer no_observer;
+  sample.scan(Spool::Reader::keep, no_observer, [&](const EncodedPair& record) {
     narrow_to(own, record.key.substr(0, decode_value<SampledPlace>(record.value).group_bytes));
   });
   Comm& comm = sample.engine().comm;
@@ -101,8 +101,8 @@ std::vector<std::string> coarse_splitters(LocalPairs& keys) {
   Comm& comm = keys.engine().comm;
   std::vector<std::string> offered;
   std::uint64_t count = hash_bytes(encode_value(comm.rank()));
-  Listener nobody;
-  keys.scan(Spool::Reader::keep, nobody, [&](const EncodedPair& record) {
+  Observer no_observer;
+  keys.scan(Spool::Reader::keep, no_observer, [&](const EncodedPair& record) {
     if (++count % samples_for_each_coarse_one == 0) offered.emplace_back(record.key);
   });
   return fold_at_root(comm, offered, [](const std::vector<std::vector<std::string>>& by_rank) {
@@ -125,7 +125,8 @@ std::string quantiles_of(LocalPairs& keys) {
   {
     const std::vector<std::string> coarse = coarse_splitters(keys);
     Shuffle shuffle(
-        engine, [&](std::string_view arrived) { sorter.add_all(arrived); }, Shuffle::Counting::off);
+        engine, [&](std::string_view arrived) { sorter.add_all(arrived); },
+        Shuffle::Accounting::off);
     keys.scan(Spool::Reader::drain, shuffle, [&](const EncodedPair& record) {
       shuffle.add(
           static_cast<std::size_t>(std::ranges::upper_bound(coarse, record.key) - coarse.begin()),

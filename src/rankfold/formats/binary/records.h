@@ -7,18 +7,18 @@
 
 namespace rankfold::detail {
 
-// Each gives the records that the piece owns. A BadRecord from `visit` rejects that record.
+// Each gives the records that the shard owns. A BadRecord from `visit` rejects that record.
 
-void read_fixed(Piece& piece, std::size_t record_bytes, VisitBytes visit);
+void read_fixed(ShardReader& shard, std::size_t record_bytes, VisitBytes visit);
 
 // From `start`, where a record does start. Returns the offset after the last.
-std::uint64_t read_measured(Piece& piece, const RecordFormat& format, std::uint64_t start,
+std::uint64_t read_measured(ShardReader& shard, const RecordFormat& format, std::uint64_t start,
                             VisitBytes visit);
 
-// The first offset in the piece from which a few records seem to follow.
-std::optional<std::uint64_t> guess_start(Piece& piece, const RecordFormat& format);
+// The first offset in the shard from which a few records seem to follow.
+std::optional<std::uint64_t> guess_start(ShardReader& shard, const RecordFormat& format);
 // What read_measured() would return, or nothing if it would fail.
-std::optional<std::uint64_t> try_measuring(Piece& piece, const RecordFormat& format,
+std::optional<std::uint64_t> try_measuring(ShardReader& shard, const RecordFormat& format,
                                            std::uint64_t start);
 
 }  // namespace rankfold::detail

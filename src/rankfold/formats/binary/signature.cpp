@@ -8,18 +8,18 @@
 
 namespace rankfold::detail {
 
-void refuse_unmarked_utf16(const Piece& piece) {
-  const std::string_view start = piece.head().substr(0, kib);
+void refuse_unmarked_utf16(const ShardReader& shard) {
+  const std::string_view start = shard.head().substr(0, kib);
   std::array<std::size_t, 2> zeros{};
   for (std::size_t at = 0; at < start.size(); ++at) zeros[at % 2] += start[at] == '\0' ? 1U : 0U;
   const auto [fewer, more] = std::minmax(zeros[0], zeros[1]);
   if (more < 2 || 32 * more < start.size() || 8 * fewer > more) return;
   throw Error(fmt::format(
       "{}:1: binary data, or UTF-16 without a byte-order mark; for that, give --encoding utf-16{}",
-      piece.name(), zeros[1] > zeros[0] ? "le" : "be"));
+      shard.name(), zeros[1] > zeros[0] ? "le" : "be"));
 }
 
-void refuse_binary(const Piece& piece, std::string_view wanted) {
+void refuse_binary(const ShardReader& shard, std::string_view wanted) {
   constexpr std::array<std::pair<std::string_view, std::string_view>, 9> signatures{
       {{"\x89PNG\r\n", "PNG"},
        {"\xff\xd8\xff", "JPEG"},
@@ -30,16 +30,16 @@ void refuse_binary(const Piece& piece, std::string_view wanted) {
        {"\x89HDF", "HDF5"},
        {"\x93NUMPY", "NumPy"},
        {"\xd0\xcf\x11\xe0", "an office document"}}};
-  const std::string_view start = piece.head().substr(0, kib);
+  const std::string_view start = shard.head().substr(0, kib);
   const auto* known = std::ranges::find_if(
       signatures, [&](const auto& one) { return start.starts_with(one.first); });
   const std::size_t zero = start.find('\0');
   if (known != signatures.end())
-    throw Error(fmt::format("{} is binary data ({}), not {}", piece.name(), known->second, wanted));
+    throw Error(fmt::format("{} is binary data ({}), not {}", shard.name(), known->second, wanted));
   if (zero != npos) {
     throw Error(fmt::format(
         "{}:{}: binary data, not {}. If it is in another encoding, name that with --encoding",
-        piece.name(), 1 + std::ranges::count(start.substr(0, zero), '\n'), wanted));
+        shard.name(), 1 + std::ranges::count(start.substr(0, zero), '\n'), wanted));
   }
 }
 

@@ -4,8 +4,8 @@
 
 namespace rankfold::detail {
 
-// Both throw an Error, going by the piece's first KiB.
-void refuse_unmarked_utf16(const Piece& piece);
-void refuse_binary(const Piece& piece, std::string_view wanted);  // "..., not WANTED"
+// Both throw an Error, going by the shard's first KiB.
+void refuse_unmarked_utf16(const ShardReader& shard);
+void refuse_binary(const ShardReader& shard, std::string_view wanted);  // "..., not WANTED"
 
 }  // namespace rankfold::detail

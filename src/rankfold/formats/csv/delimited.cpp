@@ -59,15 +59,15 @@ std::string_view without_mark(std::string_view cell, Dialect dialect) {
 }
 
 // From a quoted cell on, both guesses about the state before it mostly come to the same. Then the
-// end of a piece tells its last state, and the rest need not be read.
-std::optional<bool> state_by_last_lines(const Piece& piece, Dialect dialect,
+// end of a shard tells its last state, and the rest need not be read.
+std::optional<bool> state_by_last_lines(const ShardReader& shard, Dialect dialect,
                                         std::uint64_t data_start) {
   constexpr std::size_t enough = 64 * kib;
-  if (piece.file() == nullptr || piece.end() + enough > piece.file()->size() ||
-      piece.end() < std::max(piece.begin(), data_start) + 2 * enough)
+  if (shard.file() == nullptr || shard.end() + enough > shard.file()->size() ||
+      shard.end() < std::max(shard.begin(), data_start) + 2 * enough)
     return std::nullopt;
   std::string bytes(2 * enough, '\0');
-  piece.file()->file().read_at(piece.end() - enough, bytes.data(), bytes.size());
+  shard.file()->file().read_at(shard.end() - enough, bytes.data(), bytes.size());
   const std::size_t first = bytes.find_first_of("\r\n");
   const std::size_t last = bytes.find_first_of("\r\n", enough - 1);
   if (last == npos || first == last) return std::nullopt;
@@ -92,10 +92,10 @@ class RowScanner {
   std::size_t scan(std::string_view text, std::uint64_t owned, bool is_last, Visit visit) {
     const char* const end = text.data() + text.size();
     const char* const stop = text.data() + std::min<std::uint64_t>(owned, text.size());
-    const bool at_blanks = dialect_.separator == Dialect::blanks;
+    const bool at_spaces = dialect_.separator == Dialect::spaces;
     const char separator = dialect_.separator;
-    const char fourth = at_blanks ? '\t' : (dialect_.quoting ? '"' : separator);
-    const bool regroups = at_blanks && dialect_.quoting;
+    const char fourth = at_spaces ? '\t' : (dialect_.quoting ? '"' : separator);
+    const bool regroups = at_spaces && dialect_.quoting;
     const char* row = text.data();
     const char* cell = row;
     const char* resume = row;
@@ -118,7 +118,7 @@ class RowScanner {
         content = unmarked(trim(content));
       }
       cells[count] = content;
-      count += at_blanks && content.empty() ? 0U : 1U;
+      count += at_spaces && content.empty() ? 0U : 1U;
       cell = at + 1;
     };
     const auto end_row = [&](const char* at) __attribute__((always_inline)) {
@@ -133,8 +133,8 @@ class RowScanner {
 
     Positions found;
     for (const char* base = row; base < end;
-         base = std::max(base + std::min<std::ptrdiff_t>(scan_stretch, end - base), resume)) {
-      const std::size_t marks = find_bytes(std::string_view(base, end).substr(0, scan_stretch),
+         base = std::max(base + std::min<std::ptrdiff_t>(scan_chunk, end - base), resume)) {
+      const std::size_t marks = find_bytes(std::string_view(base, end).substr(0, scan_chunk),
                                            {separator, '\n', '\r', fourth}, found.data());
       for (std::size_t i = 0; i < marks; ++i) {
         const char* const at = base + found[i];
@@ -165,7 +165,7 @@ class RowScanner {
  private:
   std::string_view unmarked(std::string_view cell) const { return without_mark(cell, dialect_); }
 
-  // Joins the cells that were split at blanks within quotes. A quote that does not close is text.
+  // Joins the cells that were split at spaces within quotes. A quote that does not close is text.
   [[gnu::noinline]] std::size_t regroup_quoted(std::size_t count, const char* row_end) {
     std::size_t kept = 0;
     const char* searched_to = nullptr;
@@ -240,34 +240,34 @@ class RowScanner {
   bool special_ = false;  // the row has a fault, or cells in unescaped_
 };
 
-// Moves past the end of a row that an earlier piece owns.
-void skip_open_row(Piece& piece, Dialect dialect) {
-  for (bool in_quotes = true; in_quotes && piece.offset() < piece.end();) {
-    const std::string_view view = piece.view();
+// Moves past the end of a row that an earlier shard owns.
+void skip_open_row(ShardReader& shard, Dialect dialect) {
+  for (bool in_quotes = true; in_quotes && shard.offset() < shard.end();) {
+    const std::string_view view = shard.view();
     std::size_t length = 0;
     while (length < view.size() && !is_line_end(view[length])) ++length;
-    if (length + 1 >= view.size() && piece.fill()) continue;
+    if (length + 1 >= view.size() && shard.fill()) continue;
     length =
-        std::min(length + (piece.view().substr(length, 2) == "\r\n" ? 2 : 1), piece.view().size());
-    in_quotes = length > 0 && ends_in_quotes(piece.view().substr(0, length), dialect, true);
-    piece.consume(length);
+        std::min(length + (shard.view().substr(length, 2) == "\r\n" ? 2 : 1), shard.view().size());
+    in_quotes = length > 0 && ends_in_quotes(shard.view().substr(0, length), dialect, true);
+    shard.consume(length);
   }
 }
 
 }  // namespace
 
-RowSummary summarize_rows(Piece& piece, Dialect dialect, std::uint64_t data_start,
+RowSummary summarize_rows(ShardReader& shard, Dialect dialect, std::uint64_t data_start,
                           bool counts_lines) {
   RowSummary summary;
   if (const auto known =
-          counts_lines ? std::nullopt : state_by_last_lines(piece, dialect, data_start))
+          counts_lines ? std::nullopt : state_by_last_lines(shard, dialect, data_start))
     return {{*known, *known}};
-  if (!skip_to_start(piece, Cut::lines)) return summary;
-  for_each_block(piece, Cut::lines, [&](std::string_view block) {
+  if (!skip_to_start(shard, Cut::lines)) return summary;
+  for_each_block(shard, Cut::lines, [&](std::string_view block) {
     if (counts_lines) summary.lines += count_line_ends(block);
-    if (piece.offset() < data_start)
-      block.remove_prefix(std::min<std::uint64_t>(block.size(), data_start - piece.offset()));
-    if (!dialect.quoting || dialect.separator == Dialect::blanks || block.find('"') == npos) return;
+    if (shard.offset() < data_start)
+      block.remove_prefix(std::min<std::uint64_t>(block.size(), data_start - shard.offset()));
+    if (!dialect.quoting || dialect.separator == Dialect::spaces || block.find('"') == npos) return;
     auto& [from_outside, from_inside] = summary.ends_in_quotes;
     const bool agree = from_outside == from_inside;
     from_outside = ends_in_quotes(block, dialect, from_outside);
@@ -276,43 +276,43 @@ RowSummary summarize_rows(Piece& piece, Dialect dialect, std::uint64_t data_star
   return summary;
 }
 
-void read_delimited(Piece& piece, Dialect dialect, std::uint64_t data_start, RowState state,
+void read_delimited(ShardReader& shard, Dialect dialect, std::uint64_t data_start, RowState state,
                     VisitRow visit, std::optional<Shortcut> shortcut, std::size_t least_view) try {
-  if (!skip_to_start(piece, Cut::lines)) return;
-  if (state.line > 1) piece.know_line(piece.offset(), state.line);
-  if (state.in_quotes) skip_open_row(piece, dialect);
-  piece.skip_to(data_start);
-  RowScanner scanner(dialect, piece.most_values());
-  for (bool is_last = false; piece.offset() < piece.end();) {
-    if (!is_last) piece.peek(least_view);
-    if (shortcut) piece.consume((*shortcut)(piece.view().substr(0, piece.end() - piece.offset())));
-    if (piece.offset() >= piece.end()) return;
-    piece.consume(scanner.scan(
-        piece.view(), piece.end() - piece.offset(), is_last,
+  if (!skip_to_start(shard, Cut::lines)) return;
+  if (state.line > 1) shard.know_line(shard.offset(), state.line);
+  if (state.in_quotes) skip_open_row(shard, dialect);
+  shard.skip_to(data_start);
+  RowScanner scanner(dialect, shard.most_values());
+  for (bool is_last = false; shard.offset() < shard.end();) {
+    if (!is_last) shard.peek(least_view);
+    if (shortcut) shard.consume((*shortcut)(shard.view().substr(0, shard.end() - shard.offset())));
+    if (shard.offset() >= shard.end()) return;
+    shard.consume(scanner.scan(
+        shard.view(), shard.end() - shard.offset(), is_last,
         [&](Cells cells, std::string_view raw, const char* fault) __attribute__((always_inline)) {
           if (fault != nullptr) [[unlikely]]
-            return piece.reject(raw.data(), fault);
-          piece.guard(raw.data(), [&] { visit(cells, raw); });
+            return shard.reject(raw.data(), fault);
+          shard.guard(raw.data(), [&] { visit(cells, raw); });
         }));
-    if (piece.offset() >= piece.end() || (is_last && piece.view().empty())) return;
+    if (shard.offset() >= shard.end() || (is_last && shard.view().empty())) return;
     // Skipping this would drop the rest of the file as one record.
     if (is_last)
-      throw Error(piece.place_of(piece.view().data()) + ": a quote in this row is never closed");
-    if (piece.view().size() > piece.record_limit() && dialect.quoting &&
-        count_line_ends(piece.view()) > 1) {
-      throw Error(piece.place_of(piece.view().data()) +
+      throw Error(shard.place_of(shard.view().data()) + ": a quote in this row is never closed");
+    if (shard.view().size() > shard.record_limit() && dialect.quoting &&
+        count_line_ends(shard.view()) > 1) {
+      throw Error(shard.place_of(shard.view().data()) +
                   ": a quote in this row is not closed within the limit of " +
-                  show_size(piece.record_limit()));
+                  show_size(shard.record_limit()));
     }
-    is_last = !piece.fill();
+    is_last = !shard.fill();
   }
 } catch (const RowScanner::TooManyCells& excess) {
-  piece.refuse_values(excess.row, "cells");
+  shard.refuse_values(excess.row, "cells");
 }
 
 std::size_t through_last_row(std::string_view text, Dialect dialect) {
   const std::string_view lines = text.substr(0, through_last_cut(text, Cut::lines));
-  if (!dialect.quoting || dialect.separator == Dialect::blanks ||
+  if (!dialect.quoting || dialect.separator == Dialect::spaces ||
       !ends_in_quotes(lines, dialect, false))
     return lines.size();
   std::size_t whole = 0;
@@ -351,7 +351,7 @@ void split_as_written(std::string_view row, Dialect dialect, std::vector<std::st
   cells.emplace_back(cell, end);
 }
 
-std::string_view after_blank_cells(std::string_view line, std::size_t count, bool quoting) {
+std::string_view after_spaced_cells(std::string_view line, std::size_t count, bool quoting) {
   for (line = trim(line); count > 0 && !line.empty(); --count) {
     const char* const end = line.data() + line.size();
     const char* const closing =
@@ -370,12 +370,12 @@ std::optional<std::size_t> HeadRow::column_named(std::string_view name) const {
   return NameIndex(cells).find(name);
 }
 
-std::vector<HeadRow> head_rows(const Piece& piece, Dialect dialect, std::size_t start,
+std::vector<HeadRow> head_rows(const ShardReader& shard, Dialect dialect, std::size_t start,
                                std::size_t most) try {
   constexpr std::size_t most_cells = 100000;
   std::vector<HeadRow> rows;
-  std::string_view rest = piece.head().substr(start);
-  RowScanner scanner(dialect, piece.most_values());
+  std::string_view rest = shard.head().substr(start);
+  RowScanner scanner(dialect, shard.most_values());
   for (std::size_t length = 1, cells_seen = 0; length > 0 && !rest.empty() && rows.size() < most &&
                                                (cells_seen < most_cells || rows.size() < 3);
        rest.remove_prefix(length)) {
@@ -383,9 +383,9 @@ std::vector<HeadRow> head_rows(const Piece& piece, Dialect dialect, std::size_t 
     const auto take = [&](Cells cells, std::string_view raw, const char*) {
       row = HeadRow{{cells.begin(), cells.end()}, raw, 0, scanner.saw_stray_quote()};
     };
-    constexpr std::size_t usual_row = 256;  // spares scanning a whole stretch for a short one
+    constexpr std::size_t usual_row = 256;  // spares scanning a whole chunk for a short one
     length = rest.size() > usual_row ? scanner.scan(rest.substr(0, usual_row), 1, false, take) : 0;
-    if (length == 0) length = scanner.scan(rest, 1, piece.head_is_all(), take);
+    if (length == 0) length = scanner.scan(rest, 1, shard.head_is_all(), take);
     start += length;
     if (!row || row->filled() == 0) continue;
     row->end = start;
@@ -394,8 +394,8 @@ std::vector<HeadRow> head_rows(const Piece& piece, Dialect dialect, std::size_t 
   }
   return rows;
 } catch (const RowScanner::TooManyCells&) {
-  throw Error(piece.name() + ":1: one of the first rows has more than " +
-              show_count(piece.most_values(), "cell") + "; a larger --memory raises that limit");
+  throw Error(shard.name() + ":1: one of the first rows has more than " +
+              show_count(shard.most_values(), "cell") + "; a larger --memory raises that limit");
 }
 
 }  // namespace rankfold::detail

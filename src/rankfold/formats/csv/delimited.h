@@ -1,6 +1,6 @@
 #pragma once
 
-// Rows of cells: CSV as in RFC 4180 or with backslashes, or text that is split at tabs or blanks.
+// Rows of cells: CSV as in RFC 4180 or with backslashes, or text that is split at tabs or spaces.
 
 #include <array>
 #include <optional>
@@ -24,13 +24,13 @@ inline std::size_t without_empty_tail(Cells cells) {
 }
 
 // In both, rows start at the offset `data_start`, below any titles and header.
-RowSummary summarize_rows(Piece& piece, Dialect dialect, std::uint64_t data_start,
+RowSummary summarize_rows(ShardReader& shard, Dialect dialect, std::uint64_t data_start,
                           bool counts_lines);
 // Takes the plain rows at the start of some text in a quicker way, and returns their length.
 using Shortcut = FunctionRef<std::size_t(std::string_view)>;
-// Gives each row that the piece owns, and that no shortcut takes. A BadRecord from `visit` rejects
+// Gives each row that the shard owns, and that no shortcut takes. A BadRecord from `visit` rejects
 // the row.
-void read_delimited(Piece& piece, Dialect dialect, std::uint64_t data_start, RowState state,
+void read_delimited(ShardReader& shard, Dialect dialect, std::uint64_t data_start, RowState state,
                     VisitRow visit, std::optional<Shortcut> shortcut = std::nullopt,
                     std::size_t least_view = 0);
 
@@ -42,11 +42,11 @@ std::size_t through_last_row(std::string_view text, Dialect dialect);
 bool find_cell_in(std::string_view& text, Dialect dialect, bool may_have_doubled_quotes,
                   Bytes& unquoted);
 
-// A row's cells as they stand in it, with their quotes and padding. Not for blanks.
+// A row's cells as they stand in it, with their quotes and padding. Not for spaces.
 void split_as_written(std::string_view row, Dialect dialect, std::vector<std::string_view>& cells);
 
-// What follows the first `count` cells of a blank-separated line.
-std::string_view after_blank_cells(std::string_view line, std::size_t count, bool quoting);
+// What follows the first `count` cells of a space-separated line.
+std::string_view after_spaced_cells(std::string_view line, std::size_t count, bool quoting);
 
 struct HeadRow {
   std::vector<std::string> cells;
@@ -58,8 +58,8 @@ struct HeadRow {
   std::optional<std::size_t> column_named(std::string_view name) const;
 };
 
-// Up to `most` rows with some content, from `start` in the piece's head. Fewer if they are wide.
-std::vector<HeadRow> head_rows(const Piece& piece, Dialect dialect, std::size_t start,
+// Up to `most` rows with some content, from `start` in the shard's head. Fewer if they are wide.
+std::vector<HeadRow> head_rows(const ShardReader& shard, Dialect dialect, std::size_t start,
                                std::size_t most);
 
 }  // namespace rankfold::detail

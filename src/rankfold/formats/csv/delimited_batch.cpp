@@ -19,24 +19,24 @@ const std::uint32_t* ends_in(const Bytes& ends) {
 
 }  // namespace
 
-DelimitedBatch::DelimitedBatch(TableRequest& request, TableRows& rows, Piece& of_piece,
+DelimitedBatch::DelimitedBatch(TableRequest& request, TableRows& rows, ShardReader& of_shard,
                                VisitSourceBatch visit)
-    : CellBatch(TableKind::delimited, request, of_piece, rows.layout(), visit),
+    : CellBatch(TableKind::delimited, request, of_shard, rows.layout(), visit),
       table_rows_(rows),
       dialect_(rows.dialect()),
       width_(rows.plain_width()),
       // A wide table needs a larger block for a batch to have a fair number of rows.
-      block_bytes_(std::min({256 * std::min(width_, mib), 2 * mib, piece.record_limit() / 4})) {
+      block_bytes_(std::min({256 * std::min(width_, mib), 2 * mib, shard.record_limit() / 4})) {
   add_fields_of_layout();
   add_whole_rows(layout.names, layout.of<DelimitedLayout>().usual_cells,
-                 dialect_.separator == '\t' || dialect_.separator == Dialect::blanks);
+                 dialect_.separator == '\t' || dialect_.separator == Dialect::spaces);
 }
 
 void DelimitedBatch::read_all(RowState state) {
   if (!start()) return;
   const auto take_regular = [this](std::string_view text) { return take_regular_rows(text); };
   const bool may_be_regular =
-      width_ != SIZE_MAX && dialect_.separator != Dialect::blanks && !dialect_.backslashes;
+      width_ != SIZE_MAX && dialect_.separator != Dialect::spaces && !dialect_.backslashes;
   table_rows_.read(
       state, [this](Cells cells, std::string_view raw) { add(cells, raw); },
       may_be_regular ? std::optional<Shortcut>(take_regular) : std::nullopt,
@@ -181,8 +181,8 @@ Schema DelimitedBatch::columns_of_file() const {
   std::size_t width = layout.names.empty() ? delimited.usual_cells : layout.names.size();
   if (layout.names.empty()) {
     const std::size_t start =
-        piece.head().starts_with(delimited.preamble) ? delimited.preamble.size() : 0;
-    for (const HeadRow& row : head_rows(piece, dialect_, start, 1000))
+        shard.head().starts_with(delimited.preamble) ? delimited.preamble.size() : 0;
+    for (const HeadRow& row : head_rows(shard, dialect_, start, 1000))
       width = std::max(width, row.cells.size());
   }
   Schema columns(width, {.storage = Storage::text});

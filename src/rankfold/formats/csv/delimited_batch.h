@@ -10,7 +10,8 @@ namespace rankfold::detail {
 // are split one at a time, which takes about three times as long.
 class DelimitedBatch final : public CellBatch {
  public:
-  DelimitedBatch(TableRequest& request, TableRows& rows, Piece& of_piece, VisitSourceBatch visit);
+  DelimitedBatch(TableRequest& request, TableRows& rows, ShardReader& of_shard,
+                 VisitSourceBatch visit);
 
   void read_all(RowState state);
 

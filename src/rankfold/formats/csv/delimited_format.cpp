@@ -7,45 +7,46 @@ namespace rankfold::detail {
 namespace {
 
 // Makes the head hold a header and a row, where that takes little of the budget.
-void fit_first_rows(Piece& piece) {
-  const std::size_t most = std::min(piece.record_limit() / 4, 16 * mib);
-  const auto lines = [&] { return count_line_ends(piece.head()); };
-  if (piece.head_is_all() || lines() > 0) return;
-  while (!piece.head_is_all() && lines() < 3 && piece.head().size() < most)
-    piece.lengthen_head(std::min(2 * piece.head().size(), most));
-  if (piece.head_is_all() || lines() > 0) return;
-  throw Error(piece.name() + ":1: the first row is longer than the limit of " +
-              show_size(piece.head().size()) + ", a 64th of --memory and at most 16 MiB");
+void fit_first_rows(ShardReader& shard) {
+  const std::size_t most = std::min(shard.record_limit() / 4, 16 * mib);
+  const auto lines = [&] { return count_line_ends(shard.head()); };
+  if (shard.head_is_all() || lines() > 0) return;
+  while (!shard.head_is_all() && lines() < 3 && shard.head().size() < most)
+    shard.lengthen_head(std::min(2 * shard.head().size(), most));
+  if (shard.head_is_all() || lines() > 0) return;
+  throw Error(shard.name() + ":1: the first row is longer than the limit of " +
+              show_size(shard.head().size()) + ", a 64th of --memory and at most 16 MiB");
 }
 
 class DelimitedFormat final : public TableFileFormat {
  public:
   explicit DelimitedFormat(TableRequest& request) : request_(request) {}
 
-  void settle(Piece& piece, Layout& layout) const override {
-    refuse_unmarked_utf16(piece);
+  void detect(ShardReader& shard, Layout& layout) const override {
+    refuse_unmarked_utf16(shard);
     if (request_.format.kind == TableFormat::Kind::recognized)
-      refuse_binary(piece, "a table; --format csv or --format tsv reads it as it is");
-    if (request_.shape != Shape::adjacency) fit_first_rows(piece);
-    settle_delimited(piece, request_, layout);
+      refuse_binary(shard, "a table; --format csv or --format tsv reads it as it is");
+    if (request_.shape != Shape::adjacency) fit_first_rows(shard);
+    detect_delimited(shard, request_, layout);
   }
 
-  RowSummary summarize(Piece& piece, const Layout& layout) const override {
-    return TableRows(request_, layout, piece).summarize();
+  RowSummary summarize(ShardReader& shard, const Layout& layout) const override {
+    return TableRows(request_, layout, shard).summarize();
   }
 
-  std::size_t whole_records(Piece& piece, const Layout& layout, std::string_view text,
+  std::size_t whole_records(ShardReader& shard, const Layout& layout, std::string_view text,
                             RowState& /*state*/) const override {
-    return TableRows(request_, layout, piece).whole_rows(text);
+    return TableRows(request_, layout, shard).whole_rows(text);
   }
 
-  void read(Piece& piece, const Layout& layout, RowState state, VisitSourceBatch visit) override {
+  void read(ShardReader& shard, const Layout& layout, RowState state,
+            VisitSourceBatch visit) override {
     const auto& delimited = layout.of<DelimitedLayout>();
-    piece.format = delimited.is_extended_log
+    shard.format = delimited.is_extended_log
                        ? "extended log"
                        : (delimited.dialect.separator == '\t' ? "tsv" : "csv");
-    TableRows rows(request_, layout, piece);
-    DelimitedBatch(request_, rows, piece, visit).read_all(state);
+    TableRows rows(request_, layout, shard);
+    DelimitedBatch(request_, rows, shard, visit).read_all(state);
   }
 
  private:

@@ -5,7 +5,7 @@
 namespace rankfold::detail {
 
 struct Dialect {
-  static constexpr char blanks = ' ';  // any run of spaces and tabs; quotes end with their line
+  static constexpr char spaces = ' ';  // any run of spaces and tabs; quotes end with their line
   static constexpr char none = '\n';   // a single column
   char separator = ',';
   bool quoting = true;

@@ -12,13 +12,13 @@ namespace {
 
 constexpr std::string_view order_mark = "\xef\xbb\xbf";
 
-bool starts_with_preamble(const Piece& piece, const DelimitedLayout& layout) {
-  return piece.head().starts_with(layout.preamble) ||
-         (!piece.head_is_all() && layout.preamble.starts_with(piece.head()));
+bool starts_with_preamble(const ShardReader& shard, const DelimitedLayout& layout) {
+  return shard.head().starts_with(layout.preamble) ||
+         (!shard.head_is_all() && layout.preamble.starts_with(shard.head()));
 }
 
 // As when its columns are in another order, or its title differs.
-bool has_own_header(const Piece& piece, const Layout& layout) {
+bool has_own_header(const ShardReader& shard, const Layout& layout) {
   const auto& delimited = layout.of<DelimitedLayout>();
   const bool has_titles = trim(delimited.preamble).size() > trim(delimited.header_line).size();
   std::set<std::string> names;
@@ -34,29 +34,29 @@ bool has_own_header(const Piece& piece, const Layout& layout) {
     }
     return known.size() >= 2;
   };
-  return std::ranges::any_of(head_rows(piece, delimited.dialect, 0, has_titles ? most_titles : 1),
+  return std::ranges::any_of(head_rows(shard, delimited.dialect, 0, has_titles ? most_titles : 1),
                              is_header);
 }
 
 }  // namespace
 
-TableRows::TableRows(TableRequest& request, const Layout& told, Piece& piece)
-    : request_(request), told_(told), piece_(piece), rules_(&told.of<DelimitedLayout>()) {
+TableRows::TableRows(TableRequest& request, const Layout& shared, ShardReader& shard)
+    : request_(request), shared_(shared), shard_(shard), rules_(&shared.of<DelimitedLayout>()) {
   bool has_preamble =
-      !told.has_parts || rules_->preamble.empty() || starts_with_preamble(piece, *rules_);
-  if (!has_preamble && has_own_header(piece, told)) {
+      !shared.has_parts || rules_->preamble.empty() || starts_with_preamble(shard, *rules_);
+  if (!has_preamble && has_own_header(shard, shared)) {
     own_.emplace();
-    settle_delimited(piece, request, *own_);
-    own_->name = told.name;
-    own_->is_shared = told.is_shared;
-    own_->locale = told.locale;
-    own_->locales = told.locales;
+    detect_delimited(shard, request, *own_);
+    own_->name = shared.name;
+    own_->is_shared = shared.is_shared;
+    own_->locale = shared.locale;
+    own_->locales = shared.locales;
     rules_ = &own_->of<DelimitedLayout>();
     has_preamble = true;
   }
   const DelimitedLayout& rules = *rules_;
-  data_start_ = piece.origin() + (has_preamble ? rules.preamble.size() : 0);
-  has_widths_ = !rules.rule_line.empty() && rules.dialect.separator == Dialect::blanks;
+  data_start_ = shard.origin() + (has_preamble ? rules.preamble.size() : 0);
+  has_widths_ = !rules.rule_line.empty() && rules.dialect.separator == Dialect::spaces;
   const bool is_plain = rules.clock_column == Layout::no_column && !has_widths_ &&
                         rules.usual_cells >= std::max<std::size_t>(1, rules.fewest_cells) &&
                         rules.usual_cells <= rules.most_cells;
@@ -71,15 +71,15 @@ TableRows::TableRows(TableRequest& request, const Layout& told, Piece& piece)
 
 RowSummary TableRows::summarize() {
   const Dialect dialect = rules_->dialect;
-  const bool spans_lines = dialect.quoting && dialect.separator != Dialect::blanks;
+  const bool spans_lines = dialect.quoting && dialect.separator != Dialect::spaces;
   return spans_lines || request_.numbers_lines
-             ? summarize_rows(piece_, dialect, data_start_, request_.numbers_lines)
+             ? summarize_rows(shard_, dialect, data_start_, request_.numbers_lines)
              : RowSummary{};
 }
 
 std::size_t TableRows::whole_rows(std::string_view text) const {
   const std::size_t above =
-      std::min<std::uint64_t>(text.size(), data_start_ - std::min(data_start_, piece_.begin()));
+      std::min<std::uint64_t>(text.size(), data_start_ - std::min(data_start_, shard_.begin()));
   const std::size_t rows = through_last_row(text.substr(above), dialect());
   return rows == 0 ? 0 : above + rows;
 }
@@ -93,7 +93,7 @@ bool TableRows::is_passed_over(std::string_view raw) {
   }
   if (raw == rules.rule_line) return true;
   if (rules.is_extended_log && declared_fields(raw))
-    throw Error(piece_.place_of(raw.data()) +
+    throw Error(shard_.place_of(raw.data()) +
                 ": the log's fields change here; split it at this line");
   if (is_comment(raw, rules.comments)) {
     ++request_.found.comments;
@@ -150,7 +150,7 @@ Cells TableRows::admit(Cells cells, std::string_view raw) {
     // A quoted cell may not lie in the line any more, so the message is found by counting.
     changed_.assign(cells.begin(),
                     cells.begin() + static_cast<std::ptrdiff_t>(rules.message_column));
-    changed_.push_back(after_blank_cells(raw, rules.message_column, rules.dialect.quoting));
+    changed_.push_back(after_spaced_cells(raw, rules.message_column, rules.dialect.quoting));
     cells = changed_;
   }
   check_width(cells, raw);

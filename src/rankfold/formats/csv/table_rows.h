@@ -7,15 +7,15 @@
 
 namespace rankfold::detail {
 
-// A piece of a delimited table: its rows, without comments and headers, and held to its layout.
+// A shard of a delimited table: its rows, without comments and headers, and held to its layout.
 class TableRows : Immovable {
  public:
-  TableRows(TableRequest& request, const Layout& told, Piece& piece);
+  TableRows(TableRequest& request, const Layout& shared, ShardReader& shard);
 
-  const Layout& layout() const { return own_ ? *own_ : told_; }
+  const Layout& layout() const { return own_ ? *own_ : shared_; }
   Dialect dialect() const { return rules_->dialect; }
   RowSummary summarize();
-  std::size_t whole_rows(std::string_view text) const;  // which starts where the piece does
+  std::size_t whole_rows(std::string_view text) const;  // which starts where the shard does
 
   // A row of so many cells needs no closer look, if it is ordinary: not empty, a comment or a
   // header.
@@ -38,7 +38,7 @@ class TableRows : Immovable {
       if (const Cells admitted = admit(cells, raw); !admitted.empty()) visit(admitted, raw);
     };
     read_delimited(
-        piece_, dialect(), data_start_, state,
+        shard_, dialect(), data_start_, state,
         [&, visit, usual = quick_cells_](Cells cells, std::string_view raw) {
           if (cells.size() != usual || cells.back().empty() || may_be_special(raw)) [[unlikely]]
             return after_a_look(cells, raw);
@@ -63,8 +63,8 @@ class TableRows : Immovable {
   void check_width(Cells cells, std::string_view raw) const;
 
   TableRequest& request_;
-  const Layout& told_;
-  Piece& piece_;
+  const Layout& shared_;
+  ShardReader& shard_;
   std::optional<Layout> own_;  // of a part whose header differs from the first's
   const DelimitedLayout* rules_;
   std::uint64_t data_start_;

@@ -34,12 +34,12 @@ class PickedText : public Format<VisitDocument> {
   }
 
   template <class Parse>
-  static void for_each_row(Piece& piece, const char* name, Parse parse) {
-    piece.format = name;
-    read_lines(piece, [&](std::string_view line) {
+  static void for_each_row(ShardReader& shard, const char* name, Parse parse) {
+    shard.format = name;
+    read_lines(shard, [&](std::string_view line) {
       if (trim(line).empty()) return;
       parse(line);
-      ++piece.records;
+      ++shard.records;
     });
   }
 
@@ -49,13 +49,15 @@ class PickedText : public Format<VisitDocument> {
 
 struct SequenceFileDocuments final : PickedText {
   using PickedText::PickedText;
-  bool recognizes(const Piece& piece) const override { return looks_like_sequence_file(piece); }
+  bool recognizes(const ShardReader& shard) const override {
+    return looks_like_sequence_file(shard);
+  }
   bool can_be_cut(const Layout& /*layout*/) const override { return false; }
-  void read(Piece& piece, const Layout& /*layout*/, RowState /*state*/,
+  void read(ShardReader& shard, const Layout& /*layout*/, RowState /*state*/,
             VisitDocument visit) override {
-    if (piece.head().empty()) return;
-    piece.format = "sequencefile";
-    SequenceFile file(piece);
+    if (shard.head().empty()) return;
+    shard.format = "sequencefile";
+    SequenceFile file(shard);
     const std::string entry = format_.text_field.empty() ? "content" : format_.text_field;
     const bool is_map = file.value_type().ends_with("MapWritable");
     file.read([&](std::string_view key, std::string_view value) {
@@ -68,23 +70,26 @@ struct SequenceFileDocuments final : PickedText {
 
 struct TableDocuments final : PickedText {
   using PickedText::PickedText;
-  bool recognizes(const Piece& piece) const override {
-    return !format_.text_field.empty() || !format_.id_field.empty() || looks_like_parquet(piece) ||
-           is_table_of_documents(piece, format_);
+  bool recognizes(const ShardReader& shard) const override {
+    return !format_.text_field.empty() || !format_.id_field.empty() || looks_like_parquet(shard) ||
+           is_table_of_documents(shard, format_);
   }
-  void settle(Piece& piece, Layout& layout) const override { reader_.table.settle(piece, layout); }
-  RowSummary summarize(Piece& piece, const Layout& layout) const override {
-    return reader_.table.summarize(piece, layout);
+  void detect(ShardReader& shard, Layout& layout) const override {
+    reader_.table.detect(shard, layout);
   }
-  std::size_t whole_records(Piece& piece, const Layout& layout, std::string_view text,
+  RowSummary summarize(ShardReader& shard, const Layout& layout) const override {
+    return reader_.table.summarize(shard, layout);
+  }
+  std::size_t whole_records(ShardReader& shard, const Layout& layout, std::string_view text,
                             RowState& state) const override {
-    return reader_.table.whole_records(piece, layout, text, state);
+    return reader_.table.whole_records(shard, layout, text, state);
   }
   bool can_be_cut(const Layout& layout) const override { return reader_.table.can_be_cut(layout); }
-  void read(Piece& piece, const Layout& layout, RowState state, VisitDocument visit) override {
+  void read(ShardReader& shard, const Layout& layout, RowState state,
+            VisitDocument visit) override {
     const TextKind usual = TableReader::is_parquet(layout) ? TextKind::parquet : TextKind::csv;
     const TextKind kind = format_.kind == TextKind::recognized ? usual : format_.kind;
-    reader_.table.read_rows(piece, layout, state, [&](const Row& row) {
+    reader_.table.read_rows(shard, layout, state, [&](const Row& row) {
       if (format_.id_field.empty())
         return give(visit, {RowView::of(row).id_of(row), row.text(0), kind});
       if (row.text(1).empty()) throw BadRecord("the --id-field is empty");
@@ -95,15 +100,15 @@ struct TableDocuments final : PickedText {
 
 struct GigawordDocuments final : PickedText {
   using PickedText::PickedText;
-  bool recognizes(const Piece& piece) const override { return looks_like_gigaword(piece); }
-  std::size_t whole_records(Piece& /*piece*/, const Layout& /*layout*/, std::string_view text,
+  bool recognizes(const ShardReader& shard) const override { return looks_like_gigaword(shard); }
+  std::size_t whole_records(ShardReader& /*shard*/, const Layout& /*layout*/, std::string_view text,
                             RowState& /*state*/) const override {
     return before_last_gigaword_document(text);
   }
-  void read(Piece& piece, const Layout& /*layout*/, RowState /*state*/,
+  void read(ShardReader& shard, const Layout& /*layout*/, RowState /*state*/,
             VisitDocument visit) override {
-    piece.format = "gigaword";
-    read_gigaword(piece, [&](std::string_view id, std::string_view text) {
+    shard.format = "gigaword";
+    read_gigaword(shard, [&](std::string_view id, std::string_view text) {
       give(visit, {id, text, TextKind::gigaword});
     });
   }
@@ -111,40 +116,42 @@ struct GigawordDocuments final : PickedText {
 
 struct MediaWikiDocuments final : PickedText {
   using PickedText::PickedText;
-  bool recognizes(const Piece& piece) const override { return mediawiki_pages.recognizes(piece); }
-  std::size_t whole_records(Piece& /*piece*/, const Layout& /*layout*/, std::string_view text,
+  bool recognizes(const ShardReader& shard) const override {
+    return mediawiki_pages.recognizes(shard);
+  }
+  std::size_t whole_records(ShardReader& /*shard*/, const Layout& /*layout*/, std::string_view text,
                             RowState& /*state*/) const override {
     return mediawiki_pages.whole_records(text);
   }
-  void read(Piece& piece, const Layout& /*layout*/, RowState /*state*/,
+  void read(ShardReader& shard, const Layout& /*layout*/, RowState /*state*/,
             VisitDocument visit) override {
-    read_wiki_pages(piece, [&](const WikiPage& page) {
+    read_wiki_pages(shard, [&](const WikiPage& page) {
       if (page.is_redirect) return;
       give(visit, {page.title, page.text, TextKind::mediawiki});
-      ++piece.records;
+      ++shard.records;
     });
   }
 };
 
 struct PubMedDocuments final : PickedText {
   using PickedText::PickedText;
-  bool recognizes(const Piece& piece) const override {
-    return looks_like_pubmed(piece) || (reader_.outdated_citations && is_beside_pubmed(piece));
+  bool recognizes(const ShardReader& shard) const override {
+    return looks_like_pubmed(shard) || (reader_.outdated_citations && is_beside_pubmed(shard));
   }
-  std::size_t whole_records(Piece& piece, const Layout& /*layout*/, std::string_view text,
+  std::size_t whole_records(ShardReader& shard, const Layout& /*layout*/, std::string_view text,
                             RowState& /*state*/) const override {
-    return whole_pubmed_records(piece, text);
+    return whole_pubmed_records(shard, text);
   }
-  void read(Piece& piece, const Layout& /*layout*/, RowState /*state*/,
+  void read(ShardReader& shard, const Layout& /*layout*/, RowState /*state*/,
             VisitDocument visit) override {
     if (!reader_.outdated_citations)
-      throw Error(piece.name() +
+      throw Error(shard.name() +
                   " is PubMed's, but the first input is not; put it first, so that its citations "
                   "can be compared");
-    read_pubmed(piece, *reader_.outdated_citations,
+    read_pubmed(shard, *reader_.outdated_citations,
                 [&](std::string_view pmid, std::string_view abstract) {
                   give(visit, {pmid, abstract, TextKind::pubmed});
-                  ++piece.records;
+                  ++shard.records;
                 });
   }
 };
@@ -154,12 +161,12 @@ struct MedlineDocuments final : PickedText {
   static bool is_article(std::string_view line) {
     return all_digits(trim(take_until(line, "\t"))) && trim(line).starts_with('{');
   }
-  bool recognizes(const Piece& piece) const override { return most_lines(piece, is_article); }
-  void read(Piece& piece, const Layout& /*layout*/, RowState /*state*/,
+  bool recognizes(const ShardReader& shard) const override { return most_lines(shard, is_article); }
+  void read(ShardReader& shard, const Layout& /*layout*/, RowState /*state*/,
             VisitDocument visit) override {
-    MedlineArticle article(piece);
+    MedlineArticle article(shard);
     std::string text;
-    for_each_row(piece, "medline", [&](std::string_view line) {
+    for_each_row(shard, "medline", [&](std::string_view line) {
       if (!is_article(line))
         throw BadRecord("not a PMID, a tab and JSON, as --format medline needs: " + excerpt(line));
       const std::string_view number = trim(take_until(line, "\t"));
@@ -172,12 +179,12 @@ struct MedlineDocuments final : PickedText {
 
 struct WexDocuments final : PickedText {
   using PickedText::PickedText;
-  bool recognizes(const Piece& piece) const override { return looks_like_wex(piece); }
-  void read(Piece& piece, const Layout& /*layout*/, RowState /*state*/,
+  bool recognizes(const ShardReader& shard) const override { return looks_like_wex(shard); }
+  void read(ShardReader& shard, const Layout& /*layout*/, RowState /*state*/,
             VisitDocument visit) override {
     std::string id;
     std::string text;
-    for_each_row(piece, "wex", [&](std::string_view line) {
+    for_each_row(shard, "wex", [&](std::string_view line) {
       const WexRow row = parse_wex_row(line);
       give(visit, {unescape_wex(row.title, id), unescape_wex(row.text, text), TextKind::wex});
     });
@@ -186,11 +193,13 @@ struct WexDocuments final : PickedText {
 
 struct DblpDocuments final : PickedText {
   using PickedText::PickedText;
-  bool recognizes(const Piece& piece) const override { return most_lines(piece, looks_like_dblp); }
-  void read(Piece& piece, const Layout& /*layout*/, RowState /*state*/,
+  bool recognizes(const ShardReader& shard) const override {
+    return most_lines(shard, looks_like_dblp);
+  }
+  void read(ShardReader& shard, const Layout& /*layout*/, RowState /*state*/,
             VisitDocument visit) override {
     DblpEntry entry;
-    for_each_row(piece, "dblp", [&](std::string_view line) {
+    for_each_row(shard, "dblp", [&](std::string_view line) {
       entry.parse(line);
       give(visit, {entry.id, entry.title, TextKind::dblp, entry.authors});
     });

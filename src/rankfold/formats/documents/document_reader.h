@@ -20,11 +20,12 @@ class DocumentReader final : public FormatList<VisitDocument> {
   TextFormat::Kind kind_of(const Layout& layout) const {
     return kinds_[layout.format];
   }  // csv for any table
-  void read(Piece& piece, const Layout& layout, RowState state, VisitDocument visit) override {
-    current = &piece;
-    FormatList::read(piece, layout, state, visit);
+  void read(ShardReader& shard, const Layout& layout, RowState state,
+            VisitDocument visit) override {
+    current = &shard;
+    FormatList::read(shard, layout, state, visit);
   }
-  Piece* current = nullptr;  // while a record is visited
+  ShardReader* current = nullptr;  // while a record is visited
 
   // Of the formats that pick the text out of a record.
   struct TextCounts {

@@ -6,10 +6,10 @@
 
 namespace rankfold::detail {
 
-bool looks_like_gigaword(const Piece& piece);
+bool looks_like_gigaword(const ShardReader& shard);
 std::size_t before_last_gigaword_document(std::string_view text);
 
-void read_gigaword(Piece& piece,
+void read_gigaword(ShardReader& shard,
                    FunctionRef<void(std::string_view id, std::string_view text)> visit);
 
 }  // namespace rankfold::detail

@@ -11,8 +11,8 @@ namespace {
 
 class PageHandler final : public XmlHandler {
  public:
-  PageHandler(Piece& piece, FunctionRef<void(const WikiPage&)> visit)
-      : piece_(piece), visit_(visit) {}
+  PageHandler(ShardReader& shard, FunctionRef<void(const WikiPage&)> visit)
+      : shard_(shard), visit_(visit) {}
 
   std::string* open(Path path, AttributeOf attribute) override {
     if (path[0] != "page") return nullptr;
@@ -41,7 +41,7 @@ class PageHandler final : public XmlHandler {
         throw UnskippableRecord(
             "this is a stub dump, which has no texts; read the one named pages-articles");
       // Dumps from before 2012 tell the namespace by the title alone.
-      if (page.space.empty() && !site_) site_.emplace(piece_);
+      if (page.space.empty() && !site_) site_.emplace(shard_);
       if (page.space.empty() ? site_->article_named(page.title).empty() : trim(page.space) != "0")
         continue;
       visit_({page.title, page.latest.text, page.destination.has_value(),
@@ -64,7 +64,7 @@ class PageHandler final : public XmlHandler {
     Revision latest;
   };
 
-  Piece& piece_;
+  ShardReader& shard_;
   FunctionRef<void(const WikiPage&)> visit_;
   std::optional<WikiSite> site_;
   std::vector<Page> pages_;
@@ -113,8 +113,8 @@ std::string only_wikitext(std::string_view text) {
 
 }  // namespace
 
-WikiSite::WikiSite(const Piece& piece) {
-  std::string_view info = piece.head().substr(0, piece.head().find("</siteinfo>"));
+WikiSite::WikiSite(const ShardReader& shard) {
+  std::string_view info = shard.head().substr(0, shard.head().find("</siteinfo>"));
   capitalizes_ = info.find("<case>case-sensitive</case>") == npos;
   for (take_until(info, "<namespace "); !info.empty(); take_until(info, "<namespace ")) {
     if (!take_until(info, ">").ends_with('/'))
@@ -153,10 +153,10 @@ void WikiSite::for_each_link(std::string_view wikitext,
   }
 }
 
-void read_wiki_pages(Piece& piece, FunctionRef<void(const WikiPage&)> visit) {
-  piece.format = "mediawiki";
-  PageHandler handler(piece, visit);
-  mediawiki_pages.read(piece, handler);
+void read_wiki_pages(ShardReader& shard, FunctionRef<void(const WikiPage&)> visit) {
+  shard.format = "mediawiki";
+  PageHandler handler(shard, visit);
+  mediawiki_pages.read(shard, handler);
 }
 
 }  // namespace rankfold::detail

@@ -13,7 +13,7 @@ inline constexpr XmlRecords mediawiki_pages{"mediawiki", "<page>"};
 // What a dump's head says about its titles.
 class WikiSite {
  public:
-  explicit WikiSite(const Piece& piece);
+  explicit WikiSite(const ShardReader& shard);
 
   // The article that a link names, or nothing if it leads into another namespace.
   std::string article_named(std::string_view target) const;
@@ -32,6 +32,6 @@ struct WikiPage {
   bool is_redirect;
   std::string_view destination;  // empty where only the text has it, as in old dumps
 };
-void read_wiki_pages(Piece& piece, FunctionRef<void(const WikiPage&)> visit);
+void read_wiki_pages(ShardReader& shard, FunctionRef<void(const WikiPage&)> visit);
 
 }  // namespace rankfold::detail

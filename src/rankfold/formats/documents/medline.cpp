@@ -86,20 +86,21 @@ std::string with_plain_numbers(std::string_view text) {
 
 }  // namespace
 
-struct MedlineArticle::Parsed {
+struct MedlineArticle::ParsedJson {
   simdjson::dom::parser parser;
   std::string padded;
   element root;
 };
 
-MedlineArticle::MedlineArticle(Piece& piece) : piece_(piece), parsed_(std::make_unique<Parsed>()) {}
+MedlineArticle::MedlineArticle(ShardReader& shard)
+    : shard_(shard), parsed_(std::make_unique<ParsedJson>()) {}
 MedlineArticle::~MedlineArticle() = default;
 
 void MedlineArticle::parse(std::string_view text) {
-  check_json_size(piece_, text);
+  check_json_size(shard_, text);
   const auto error_in = [this](std::string_view json) {
     // The parser reads past the end, and minds nothing of what is there.
-    const std::string_view view = piece_.view();
+    const std::string_view view = shard_.view();
     if (std::less_equal{}(view.data(), json.data()) &&
         std::less_equal{}(json.data() + json.size() + simdjson::SIMDJSON_PADDING,
                           view.data() + view.size()))

@@ -12,18 +12,18 @@ namespace rankfold::detail {
 // One article in JSON at a time.
 class MedlineArticle : Immovable {
  public:
-  explicit MedlineArticle(Piece& piece);
+  explicit MedlineArticle(ShardReader& shard);
   ~MedlineArticle();
 
-  void parse(std::string_view text);  // in the piece's view; throws a BadRecord
+  void parse(std::string_view text);  // in the shard's view; throws a BadRecord
 
   // Its abstract; empty if it has none.
   void abstract(std::string& text) const;
 
  private:
-  struct Parsed;
-  Piece& piece_;
-  std::unique_ptr<Parsed> parsed_;
+  struct ParsedJson;
+  ShardReader& shard_;
+  std::unique_ptr<ParsedJson> parsed_;
 };
 
 }  // namespace rankfold::detail

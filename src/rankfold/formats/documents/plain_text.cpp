@@ -10,23 +10,23 @@ namespace rankfold::detail {
 namespace {
 
 // The job is failing anyway, so the block can be given again, by lines, to find the place.
-[[noreturn]] void fail_within(Piece& piece, TextRecord record, VisitDocument visit,
+[[noreturn]] void fail_within(ShardReader& shard, TextRecord record, VisitDocument visit,
                               const std::exception& cause) {
   const std::string_view block = record.text;
   for_each_line(block, [&](std::string_view line) {
     record.text = line;
-    piece.guard(line.data(), [&] { visit(record); });
+    shard.guard(line.data(), [&] { visit(record); });
   });
-  throw Error(piece.place_of(block.data()) + " or below: " + cause.what());
+  throw Error(shard.place_of(block.data()) + " or below: " + cause.what());
 }
 
-void read_whole(Piece& piece, TextRecord record, VisitDocument visit) {
-  if (!piece.is_first()) return;
-  while (piece.fill()) continue;
-  record.text = piece.view();
-  piece.guard(record.text.data(), [&] { visit(record); });
-  piece.consume(record.text.size());
-  ++piece.records;
+void read_whole(ShardReader& shard, TextRecord record, VisitDocument visit) {
+  if (!shard.is_first()) return;
+  while (shard.fill()) continue;
+  record.text = shard.view();
+  shard.guard(record.text.data(), [&] { visit(record); });
+  shard.consume(record.text.size());
+  ++shard.records;
 }
 
 class PlainText final : public Format<VisitDocument> {
@@ -38,48 +38,49 @@ class PlainText final : public Format<VisitDocument> {
         document_per_line_(format.document_per_line),
         grain_(document_per_line_ ? Grain::record : grain) {}
 
-  void settle(Piece& piece, Layout& /*layout*/) const override {
+  void detect(ShardReader& shard, Layout& /*layout*/) const override {
     if (is_chosen_) return;
-    if (!takes_markup_) refuse_other_xml_of_nlm(piece);
-    refuse_unmarked_utf16(piece);
-    refuse_binary(piece, "text; --format text reads it as it is");
+    if (!takes_markup_) refuse_other_xml_of_nlm(shard);
+    refuse_unmarked_utf16(shard);
+    refuse_binary(shard, "text; --format text reads it as it is");
   }
 
-  RowSummary summarize(Piece& piece, const Layout& /*layout*/) const override {
-    return summarize_lines(piece, document_per_line_);
+  RowSummary summarize(ShardReader& shard, const Layout& /*layout*/) const override {
+    return summarize_lines(shard, document_per_line_);
   }
 
-  std::size_t whole_records(Piece& /*piece*/, const Layout& /*layout*/, std::string_view text,
+  std::size_t whole_records(ShardReader& /*shard*/, const Layout& /*layout*/, std::string_view text,
                             RowState& /*state*/) const override {
     return through_last_cut(text, grain_ == Grain::words ? Cut::words : Cut::lines);
   }
 
   bool can_be_cut(const Layout& /*layout*/) const override { return !is_one_record_; }
 
-  void read(Piece& piece, const Layout& /*layout*/, RowState state, VisitDocument visit) override {
-    piece.format = "text";
-    TextRecord record{piece.name(), {}, TextFormat::Kind::text};
-    if (is_one_record_) return read_whole(piece, record, visit);
-    if (piece.is_empty() && !document_per_line_) visit(record);  // still a document
+  void read(ShardReader& shard, const Layout& /*layout*/, RowState state,
+            VisitDocument visit) override {
+    shard.format = "text";
+    TextRecord record{shard.name(), {}, TextFormat::Kind::text};
+    if (is_one_record_) return read_whole(shard, record, visit);
+    if (shard.is_empty() && !document_per_line_) visit(record);  // still a document
     if (grain_ == Grain::record) {
       std::string place;
       return read_lines(
-          piece,
+          shard,
           [&](std::string_view line) {
-            if (document_per_line_) record.id = place = piece.line_name(line.data());
+            if (document_per_line_) record.id = place = shard.line_name(line.data());
             record.text = line;
             visit(record);
-            ++piece.records;
+            ++shard.records;
           },
           state.line);
     }
-    read_text_blocks(piece, grain_ == Grain::words ? Cut::words : Cut::lines,
+    read_text_blocks(shard, grain_ == Grain::words ? Cut::words : Cut::lines,
                      [&](std::string_view block) {
                        record.text = block;
                        try {
                          visit(record);
                        } catch (const BadRecord& bad) {
-                         fail_within(piece, record, visit, bad);
+                         fail_within(shard, record, visit, bad);
                        }
                      });
   }

@@ -9,9 +9,11 @@ namespace {
 using VisitArticle = FunctionRef<void(std::string_view, std::string_view)>;
 
 constexpr XmlRecords pubmed_articles{"PubmedArticleSet", "<PubmedArticle>"};
-constexpr ChunkMark tagged_article{"PMID- ", true};
+constexpr StartMarker tagged_article{"PMID- ", true};
 
-bool is_tagged(const Piece& piece) { return trim(piece.head()).starts_with(tagged_article.text); }
+bool is_tagged(const ShardReader& shard) {
+  return trim(shard.head()).starts_with(tagged_article.text);
+}
 
 void append_part(std::string& abstract, std::string_view part) {
   if (!part.empty()) abstract.append(abstract.empty() ? "" : " ").append(part);
@@ -19,7 +21,7 @@ void append_part(std::string& abstract, std::string_view part) {
 
 class ArticleHandler final : public XmlHandler {
  public:
-  ArticleHandler(OutdatedInPiece& outdated, VisitArticle visit)
+  ArticleHandler(OutdatedInShard& outdated, VisitArticle visit)
       : outdated_(outdated), visit_(visit) {}
 
   std::string* open(Path path, AttributeOf /*attribute*/) override {
@@ -65,17 +67,17 @@ class ArticleHandler final : public XmlHandler {
            path_is(path, {"PubmedBookArticle", "BookDocument", "Abstract", "AbstractText"});
   }
 
-  OutdatedInPiece& outdated_;
+  OutdatedInShard& outdated_;
   VisitArticle visit_;
   std::vector<Article> articles_;
   std::string part_;
 };
 
-// A line has a tag of four columns and "- ", or goes on with the one above it after blanks.
-void read_tagged(Piece& piece, OutdatedInPiece& outdated, VisitArticle visit) {
+// A line has a tag of four columns and "- ", or goes on with the one above it after spaces.
+void read_tagged(ShardReader& shard, OutdatedInShard& outdated, VisitArticle visit) {
   constexpr std::size_t tag_bytes = 5;
   std::string abstract;
-  read_chunks(piece, tagged_article, [&](const Chunk& chunk) {
+  read_marked_chunks(shard, tagged_article, [&](const MarkedChunk& chunk) {
     std::string_view pmid;
     std::string_view tag;
     std::string_view stray;
@@ -92,45 +94,45 @@ void read_tagged(Piece& piece, OutdatedInPiece& outdated, VisitArticle visit) {
       if (tag == "AB") append_part(abstract, value);
     });
     if (!stray.empty())
-      return piece.reject(stray.data(), "not a tagged line of PubMed's: " + excerpt(stray));
+      return shard.reject(stray.data(), "not a tagged line of PubMed's: " + excerpt(stray));
     if (chunk.is_lead) return;
-    if (!all_digits(pmid)) return piece.reject(chunk.text.data(), excerpt(pmid) + " is not a PMID");
+    if (!all_digits(pmid)) return shard.reject(chunk.text.data(), excerpt(pmid) + " is not a PMID");
     if (outdated.contains(chunk.text.data())) return;
-    piece.guard(chunk.text.data(), [&] { visit(pmid, abstract); });
+    shard.guard(chunk.text.data(), [&] { visit(pmid, abstract); });
   });
 }
 
 }  // namespace
 
-bool looks_like_pubmed(const Piece& piece) {
-  return is_tagged(piece) || pubmed_articles.recognizes(piece);
+bool looks_like_pubmed(const ShardReader& shard) {
+  return is_tagged(shard) || pubmed_articles.recognizes(shard);
 }
 
-bool is_beside_pubmed(const Piece& piece) {
-  const std::string name = ascii_lower(piece.name().substr(piece.name().rfind('/') + 1));
-  return (name.ends_with(".md5") && piece.head().size() < 256) || name.starts_with("readme");
+bool is_beside_pubmed(const ShardReader& shard) {
+  const std::string name = ascii_lower(shard.name().substr(shard.name().rfind('/') + 1));
+  return (name.ends_with(".md5") && shard.head().size() < 256) || name.starts_with("readme");
 }
 
-void refuse_other_xml_of_nlm(const Piece& piece) {
-  const std::string_view root = root_element_of(piece);
-  const bool has_prolog = !trim(piece.head()).starts_with("<article");  // else it may be HTML
+void refuse_other_xml_of_nlm(const ShardReader& shard) {
+  const std::string_view root = root_element_of(shard);
+  const bool has_prolog = !trim(shard.head()).starts_with("<article");  // else it may be HTML
   if (root == "pmc-articleset" || root == "MedlineCitationSet" || root == "book-part-wrapper" ||
-      (root == "article" && (has_prolog || piece.name().ends_with("xml"))))
-    throw Error(piece.name() + " is XML of " +
+      (root == "article" && (has_prolog || shard.name().ends_with("xml"))))
+    throw Error(shard.name() + " is XML of " +
                 (root.starts_with("Medline") ? "MEDLINE from before 2017" : "PubMed Central") +
                 ", which cannot be read; --format text takes it as it is, tags and all");
 }
 
-std::size_t whole_pubmed_records(const Piece& piece, std::string_view text) {
-  return is_tagged(piece) ? tagged_article.before_last(text) : pubmed_articles.whole_records(text);
+std::size_t whole_pubmed_records(const ShardReader& shard, std::string_view text) {
+  return is_tagged(shard) ? tagged_article.before_last(text) : pubmed_articles.whole_records(text);
 }
 
-void read_pubmed_mentions(Piece& piece, FunctionRef<void(const CitationMention&)> visit) {
-  if (!is_tagged(piece))
-    return read_chunks(piece, {pubmed_articles.record}, [&](const Chunk& chunk) {
+void read_pubmed_mentions(ShardReader& shard, FunctionRef<void(const CitationMention&)> visit) {
+  if (!is_tagged(shard))
+    return read_marked_chunks(shard, {pubmed_articles.record}, [&](const MarkedChunk& chunk) {
       for (const CitationMention& mention : mentions_in(chunk.text)) visit(mention);
     });
-  read_chunks(piece, tagged_article, [&](const Chunk& chunk) {
+  read_marked_chunks(shard, tagged_article, [&](const MarkedChunk& chunk) {
     if (chunk.is_lead) return;
     const std::string_view line = chunk.text.substr(0, chunk.text.find_first_of("\r\n"));
     if (const auto pmid =
@@ -139,13 +141,13 @@ void read_pubmed_mentions(Piece& piece, FunctionRef<void(const CitationMention&)
   });
 }
 
-void read_pubmed(Piece& piece, const OutdatedCitations& outdated, VisitArticle visit) {
-  if (is_beside_pubmed(piece)) return;
-  piece.format = "pubmed";
-  OutdatedInPiece own(outdated, piece);
-  if (is_tagged(piece)) return read_tagged(piece, own, visit);
+void read_pubmed(ShardReader& shard, const OutdatedCitations& outdated, VisitArticle visit) {
+  if (is_beside_pubmed(shard)) return;
+  shard.format = "pubmed";
+  OutdatedInShard own(outdated, shard);
+  if (is_tagged(shard)) return read_tagged(shard, own, visit);
   ArticleHandler handler(own, visit);
-  pubmed_articles.read(piece, handler);
+  pubmed_articles.read(shard, handler);
 }
 
 }  // namespace rankfold::detail

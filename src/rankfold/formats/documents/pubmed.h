@@ -7,16 +7,16 @@
 
 namespace rankfold::detail {
 
-bool looks_like_pubmed(const Piece& piece);
+bool looks_like_pubmed(const ShardReader& shard);
 // The checksum that lies beside each of PubMed's files, or their README.
-bool is_beside_pubmed(const Piece& piece);
+bool is_beside_pubmed(const ShardReader& shard);
 // Throws for PubMed Central's articles and MEDLINE's former XML, whose tags are no words.
-void refuse_other_xml_of_nlm(const Piece& piece);
+void refuse_other_xml_of_nlm(const ShardReader& shard);
 
-std::size_t whole_pubmed_records(const Piece& piece, std::string_view text);
-void read_pubmed_mentions(Piece& piece, FunctionRef<void(const CitationMention&)> visit);
+std::size_t whole_pubmed_records(const ShardReader& shard, std::string_view text);
+void read_pubmed_mentions(ShardReader& shard, FunctionRef<void(const CitationMention&)> visit);
 // Articles and books, but for those that are outdated.
-void read_pubmed(Piece& piece, const OutdatedCitations& outdated,
+void read_pubmed(ShardReader& shard, const OutdatedCitations& outdated,
                  FunctionRef<void(std::string_view pmid, std::string_view abstract)> visit);
 
 }  // namespace rankfold::detail

@@ -43,21 +43,22 @@ std::uint64_t number_of_pubmed_file(std::string_view path) {
   return year && number ? std::uint64_t{*year} << 32U | *number : 0;
 }
 
-OutdatedInPiece::OutdatedInPiece(const OutdatedCitations& all, const Piece& piece) : piece_(piece) {
-  if (const auto found = all.find(hash_bytes(piece.name())); found != all.end())
+OutdatedInShard::OutdatedInShard(const OutdatedCitations& all, const ShardReader& shard)
+    : shard_(shard) {
+  if (const auto found = all.find(hash_bytes(shard.name())); found != all.end())
     rest_ = found->second;
   advance();
 }
 
-void OutdatedInPiece::advance() {
+void OutdatedInShard::advance() {
   if (rest_.empty()) return next_.reset();
   const char* at = rest_.data();
   next_ = next_.value_or(0) + get_varint(at);
   rest_.remove_prefix(static_cast<std::size_t>(at - rest_.data()));
 }
 
-bool OutdatedInPiece::contains(const char* place) {
-  const std::uint64_t offset = piece_.offset_of(place);
+bool OutdatedInShard::contains(const char* place) {
+  const std::uint64_t offset = shard_.offset_of(place);
   while (next_ && *next_ < offset) advance();
   return next_ == offset;
 }

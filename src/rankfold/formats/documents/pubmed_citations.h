@@ -26,10 +26,10 @@ std::uint64_t number_of_pubmed_file(std::string_view path);
 // offsets, each as a varint of its distance from the one before.
 using OutdatedCitations = std::map<std::uint64_t, std::string>;
 
-// Those of one piece.
-class OutdatedInPiece {
+// Those of one shard.
+class OutdatedInShard {
  public:
-  OutdatedInPiece(const OutdatedCitations& all, const Piece& piece);
+  OutdatedInShard(const OutdatedCitations& all, const ShardReader& shard);
 
   bool has_none_left() const { return !next_; }
   bool contains(const char* place);  // places must ascend
@@ -37,7 +37,7 @@ class OutdatedInPiece {
  private:
   void advance();
 
-  const Piece& piece_;
+  const ShardReader& shard_;
   std::string_view rest_;
   std::optional<std::uint64_t> next_ = 0;
 };

@@ -9,25 +9,25 @@
 namespace rankfold::detail {
 namespace {
 
-bool has_field(const Piece& piece, const TableFormat& format, const std::string& name) {
+bool has_field(const ShardReader& shard, const TableFormat& format, const std::string& name) {
   TableReader trial({format, {{name}}, Shape::table, true});
-  MemoryPiece head(piece.name(), piece.head(), piece.record_limit());
+  MemoryShardReader head(shard.name(), shard.head(), shard.record_limit());
   try {
-    const Layout layout = settle_alone(trial, head.piece());
+    const Layout layout = detect_layout(trial, head.shard_reader());
     // In a list of words, "text" may be one of them.
     if (trial.is_delimited(layout))
       return layout.names.size() > 1 ? std::ranges::none_of(layout.names, is_number)
                                      : count_line_ends(layout.of<DelimitedLayout>().preamble) == 1;
-    trial.read_rows(head.piece(), layout, {}, [&](const Row&) {
-      if (trial.request.found.records_with[0] > 0) head.piece().stop();
+    trial.read_rows(head.shard_reader(), layout, {}, [&](const Row&) {
+      if (trial.request.found.records_with[0] > 0) head.shard_reader().stop();
     });
   } catch (const Error&) {  // it has no such column, or the head ends within a record
     trial.request.found.records_with[0] = 0;
   }
-  if (head.piece().is_stopped()) return true;
+  if (head.shard_reader().is_stopped()) return true;
   // A first record that is longer than the head can only be searched.
-  return !piece.head_is_all() && trial.request.found.json_records == 0 && looks_like_json(piece) &&
-         (name != "text" || piece.head().find("\"text\"") != npos);
+  return !shard.head_is_all() && trial.request.found.json_records == 0 && looks_like_json(shard) &&
+         (name != "text" || shard.head().find("\"text\"") != npos);
 }
 
 }  // namespace
@@ -38,14 +38,14 @@ bool is_named_as_table(std::string_view path) {
   return name.ends_with(".csv") || name.ends_with(".tsv");
 }
 
-bool is_table_of_documents(const Piece& piece, const TextFormat& format) {
-  if (!looks_like_json(piece))
-    return is_named_as_table(piece.name()) && has_field(piece, format.table, "text");
-  if (has_field(piece, format.table, "text")) return true;
+bool is_table_of_documents(const ShardReader& shard, const TextFormat& format) {
+  if (!looks_like_json(shard))
+    return is_named_as_table(shard.name()) && has_field(shard, format.table, "text");
+  if (has_field(shard, format.table, "text")) return true;
   const bool is_json =
-      has_field(piece, format.table, "1");  // and not text that starts with a brace
+      has_field(shard, format.table, "1");  // and not text that starts with a brace
   if (format.json_as_text || !is_json) return false;
-  throw Error(piece.name() +
+  throw Error(shard.name() +
               " is JSON whose first records have no field \"text\"; name the one to read with "
               "--text-field, or give --format text");
 }

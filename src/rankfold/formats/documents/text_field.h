@@ -6,7 +6,7 @@
 namespace rankfold::detail {
 
 // JSON, or a file named .csv or .tsv, with a field "text". Throws an Error for other JSON.
-bool is_table_of_documents(const Piece& piece, const TextFormat& format);
+bool is_table_of_documents(const ShardReader& shard, const TextFormat& format);
 
 bool is_named_as_table(std::string_view path);
 

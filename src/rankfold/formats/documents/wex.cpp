@@ -23,8 +23,8 @@ std::string without_markup(std::string_view xml) {
 
 }  // namespace
 
-bool looks_like_wex(const Piece& piece) {
-  const auto lines = first_lines(piece, 20);
+bool looks_like_wex(const ShardReader& shard) {
+  const auto lines = first_lines(shard, 20);
   std::size_t matching = 0;
   bool telling = false;
   for (std::string_view rest : lines) {

@@ -10,7 +10,7 @@
 
 namespace rankfold::detail {
 
-bool looks_like_wex(const Piece& piece);
+bool looks_like_wex(const ShardReader& shard);
 
 // The fields still have their escapes. A null or missing one is empty.
 struct WexRow {

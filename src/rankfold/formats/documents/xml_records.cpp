@@ -132,20 +132,22 @@ bool path_is(XmlHandler::Path path, std::initializer_list<std::string_view> name
   return path.size() == names.size() && std::equal(path.rbegin(), path.rend(), std::rbegin(names));
 }
 
-std::string_view root_element_of(const Piece& piece) {
-  std::string_view rest = trim(piece.head().substr(0, 16 * kib));
+std::string_view root_element_of(const ShardReader& shard) {
+  std::string_view rest = trim(shard.head().substr(0, 16 * kib));
   while (rest.starts_with("<?") || rest.starts_with("<!"))
     rest.remove_prefix(std::min(rest.size(), rest.find('<', 1)));
   const std::size_t end = rest.find_first_of(" \t\r\n/>");
   return rest.starts_with('<') && end != npos ? rest.substr(1, end - 1) : "";
 }
 
-bool XmlRecords::recognizes(const Piece& piece) const { return root_element_of(piece) == root; }
+bool XmlRecords::recognizes(const ShardReader& shard) const {
+  return root_element_of(shard) == root;
+}
 
-void XmlRecords::read(Piece& piece, XmlHandler& handler) const {
-  if (piece.is_empty()) return;
-  if (piece.is_first() && !recognizes(piece))
-    throw Error(fmt::format("{}:1: it does not start with <{}>; see --format", piece.name(), root));
+void XmlRecords::read(ShardReader& shard, XmlHandler& handler) const {
+  if (shard.is_empty()) return;
+  if (shard.is_first() && !recognizes(shard))
+    throw Error(fmt::format("{}:1: it does not start with <{}>; see --format", shard.name(), root));
   const std::string opening = fmt::format("<{}>", root);
   const std::string closing = fmt::format("</{}>", root);
   XmlParser parser(handler);
@@ -156,15 +158,15 @@ void XmlRecords::read(Piece& piece, XmlHandler& handler) const {
     const auto fault = parser.parse({has_prolog ? "" : std::string_view(opening), text,
                                      is_closed || is_last ? "" : std::string_view(closing)},
                                     has_prolog);
-    if (!fault) return piece.guard(text.data(), [&] { handler.give(text); });
+    if (!fault) return shard.guard(text.data(), [&] { handler.give(text); });
     if (is_last && !is_closed)
       throw Error(fmt::format("{}: the file is cut short here, before {}",
-                              piece.place_of(text.data() + text.size()), closing));
-    piece.reject(start_of_line(text, fault->line),
+                              shard.place_of(text.data() + text.size()), closing));
+    shard.reject(start_of_line(text, fault->line),
                  "malformed XML: " + excerpt(fault->reason) +
                      (is_utf8(text) ? "" : ". It is not UTF-8: name its encoding with --encoding"));
   };
-  read_chunks(piece, {record}, [&](const Chunk& chunk) {
+  read_marked_chunks(shard, {record}, [&](const MarkedChunk& chunk) {
     std::string_view rest = chunk.text;
     bool has_prolog = chunk.is_lead;
     // Where files were joined, one's end and the next one's start share a chunk.

@@ -26,20 +26,20 @@ class XmlHandler : Immovable {
 
 bool path_is(XmlHandler::Path path, std::initializer_list<std::string_view> names);
 
-// The name of the first element, if the piece starts as XML does.
-std::string_view root_element_of(const Piece& piece);
+// The name of the first element, if the shard starts as XML does.
+std::string_view root_element_of(const ShardReader& shard);
 
-// One root around any number of records. Each stretch from a record's start to the next is parsed
+// One root around any number of records. Each chunk from a record's start to the next is parsed
 // on its own, so ranks can start anywhere. No DTD or entity is ever loaded.
 struct XmlRecords {
   std::string_view root;
   std::string_view record;  // its start tag
 
-  bool recognizes(const Piece& piece) const;
+  bool recognizes(const ShardReader& shard) const;
   std::size_t whole_records(std::string_view text) const {
-    return ChunkMark{record}.before_last(text);
+    return StartMarker{record}.before_last(text);
   }
-  void read(Piece& piece, XmlHandler& handler) const;
+  void read(ShardReader& shard, XmlHandler& handler) const;
 };
 
 }  // namespace rankfold::detail

@@ -9,8 +9,8 @@
 
 namespace rankfold::detail {
 
-bool has_edge_attributes(const Piece& piece) {
-  std::vector<std::string_view> lines = first_lines(piece, 20);
+bool has_edge_attributes(const ShardReader& shard) {
+  std::vector<std::string_view> lines = first_lines(shard, 20);
   std::erase_if(lines,
                 [](std::string_view line) { return is_comment(line, Comments::with_any_hash); });
   return !lines.empty() && !trim(lines[0]).starts_with('{') && trim(lines[0]).ends_with('}') &&

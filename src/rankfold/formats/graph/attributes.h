@@ -6,7 +6,7 @@
 
 namespace rankfold::detail {
 
-bool has_edge_attributes(const Piece& piece);
+bool has_edge_attributes(const ShardReader& shard);
 
 // The number under `name` in a row's attributes. Throws a BadRecord unless it can be a weight.
 double weight_among_attributes(std::string_view row, std::string_view name);

@@ -99,7 +99,7 @@ bool starts_with_counts(HeadRows rows) {
 
 // `graph` writes a row for each vertex, in byte order, with its targets in that order too. If all
 // have equally many, only that tells such rows from edges with further columns.
-bool are_lists_of_targets(const Piece& piece, const Layout& layout, HeadRows rows) {
+bool are_lists_of_targets(const ShardReader& shard, const Layout& layout, HeadRows rows) {
   const auto is_ascending = [](const auto& names) {
     return std::ranges::adjacent_find(names, std::greater_equal{}) == names.end();
   };
@@ -108,13 +108,13 @@ bool are_lists_of_targets(const Piece& piece, const Layout& layout, HeadRows row
   };
   if (rows.size() < 2 || !std::ranges::all_of(rows, has_ascending_targets)) return false;
   const std::vector<HeadRow> all =
-      head_rows(piece, layout.of<DelimitedLayout>().dialect,
+      head_rows(shard, layout.of<DelimitedLayout>().dialect,
                 layout.of<DelimitedLayout>().preamble.size(), SIZE_MAX);
   std::vector<std::string_view> sources(all.size());
   std::ranges::transform(all, sources.begin(),
                          [](const HeadRow& row) -> const std::string& { return row.cells[0]; });
   if (!is_ascending(sources)) return false;
-  const bool has_all = piece.head_is_all() && trim(piece.head().substr(all.back().end)).empty();
+  const bool has_all = shard.head_is_all() && trim(shard.head().substr(all.back().end)).empty();
   const auto may_be_vertex = [&](std::string_view name) {
     return std::ranges::binary_search(sources, name) ||
            (!has_all && name > sources.back() && (all_digits(name) || !all_digits(sources[0])));
@@ -148,7 +148,7 @@ std::size_t direction_column_of(const Layout& layout, HeadRows rows) {
                                                                                : Layout::no_column;
 }
 
-void settle_edges(const Piece& piece, const Wanted& wanted, HeadRows rows, Layout& layout) {
+void detect_edges(const ShardReader& shard, const Wanted& wanted, HeadRows rows, Layout& layout) {
   auto& graph = layout.of<GraphLayout>();
   const bool is_chosen = layout.by_name || wanted.fields[0].usual_name.empty();
   const std::size_t weight = layout.columns.size() > 2 ? layout.columns[2] : Layout::no_column;
@@ -157,11 +157,11 @@ void settle_edges(const Piece& piece, const Wanted& wanted, HeadRows rows, Layou
     throw Error(
         fmt::format("{}:1: {} may give the graph's size; --header passes over it, and --no-header "
                     "takes it for an edge",
-                    piece.name(), excerpt(rows[0].raw)));
+                    shard.name(), excerpt(rows[0].raw)));
   }
   if (!is_chosen && layout.names.empty() && weight == Layout::no_column &&
-      !wanted.has_chosen_shape && are_lists_of_targets(piece, layout, rows))
-    throw Error(piece.name() +
+      !wanted.has_chosen_shape && are_lists_of_targets(shard, layout, rows))
+    throw Error(shard.name() +
                 " may list each vertex with all its targets; choose with --format adjacency or "
                 "--format edges");
   if (const std::string& first = rows[0].cells[0];
@@ -170,10 +170,10 @@ void settle_edges(const Piece& piece, const Wanted& wanted, HeadRows rows, Layou
     throw Error(fmt::format(
         "{}: the names in {} hold spaces and commas; put a tab between them, or name another "
         "--separator",
-        piece.name(), excerpt(rows[0].raw)));
+        shard.name(), excerpt(rows[0].raw)));
   if (!is_chosen) {
     if (is_matrix(layout, rows))
-      throw Error(piece.name() +
+      throw Error(shard.name() +
                   " looks like an adjacency matrix; export its edges, or choose two columns with "
                   "--source and --target");
     const std::size_t first = has_index(layout, rows, 2) ? 1 : 0;
@@ -184,16 +184,16 @@ void settle_edges(const Piece& piece, const Wanted& wanted, HeadRows rows, Layou
       throw Error(
           fmt::format("{}: nothing tells which two columns of {} are the names; choose with "
                       "--source and --target",
-                      piece.name(), excerpt(rows[0].raw)));
+                      shard.name(), excerpt(rows[0].raw)));
     const bool has_weight_first = weight == first && rows[0].cells.size() == first + 3;
     layout.columns[0] = first + (has_weight_first ? 1 : 0);
     layout.columns[1] = layout.columns[0] + (has_arrows ? 2 : 1);
     layout.of<DelimitedLayout>().fewest_cells = std::ranges::max(layout.columns) + 1;
   }
   const std::span names(layout.columns.data(), 2);
-  if (std::ranges::count(names, weight) > 0) refuse_weight_among_names(piece.name());
+  if (std::ranges::count(names, weight) > 0) refuse_weight_among_names(shard.name());
   if (layout.columns[0] == layout.columns[1])
-    throw UsageError("--source and --target are the same column of " + piece.name());
+    throw UsageError("--source and --target are the same column of " + shard.name());
   graph.has_numeric_names = has_numeric_names(rows, names);
   graph.direction_column = direction_column_of(layout, rows);
   if (rows[0].filled() >
@@ -213,7 +213,7 @@ void settle_edges(const Piece& piece, const Wanted& wanted, HeadRows rows, Layou
 }
 
 // Finds a vertex's targets listed in one cell, as in "a<tab>b,c" and "a: b c".
-void settle_adjacency(HeadRows rows, Layout& layout) {
+void detect_adjacency(HeadRows rows, Layout& layout) {
   auto& graph = layout.of<GraphLayout>();
   const auto has_colon = [](const HeadRow& row) {
     const std::string_view word = trim(row.raw).substr(0, trim(row.raw).find_first_of(" \t"));
@@ -275,10 +275,11 @@ std::string_view bare_target(std::string_view part) {
                                                        : part.substr(first, last + 1 - first);
 }
 
-void settle_graph_columns(const Piece& piece, const Wanted& wanted, HeadRows rows, Layout& layout) {
-  if (wanted.shape == Shape::edges) settle_edges(piece, wanted, rows, layout);
+void detect_graph_columns(const ShardReader& shard, const Wanted& wanted, HeadRows rows,
+                          Layout& layout) {
+  if (wanted.shape == Shape::edges) detect_edges(shard, wanted, rows, layout);
   if (wanted.shape == Shape::adjacency && wanted.format.separator == 0)
-    settle_adjacency(rows, layout);
+    detect_adjacency(rows, layout);
   // A column `name` may only describe the first column's vertex.
   const auto is_named_column = [&] {
     return layout.by_name && (ascii_lower(layout.names[layout.columns[0]]) == "id" ||

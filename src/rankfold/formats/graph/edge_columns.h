@@ -6,8 +6,8 @@ namespace rankfold::detail {
 
 // For a table that holds a graph: which columns have its names, and how a list of targets is
 // written. `rows` are its first, below any header.
-void settle_graph_columns(const Piece& piece, const Wanted& wanted, std::span<const HeadRow> rows,
-                          Layout& layout);
+void detect_graph_columns(const ShardReader& shard, const Wanted& wanted,
+                          std::span<const HeadRow> rows, Layout& layout);
 
 // In a list of vertices.
 inline constexpr std::array usual_names_of_weights{"weight", "score", "value"};

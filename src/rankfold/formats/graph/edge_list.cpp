@@ -34,11 +34,11 @@ bool is_null_target(const Row& row) {
   return row.names().size() > 1 && row.names()[0] == "source" && row.names()[1] == "target";
 }
 
-// Turns one piece's delimited rows into edges and vertices.
+// Turns one shard's delimited rows into edges and vertices.
 class RowsToGraph {
  public:
-  RowsToGraph(Piece& piece, const Layout& layout, EdgeSink& sink)
-      : piece_(piece), layout_(layout), sink_(sink) {}
+  RowsToGraph(ShardReader& shard, const Layout& layout, EdgeSink& sink)
+      : shard_(shard), layout_(layout), sink_(sink) {}
 
   [[gnu::always_inline]] void add_edge(Cells cells, std::string_view raw) {
     if (is_lone_vertex(cells)) [[unlikely]]
@@ -46,7 +46,7 @@ class RowsToGraph {
     const auto [from, to] = names_in(cells, raw);
     sink_.add_edge(from, to);
     if (goes_both_ways(cells)) sink_.add_edge(to, from);
-    ++piece_.records;
+    ++shard_.records;
   }
 
   template <class ReadWeight>
@@ -55,14 +55,14 @@ class RowsToGraph {
     const double weight = read_weight();
     const auto [from, to] = names_in(cells, raw);
     detail::add_weighted_edge(sink_, from, to, weight, goes_both_ways(cells));
-    ++piece_.records;
+    ++shard_.records;
   }
 
   void add_vertex(std::string_view name, std::string_view raw) {
     check_printable(raw);
     if (name.empty()) throw BadRecord("the row does not start with a name: " + excerpt(raw));
     sink_.add_vertex(as_name(name));
-    ++piece_.records;
+    ++shard_.records;
   }
 
   void add_list(Cells cells, std::string_view raw) {
@@ -128,7 +128,7 @@ class RowsToGraph {
                                          std::string_view raw) {
     if (from.empty() || to.empty() ||
         (graph_.has_numeric_names && !(is_digit(from[0]) && is_digit(to[0]))) ||
-        piece_.offset_of(raw.data()) + raw.size() > printable_to_) [[unlikely]]
+        shard_.offset_of(raw.data()) + raw.size() > printable_to_) [[unlikely]]
       check_names(from, to, raw);
   }
 
@@ -142,14 +142,14 @@ class RowsToGraph {
   }
 
   void check_printable(std::string_view raw) {
-    const std::uint64_t start = piece_.offset_of(raw.data());
+    const std::uint64_t start = shard_.offset_of(raw.data());
     if (start + raw.size() <= printable_to_) return;
-    printable_to_ = start + printable_prefix(piece_.view().substr(start - piece_.offset()));
+    printable_to_ = start + printable_prefix(shard_.view().substr(start - shard_.offset()));
     if (start + raw.size() > printable_to_)
       throw BadRecord("binary data, not names: " + excerpt(raw));
   }
 
-  Piece& piece_;
+  ShardReader& shard_;
   const Layout& layout_;
   const GraphLayout graph_ = layout_.of<GraphLayout>();
   EdgeSink& sink_;
@@ -162,38 +162,39 @@ class GraphTable final : public Format<EdgeSink&> {
  public:
   explicit GraphTable(TableReader& table) : table_(table), shape_(table.request.shape) {}
 
-  void settle(Piece& piece, Layout& layout) const override {
-    if (!looks_like_parquet(piece)) refuse_other_graph_formats(piece);
-    if (has_weights_ && !looks_like_parquet(piece) && has_edge_attributes(piece)) {
+  void detect(ShardReader& shard, Layout& layout) const override {
+    if (!looks_like_parquet(shard)) refuse_other_graph_formats(shard);
+    if (has_weights_ && !looks_like_parquet(shard) && has_edge_attributes(shard)) {
       TableRequest names_alone = table_.request;
       names_alone.fields.pop_back();
       names_alone.uses.pop_back();
-      TableReader(std::move(names_alone)).settle(piece, layout);
+      TableReader(std::move(names_alone)).detect(shard, layout);
       layout.notes.clear();  // they would call the attributes ignored
     } else {
-      table_.settle(piece, layout);
+      table_.detect(shard, layout);
     }
-    layout.of<GraphLayout>().is_symmetric = is_declared_symmetric(piece);
+    layout.of<GraphLayout>().is_symmetric = is_declared_symmetric(shard);
   }
 
-  RowSummary summarize(Piece& piece, const Layout& layout) const override {
-    return table_.summarize(piece, layout);
+  RowSummary summarize(ShardReader& shard, const Layout& layout) const override {
+    return table_.summarize(shard, layout);
   }
-  std::size_t whole_records(Piece& piece, const Layout& layout, std::string_view text,
+  std::size_t whole_records(ShardReader& shard, const Layout& layout, std::string_view text,
                             RowState& state) const override {
-    return table_.whole_records(piece, layout, text, state);
+    return table_.whole_records(shard, layout, text, state);
   }
 
   bool can_be_cut(const Layout& layout) const override { return table_.can_be_cut(layout); }
-  std::vector<Evidence> weigh(Piece& piece, const Layout& layout, RowState state) const override {
-    return table_.weigh(piece, layout, state);
+  std::vector<Evidence> sample_evidence(ShardReader& shard, const Layout& layout,
+                                        RowState state) const override {
+    return table_.sample_evidence(shard, layout, state);
   }
 
-  void read(Piece& piece, const Layout& layout, RowState state, EdgeSink& sink) override {
-    if (!table_.is_delimited(layout)) return read_records(piece, layout, state, sink);
-    if (shape_ != Shape::vertices) piece.format = shape_ == Shape::edges ? "edges" : "adjacency";
-    TableRows rows(table_.request, layout, piece);
-    RowsToGraph graph(piece, rows.layout(), sink);
+  void read(ShardReader& shard, const Layout& layout, RowState state, EdgeSink& sink) override {
+    if (!table_.is_delimited(layout)) return read_records(shard, layout, state, sink);
+    if (shape_ != Shape::vertices) shard.format = shape_ == Shape::edges ? "edges" : "adjacency";
+    TableRows rows(table_.request, layout, shard);
+    RowsToGraph graph(shard, rows.layout(), sink);
     if (has_weights_ && layout.columns.size() == weight_field) {
       rows.read(state, [&, &name = table_.request.fields[weight_field].name](Cells cells,
                                                                              std::string_view raw) {
@@ -208,10 +209,10 @@ class GraphTable final : public Format<EdgeSink&> {
           return checked_weight(parser.number(cells[column]).real, cells[column]);
         });
       });
-      table_.request.note_readings(layout, weight_field, parser);
+      table_.request.note_candidates(layout, weight_field, parser);
     } else if (shape_ == Shape::edges) {
       const auto by_numbers = [&](std::string_view text) {
-        return give_numbered_edges(text, rows.dialect().separator, sink, piece.records);
+        return give_numbered_edges(text, rows.dialect().separator, sink, shard.records);
       };
       rows.read(
           state, [&graph](Cells cells, std::string_view raw) { graph.add_edge(cells, raw); },
@@ -225,8 +226,8 @@ class GraphTable final : public Format<EdgeSink&> {
   }
 
  private:
-  void read_records(Piece& piece, const Layout& layout, RowState state, EdgeSink& sink) {
-    table_.read_rows(piece, layout, state, [&](const Row& row) {
+  void read_records(ShardReader& shard, const Layout& layout, RowState state, EdgeSink& sink) {
+    table_.read_rows(shard, layout, state, [&](const Row& row) {
       const auto name = [&](std::size_t field) {
         const auto [type, text] = row.cell(field);
         return type == CellType::text ? text : without_zero_fraction(text);

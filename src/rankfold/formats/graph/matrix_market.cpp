@@ -8,7 +8,7 @@
 namespace rankfold::detail {
 namespace {
 
-constexpr Dialect blank_separated{Dialect::blanks, false};
+constexpr Dialect space_separated{Dialect::spaces, false};
 
 double value_of_entry(Cells cells) {
   if (cells.size() < 3) throw BadRecord("the entry has no value for its weight");
@@ -19,23 +19,23 @@ double value_of_entry(Cells cells) {
 
 }  // namespace
 
-bool looks_like_matrix_market(const Piece& piece) {
-  const std::string start = ascii_lower(trim(piece.head()).substr(0, 14));
+bool looks_like_matrix_market(const ShardReader& shard) {
+  const std::string start = ascii_lower(trim(shard.head()).substr(0, 14));
   return start == "%%matrixmarket" || start.starts_with("%matrixmarket");
 }
 
-MatrixHeader read_matrix_header(const Piece& piece, bool wants_weights) {
-  const std::string banner = ascii_lower(first_lines(piece, 1).at(0));
+MatrixHeader read_matrix_header(const ShardReader& shard, bool wants_weights) {
+  const std::string banner = ascii_lower(first_lines(shard, 1).at(0));
   if (banner.find("coordinate") == npos)
-    throw Error(piece.name() + ":1: only Matrix Market's coordinate format holds a graph");
+    throw Error(shard.name() + ":1: only Matrix Market's coordinate format holds a graph");
   for (const char* kind : {"pattern", "complex", "skew-symmetric"}) {
     if (wants_weights && banner.find(kind) != npos)
       throw Error(
           fmt::format("{}:1: a {} matrix has no values that can be weights; leave out --weight",
-                      piece.name(), kind));
+                      shard.name(), kind));
   }
   std::size_t start = 0;
-  for (std::vector<HeadRow> rows; !(rows = head_rows(piece, blank_separated, start, 1)).empty();) {
+  for (std::vector<HeadRow> rows; !(rows = head_rows(shard, space_separated, start, 1)).empty();) {
     const std::vector<std::string>& cells = rows[0].cells;
     start = rows[0].end;
     if (cells[0].starts_with('%')) continue;
@@ -44,21 +44,21 @@ MatrixHeader read_matrix_header(const Piece& piece, bool wants_weights) {
     };
     if (!number(0) || !number(1) || !number(2)) break;
     if (number(0) != number(1))
-      throw Error(fmt::format("{}: a graph's matrix is square, not {} by {}", piece.name(),
+      throw Error(fmt::format("{}: a graph's matrix is square, not {} by {}", shard.name(),
                               cells[0], cells[1]));
     return {*number(0), *number(2),
             banner.find("symmetric") != npos || banner.find("hermitian") != npos,
-            piece.origin() + start, wants_weights};
+            shard.origin() + start, wants_weights};
   }
   throw Error(
-      piece.name() +
+      shard.name() +
       ": no line with the numbers of rows, columns and entries follows the Matrix Market banner");
 }
 
-std::uint64_t read_matrix_entries(Piece& piece, const MatrixHeader& header, EdgeSink& sink) {
-  for (std::uint64_t vertex = 1; piece.is_first() && vertex <= header.order; ++vertex) {
+std::uint64_t read_matrix_entries(ShardReader& shard, const MatrixHeader& header, EdgeSink& sink) {
+  for (std::uint64_t vertex = 1; shard.is_first() && vertex <= header.order; ++vertex) {
     sink.add_vertex(fmt::format_int(vertex).c_str());
-    piece.owner().advanced(8);
+    shard.owner().advanced(8);
   }
   const auto name_of = [&](std::string_view index) {
     const std::uint64_t number = parse_exactly<std::uint64_t>(index).value_or(0);
@@ -67,7 +67,7 @@ std::uint64_t read_matrix_entries(Piece& piece, const MatrixHeader& header, Edge
     return index.substr(index.find_first_not_of('0'));
   };
   std::uint64_t entries = 0;
-  read_delimited(piece, blank_separated, header.data_start, {}, [&](Cells cells, std::string_view) {
+  read_delimited(shard, space_separated, header.data_start, {}, [&](Cells cells, std::string_view) {
     if (cells.empty() || cells[0].starts_with('%')) return;
     ++entries;
     if (cells.size() < 2) throw BadRecord("an entry needs a row and a column");
@@ -79,7 +79,7 @@ std::uint64_t read_matrix_entries(Piece& piece, const MatrixHeader& header, Edge
       sink.add_edge(row, column);
       if (header.symmetric) sink.add_edge(column, row);
     }
-    ++piece.records;
+    ++shard.records;
   });
   return entries;
 }

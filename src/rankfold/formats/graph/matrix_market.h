@@ -7,7 +7,7 @@
 
 namespace rankfold::detail {
 
-bool looks_like_matrix_market(const Piece& piece);
+bool looks_like_matrix_market(const ShardReader& shard);
 
 struct MatrixHeader {
   std::uint64_t order = 0;
@@ -17,9 +17,9 @@ struct MatrixHeader {
   bool gives_weights = false;
 };
 // With `wants_weights`, refuses a matrix whose values cannot be any.
-MatrixHeader read_matrix_header(const Piece& piece, bool wants_weights);
+MatrixHeader read_matrix_header(const ShardReader& shard, bool wants_weights);
 
-// Returns how many entries the piece has. The first piece also adds all the vertices.
-std::uint64_t read_matrix_entries(Piece& piece, const MatrixHeader& header, EdgeSink& sink);
+// Returns how many entries the shard has. The first shard also adds all the vertices.
+std::uint64_t read_matrix_entries(ShardReader& shard, const MatrixHeader& header, EdgeSink& sink);
 
 }  // namespace rankfold::detail

@@ -33,15 +33,15 @@ bool takes_plain_numbers(const Layout& layout) {
 std::size_t give_numbered_edges(std::string_view text, char separator, EdgeSink& sink,
                                 std::uint64_t& rows) {
   constexpr std::size_t overrun = 8;
-  const char other_blank = separator == Dialect::blanks ? '\t' : separator;
+  const char other_space = separator == Dialect::spaces ? '\t' : separator;
   Positions marks;
-  std::array<std::uint32_t, scan_stretch> numbers;
+  std::array<std::uint32_t, scan_chunk> numbers;
   std::size_t taken = 0;
   while (text.size() - taken > overrun) {
     const char* const base = text.data() + taken;
     const std::size_t count =
-        find_bytes({base, std::min(scan_stretch, text.size() - taken - overrun)},
-                   {separator, other_blank, '\n', '\n'}, marks.data()) /
+        find_bytes({base, std::min(scan_chunk, text.size() - taken - overrun)},
+                   {separator, other_space, '\n', '\n'}, marks.data()) /
         2 * 2;
     std::uint64_t faults = 0;
     std::uint32_t start = 0;

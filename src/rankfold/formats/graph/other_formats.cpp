@@ -24,11 +24,11 @@ bool is_dimacs(const std::vector<std::string_view>& lines) {
 }
 
 // A line of counts, and then a line of neighbours for each vertex in turn.
-bool is_metis(const Piece& piece) {
-  if (piece.name().ends_with(".metis")) return true;
+bool is_metis(const ShardReader& shard) {
+  if (shard.name().ends_with(".metis")) return true;
   std::vector<LineWords> rows;
-  for_each_line(piece.head(), [&](std::string_view line) {
-    if (!line.starts_with('%') && (rows.size() < 2000 || piece.head_is_all()))
+  for_each_line(shard.head(), [&](std::string_view line) {
+    if (!line.starts_with('%') && (rows.size() < 2000 || shard.head_is_all()))
       rows.push_back(words_in(line));
   });
   if (rows.size() < 3 || rows[0].size() < 2 || rows[0].size() > 4 ||
@@ -46,7 +46,7 @@ bool is_metis(const Piece& piece) {
     ++checked;
     mutual += std::ranges::count(rows[other], std::to_string(vertex)) > 0 ? 1U : 0U;
   }
-  if (!piece.head_is_all()) return checked > 20 && mutual == checked && vertices >= rows.size();
+  if (!shard.head_is_all()) return checked > 20 && mutual == checked && vertices >= rows.size();
   const bool has_weights =
       rows[0].size() > 2 &&
       std::ranges::any_of(rows,
@@ -57,14 +57,14 @@ bool is_metis(const Piece& piece) {
                           parse_exactly<std::size_t>(rows[0][1]) == entries / 2));
 }
 
-std::string_view other_format_of(const Piece& piece) {
-  std::vector<std::string_view> lines = first_lines(piece, 200);
+std::string_view other_format_of(const ShardReader& shard) {
+  std::vector<std::string_view> lines = first_lines(shard, 200);
   std::erase_if(lines, [](std::string_view line) {
     return std::string_view("%#/").find(trim(line)[0]) != npos;
   });
   if (lines.empty()) return "";
   const std::string start =
-      ascii_lower(std::string_view(trim(lines[0]).data(), piece.head().data() + piece.head().size())
+      ascii_lower(std::string_view(trim(lines[0]).data(), shard.head().data() + shard.head().size())
                       .substr(0, 4 * kib));
   const auto has = [&](std::string_view text) { return start.find(text) != npos; };
   const LineWords words = words_in(start);
@@ -93,23 +93,23 @@ std::string_view other_format_of(const Piece& piece) {
       start.find_first_not_of(": \t\r\n", list + 7) == start.find('[', list))
     return "node-link JSON";
   if (is_dimacs(lines)) return "DIMACS";
-  return is_metis(piece) ? "METIS" : "";
+  return is_metis(shard) ? "METIS" : "";
 }
 
 }  // namespace
 
-void refuse_other_graph_formats(const Piece& piece) {
-  if (piece.head().starts_with("% bip "))
-    throw Error(piece.name() +
+void refuse_other_graph_formats(const ShardReader& shard) {
+  if (shard.head().starts_with("% bip "))
+    throw Error(shard.name() +
                 " is a bipartite KONECT graph, whose two sides share their numbers; give one side "
                 "a prefix, and remove the first line");
-  if (const std::string_view name = other_format_of(piece); !name.empty())
+  if (const std::string_view name = other_format_of(shard); !name.empty())
     throw Error(
         fmt::format("{} is a graph in {}, which cannot be read; export its edges as a table of "
                     "source and target",
-                    piece.name(), name));
+                    shard.name(), name));
 }
 
-bool is_declared_symmetric(const Piece& piece) { return piece.head().starts_with("% sym "); }
+bool is_declared_symmetric(const ShardReader& shard) { return shard.head().starts_with("% sym "); }
 
 }  // namespace rankfold::detail

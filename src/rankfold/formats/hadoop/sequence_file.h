@@ -1,17 +1,17 @@
 #pragma once
 
-// Hadoop's SequenceFile, version 6. A piece starts and stops at sync marks.
+// Hadoop's SequenceFile, version 6. A shard starts and stops at sync marks.
 
 #include "rankfold/compress/codec.h"
 #include "rankfold/formats/shard_reader.h"
 
 namespace rankfold::detail {
 
-bool looks_like_sequence_file(const Piece& piece);
+bool looks_like_sequence_file(const ShardReader& shard);
 
 class SequenceFile {
  public:
-  explicit SequenceFile(Piece& piece);  // reads the header
+  explicit SequenceFile(ShardReader& shard);  // reads the header
 
   // As formats/writable.h names them.
   const std::string& key_type() const { return key_type_; }
@@ -30,7 +30,7 @@ class SequenceFile {
   std::int64_t take_variable_integer();
   std::string_view inflate(std::string_view compressed, Bytes& into) const;
 
-  Piece& piece_;
+  ShardReader& shard_;
   std::string key_type_;
   std::string value_type_;
   Codec codec_ = Codec::none;

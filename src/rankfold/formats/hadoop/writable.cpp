@@ -25,7 +25,7 @@ constexpr std::array<std::string_view, 15> built_in{
     "TwoDArrayWritable", "VIntWritable",    "VLongWritable"};
 
 template <class Float>
-std::string java_spelling(Float value) {
+std::string java_format(Float value) {
   if (std::isnan(value)) return "NaN";
   if (std::isinf(value)) return value > 0 ? "Infinity" : "-Infinity";
   const bool plain = value == 0 || (std::abs(value) >= Float(1e-3) && std::abs(value) < Float(1e7));
@@ -149,7 +149,7 @@ std::optional<std::string> map_writable_entry(std::string_view bytes, std::strin
   return found;
 }
 
-std::string java_number(double value) { return java_spelling(value); }
-std::string java_number(float value) { return java_spelling(value); }
+std::string java_number(double value) { return java_format(value); }
+std::string java_number(float value) { return java_format(value); }
 
 }  // namespace rankfold::detail

@@ -21,18 +21,18 @@ std::size_t count_json_separators(std::string_view text) {
 
 }  // namespace
 
-void check_json_size(Piece& piece, std::string_view record) {
-  if (record.size() > piece.most_values() && count_json_separators(record) > piece.most_values())
-    piece.refuse_values(record.data(), "JSON values and names");
+void check_json_size(ShardReader& shard, std::string_view record) {
+  if (record.size() > shard.most_values() && count_json_separators(record) > shard.most_values())
+    shard.refuse_values(record.data(), "JSON values and names");
 }
 
-JsonBatch::JsonBatch(TableRequest& request, Piece& of_piece, const Layout& of_layout,
+JsonBatch::JsonBatch(TableRequest& request, ShardReader& of_shard, const Layout& of_layout,
                      VisitSourceBatch visit)
-    : SourceBatch(TableKind::json, request, of_piece, of_layout, visit) {
+    : SourceBatch(TableKind::json, request, of_shard, of_layout, visit) {
   // The whole rows come first, so that no other name hides that it is new to them.
   std::vector<SlotSource> of_whole_rows;
   if (const auto& whole = request.whole_rows) {
-    if (whole->kind != TableKind::json && !trim(piece.head()).empty())
+    if (whole->kind != TableKind::json && !trim(shard.head()).empty())
       refuse_file("their formats differ");
     picker_.collects_names = true;
     for (const std::string& name : whole->names) {
@@ -59,7 +59,7 @@ JsonBatch::JsonBatch(TableRequest& request, Piece& of_piece, const Layout& of_la
   std::ranges::move(of_whole_rows, std::back_inserter(sources_));
 }
 
-void JsonBatch::add_starts(Search& search, std::string_view path) {
+void JsonBatch::add_starts(MemberSearch& search, std::string_view path) {
   search.starts.push_back({picker_.want(std::string(path)), ""});
   if (path.find('.') != npos && !path.ends_with('.'))
     search.starts.push_back({picker_.want_path(std::string(path)), ""});
@@ -69,7 +69,7 @@ void JsonBatch::add_starts(Search& search, std::string_view path) {
 }
 
 std::size_t JsonBatch::add_search(const Field& field, std::size_t slot, const std::string& path) {
-  Search search{.field = slot};
+  MemberSearch search{.field = slot};
   for (const std::string_view usual : split(field.usual_name, "|")) {
     add_starts(search, usual);
     search.loose_paths.emplace_back(usual);
@@ -91,7 +91,7 @@ std::size_t JsonBatch::add_search(const Field& field, std::size_t slot, const st
 void JsonBatch::add(std::string_view record) {
   constexpr std::size_t most_rows = 2048;
   constexpr std::size_t most_values = 1 << 18;
-  check_json_size(piece, record);
+  check_json_size(shard, record);
   const std::size_t start = values_.size();
   const std::size_t names = picker_.new_names.size();
   values_.resize(start + picker_.size());
@@ -104,7 +104,7 @@ void JsonBatch::add(std::string_view record) {
   if (++rows_ == most_rows || values_.size() >= most_values) hand_over();
 }
 
-std::optional<std::string_view> JsonBatch::find_loosely(const Search& search,
+std::optional<std::string_view> JsonBatch::find_loosely(const MemberSearch& search,
                                                         std::string_view record) {
   std::optional<std::string_view> found;
   if (record[0] != '{') return found;
@@ -120,7 +120,7 @@ std::optional<std::string_view> JsonBatch::find_loosely(const Search& search,
 }
 
 ColumnPtr JsonBatch::read_column(std::size_t column) {
-  const Search& search = searches_[column];
+  const MemberSearch& search = searches_[column];
   TextBuilder values(rows_);
   std::uint64_t exact = 0;
   std::uint64_t loose = 0;
@@ -170,7 +170,7 @@ void JsonBatch::before_visit() {
 // A line may hold many records of an array.
 std::string JsonBatch::id_of(std::size_t row) {
   if (json_.has_record_per_line()) return SourceBatch::id_of(row);
-  return piece.name() + "@" + std::to_string(piece.offset_of(locate(row)));
+  return shard.name() + "@" + std::to_string(shard.offset_of(locate(row)));
 }
 
 void JsonBatch::forget_rows() {

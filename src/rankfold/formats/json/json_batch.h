@@ -7,15 +7,15 @@
 namespace rankfold::detail {
 
 // Throws an Error past the limit on a record's values.
-void check_json_size(Piece& piece, std::string_view record);
+void check_json_size(ShardReader& shard, std::string_view record);
 
 // JSON's records, whose columns are members as they are written.
 class JsonBatch final : public SourceBatch {
  public:
-  JsonBatch(TableRequest& request, Piece& of_piece, const Layout& of_layout,
+  JsonBatch(TableRequest& request, ShardReader& of_shard, const Layout& of_layout,
             VisitSourceBatch visit);
 
-  // It lies in the piece's view, and is UTF-8. Throws a BadRecord.
+  // It lies in the shard's view, and is UTF-8. Throws a BadRecord.
   void add(std::string_view record);
 
   Schema columns_of_file() const override { return {}; }
@@ -28,12 +28,12 @@ class JsonBatch final : public SourceBatch {
 
  private:
   // Where one column is looked for.
-  struct Search {
-    struct Start {
+  struct MemberSearch {
+    struct PathStart {
       std::size_t place;  // among the picked members
       std::string rest;   // of the path
     };
-    std::vector<Start> starts = {};
+    std::vector<PathStart> starts = {};
     std::vector<std::string> loose_paths =
         {};                         // tried in any letter case, if none of those is there
     std::size_t loose_number = 0;   // and then the member at that place, from 1
@@ -42,8 +42,8 @@ class JsonBatch final : public SourceBatch {
   };
 
   std::size_t add_search(const Field& field, std::size_t slot, const std::string& path);
-  void add_starts(Search& search, std::string_view path);
-  static std::optional<std::string_view> find_loosely(const Search& search,
+  void add_starts(MemberSearch& search, std::string_view path);
+  static std::optional<std::string_view> find_loosely(const MemberSearch& search,
                                                       std::string_view record);
   ColumnPtr read_column(std::size_t column) override;
   void forget_rows() override;
@@ -51,7 +51,7 @@ class JsonBatch final : public SourceBatch {
 
   const JsonLayout& json_ = layout.of<JsonLayout>();
   MemberPicker picker_;
-  std::vector<Search> searches_;
+  std::vector<MemberSearch> searches_;
   std::vector<std::string_view> records_;
   std::vector<std::string_view> values_;  // the picked members, a row after another
   bool has_arrays_ = false;

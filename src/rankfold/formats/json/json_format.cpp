@@ -26,8 +26,8 @@ bool is_flat_array(std::string_view line) {
          line.find(',') != npos;
 }
 
-bool has_record_on_each_line(const Piece& piece) {
-  return most_lines(piece, [](std::string_view line) {
+bool has_record_on_each_line(const ShardReader& shard) {
+  return most_lines(shard, [](std::string_view line) {
     // The lines inside a pretty-printed record are indented.
     return (starts_object(trim(line)) && trim(line).ends_with('}') && !line.starts_with("  ") &&
             line[0] != '\t') ||
@@ -46,50 +46,51 @@ class JsonFormat final : public TableFileFormat {
  public:
   explicit JsonFormat(TableRequest& request) : request_(request) {}
 
-  bool recognizes(const Piece& piece) const override {
-    return first_lines(piece, 1).empty() ||
-           looks_like_json(piece);  // with nothing to read, no field is missing
+  bool recognizes(const ShardReader& shard) const override {
+    return first_lines(shard, 1).empty() ||
+           looks_like_json(shard);  // with nothing to read, no field is missing
   }
 
-  void settle(Piece& piece, Layout& layout) const override {
-    const std::string_view head = trim(piece.head());
-    const auto lines = first_lines(piece, 2);
+  void detect(ShardReader& shard, Layout& layout) const override {
+    const std::string_view head = trim(shard.head());
+    const auto lines = first_lines(shard, 2);
     if (starts_array_of_objects(head)) {
       layout.of<JsonLayout>().depth = 1;
-    } else if (starts_object(head) && !has_record_on_each_line(piece) && lines.size() > 1 &&
+    } else if (starts_object(head) && !has_record_on_each_line(shard) && lines.size() > 1 &&
                !lines[1].starts_with('{')) {
       layout.of<JsonLayout>().depth = 0;
     }
     layout.locale.marks = point_only;
-    find_loose_fields(piece, layout);
+    find_loose_fields(shard, layout);
   }
 
-  RowSummary summarize(Piece& piece, const Layout& layout) const override {
+  RowSummary summarize(ShardReader& shard, const Layout& layout) const override {
     return layout.of<JsonLayout>().has_record_per_line()
-               ? summarize_lines(piece, request_.numbers_lines)
-               : summarize_json(piece);
+               ? summarize_lines(shard, request_.numbers_lines)
+               : summarize_json(shard);
   }
 
-  std::size_t whole_records(Piece& piece, const Layout& layout, std::string_view text,
+  std::size_t whole_records(ShardReader& shard, const Layout& layout, std::string_view text,
                             RowState& state) const override {
     const auto& json = layout.of<JsonLayout>();
-    return json.has_record_per_line() ? Format::whole_records(piece, layout, text, state)
+    return json.has_record_per_line() ? Format::whole_records(shard, layout, text, state)
                                       : through_last_json_record(text, json.depth, state);
   }
 
-  void read(Piece& piece, const Layout& layout, RowState state, VisitSourceBatch visit) override {
+  void read(ShardReader& shard, const Layout& layout, RowState state,
+            VisitSourceBatch visit) override {
     const auto& json = layout.of<JsonLayout>();
-    piece.format = json.has_record_per_line() ? "jsonl" : "json";
-    JsonBatch batch(request_, piece, layout, visit);
+    shard.format = json.has_record_per_line() ? "jsonl" : "json";
+    JsonBatch batch(request_, shard, layout, visit);
     if (!batch.start()) return;
     if (!json.has_record_per_line()) {
-      read_json_records(piece, json.depth, state, [&](std::string_view record) {
+      read_json_records(shard, json.depth, state, [&](std::string_view record) {
         require_utf8(record);
         batch.add(record);
       });
-    } else if (skip_to_start(piece, Cut::lines)) {
-      if (state.line > 1) piece.know_line(piece.offset(), state.line);
-      for_each_block(piece, Cut::lines, [&](std::string_view block) { add_lines(block, batch); });
+    } else if (skip_to_start(shard, Cut::lines)) {
+      if (state.line > 1) shard.know_line(shard.offset(), state.line);
+      for_each_block(shard, Cut::lines, [&](std::string_view block) { add_lines(block, batch); });
     }
     batch.finish();
   }
@@ -99,7 +100,7 @@ class JsonFormat final : public TableFileFormat {
     const bool is_checked = is_utf8(block);
     for_each_line(block, [&](std::string_view line) {
       if (trim(line).empty()) return void(++request_.found.empty_rows);
-      batch.piece.guard(line.data(), [&] {
+      batch.shard.guard(line.data(), [&] {
         if (!is_checked) require_utf8(line);
         batch.add(line);
       });
@@ -107,9 +108,9 @@ class JsonFormat final : public TableFileFormat {
   }
 
   // A name that the first records have just so is not taken in another letter case, or else a
-  // record without `t` would get the value of `T`. But if they have two spellings, and never both
+  // record without `t` would get the value of `T`. But if they have two forms, and never both
   // at once, those are one member.
-  void find_loose_fields(const Piece& piece, Layout& layout) const {
+  void find_loose_fields(const ShardReader& shard, Layout& layout) const {
     if (request_.fields.empty()) return;
     const TableReader exact({{.kind = TableFormat::Kind::jsonl}, request_.fields, request_.shape});
     Layout trial = layout;
@@ -119,7 +120,7 @@ class JsonFormat final : public TableFileFormat {
       json.loose_fields.insert(field);
     std::vector<std::string> records;
     std::set<std::size_t> varied;
-    exact.sample_head(piece, trial, [&](SourceBatch& batch) {
+    exact.sample_head(shard, trial, [&](SourceBatch& batch) {
       for (std::size_t field = 0; field < request_.fields.size(); ++field) {
         if (batch.findings().records_with[field] > 0) json.loose_fields.erase(field);
         if (!varied.contains(field) && has_other_spelling(batch, field)) varied.insert(field);
@@ -154,9 +155,9 @@ class JsonFormat final : public TableFileFormat {
 
 }  // namespace
 
-bool looks_like_json(const Piece& piece) {
-  const std::string_view head = trim(piece.head());
-  return starts_object(head) || starts_array_of_objects(head) || has_record_on_each_line(piece);
+bool looks_like_json(const ShardReader& shard) {
+  const std::string_view head = trim(shard.head());
+  return starts_object(head) || starts_array_of_objects(head) || has_record_on_each_line(shard);
 }
 
 std::unique_ptr<TableFileFormat> json_format(TableRequest& request) {

@@ -8,23 +8,23 @@ namespace {
 // A shard starts at the first byte from its offset on that no backslash escapes.
 class JsonCursor {
  public:
-  explicit JsonCursor(Piece& piece) : piece_(piece) {
-    if (piece.begin() == piece.origin()) return;
-    piece.skip_to(piece.begin() - 1);
+  explicit JsonCursor(ShardReader& shard) : shard_(shard) {
+    if (shard.begin() == shard.origin()) return;
+    shard.skip_to(shard.begin() - 1);
     while (next() == '\\') release();
     after_backslash_ = false;
   }
 
-  bool owns_next() const { return piece_.offset() + at_ < piece_.end() || after_backslash_; }
+  bool owns_next() const { return shard_.offset() + at_ < shard_.end() || after_backslash_; }
 
   // The next byte, or -1 at the end of the stream.
   int next() {
-    if (at_ == piece_.view().size()) {
-      piece_.consume(held_from_);
+    if (at_ == shard_.view().size()) {
+      shard_.consume(held_from_);
       at_ -= std::exchange(held_from_, 0);
-      if (!piece_.fill()) return -1;
+      if (!shard_.fill()) return -1;
     }
-    const char c = piece_.view()[at_++];
+    const char c = shard_.view()[at_++];
     after_backslash_ = c == '\\';
     return static_cast<unsigned char>(c);
   }
@@ -38,15 +38,15 @@ class JsonCursor {
     return c != '"';
   }
 
-  // The bytes since the last release are held in the piece's view.
-  std::string_view held() const { return piece_.view().substr(held_from_, at_ - held_from_); }
+  // The bytes since the last release are held in the shard's view.
+  std::string_view held() const { return shard_.view().substr(held_from_, at_ - held_from_); }
   void release(std::size_t keep = 0) { held_from_ = at_ - keep; }
   void release_if_spent() {
-    if (at_ == piece_.view().size()) release();
+    if (at_ == shard_.view().size()) release();
   }
 
  private:
-  Piece& piece_;
+  ShardReader& shard_;
   std::size_t held_from_ = 0;
   std::size_t at_ = 0;
   bool after_backslash_ = false;
@@ -59,9 +59,9 @@ int depth_change(int c) {
 
 }  // namespace
 
-RowSummary summarize_json(Piece& piece) {
+RowSummary summarize_json(ShardReader& shard) {
   RowSummary summary;
-  JsonCursor cursor(piece);
+  JsonCursor cursor(shard);
   bool flipped = false;
   for (int c = 0; cursor.owns_next() && (c = cursor.next()) >= 0; cursor.release_if_spent()) {
     if (cursor.follow(c, flipped)) summary.deepens[flipped ? 1 : 0] += depth_change(c);
@@ -89,12 +89,12 @@ std::size_t through_last_json_record(std::string_view text, int depth, RowState&
   return whole;
 }
 
-void read_json_records(Piece& piece, int depth, RowState state,
+void read_json_records(ShardReader& shard, int depth, RowState state,
                        FunctionRef<void(std::string_view)> visit) {
-  JsonCursor cursor(piece);
+  JsonCursor cursor(shard);
   bool in_own_record = false;
   const auto refuse = [&](const char* why) {
-    throw Error(piece.place_of(cursor.held().data()) + ": " + why);
+    throw Error(shard.place_of(cursor.held().data()) + ": " + why);
   };
   while (in_own_record || cursor.owns_next()) {
     if (!in_own_record) cursor.release_if_spent();
@@ -113,7 +113,7 @@ void read_json_records(Piece& piece, int depth, RowState state,
       const bool is_outer_array = depth == 1 && state.depth >= 0 && (c == '[' || c == ']');
       if (!in_own_record && !is_outer_array) refuse("not a JSON record");
     } else if (in_own_record && state.depth == depth) {
-      piece.guard(cursor.held().data(), [&] { visit(cursor.held()); });
+      shard.guard(cursor.held().data(), [&] { visit(cursor.held()); });
       cursor.release();
       in_own_record = false;
     }

@@ -7,14 +7,14 @@
 
 namespace rankfold::detail {
 
-RowSummary summarize_json(Piece& piece);
+RowSummary summarize_json(ShardReader& shard);
 
 // The length of the whole records in `text`, which starts between two.
 std::size_t through_last_json_record(std::string_view text, int depth, RowState& state);
 
-// Gives each object or array that starts in the piece at `depth`: 1 within a top-level array, else
+// Gives each object or array that starts in the shard at `depth`: 1 within a top-level array, else
 // 0. A BadRecord from `visit` rejects that record.
-void read_json_records(Piece& piece, int depth, RowState state,
+void read_json_records(ShardReader& shard, int depth, RowState state,
                        FunctionRef<void(std::string_view)> visit);
 
 }  // namespace rankfold::detail

@@ -254,7 +254,7 @@ void MemberPicker::forget_new_names_from(std::size_t count) {
 }
 
 // `at` is the opening brace, or the end of the member before.
-[[gnu::noinline]] const char* MemberPicker::learn(Expected& object, std::size_t number,
+[[gnu::noinline]] const char* MemberPicker::learn(ExpectedMember& object, std::size_t number,
                                                   const char* at, const char* end) {
   const char* const mark = skip_spaces(at, end);
   if (mark == end || *mark != (number == 0 ? '{' : ',')) return nullptr;
@@ -262,7 +262,7 @@ void MemberPicker::forget_new_names_from(std::size_t count) {
   const char* const value = skip_name(skip_spaces(mark + 1, end), end, name);
   if (value == nullptr) return nullptr;
   if (number == object.members.size()) object.members.emplace_back();
-  Expected& member = object.members[number];
+  ExpectedMember& member = object.members[number];
   member.before_value.assign(at, value);
   std::string path =
       object.path + (name.find('\\') == npos ? std::string(name) : unescaped_name(name));
@@ -287,8 +287,8 @@ void MemberPicker::forget_new_names_from(std::size_t count) {
   });
 }
 
-const char* MemberPicker::pick_members(Expected& object, const char* at, const char* end, int depth,
-                                       std::string_view* values) {
+const char* MemberPicker::pick_members(ExpectedMember& object, const char* at, const char* end,
+                                       int depth, std::string_view* values) {
   for (std::size_t number = 0;; ++number) {
     const char* value = nullptr;
     if (number < object.members.size() &&
@@ -299,7 +299,7 @@ const char* MemberPicker::pick_members(Expected& object, const char* at, const c
       if (closing < end && *closing == '}') return closing + 1;
       if ((value = learn(object, number, at, end)) == nullptr) return nullptr;
     }
-    Expected& member = object.members[number];
+    ExpectedMember& member = object.members[number];
     const bool goes_within = !member.path.empty() && value < end && *value == '{';
     at = goes_within ? pick_members(member, value, end, depth + 1, values)
                      : skip_value(value, end, depth + 1);

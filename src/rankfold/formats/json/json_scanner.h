@@ -72,16 +72,16 @@ class MemberPicker {
   std::vector<std::string> new_names;  // each once
 
  private:
-  struct Expected {
+  struct ExpectedMember {
     std::string before_value;
     std::size_t place = unwanted;
     std::string path = {};  // with a final dot, if something within it is wanted
-    std::vector<Expected> members = {};
+    std::vector<ExpectedMember> members = {};
   };
 
   std::size_t place_of(std::string name);
-  const char* learn(Expected& object, std::size_t number, const char* at, const char* end);
-  const char* pick_members(Expected& object, const char* at, const char* end, int depth,
+  const char* learn(ExpectedMember& object, std::size_t number, const char* at, const char* end);
+  const char* pick_members(ExpectedMember& object, const char* at, const char* end, int depth,
                            std::string_view* values);
   const char* pick_items(const char* at, const char* end, std::string_view* values);
 
@@ -90,7 +90,7 @@ class MemberPicker {
   std::size_t known_ = 0;
   std::unordered_set<std::string> seen_;                // of the new names
   std::unordered_map<std::string, std::size_t> paths_;  // and their starts, each with a final dot
-  Expected record_;
+  ExpectedMember record_;
 };
 
 }  // namespace rankfold::detail

@@ -73,7 +73,7 @@ bool read_client(std::string_view who, std::string_view& host, std::string_view&
   user = take_last_word(before);
   ident = take_last_word(before);
   if (const std::size_t dash = ident == "-" ? npos : who.rfind(" - ");
-      dash != npos) {  // a user's name has blanks
+      dash != npos) {  // a user's name has spaces
     ident = who.substr(dash + 1, 1);
     user = who.substr(dash + 3);
     before = who.substr(0, dash);

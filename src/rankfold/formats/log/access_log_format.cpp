@@ -11,9 +11,9 @@ namespace {
 
 class AccessLogBatch final : public CellBatch {
  public:
-  AccessLogBatch(TableRequest& request, Piece& of_piece, const Layout& of_layout,
+  AccessLogBatch(TableRequest& request, ShardReader& of_shard, const Layout& of_layout,
                  VisitSourceBatch visit)
-      : CellBatch(TableKind::log, request, of_piece, of_layout, visit) {
+      : CellBatch(TableKind::log, request, of_shard, of_layout, visit) {
     add_fields_of_layout();
     add_whole_rows({access_log_fields.begin(), access_log_fields.end()}, access_log_fields.size(),
                    false);
@@ -31,20 +31,20 @@ class AccessLogFormat final : public TableFileFormat {
  public:
   explicit AccessLogFormat(TableRequest& request) : request_(request) {}
 
-  bool recognizes(const Piece& piece) const override {
-    return most_lines(piece, [](std::string_view line) {
+  bool recognizes(const ShardReader& shard) const override {
+    return most_lines(shard, [](std::string_view line) {
       AccessLogEntry entry;
       return parse_access_log(line, entry);
     });
   }
 
-  RowSummary summarize(Piece& piece, const Layout& /*layout*/) const override {
-    return summarize_lines(piece, request_.numbers_lines);
+  RowSummary summarize(ShardReader& shard, const Layout& /*layout*/) const override {
+    return summarize_lines(shard, request_.numbers_lines);
   }
 
-  void settle(Piece& piece, Layout& layout) const override {
+  void detect(ShardReader& shard, Layout& layout) const override {
     if (request_.shape != Shape::table && !request_.fields[0].usual_name.empty())
-      throw Error(piece.name() +
+      throw Error(shard.name() +
                   " is an access log; choose two fields, as with --source referer --target path");
     layout.locale.dash_is_null = true;
     std::vector<std::size_t>& columns = layout.columns;
@@ -54,7 +54,7 @@ class AccessLogFormat final : public TableFileFormat {
                                                   access_log_fields.begin());
       columns.push_back(parse_exactly<std::size_t>(name).value_or(named + 1) - 1);
       if (columns.back() >= access_log_fields.size() &&
-          request_.is_folder_key(piece.name(), name)) {
+          request_.is_folder_key(shard.name(), name)) {
         columns.back() = Layout::no_column;
       } else if (columns.back() >= access_log_fields.size()) {
         throw Error(fmt::format("an access log has no field {}; its fields are {}",
@@ -63,9 +63,10 @@ class AccessLogFormat final : public TableFileFormat {
     }
   }
 
-  void read(Piece& piece, const Layout& layout, RowState state, VisitSourceBatch visit) override {
-    piece.format = "access";
-    AccessLogBatch batch(request_, piece, layout, visit);
+  void read(ShardReader& shard, const Layout& layout, RowState state,
+            VisitSourceBatch visit) override {
+    shard.format = "access";
+    AccessLogBatch batch(request_, shard, layout, visit);
     if (!batch.start()) return;
     AccessLogEntry entry;
     const auto add = [&](std::string_view line) {
@@ -74,7 +75,7 @@ class AccessLogFormat final : public TableFileFormat {
         throw BadRecord("not a line of an access log: " + excerpt(line));
       batch.add(entry, line);
     };
-    read_lines(piece, add, state.line);
+    read_lines(shard, add, state.line);
     batch.finish();
   }
 

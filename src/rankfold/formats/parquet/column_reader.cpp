@@ -37,8 +37,8 @@ class NestedReader final : public ParquetColumnReader {
         most_bytes_(enough_bytes + file.record_limit()) {}
 
  private:
-  struct Cursor {
-    Cursor(ParquetFile& file, int group, int leaf, const ColumnSpec& spec)
+  struct LevelCursor {
+    LevelCursor(ParquetFile& file, int group, int leaf, const ColumnSpec& spec)
         : reader(file, group, leaf, spec, LeafReader::Dictionary::expanded) {}
 
     bool has_more() {
@@ -54,19 +54,19 @@ class NestedReader final : public ParquetColumnReader {
     std::size_t value = 0;
   };
 
-  struct Node {
+  struct SchemaNode {
     TypeId kind;
     parquet::internal::LevelInfo levels;
     std::size_t first_leaf;
     std::size_t end_leaf = 0;
-    std::vector<Node> children = {};
+    std::vector<SchemaNode> children = {};
   };
 
-  Node add_node(ParquetFile& file, int group, const parquet::arrow::SchemaField& field,
-                const ColumnSpec& spec) {
-    Node node{spec.type.id, field.level_info, leaves_.size()};
+  SchemaNode add_node(ParquetFile& file, int group, const parquet::arrow::SchemaField& field,
+                      const ColumnSpec& spec) {
+    SchemaNode node{spec.type.id, field.level_info, leaves_.size()};
     if (field.is_leaf())
-      leaves_.push_back(std::make_unique<Cursor>(file, group, field.column_index, spec));
+      leaves_.push_back(std::make_unique<LevelCursor>(file, group, field.column_index, spec));
     const auto& members = (node.kind == TypeId::map ? field.children[0] : field).children;
     for (std::size_t i = 0; i < members.size(); ++i)
       node.children.push_back(add_node(file, group, members[i], spec.type.members[i]));
@@ -75,21 +75,21 @@ class NestedReader final : public ParquetColumnReader {
     return node;
   }
 
-  Cursor& cursor_at(std::size_t leaf) {
+  LevelCursor& cursor_at(std::size_t leaf) {
     if (!leaves_[leaf]->has_more()) throw ArrowFailure("a column has too few values");
     return *leaves_[leaf];
   }
 
   // Each leaf below a null or an empty list has one level for it.
-  void pass_over(const Node& node) {
+  void pass_over(const SchemaNode& node) {
     for (std::size_t leaf = node.first_leaf; leaf < node.end_leaf; ++leaf) {
-      Cursor& cursor = cursor_at(leaf);
+      LevelCursor& cursor = cursor_at(leaf);
       cursor.value += cursor.reader.has_value(cursor.level++) ? 1U : 0U;
     }
   }
 
-  void append(Bytes& out, const Node& node) {
-    Cursor& first = cursor_at(node.first_leaf);
+  void append(Bytes& out, const SchemaNode& node) {
+    LevelCursor& first = cursor_at(node.first_leaf);
     const int defined = first.reader.definition(first.level);
     const bool is_repeated = node.kind == TypeId::list || node.kind == TypeId::map;
     if (node.children.empty()) {
@@ -116,8 +116,8 @@ class NestedReader final : public ParquetColumnReader {
     out.push_back(0);
   }
 
-  void append_children(Bytes& out, const Node& node) {
-    for (const Node& child : node.children) append(out, child);
+  void append_children(Bytes& out, const SchemaNode& node) {
+    for (const SchemaNode& child : node.children) append(out, child);
   }
 
   ColumnPtr read_next(std::size_t most) override {
@@ -139,8 +139,8 @@ class NestedReader final : public ParquetColumnReader {
 
   static constexpr std::size_t enough_bytes = 256 * kib;
 
-  std::vector<std::unique_ptr<Cursor>> leaves_;
-  Node root_;
+  std::vector<std::unique_ptr<LevelCursor>> leaves_;
+  SchemaNode root_;
   std::size_t most_bytes_;
 };
 

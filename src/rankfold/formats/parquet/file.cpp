@@ -40,7 +40,7 @@ class StoredBytes final : public arrow::io::RandomAccessFile {
     std::erase_if(expected_, [&](const auto& entry) { return !ranges.contains(entry.first); });
     for (const auto& [begin, end] : ranges) {
       if (expected_.contains(begin)) continue;
-      Expected& added = expected_[begin] = {end, store_of(listed_.path).open(listed_)};
+      PrefetchRange& added = expected_[begin] = {end, store_of(listed_.path).open(listed_)};
       added.reader->expect({begin, end, ReadAhead::least_memory / ranges.size()});
     }
   }
@@ -87,7 +87,7 @@ class StoredBytes final : public arrow::io::RandomAccessFile {
   std::exception_ptr failure;
 
  private:
-  struct Expected {
+  struct PrefetchRange {
     std::uint64_t end;
     std::unique_ptr<RangeReader> reader;
   };
@@ -96,7 +96,7 @@ class StoredBytes final : public arrow::io::RandomAccessFile {
   const InputFile& listed_;
   arrow::MemoryPool& pool_;
   std::unique_ptr<RangeReader> reader_;
-  std::map<std::uint64_t, Expected> expected_;
+  std::map<std::uint64_t, PrefetchRange> expected_;
 };
 
 ParquetFile::ParquetFile(InputFile listed, std::size_t budget)
@@ -180,11 +180,11 @@ void ParquetFile::find_columns() {
 
 void ParquetColumn::add_leaves_to(std::vector<int>& leaves) const { add_leaves(*field, leaves); }
 
-void ParquetFile::expect(std::span<const Group> groups, const std::vector<int>& leaves) {
+void ParquetFile::expect(std::span<const RowGroup> groups, const std::vector<int>& leaves) {
   constexpr std::size_t most_at_once = 32;
   if (store_of(listed_.path).is_local()) return;
   std::map<std::uint64_t, std::uint64_t> ranges;
-  for (const Group& group : groups) {
+  for (const RowGroup& group : groups) {
     for (const int leaf : leaves) {
       if (ranges.size() < most_at_once)
         ranges.insert(range_of(*metadata_->RowGroup(group.number)->ColumnChunk(leaf)));
@@ -196,7 +196,7 @@ void ParquetFile::expect(std::span<const Group> groups, const std::vector<int>& 
   bytes_->expect(ranges);
 }
 
-void ParquetFile::explain(const std::exception& failure, const Group* group,
+void ParquetFile::explain(const std::exception& failure, const RowGroup* group,
                           const std::vector<int>& leaves) const {
   if (bytes_->failure) std::rethrow_exception(bytes_->failure);
   if (dynamic_cast<const Error*>(&failure) != nullptr) throw;
@@ -210,7 +210,7 @@ void ParquetFile::explain(const std::exception& failure, const Group* group,
                     group != nullptr ? fmt::format("of row group {}, ", group->number + 1) : "",
                     excerpt(reason)));
   }
-  // At worst each column is one page, which is held packed, unpacked, and as values.
+  // At worst each column is one page, which is held packed, decompressed, and as values.
   std::size_t needed = 0;
   for (const int leaf : leaves) {
     const auto chunk = metadata_->RowGroup(group->number)->ColumnChunk(leaf);

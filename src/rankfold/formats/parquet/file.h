@@ -37,19 +37,19 @@ class ParquetFile : Immovable {
   parquet::ParquetFileReader& reader() const { return *reader_; }
   std::size_t record_limit() const { return record_limit_; }
 
-  struct Group {
+  struct RowGroup {
     int number;
     std::uint64_t first_row;  // from 0
     std::uint64_t rows;
     std::uint64_t middle;  // an offset in the file
   };
-  const std::vector<Group>& groups() const { return groups_; }  // those with rows, in order
+  const std::vector<RowGroup>& groups() const { return groups_; }  // those with rows, in order
 
   // Starts fetching these columns of these groups from a store that is far away, and no others.
-  void expect(std::span<const Group> groups, const std::vector<int>& leaves);
+  void expect(std::span<const RowGroup> groups, const std::vector<int>& leaves);
 
   // Throws the Error for a failure of the library, in a group if given.
-  [[noreturn]] void explain(const std::exception& failure, const Group* group = nullptr,
+  [[noreturn]] void explain(const std::exception& failure, const RowGroup* group = nullptr,
                             const std::vector<int>& leaves = {}) const;
 
  private:
@@ -66,7 +66,7 @@ class ParquetFile : Immovable {
   parquet::arrow::SchemaManifest manifest_;
   std::vector<ParquetColumn> columns_;
   NameIndex names_{{}};
-  std::vector<Group> groups_;
+  std::vector<RowGroup> groups_;
 };
 
 }  // namespace rankfold::detail

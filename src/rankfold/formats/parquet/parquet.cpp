@@ -10,25 +10,25 @@ class ParquetFormat final : public TableFileFormat {
  public:
   explicit ParquetFormat(TableRequest& request) : request_(request) {}
 
-  bool recognizes(const Piece& piece) const override { return looks_like_parquet(piece); }
+  bool recognizes(const ShardReader& shard) const override { return looks_like_parquet(shard); }
   // Each file has its own schema, so its columns are found when it is read.
-  void settle(Piece& piece, Layout& layout) const override {
-    require_parquet(piece.name());
+  void detect(ShardReader& shard, Layout& layout) const override {
+    require_parquet(shard.name());
     layout.locale.marks = point_only;
   }
   bool can_be_cut(const Layout& /*layout*/) const override { return false; }
 
-  void read(Piece& piece, const Layout& layout, RowState /*state*/,
+  void read(ShardReader& shard, const Layout& layout, RowState /*state*/,
             VisitSourceBatch visit) override {
-    piece.format = "parquet";
-    if (piece.file() == nullptr)
-      throw Error(piece.name() +
-                  " is Parquet, which must be a file of its own, and not packed or piped");
+    shard.format = "parquet";
+    if (shard.file() == nullptr)
+      throw Error(shard.name() +
+                  " is Parquet, which must be a file of its own, and not compressed or piped");
     if (request_.shape == Shape::adjacency)
-      throw Error(piece.name() +
+      throw Error(shard.name() +
                   " is Parquet, which is read as edges; leave out --format adjacency");
     if constexpr (RANKFOLD_HAS_PARQUET)
-      read_parquet_batches(piece, request_, layout, last_file_, visit);
+      read_parquet_batches(shard, request_, layout, last_file_, visit);
   }
 
  private:
@@ -45,11 +45,11 @@ bool is_named_parquet(std::string_view path) {
 
 // PAR1 alone is also a gene, with which a table may start. A page or a footer starts with 0x15, or
 // if it is encrypted with its length.
-bool looks_like_parquet(const Piece& piece) {
-  const std::string_view head = piece.head().substr(0, 8);
+bool looks_like_parquet(const ShardReader& shard) {
+  const std::string_view head = shard.head().substr(0, 8);
   const bool has_magic = head.starts_with("PAR1") || head.starts_with("PARE");
   return (has_magic && head.find_first_of(std::string_view("\0\x15", 2)) != npos) ||
-         is_named_parquet(piece.name());
+         is_named_parquet(shard.name());
 }
 
 void require_parquet(const std::string& what) {

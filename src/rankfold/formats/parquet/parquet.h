@@ -7,7 +7,7 @@
 namespace rankfold::detail {
 
 bool is_named_parquet(std::string_view path);
-bool looks_like_parquet(const Piece& piece);
+bool looks_like_parquet(const ShardReader& shard);
 
 // Throws a UsageError in a build without Arrow. `what` is a file or an option.
 void require_parquet(const std::string& what);

@@ -11,13 +11,13 @@
 namespace rankfold::detail {
 namespace {
 
-using Group = ParquetFile::Group;
+using RowGroup = ParquetFile::RowGroup;
 
 class ParquetBatch final : public SourceBatch {
  public:
-  ParquetBatch(TableRequest& request, Piece& of_piece, const Layout& of_layout, ParquetFile& file,
-               VisitSourceBatch visit)
-      : SourceBatch(TableKind::parquet, request, of_piece, of_layout, visit), file_(file) {
+  ParquetBatch(TableRequest& request, ShardReader& of_shard, const Layout& of_layout,
+               ParquetFile& file, VisitSourceBatch visit)
+      : SourceBatch(TableKind::parquet, request, of_shard, of_layout, visit), file_(file) {
     const ChosenColumns chosen = choose_columns(file, request);
     by_name_ = chosen.by_name;
     for (const auto& source : chosen.sources)
@@ -35,18 +35,18 @@ class ParquetBatch final : public SourceBatch {
     }
   }
 
-  void read_groups(std::span<const Group> all) {
+  void read_groups(std::span<const RowGroup> all) {
     if (!start()) return;
-    std::vector<Group> wanted;
+    std::vector<RowGroup> wanted;
     std::ranges::copy_if(all, std::back_inserter(wanted),
-                         [this](const Group& group) { return is_wanted(group); });
-    for (std::span groups(wanted); !groups.empty() && !piece.is_stopped();
+                         [this](const RowGroup& group) { return is_wanted(group); });
+    for (std::span groups(wanted); !groups.empty() && !shard.is_stopped();
          groups = groups.subspan(1)) {
       group_ = groups.data();
       file_.expect(groups.first(std::min<std::size_t>(groups.size(), 2)), leaves_);
       read_group();
     }
-    piece.row = 0;
+    shard.row = 0;
     finish();
   }
 
@@ -60,7 +60,7 @@ class ParquetBatch final : public SourceBatch {
   bool found_by_name() const override { return by_name_; }
 
   const char* locate(std::size_t row) override {
-    piece.row = group_->first_row + first_ + row + 1;
+    shard.row = group_->first_row + first_ + row + 1;
     return nullptr;
   }
 
@@ -92,7 +92,7 @@ class ParquetBatch final : public SourceBatch {
   }
 
  private:
-  bool is_wanted(const Group& group) const {
+  bool is_wanted(const RowGroup& group) const {
     return std::ranges::all_of(request_.wants_range, [&](const auto& entry) {
       const SlotSource& source = sources_[entry.first];
       if (source.column == no_column || source.clock != no_column || !source.member.empty())
@@ -123,14 +123,14 @@ class ParquetBatch final : public SourceBatch {
         request_.merges_repeats
             ? 1 << 15
             : std::clamp<std::size_t>((1 << 17) / (leaves_.size() + 1), 16, 2048);
-    for (first_ = 0; first_ < group_->rows && !piece.is_stopped();) {
+    for (first_ = 0; first_ < group_->rows && !shard.is_stopped();) {
       // A batch ends early where a page does. Keeping to a grid brings the columns into step again.
       std::size_t rows = std::min(step - first_ % step, group_->rows - first_);
       for (auto& [column, reader] : readers_) rows = prepare(reader, column, first_, rows);
       rows_ = rows;
       bytes_ = rows;
       hand_over();
-      piece.owner().advanced(bytes_);
+      shard.owner().advanced(bytes_);
       first_ += rows;
     }
     for (auto& [column, reader] : readers_) reader.reset();
@@ -148,9 +148,9 @@ class ParquetBatch final : public SourceBatch {
     const Column& texts = values->dictionary ? *values->dictionary : *values;
     for (std::size_t row = 0; texts.physical == Physical::bytes && row < texts.size(); ++row) {
       bytes_ += texts.texts()[row].size();
-      if (texts.texts()[row].size() <= piece.record_limit()) continue;
+      if (texts.texts()[row].size() <= shard.record_limit()) continue;
       throw Error(place_of(values->dictionary ? 0 : row) +
-                  ": a record is longer than the limit of " + show_size(piece.record_limit()) +
+                  ": a record is longer than the limit of " + show_size(shard.record_limit()) +
                   ", a sixteenth of --memory and at most 1 GiB");
     }
     return values;
@@ -163,7 +163,7 @@ class ParquetBatch final : public SourceBatch {
   ParquetFile& file_;
   bool by_name_ = false;
   std::vector<int> leaves_;
-  const Group* group_ = nullptr;
+  const RowGroup* group_ = nullptr;
   std::uint64_t first_ = 0;  // the batch's first row in its group
   std::size_t bytes_ = 0;
   std::map<std::size_t, std::unique_ptr<ParquetColumnReader>> readers_;
@@ -174,23 +174,23 @@ class ParquetBatch final : public SourceBatch {
 
 }  // namespace
 
-void read_parquet_batches(Piece& piece, TableRequest& request, const Layout& layout,
+void read_parquet_batches(ShardReader& shard, TableRequest& request, const Layout& layout,
                           std::shared_ptr<ParquetFile>& last_file, VisitSourceBatch visit) {
-  const InputFile& listed = piece.file()->listed();
-  piece.file()->file().expect({0, 0, 0});
+  const InputFile& listed = shard.file()->listed();
+  shard.file()->file().expect({0, 0, 0});
   if (!last_file || last_file->listed().path != listed.path) {
     last_file.reset();
     last_file =
-        std::make_shared<ParquetFile>(listed, shares::record.whole_for(piece.record_limit()));
+        std::make_shared<ParquetFile>(listed, shares::record.whole_for(shard.record_limit()));
   }
-  const std::vector<Group>& groups = last_file->groups();
+  const std::vector<RowGroup>& groups = last_file->groups();
   const auto from = [&](std::uint64_t offset) {
-    return std::ranges::lower_bound(groups, offset, {}, &Group::middle);
+    return std::ranges::lower_bound(groups, offset, {}, &RowGroup::middle);
   };
   // A writer may leave out the columns of a part without rows.
   if (!groups.empty() || last_file->top_columns() > 0)
-    ParquetBatch(request, piece, layout, *last_file, visit)
-        .read_groups({from(piece.begin()), from(piece.end())});
+    ParquetBatch(request, shard, layout, *last_file, visit)
+        .read_groups({from(shard.begin()), from(shard.end())});
   last_file->expect({}, {});
 }
 

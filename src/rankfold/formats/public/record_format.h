@@ -13,7 +13,7 @@ struct RecordFormat {
   // `is_all` says that no more follow. It may be tried anywhere in a file, and should throw a
   // BadRecord where no record starts: the sooner it does, the faster the job.
   std::function<std::optional<std::size_t>(std::string_view bytes, bool is_all)> length;
-  // Unless set, files are unpacked and decoded as for any text, and messages give lines.
+  // Unless set, files are decompressed and decoded as for any text, and messages give lines.
   bool binary = false;
 };
 

@@ -15,7 +15,7 @@ CellView Row::cell(std::size_t field) const {
   return {view_->type_of(field, row_), cell};
 }
 
-// Options about spelling are for text alone.
+// Options about form are for text alone.
 Number Row::number(std::size_t field) const {
   const std::string_view cell = text(field);
   if (!view_->holds_number(field, row_)) return view_->parser_of(field).number(cell);
@@ -50,8 +50,8 @@ struct SampleRow::Contents {
 
 SampleRow::SampleRow(std::initializer_list<std::string_view> fields, TableFormat format)
     : contents_(new Contents{std::vector<Field>(fields.size())}) {
-  const Locale locale{.marks = readings_of(format.decimal),
-                      .doubts_marks = true,
+  const Locale locale{.marks = candidates_of(format.decimal),
+                      .has_ambiguous_marks = true,
                       .time_format = std::move(format.time_format)};
   for (const std::string_view field : fields) {
     contents_->batch.columns.push_back(column_of(field));

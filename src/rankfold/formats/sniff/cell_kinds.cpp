@@ -9,7 +9,7 @@ namespace rankfold::detail {
 
 bool is_number_or_time(std::string_view cell) {
   if (cell.size() > 100 || std::ranges::none_of(cell, is_digit)) return false;
-  return is_number(cell) || times_in(cell).readings != 0;
+  return is_number(cell) || times_in(cell).candidates != 0;
 }
 
 std::optional<std::pair<std::string, std::string>> date_and_clock_in(const Field& field) {

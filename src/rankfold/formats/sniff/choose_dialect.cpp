@@ -31,36 +31,36 @@ bool commas_are_text(const TableHead& head) {
 
 class DialectChooser {
  public:
-  DialectChooser(const Piece& piece, const Wanted& wanted, const Preface& preface)
-      : piece_(piece), wanted_(wanted), preface_(preface) {}
+  DialectChooser(const ShardReader& shard, const Wanted& wanted, const Preface& preface)
+      : shard_(shard), wanted_(wanted), preface_(preface) {}
 
   TableHead choose() const {
     const TableFormat& format = wanted_.format;
     if (format.separator != 0) return split_at(format.separator);
     if (format.kind == TableFormat::Kind::tsv) return split_at('\t');
     if (preface_.separator != 0) return split_at(preface_.separator);
-    TableHead blanks = split_at(Dialect::blanks);
+    TableHead spaces = split_at(Dialect::spaces);
     if (!preface_.fields_line.empty()) {
-      if (blanks.rows.empty() || blanks.rows[0].raw.find('\t') == npos)
-        return read({Dialect::blanks, true});
+      if (spaces.rows.empty() || spaces.rows[0].raw.find('\t') == npos)
+        return read({Dialect::spaces, true});
       return read({'\t', false});
     }
-    if (!blanks.rule.empty() && blanks.width > 1 && blanks.rule.find('\t') == npos) return blanks;
+    if (!spaces.rule.empty() && spaces.width > 1 && spaces.rule.find('\t') == npos) return spaces;
     if (!wanted_.named && format.kind != TableFormat::Kind::csv &&
-        is_plainly_blank_separated(blanks))
-      return blanks;
-    return wanted_.shape == Shape::adjacency ? for_rows_of_any_length(std::move(blanks))
-                                             : by_fit(std::move(blanks));
+        is_plainly_space_separated(spaces))
+      return spaces;
+    return wanted_.shape == Shape::adjacency ? for_rows_of_any_length(std::move(spaces))
+                                             : by_fit(std::move(spaces));
   }
 
  private:
   TableHead read(Dialect dialect) const {
     // A header that was kept above, as the last comment, must not be dropped here.
-    const bool starts_with_hash = piece_.head().substr(preface_.end).starts_with('#');
-    return {piece_, dialect, preface_.end,
+    const bool starts_with_hash = shard_.head().substr(preface_.end).starts_with('#');
+    return {shard_, dialect, preface_.end,
             wanted_.named && starts_with_hash ? Comments::none : preface_.comments};
   }
-  bool has(std::string_view text) const { return piece_.head().find(text, preface_.end) != npos; }
+  bool has(std::string_view text) const { return shard_.head().find(text, preface_.end) != npos; }
 
   // RFC 4180's quoting comes before backslashes.
   TableHead read_quoted(char separator) const {
@@ -77,14 +77,14 @@ class DialectChooser {
     if (given != Quoting::recognized)
       return read({separator, given != Quoting::none, given == Quoting::backslash});
     const bool is_csv = wanted_.format.kind == TableFormat::Kind::csv;
-    if (separator != Dialect::blanks && (separator != '\t' || is_csv))
+    if (separator != Dialect::spaces && (separator != '\t' || is_csv))
       return read_quoted(separator);
     TableHead plain = read({separator, false});
     if (!has("\"") || plain.rows.empty() || wanted_.format.kind == TableFormat::Kind::tsv)
       return plain;
     TableHead quoted = read_quoted(separator);
     return (separator == '\t' ? quotes_tabbed_cells(plain, quoted)
-                              : quotes_blank_cells(plain, quoted))
+                              : quotes_spaced_cells(plain, quoted))
                ? quoted
                : plain;
   }
@@ -107,7 +107,7 @@ class DialectChooser {
            });
   }
 
-  static bool quotes_blank_cells(const TableHead& plain, const TableHead& quoted) {
+  static bool quotes_spaced_cells(const TableHead& plain, const TableHead& quoted) {
     if (!plain.fits() || (quoted.misfits == 0 && quoted.width != plain.width)) return true;
     return has_column_in_quotes(plain.rows, plain.width);
   }
@@ -122,17 +122,17 @@ class DialectChooser {
     return false;
   }
 
-  // Rows whose commas, if any, must be something else: numbers with blanks between them, NetworkX's
+  // Rows whose commas, if any, must be something else: numbers with spaces between them, NetworkX's
   // attributes, or a log with milliseconds.
-  bool is_plainly_blank_separated(TableHead& blanks) const {
+  bool is_plainly_space_separated(TableHead& spaces) const {
     const auto all = [&](auto test) {
-      return !blanks.rows.empty() && std::ranges::all_of(blanks.rows, test);
+      return !spaces.rows.empty() && std::ranges::all_of(spaces.rows, test);
     };
     if (wanted_.shape == Shape::edges && all([](const HeadRow& row) {
           return row.cells.size() > 2 && row.cells[2].starts_with('{') &&
                  row.cells.back().ends_with('}') && row.raw.find('\t') == npos;
         })) {
-      blanks.has_open_end = true;
+      spaces.has_open_end = true;
       return true;
     }
     if (all([](const HeadRow& row) {
@@ -151,20 +151,20 @@ class DialectChooser {
                     (row.cells.size() == 1 || all_digits(row.cells[1])) &&
                     row.raw.find_first_of(";\"") == npos;
            }) &&
-           (is_list ? has(" ") : std::ranges::any_of(blanks.rows, has_space));
+           (is_list ? has(" ") : std::ranges::any_of(spaces.rows, has_space));
   }
 
-  TableHead for_rows_of_any_length(TableHead blanks) const {
+  TableHead for_rows_of_any_length(TableHead spaces) const {
     if (has("\t")) {
       if (TableHead tabs = split_at('\t'); tabs.split_rows > 0) return tabs;
     }
     for (const char separator : {';', '|', ','}) {
       if (!has({&separator, 1})) continue;
       if (TableHead head = split_at(separator);
-          head.split_rows > 0 && head.split_rows >= blanks.split_rows)
+          head.split_rows > 0 && head.split_rows >= spaces.split_rows)
         return head;
     }
-    return blanks;
+    return spaces;
   }
 
   // In the order of preference.
@@ -209,12 +209,12 @@ class DialectChooser {
 
   [[noreturn]] void refuse_between(std::string_view a, std::string_view b) const {
     throw Error(fmt::format("{}: both {} and {} could separate its fields; choose with --separator",
-                            piece_.name(), a, b));
+                            shard_.name(), a, b));
   }
 
-  TableHead by_fit(TableHead blanks) const {
+  TableHead by_fit(TableHead spaces) const {
     std::vector<TableHead> all = candidates();
-    if (all.empty()) return without_separator(std::move(blanks));
+    if (all.empty()) return without_separator(std::move(spaces));
     const auto is_common = [](const TableHead& head) {
       return 2 * head.split_rows > head.rows.size();
     };
@@ -222,17 +222,17 @@ class DialectChooser {
     std::ranges::stable_sort(all, std::greater{}, &TableHead::usual_rows);
     const TableHead& best = all[0];
     if (wanted_.named) return best;
-    if (best.usual_rows < blanks.usual_rows && blanks.usual_rows == blanks.rows.size() &&
-        wanted_.widest > 1 && blanks.width >= wanted_.widest) {
-      if (!is_common(best)) return blanks;
+    if (best.usual_rows < spaces.usual_rows && spaces.usual_rows == spaces.rows.size() &&
+        wanted_.widest > 1 && spaces.width >= wanted_.widest) {
+      if (!is_common(best)) return spaces;
       if (!best.fits()) refuse_between({&best.dialect.separator, 1}, "space");
     }
     // A comma in every message leaves a first cell that is more than a time.
     const std::string& first = best.rows.back().cells[0];
     if ((!best.fits() ||
          (has_clock(first) && !is_number_or_time(first) && best.dialect.separator == ',')) &&
-        is_log(blanks))
-      return blanks;
+        is_log(spaces))
+      return spaces;
     if (all.size() > 1 && all[1].usual_rows == best.usual_rows) {
       const char second = all[1].dialect.separator;
       if (second == ',' && !commas_are_text(best))
@@ -245,10 +245,10 @@ class DialectChooser {
   }
 
   // With a clock that stands alone, so not one in the first cell of a CSV row.
-  bool is_log(const TableHead& blanks) const {
-    const auto column = blanks.clock_column();
-    return wanted_.shape == Shape::table && column && blanks.width > *column + 2 &&
-           std::ranges::none_of(blanks.rows, [&](const HeadRow& row) {
+  bool is_log(const TableHead& spaces) const {
+    const auto column = spaces.clock_column();
+    return wanted_.shape == Shape::table && column && spaces.width > *column + 2 &&
+           std::ranges::none_of(spaces.rows, [&](const HeadRow& row) {
              return *column < row.cells.size() && has_clock(row.cells[*column]) &&
                     row.cells[*column].find_first_of(",;|") != npos;
            });
@@ -256,36 +256,36 @@ class DialectChooser {
 
   TableHead read_as_one_column() const { return split_at(Dialect::none); }
 
-  TableHead without_separator(TableHead blanks) const {
+  TableHead without_separator(TableHead spaces) const {
     TableHead single = read_as_one_column();
     if (wanted_.named) {
-      const auto header = blanks.row_naming(wanted_.fields);
+      const auto header = spaces.row_naming(wanted_.fields);
       const bool has_numbered_rows =
-          header && blanks.rows[*header].raw.starts_with('"') && has_row_names(blanks, *header);
+          header && spaces.rows[*header].raw.starts_with('"') && has_row_names(spaces, *header);
       if (single.row_naming(wanted_.fields) && !has_numbered_rows) return single;
-      if (header) return blanks;
+      if (header) return spaces;
     } else if (wanted_.widest == 1) {
-      return one_column_or_first(std::move(single), std::move(blanks));
-    } else if (wanted_.shape == Shape::edges || is_log(blanks) ||
-               (blanks.fits() && 2 * blanks.usual_rows >= blanks.rows.size())) {
-      return blanks;
+      return one_column_or_first(std::move(single), std::move(spaces));
+    } else if (wanted_.shape == Shape::edges || is_log(spaces) ||
+               (spaces.fits() && 2 * spaces.usual_rows >= spaces.rows.size())) {
+      return spaces;
     }
     for (const char separator : {'\t', ';', '|', ','}) {  // for the list of fields in the error
       TableHead head = split_at(separator);
       if (head.usual_rows > single.usual_rows) single = std::move(head);
     }
-    return wanted_.named && single.width == 1 && blanks.fits() &&
-                   blanks.usual_rows == blanks.rows.size()
-               ? blanks
+    return wanted_.named && single.width == 1 && spaces.fits() &&
+                   spaces.usual_rows == spaces.rows.size()
+               ? spaces
                : single;
   }
 
-  // The first field of lines with blanks in them: the line, or its first word?
-  TableHead one_column_or_first(TableHead single, TableHead blanks) const {
+  // The first field of lines with spaces in them: the line, or its first word?
+  TableHead one_column_or_first(TableHead single, TableHead spaces) const {
     if (single.rows.empty() || wanted_.format.kind == TableFormat::Kind::csv ||
-        blanks.split_rows < blanks.rows.size())
+        spaces.split_rows < spaces.rows.size())
       return single;
-    const auto data = blanks.rows.size() > 1 ? blanks.below(0) : blanks.rows;
+    const auto data = spaces.rows.size() > 1 ? spaces.below(0) : spaces.rows;
     const auto all = [&](auto test) { return std::ranges::all_of(data, test); };
     const auto is_one_value = [](const HeadRow& row) {
       return is_number_or_time(trim(row.raw)) && !std::ranges::all_of(row.cells, all_digits);
@@ -294,18 +294,18 @@ class DialectChooser {
       return single;
     if (all(is_one_value)) return single;
     if (wanted_.shape == Shape::vertices) {
-      const bool has_header = blanks.fits() && has_usual_names(blanks.rows[0], wanted_);
+      const bool has_header = spaces.fits() && has_usual_names(spaces.rows[0], wanted_);
       return has_header || all([](const HeadRow& row) { return all_digits(row.cells[0]); })
-                 ? blanks
+                 ? spaces
                  : single;
     }
     const bool has_values =
         all([](const HeadRow& row) { return std::ranges::any_of(row.cells, is_number_or_time); });
-    if (is_log(blanks) || (blanks.fits() && has_values)) return blanks;
-    if (!blanks.fits() || blanks.usual_rows < blanks.rows.size()) return single;
+    if (is_log(spaces) || (spaces.fits() && has_values)) return spaces;
+    if (!spaces.fits() || spaces.usual_rows < spaces.rows.size()) return single;
     throw Error(fmt::format(
         "{}: {} may be one field or {}; choose with --separator none or --separator space",
-        piece_.name(), excerpt(data[0].raw), blanks.width));
+        shard_.name(), excerpt(data[0].raw), spaces.width));
   }
 
   // A column of numbers with commas in them looks like two.
@@ -326,18 +326,18 @@ class DialectChooser {
     throw Error(
         fmt::format("{}: {} may be one number or two fields; choose with --decimal comma, "
                     "--decimal point or --separator ,",
-                    piece_.name(), excerpt(data[0].raw)));
+                    shard_.name(), excerpt(data[0].raw)));
   }
 
-  const Piece& piece_;
+  const ShardReader& shard_;
   const Wanted& wanted_;
   const Preface& preface_;
 };
 
 }  // namespace
 
-TableHead choose_dialect(const Piece& piece, const Wanted& wanted, const Preface& preface) {
-  return DialectChooser(piece, wanted, preface).choose();
+TableHead choose_dialect(const ShardReader& shard, const Wanted& wanted, const Preface& preface) {
+  return DialectChooser(shard, wanted, preface).choose();
 }
 
 }  // namespace rankfold::detail

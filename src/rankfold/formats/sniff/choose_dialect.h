@@ -5,7 +5,7 @@
 namespace rankfold::detail {
 
 // The table's first rows, split by the separator and the quoting that suit them. Throws an Error
-// that names an option where the file leaves a doubt.
-TableHead choose_dialect(const Piece& piece, const Wanted& wanted, const Preface& preface);
+// that names an option where the file leaves an ambiguity.
+TableHead choose_dialect(const ShardReader& shard, const Wanted& wanted, const Preface& preface);
 
 }  // namespace rankfold::detail

@@ -16,10 +16,10 @@ char take_declared_separator(std::string_view head, std::size_t& end) {
 }
 
 // Whether a graph's lines that start with # are comments.
-Comments comments_among_names(const Piece& piece) {
+Comments comments_among_names(const ShardReader& shard) {
   std::size_t rows = 0;
   std::size_t numeric = 0;
-  for (const std::string_view line : first_lines(piece, SIZE_MAX)) {
+  for (const std::string_view line : first_lines(shard, SIZE_MAX)) {
     if (is_comment(line, Comments::marked)) continue;
     const std::string_view row = trim(line);
     for (std::size_t at = row.find('#', 1); at != npos && at + 1 < row.size();
@@ -40,18 +40,18 @@ Comments comments_among_names(const Piece& piece) {
 
 }  // namespace
 
-Preface read_preface(const Piece& piece, const Wanted& wanted) {
+Preface read_preface(const ShardReader& shard, const Wanted& wanted) {
   Preface preface;
-  preface.separator = take_declared_separator(piece.head(), preface.end);
+  preface.separator = take_declared_separator(shard.head(), preface.end);
   const bool is_graph = wanted.shape != Shape::table;
   if (wanted.format.comments) {
     preface.comments = *wanted.format.comments ? Comments::with_any_hash : Comments::none;
     if (preface.comments == Comments::none) return preface;
   } else if (is_graph) {
-    preface.comments = comments_among_names(piece);
+    preface.comments = comments_among_names(shard);
   }
-  const std::vector<HeadRow> lines = head_rows(piece, {Dialect::none, false}, preface.end,
-                                               piece.head().find_first_of("#%") == npos ? 0 : 5000);
+  const std::vector<HeadRow> lines = head_rows(shard, {Dialect::none, false}, preface.end,
+                                               shard.head().find_first_of("#%") == npos ? 0 : 5000);
   for (const HeadRow& line : lines) {
     if (!line.raw.starts_with('#')) break;
     if (!declared_fields(line.raw)) continue;

@@ -38,8 +38,8 @@ bool is_unlike_a_name(const std::string& cell) {
 
 class HeaderFinder {
  public:
-  HeaderFinder(const Piece& piece, const Wanted& wanted, const TableHead& head)
-      : piece_(piece), wanted_(wanted), head_(head) {
+  HeaderFinder(const ShardReader& shard, const Wanted& wanted, const TableHead& head)
+      : shard_(shard), wanted_(wanted), head_(head) {
     if (!wanted.format.time_format.empty()) pattern_.emplace(wanted.format.time_format);
   }
 
@@ -49,7 +49,7 @@ class HeaderFinder {
     if (const auto row = row_with_usual_names()) return {*row, true};
     if (wanted_.format.header == false) return {0, false};
     if (const auto row = row_with_numbers_as_names()) return {*row, true};
-    const bool is_log = head_.dialect.separator == Dialect::blanks && head_.clock_column();
+    const bool is_log = head_.dialect.separator == Dialect::spaces && head_.clock_column();
     const std::size_t titles = is_log ? 0 : count_titles();
     if (wanted_.format.header == true) return {header_below(titles), true};
     if (is_log)
@@ -78,7 +78,7 @@ class HeaderFinder {
  private:
   [[noreturn]] void refuse(const HeadRow& row) const {
     throw Error(fmt::format("{}: nothing tells whether its first row, {}, is a header; {}",
-                            piece_.name(), excerpt(row.raw),
+                            shard_.name(), excerpt(row.raw),
                             wanted_.shape == Shape::vertices
                                 ? "give it a header that starts with id"
                                 : "choose with --header or --no-header"));
@@ -112,7 +112,7 @@ class HeaderFinder {
     if (missing == wanted_.fields.end())
       return static_cast<std::size_t>(&header - head_.rows.data());
     throw Error(fmt::format(
-        "{} has no field {} for {}; its fields are {}{}", piece_.name(), excerpt(missing->name),
+        "{} has no field {} for {}; its fields are {}{}", shard_.name(), excerpt(missing->name),
         missing->option, show_names(header.cells),
         is_utf8(header.raw) ? "" : ". It is not UTF-8: name its encoding with --encoding"));
   }
@@ -161,7 +161,7 @@ class HeaderFinder {
       const bool is_sparse = row.filled() == 1 || 2 * row.filled() < head_.width;
       const bool misfits = row.cells.size() != head_.width &&
                            (row.filled() < head_.width ||
-                            (head_.dialect.separator == Dialect::blanks && head_.fits()));
+                            (head_.dialect.separator == Dialect::spaces && head_.fits()));
       const bool heads_index = row.cells.size() == head_.width && row.cells[0].empty() &&
                                row.filled() + 1 == head_.width;
       return (is_sparse || misfits) && !heads_index && !head_.has_open_end &&
@@ -172,7 +172,7 @@ class HeaderFinder {
       ++count;
     // Short rows of data are no titles.
     const auto is_like_data = [&](const HeadRow& row) {
-      return row.cells.size() > 1 && head_.dialect.separator != Dialect::blanks &&
+      return row.cells.size() > 1 && head_.dialect.separator != Dialect::spaces &&
              is_typed(row.cells[1]) && is_typed(head_.rows.back().cells.back());
     };
     return count > 0 && is_like_data(head_.rows[0]) && !is_header(count) && !blank_row_before(count)
@@ -192,7 +192,7 @@ class HeaderFinder {
   }
 
   bool blank_row_before(std::size_t at) const {
-    return piece_.head().data() + head_.rows[at - 1].end != head_.rows[at].raw.data();
+    return shard_.head().data() + head_.rows[at - 1].end != head_.rows[at].raw.data();
   }
 
   bool is_header(std::size_t at) const {
@@ -300,8 +300,8 @@ class HeaderFinder {
     if (std::ranges::any_of(head_.below(at), is_in)) return true;
     // A vertex may come again only much later.
     const std::size_t sampled = head_.rows.back().end;
-    return wanted_.shape == Shape::edges && sampled < piece_.head().size() &&
-           std::ranges::any_of(head_rows(piece_, head_.dialect, sampled, SIZE_MAX), is_in);
+    return wanted_.shape == Shape::edges && sampled < shard_.head().size() &&
+           std::ranges::any_of(head_rows(shard_, head_.dialect, sampled, SIZE_MAX), is_in);
   }
 
   // As where files were joined. Among rows that repeat anyway, it tells nothing.
@@ -338,7 +338,7 @@ class HeaderFinder {
     return cells.size() == 1 || (cells.size() == 2 && different.size() == 1) || recurs(at);
   }
 
-  const Piece& piece_;
+  const ShardReader& shard_;
   const Wanted& wanted_;
   const TableHead& head_;
   std::optional<TimePattern> pattern_;
@@ -346,8 +346,8 @@ class HeaderFinder {
 
 }  // namespace
 
-TableTop find_header(const Piece& piece, const Wanted& wanted, const TableHead& head) {
-  return HeaderFinder(piece, wanted, head).find();
+TableTop find_header(const ShardReader& shard, const Wanted& wanted, const TableHead& head) {
+  return HeaderFinder(shard, wanted, head).find();
 }
 
 std::optional<std::size_t> usual_column(const HeadRow& row, const Field& field) {
@@ -389,7 +389,7 @@ bool is_one_name_short(const TableHead& head, std::size_t header) {
   const bool is_sure = top.raw.starts_with('"') || counts_rows(rows.first(row_names.size()), 0);
   return head.dialect.separator == '\t' ||
          (is_sure && (rows.size() > 1 || rows[0].raw.starts_with('"'))) ||
-         (rows.size() > 2 && head.dialect.separator != Dialect::blanks);
+         (rows.size() > 2 && head.dialect.separator != Dialect::spaces);
 }
 
 }  // namespace rankfold::detail

@@ -10,8 +10,9 @@ struct TableTop {
   bool is_header = false;
 };
 
-// For a head that has rows. Throws an Error that names an option where the file leaves a doubt.
-TableTop find_header(const Piece& piece, const Wanted& wanted, const TableHead& head);
+// For a head that has rows. Throws an Error that names an option where the file leaves an
+// ambiguity.
+TableTop find_header(const ShardReader& shard, const Wanted& wanted, const TableHead& head);
 
 // The first of a field's usual names that the row has.
 std::optional<std::size_t> usual_column(const HeadRow& row, const Field& field);

@@ -38,7 +38,7 @@ bool may_name(const NameIndex& header, const Field& field) {
   return all_digits(field.name) || header.find(field.name) || header.find_start_of(field.name);
 }
 
-Wanted::Wanted(const Piece& piece, const TableRequest& request, std::vector<Field> in_file)
+Wanted::Wanted(const ShardReader& shard, const TableRequest& request, std::vector<Field> in_file)
     : format(request.format),
       shape(request.shape),
       fields(std::move(in_file)),
@@ -47,8 +47,8 @@ Wanted::Wanted(const Piece& piece, const TableRequest& request, std::vector<Fiel
   if (fields.empty()) fields.push_back({"1"});
   for (std::size_t i = 0, asked = fields.size(); i < asked; ++i) {
     if (fields[i].name.empty()) {
-      if (piece.head().find("#Fields:") == npos)
-        throw UsageError(piece.name() + " is a table; name its field with " + fields[i].option);
+      if (shard.head().find("#Fields:") == npos)
+        throw UsageError(shard.name() + " is a table; name its field with " + fields[i].option);
       fields[i].name = "date,time";
     }
     if (const auto parts = date_and_clock_in(fields[i])) {
@@ -65,16 +65,16 @@ Wanted::Wanted(const Piece& piece, const TableRequest& request, std::vector<Fiel
   }
 }
 
-TableHead::TableHead(const Piece& piece, Dialect tried, std::size_t from, Comments comments)
+TableHead::TableHead(const ShardReader& shard, Dialect tried, std::size_t from, Comments comments)
     : dialect(tried), start(from) {
   // The odd quoted cell tells the most, so where there may be one, more rows are needed.
-  const bool quotes_matter = piece.head().find(tried.separator == '\t' ? "\"" : "\\\"") != npos;
+  const bool quotes_matter = shard.head().find(tried.separator == '\t' ? "\"" : "\\\"") != npos;
   const std::size_t most = quotes_matter ? 5000 : 200;
-  rows = head_rows(piece, tried, from, most);
+  rows = head_rows(shard, tried, from, most);
   const std::size_t end = rows.empty() ? from : rows.back().end;
-  const std::string_view rest = piece.head().substr(end);
-  if (tried.quoting && rows.size() < most && piece.head_is_all() && rest.find('"') != npos &&
-      head_rows(piece, tried, end, 1).empty())
+  const std::string_view rest = shard.head().substr(end);
+  if (tried.quoting && rows.size() < most && shard.head_is_all() && rest.find('"') != npos &&
+      head_rows(shard, tried, end, 1).empty())
     ++misfits;
   std::erase_if(rows, [&](const HeadRow& row) { return is_comment(row.raw, comments); });
   take_rule();
@@ -106,7 +106,7 @@ void TableHead::take_rule() {
   rule = line;
   rows[0].end = rows[1].end;
   rows.erase(rows.begin() + 1);
-  if (dialect.separator != Dialect::blanks) return;
+  if (dialect.separator != Dialect::spaces) return;
   std::vector<std::string_view> cells;
   for (HeadRow& row : std::span(rows).subspan(1)) {
     if (cut_by_rule(row.raw, rule, cells)) row.cells.assign(cells.begin(), cells.end());

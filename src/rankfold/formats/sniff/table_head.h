@@ -25,7 +25,7 @@ bool may_name(const NameIndex& header, const Field& field);
 
 // What the job asks for.
 struct Wanted {
-  Wanted(const Piece& piece, const TableRequest& request, std::vector<Field> in_file);
+  Wanted(const ShardReader& shard, const TableRequest& request, std::vector<Field> in_file);
 
   const TableFormat& format;
   Shape shape;
@@ -38,7 +38,7 @@ struct Wanted {
 };
 
 struct TableHead {
-  TableHead(const Piece& piece, Dialect tried, std::size_t from, Comments comments);
+  TableHead(const ShardReader& shard, Dialect tried, std::size_t from, Comments comments);
 
   // Of rows with all the names, one as wide as the table wins: a title may repeat a name.
   std::optional<std::size_t> row_naming(const std::vector<Field>& fields) const;
@@ -49,7 +49,7 @@ struct TableHead {
   std::optional<std::size_t> clock_column() const;
 
   Dialect dialect;
-  std::size_t start;  // in the piece's head
+  std::size_t start;  // in the shard's head
   std::vector<HeadRow> rows;
   std::string_view rule;       // a line of dashes below the first row, which is left out of those
   std::size_t width = 1;       // the commonest among the rows that the dialect splits

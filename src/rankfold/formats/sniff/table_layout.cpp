@@ -12,26 +12,26 @@ namespace rankfold::detail {
 namespace {
 
 // `names` is the header, or has no cells.
-std::size_t column_for_field(const Piece& piece, const Field& field, const HeadRow& names,
+std::size_t column_for_field(const ShardReader& shard, const Field& field, const HeadRow& names,
                              const NameIndex& index, const HeadRow& first, std::size_t width) {
   const auto named =
       all_digits(field.name) && !field.usual_name.empty() ? std::nullopt : index.find(field.name);
   if (named) {
     if (!index.has_several(names.cells[*named])) return *named;
-    throw Error(fmt::format("{} has several fields named {}; give {} a number", piece.name(),
+    throw Error(fmt::format("{} has several fields named {}; give {} a number", shard.name(),
                             excerpt(field.name), field.option));
   }
   const auto number = parse_exactly<std::uint32_t>(field.name);
   if (number == 0U) throw UsageError(field.option + ": fields are numbered from 1");
   if (number && *number <= width) return *number - 1;
   const bool may_split = number && width == 1 && trim(first.raw).find(' ') != npos;
-  throw Error(fmt::format("{} has no field {} for {}; it has {}: {}{}", piece.name(),
+  throw Error(fmt::format("{} has no field {} for {}; it has {}: {}{}", shard.name(),
                           number ? field.name : excerpt(field.name), field.option,
                           show_count(width, "field"), excerpt(first.raw),
-                          may_split ? ". To split at blanks, give --separator space" : ""));
+                          may_split ? ". To split at spaces, give --separator space" : ""));
 }
 
-void find_columns(const Piece& piece, const Wanted& wanted, const HeadRow& names,
+void find_columns(const ShardReader& shard, const Wanted& wanted, const HeadRow& names,
                   const HeadRow& first, std::size_t width, Layout& layout) {
   const bool has_usual = has_usual_names(names, wanted);
   const NameIndex index(names.cells);
@@ -44,7 +44,7 @@ void find_columns(const Piece& piece, const Wanted& wanted, const HeadRow& names
     }
     layout.columns.push_back(has_usual && !field.usual_name.empty()
                                  ? usual_column(names, field).value_or(0)
-                                 : column_for_field(piece, field, names, index, first, width));
+                                 : column_for_field(shard, field, names, index, first, width));
   }
   layout.by_name = has_usual || (wanted.named && wanted.shape != Shape::edges);
   layout.of<DelimitedLayout>().fewest_cells = std::ranges::max(layout.columns) + 1;
@@ -54,12 +54,12 @@ void find_columns(const Piece& piece, const Wanted& wanted, const HeadRow& names
   layout.columns.resize(asked);
 }
 
-void settle_extended_log(const Piece& piece, const Wanted& wanted, const Preface& preface,
+void detect_extended_log(const ShardReader& shard, const Wanted& wanted, const Preface& preface,
                          Layout& layout) {
   auto& delimited = layout.of<DelimitedLayout>();
   HeadRow names{{}, declared_fields(preface.fields_line).value_or(""), 0};
   for_each_word(names.raw, [&](std::string_view name) { names.cells.emplace_back(name); });
-  find_columns(piece, wanted, names, names, names.cells.size(), layout);
+  find_columns(shard, wanted, names, names, names.cells.size(), layout);
   delimited.is_extended_log = layout.clocks_are_utc = layout.locale.dash_is_null = true;
   delimited.header_line = preface.fields_line;
   delimited.usual_cells = delimited.fewest_cells = delimited.most_cells = names.cells.size();
@@ -72,7 +72,7 @@ bool names_a_message(std::string_view name) {
 }
 
 // How many cells a row may have.
-void settle_width(const Wanted& wanted, const TableHead& head, const HeadRow& first,
+void detect_width(const Wanted& wanted, const TableHead& head, const HeadRow& first,
                   Layout& layout) {
   auto& delimited = layout.of<DelimitedLayout>();
   const std::size_t width = layout.names.empty() ? first.cells.size() : layout.names.size();
@@ -80,7 +80,7 @@ void settle_width(const Wanted& wanted, const TableHead& head, const HeadRow& fi
   delimited.usual_cells = separator != '\t' || head.misfits == 0 ? std::max(width, head.width) : 0;
   if (wanted.shape == Shape::adjacency || wanted.shape == Shape::vertices || head.has_open_end)
     return;
-  if (separator == Dialect::blanks && wanted.shape == Shape::table && delimited.rule_line.empty()) {
+  if (separator == Dialect::spaces && wanted.shape == Shape::table && delimited.rule_line.empty()) {
     const auto clock = head.clock_column();
     const bool is_ragged = !head.fits() || head.width != width;
     if (clock && (is_ragged || layout.names.empty())) delimited.clock_column = *clock;
@@ -101,7 +101,7 @@ void settle_width(const Wanted& wanted, const TableHead& head, const HeadRow& fi
 
 // In a log, a date alone would put every entry at midnight.
 void join_dates_to_clock(const Wanted& wanted, const TableHead& head, Layout& layout) {
-  if (head.dialect.separator != Dialect::blanks || !wanted.joining.empty() ||
+  if (head.dialect.separator != Dialect::spaces || !wanted.joining.empty() ||
       !wanted.format.time_format.empty())
     return;
   for (std::size_t field = 0; field < layout.columns.size(); ++field) {
@@ -113,32 +113,32 @@ void join_dates_to_clock(const Wanted& wanted, const TableHead& head, Layout& la
   }
 }
 
-void settle_wanted(const Piece& piece, const Wanted& wanted, Layout& layout) {
+void detect_wanted(const ShardReader& shard, const Wanted& wanted, Layout& layout) {
   auto& delimited = layout.of<DelimitedLayout>();
-  const Preface preface = read_preface(piece, wanted);
-  const TableHead head = choose_dialect(piece, wanted, preface);
+  const Preface preface = read_preface(shard, wanted);
+  const TableHead head = choose_dialect(shard, wanted, preface);
   delimited.dialect = head.dialect;
   layout.locale.point_is_usual = head.dialect.separator != ';';
   delimited.comments = preface.comments;
-  delimited.preamble = piece.head().substr(0, preface.end);
-  if (!preface.fields_line.empty()) return settle_extended_log(piece, wanted, preface, layout);
+  delimited.preamble = shard.head().substr(0, preface.end);
+  if (!preface.fields_line.empty()) return detect_extended_log(shard, wanted, preface, layout);
   if (preface.comment_lines > 0 && wanted.shape == Shape::table)
     layout.notes.push_back(show_count(preface.comment_lines, "leading comment line") + " skipped");
   if (head.rows.empty()) {
-    if (wanted.named && !piece.head_is_all())
-      throw Error(piece.name() + ":1: no header ends within the first " +
-                  show_size(piece.head().size()));
+    if (wanted.named && !shard.head_is_all())
+      throw Error(shard.name() + ":1: no header ends within the first " +
+                  show_size(shard.head().size()));
     Wanted by_place = wanted;
     for (Field& field : by_place.fields) field.name = all_digits(field.name) ? field.name : "1";
-    return find_columns(piece, by_place, {}, {}, SIZE_MAX, layout);
+    return find_columns(shard, by_place, {}, {}, SIZE_MAX, layout);
   }
 
-  const TableTop top = find_header(piece, wanted, head);
+  const TableTop top = find_header(shard, wanted, head);
   const std::span<const HeadRow> data =
       top.is_header ? head.below(top.row) : std::span(head.rows).subspan(top.row);
   if (top.row > 0 || top.is_header)
     delimited.preamble =
-        piece.head().substr(0, head.rows[top.is_header ? top.row : top.row - 1].end);
+        shard.head().substr(0, head.rows[top.is_header ? top.row : top.row - 1].end);
   if (top.row > 0)
     layout.notes.push_back(fmt::format("{} skipped, from {}", show_count(top.row, "title row"),
                                        excerpt(head.rows[0].raw)));
@@ -159,7 +159,7 @@ void settle_wanted(const Piece& piece, const Wanted& wanted, Layout& layout) {
     };
     if (wanted.named && head.dialect.separator == '\t' && data.size() > 1 &&
         std::ranges::all_of(data, has_one_more))
-      throw Error(piece.name() +
+      throw Error(shard.name() +
                   ": its header is one name short, and nothing tells which; give the field by its "
                   "number, with --header");
     // Such as a count of the edges, which --header passes over.
@@ -172,26 +172,26 @@ void settle_wanted(const Piece& piece, const Wanted& wanted, Layout& layout) {
   std::size_t width = std::max({names.cells.size(), first.cells.size(), head.width});
   for (const HeadRow& row : data) width = std::max(width, row.cells.size());
   const bool may_widen = head.dialect.separator == '\t' && head.width > 1 && wanted.widest < 1000;
-  find_columns(piece, wanted, names, head.rows[top.row],
+  find_columns(shard, wanted, names, head.rows[top.row],
                may_widen || wanted.shape == Shape::edges ? std::max(width, wanted.widest) : width,
                layout);
-  if (wanted.shape != Shape::table) settle_graph_columns(piece, wanted, data, layout);
-  settle_width(wanted, head, first, layout);
+  if (wanted.shape != Shape::table) detect_graph_columns(shard, wanted, data, layout);
+  detect_width(wanted, head, first, layout);
   join_dates_to_clock(wanted, head, layout);
 }
 
 }  // namespace
 
 // A folder's key says nothing of the header. But a column of that name wins over the folder.
-void settle_delimited(const Piece& piece, const TableRequest& request, Layout& layout) {
+void detect_delimited(const ShardReader& shard, const TableRequest& request, Layout& layout) {
   std::vector<Field> in_file;
   std::vector<bool> is_key;
   for (const Field& field : request.fields) {
     is_key.push_back(request.shape == Shape::table &&
-                     request.is_folder_key(piece.name(), field.name));
+                     request.is_folder_key(shard.name(), field.name));
     if (!is_key.back()) in_file.push_back(field);
   }
-  settle_wanted(piece, Wanted(piece, request, in_file), layout);
+  detect_wanted(shard, Wanted(shard, request, in_file), layout);
   if (in_file.size() == request.fields.size())
     return layout.columns.resize(std::min(layout.columns.size(), in_file.size()));
 

@@ -38,7 +38,7 @@ bool RowView::lacks_a_field(std::size_t row) const {
     visit(row);
   } catch (const std::exception&) {
     if (source_ == nullptr) throw;
-    source_->piece.guard(source_->locate(batch_->row_in_origin(row.row_)), [] { throw; });
+    source_->shard.guard(source_->locate(batch_->row_in_origin(row.row_)), [] { throw; });
     source_->count_as_skipped();
   }
 }
@@ -116,8 +116,8 @@ Row::Cells RowView::texts_of(std::size_t row) {
 
 std::span<const std::string> RowView::names() {
   if (source_ == nullptr || specs_->size() > fields_.size()) return {};
-  if (file_of_names_ != source_->piece.name()) names_ = source_->names_of_cells();
-  file_of_names_ = source_->piece.name();
+  if (file_of_names_ != source_->shard.name()) names_ = source_->names_of_cells();
+  file_of_names_ = source_->shard.name();
   return names_;
 }
 

@@ -64,20 +64,20 @@ ColumnPtr with_strings_joined(const ColumnPtr& values) {
 
 }  // namespace
 
-SourceBatch::SourceBatch(TableKind of_kind, TableRequest& request, Piece& of_piece,
+SourceBatch::SourceBatch(TableKind of_kind, TableRequest& request, ShardReader& of_shard,
                          const Layout& of_layout, VisitSourceBatch visit)
     : kind(of_kind),
-      piece(of_piece),
+      shard(of_shard),
       layout(of_layout),
       request_(request),
-      folders_(folders_of(piece.name(), request.roots)),
+      folders_(folders_of(shard.name(), request.roots)),
       visit_(visit) {
   request.found.records_with.resize(3 * request.fields.size());  // a checkpoint may have had fewer
 }
 
 std::optional<SourceBatch::SlotSource> SourceBatch::source_in_folders(
     const std::string& name) const {
-  if (!request_.is_folder_key(piece.name(), name)) return std::nullopt;
+  if (!request_.is_folder_key(shard.name(), name)) return std::nullopt;
   std::vector<std::string> keys;
   std::ranges::transform(folders_, std::back_inserter(keys), &Folder::key);
   const auto place = NameIndex(keys).find(name);
@@ -100,7 +100,7 @@ void SourceBatch::refuse_file(const std::string& difference) const {
   throw Error(fmt::format(
       "{} and {} are not one table: {}; a job can only use the fields that they share, as `filter "
       "--fields` does",
-      request_.whole_rows ? request_.whole_rows->first_file : layout.name, piece.name(),
+      request_.whole_rows ? request_.whole_rows->first_file : layout.name, shard.name(),
       difference));
 }
 
@@ -108,7 +108,7 @@ void SourceBatch::add_whole_rows(const std::vector<std::string>& names, std::siz
                                  bool may_be_ragged) {
   if (!request_.whole_rows) return;
   const WholeRows& whole = *request_.whole_rows;
-  const bool is_blank = trim(piece.head()).empty();
+  const bool is_blank = trim(shard.head()).empty();
   if (is_blank || (names.empty() && !whole.has_names)) {
     if (!is_blank && width != whole.names.size() && !may_be_ragged)
       refuse_file(fmt::format("they have {} and {} columns", whole.names.size(), width));
@@ -144,15 +144,15 @@ bool SourceBatch::start() {
   }
   parsers_.resize(sources_.size());
   composed_.resize(sources_.size());
-  piece.before_release = [this] { hand_over(); };
-  return request_.wants_piece(*this);
+  shard.before_release = [this] { hand_over(); };
+  return request_.wants_shard(*this);
 }
 
 void SourceBatch::finish() {
   hand_over();
-  if (piece.is_stopped()) return;
+  if (shard.is_stopped()) return;
   for (std::size_t slot = 0; slot < parsers_.size(); ++slot) {
-    if (const auto& used = parsers_[slot]) request_.note_readings(layout, slot, *used);
+    if (const auto& used = parsers_[slot]) request_.note_candidates(layout, slot, *used);
   }
 }
 
@@ -236,11 +236,11 @@ void SourceBatch::before_visit() {
 void SourceBatch::hand_over() {
   if (rows_ == 0 || is_handing_over_) return;
   const ScopedValue<bool> handing_over(is_handing_over_, true);
-  if (!piece.is_stopped()) {
+  if (!shard.is_stopped()) {
     before_visit();
     visit_(*this);
   }
-  if (piece.is_stopped()) faults_.clear();
+  if (shard.is_stopped()) faults_.clear();
 
   std::ranges::stable_sort(faults_, {}, &RowFault::row);
   std::size_t last = SIZE_MAX;
@@ -250,10 +250,10 @@ void SourceBatch::hand_over() {
       return (fault.place.empty() ? place_of(fault.row) : fault.place) + ": " + fault.reason;
     };
     if (!fault.can_be_skipped) throw Error(describe());
-    piece.owner().reject(describe);
+    shard.owner().reject(describe);
     skipped_ += fault.place.empty() ? 1U : 0U;
   }
-  piece.records += rows_ - std::exchange(skipped_, 0);
+  shard.records += rows_ - std::exchange(skipped_, 0);
   faults_.clear();
   std::ranges::fill(own_columns_, nullptr);
   std::ranges::fill(composed_, nullptr);

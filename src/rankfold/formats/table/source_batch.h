@@ -12,7 +12,7 @@ namespace rankfold::detail {
 
 using VisitSourceBatch = FunctionRef<void(SourceBatch&)>;
 
-// The rows that a format has just read, one batch after another through a piece. A slot becomes a
+// The rows that a format has just read, one batch after another through a shard. A slot becomes a
 // column only when it is asked for. Each format derives from it, and supplies its own columns.
 class SourceBatch : public RowOrigin, Immovable {
  public:
@@ -27,7 +27,7 @@ class SourceBatch : public RowOrigin, Immovable {
   };
 
   const TableKind kind;
-  Piece& piece;
+  ShardReader& shard;
   const Layout& layout;
 
   std::size_t rows() const { return rows_; }
@@ -57,22 +57,22 @@ class SourceBatch : public RowOrigin, Immovable {
   virtual std::vector<std::string> take_new_names() { return {}; }
   virtual bool has_arrays() const { return false; }
 
-  // Where a row starts, for the piece's messages.
+  // Where a row starts, for the shard's messages.
   virtual const char* locate(std::size_t row) { return line(row).data(); }
-  std::string place_of(std::size_t row) { return piece.place_of(locate(row)); }
+  std::string place_of(std::size_t row) { return shard.place_of(locate(row)); }
   // As documents are named.
-  virtual std::string id_of(std::size_t row) { return piece.line_name(locate(row)); }
+  virtual std::string id_of(std::size_t row) { return shard.line_name(locate(row)); }
   void reject(RowFault fault) final { faults_.push_back(std::move(fault)); }
-  void count_as_skipped() { ++skipped_; }  // a row that was rejected through the piece
+  void count_as_skipped() { ++skipped_; }  // a row that was rejected through the shard
 
-  // For the format, around its reading. If start() returns false, nothing is wanted of the piece.
+  // For the format, around its reading. If start() returns false, nothing is wanted of the shard.
   bool start();
   void finish();
 
  protected:
-  SourceBatch(TableKind of_kind, TableRequest& request, Piece& of_piece, const Layout& of_layout,
-              VisitSourceBatch visit);
-  ~SourceBatch() override { piece.before_release = nullptr; }
+  SourceBatch(TableKind of_kind, TableRequest& request, ShardReader& of_shard,
+              const Layout& of_layout, VisitSourceBatch visit);
+  ~SourceBatch() override { shard.before_release = nullptr; }
 
   virtual ColumnPtr read_column(std::size_t column) = 0;
   virtual const ColumnSpec& spec_of_column(std::size_t /*column*/) const { return usual_spec_; }

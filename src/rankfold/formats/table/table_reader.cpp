@@ -15,11 +15,11 @@ namespace {
 // What one slot's cells say about its numbers and times.
 struct LocaleSample {
   Evidence evidence;
-  bool has_doubtful_point = false;
-  bool has_doubtful_comma = false;
-  bool has_doubtful_order = false;
+  bool has_ambiguous_point = false;
+  bool has_ambiguous_comma = false;
+  bool has_ambiguous_order = false;
 
-  static void note(std::vector<Readings>& sets, Readings set) {
+  static void note(std::vector<Candidates>& sets, Candidates set) {
     if (set != 0 && std::ranges::count(sets, set) == 0) sets.push_back(set);
   }
 
@@ -27,17 +27,17 @@ struct LocaleSample {
     if (cell.empty() || cell.size() > 100) return;
     if (use.needs_marks) {
       const DecimalMark mark = decimal_mark_in(cell);
-      note(evidence.marks, readings_of(mark));
+      note(evidence.marks, candidates_of(mark));
       if (mark == DecimalMark::either)
-        (cell.find(',') == npos ? has_doubtful_point : has_doubtful_comma) = true;
+        (cell.find(',') == npos ? has_ambiguous_point : has_ambiguous_comma) = true;
     }
     // Where it may be a number too, digits are one.
     if (!use.needs_orders || !is_digit(cell[0]) || needs_no_order(cell) ||
         (use.needs_marks && is_number(cell)))
       return;
     const Times times = times_in(cell);
-    note(evidence.orders, times.readings);
-    has_doubtful_order |= times.differ || std::popcount(times.readings) == 2;  // 01/01/2024 too
+    note(evidence.orders, times.candidates);
+    has_ambiguous_order |= times.differ || std::popcount(times.candidates) == 2;  // 01/01/2024 too
   }
 
   // Up to the first row for which `goes_on` is false.
@@ -51,28 +51,29 @@ struct LocaleSample {
 
   void apply_to(Locale& locale) const {
     locale.narrow(evidence);
-    locale.doubts_marks = locale.marks == any_mark && (has_doubtful_point || has_doubtful_comma);
-    locale.doubts_orders = has_doubtful_order && !std::has_single_bit(locale.orders);
+    locale.has_ambiguous_marks =
+        locale.marks == any_mark && (has_ambiguous_point || has_ambiguous_comma);
+    locale.has_ambiguous_orders = has_ambiguous_order && !std::has_single_bit(locale.orders);
   }
 };
 
-std::string_view whole_lines_of_head(const Piece& piece) {
-  const std::size_t last = piece.head().find_last_of("\r\n");
-  return piece.head_is_all() || last == npos ? piece.head() : piece.head().substr(0, last + 1);
+std::string_view whole_lines_of_head(const ShardReader& shard) {
+  const std::size_t last = shard.head().find_last_of("\r\n");
+  return shard.head_is_all() || last == npos ? shard.head() : shard.head().substr(0, last + 1);
 }
 
-// Between two readings, the first cell that allows only one decides, whatever lies before the
-// piece.
-bool is_decided(Readings open, const std::vector<Readings>& sets) {
-  return std::popcount(open) == 2 && std::ranges::any_of(sets, [&](Readings set) {
-           return std::popcount<Readings>(set & open) == 1;
+// Between two candidates, the first cell that allows only one decides, whatever lies before the
+// shard.
+bool is_decided(Candidates open, const std::vector<Candidates>& sets) {
+  return std::popcount(open) == 2 && std::ranges::any_of(sets, [&](Candidates set) {
+           return std::popcount<Candidates>(set & open) == 1;
          });
 }
 
 }  // namespace
 
-RowSummary summarize_lines(Piece& piece, bool numbers_lines) {
-  return numbers_lines ? summarize_rows(piece, {Dialect::none, false}, 0, true) : RowSummary{};
+RowSummary summarize_lines(ShardReader& shard, bool numbers_lines) {
+  return numbers_lines ? summarize_rows(shard, {Dialect::none, false}, 0, true) : RowSummary{};
 }
 
 TableReader::TableReader(TableRequest given)
@@ -99,51 +100,51 @@ TableReader::TableReader(TableRequest given)
   delimited_ = is_open ? 3 : 1;
 }
 
-void TableReader::sample(Piece& piece, const Layout& layout, RowState state,
+void TableReader::sample(ShardReader& shard, const Layout& layout, RowState state,
                          FunctionRef<bool(SourceBatch&)> visit) const {
   TableRequest on_trial = request;
-  on_trial.wants_piece = TableRequest{}.wants_piece;
+  on_trial.wants_shard = TableRequest{}.wants_shard;
   on_trial.found = {};
-  TableReader(std::move(on_trial)).read(piece, layout, state, [&](SourceBatch& batch) {
-    if (!visit(batch)) piece.stop();
+  TableReader(std::move(on_trial)).read(shard, layout, state, [&](SourceBatch& batch) {
+    if (!visit(batch)) shard.stop();
   });
 }
 
-void TableReader::sample_head(const Piece& piece, const Layout& layout,
+void TableReader::sample_head(const ShardReader& shard, const Layout& layout,
                               FunctionRef<bool(SourceBatch&)> visit) const {
-  MemoryPiece head(piece.name(), whole_lines_of_head(piece), piece.record_limit());
+  MemoryShardReader head(shard.name(), whole_lines_of_head(shard), shard.record_limit());
   try {
-    sample(head.piece(), layout, {}, visit);
+    sample(head.shard_reader(), layout, {}, visit);
   } catch (const Error&) {  // the head may end within a record; a true fault is met again later
     return;
   }
 }
 
-void TableReader::settle(Piece& piece, Layout& layout) const {
-  FormatList::settle(piece, layout);
+void TableReader::detect(ShardReader& shard, Layout& layout) const {
+  FormatList::detect(shard, layout);
   if (request.format.decimal != DecimalMark::any)
-    layout.locale.marks = readings_of(request.format.decimal);
+    layout.locale.marks = candidates_of(request.format.decimal);
   layout.locale.time_format = request.format.time_format;
   const auto is_typed = [](SlotUse use) { return use.needs_marks || use.needs_orders; };
   if (!is_parquet(layout) && std::ranges::any_of(request.uses, is_typed))
-    settle_locales(piece, layout);
+    detect_locales(shard, layout);
 }
 
-void TableReader::settle_locales(const Piece& piece, Layout& layout) const {
+void TableReader::detect_locales(const ShardReader& shard, Layout& layout) const {
   constexpr std::size_t usual_rows = 1000;
   std::vector<LocaleSample> samples(request.slots());
   std::vector<Locale> locales(samples.size(), layout.locale);
-  Readings marks_of_all = any_mark;
+  Candidates marks_of_all = any_mark;
   std::vector<CellView> cells;
   std::size_t rows = 0;
-  sample_head(piece, layout, [&](SourceBatch& batch) {
+  sample_head(shard, layout, [&](SourceBatch& batch) {
     std::size_t rows_needed = usual_rows - std::min(rows, usual_rows);
     for (std::size_t slot = 0; slot < samples.size(); ++slot) {
       samples[slot].add(batch, slot, request.uses[slot], [&](std::size_t row) {
         if (rows + row < usual_rows) return true;
         samples[slot].apply_to(locales[slot]);
-        if (locales[slot].in_doubt()) rows_needed = std::max(rows_needed, row + 1);
-        return locales[slot].in_doubt();
+        if (locales[slot].is_ambiguous()) rows_needed = std::max(rows_needed, row + 1);
+        return locales[slot].is_ambiguous();
       });
       samples[slot].apply_to(locales[slot]);
     }
@@ -151,10 +152,10 @@ void TableReader::settle_locales(const Piece& piece, Layout& layout) const {
          layout.locale.marks == any_mark && row < std::min(rows_needed, batch.rows()); ++row) {
       batch.cells_of(row, cells);
       for (const CellView& cell : cells)
-        marks_of_all &= readings_of(decimal_mark_in(cell.second.substr(0, 100)));
+        marks_of_all &= candidates_of(decimal_mark_in(cell.second.substr(0, 100)));
     }
     rows += batch.rows();
-    return rows < usual_rows || std::ranges::any_of(locales, &Locale::in_doubt);
+    return rows < usual_rows || std::ranges::any_of(locales, &Locale::is_ambiguous);
   });
 
   layout.locale.marks_of_other_columns = marks_of_all;
@@ -162,28 +163,29 @@ void TableReader::settle_locales(const Piece& piece, Layout& layout) const {
     Locale& locale = locales[slot];
     locale.marks_of_other_columns = marks_of_all;
     // Three decimals are so common that they must not cost a pass of their own.
-    if (!locale.doubts_marks || samples[slot].has_doubtful_comma || !locale.point_is_usual ||
-        marks_of_all == comma_only)
+    if (!locale.has_ambiguous_marks || samples[slot].has_ambiguous_comma ||
+        !locale.point_is_usual || marks_of_all == comma_only)
       continue;
     locale.marks = point_only;
-    locale.doubts_marks = false;
+    locale.has_ambiguous_marks = false;
   }
   layout.locales = std::move(locales);
 }
 
-std::vector<Evidence> TableReader::weigh(Piece& piece, const Layout& layout, RowState state) const {
-  // The search stops early, so what it saw of a matter that is not in doubt would depend on the
+std::vector<Evidence> TableReader::sample_evidence(ShardReader& shard, const Layout& layout,
+                                                   RowState state) const {
+  // The search stops early, so what it saw of a matter that is not ambiguous would depend on the
   // shards.
   std::vector<LocaleSample> samples(layout.locales.size());
-  sample(piece, layout, state, [&](SourceBatch& batch) {
+  sample(shard, layout, state, [&](SourceBatch& batch) {
     bool is_open = false;
     for (std::size_t slot = 0; slot < samples.size(); ++slot) {
       const Locale& locale = layout.locales[slot];
       const Evidence& evidence = samples[slot].evidence;
-      if (locale.in_doubt())
+      if (locale.is_ambiguous())
         samples[slot].add(batch, slot, request.uses[slot], [](std::size_t) { return true; });
-      is_open |= (locale.doubts_marks && !is_decided(locale.marks, evidence.marks)) ||
-                 (locale.doubts_orders && !is_decided(locale.orders, evidence.orders));
+      is_open |= (locale.has_ambiguous_marks && !is_decided(locale.marks, evidence.marks)) ||
+                 (locale.has_ambiguous_orders && !is_decided(locale.orders, evidence.orders));
     }
     return is_open;
   });
@@ -191,17 +193,18 @@ std::vector<Evidence> TableReader::weigh(Piece& piece, const Layout& layout, Row
   std::vector<Evidence> all;
   for (std::size_t slot = 0; slot < samples.size(); ++slot) {
     Evidence& evidence = all.emplace_back(std::move(samples[slot].evidence));
-    if (!layout.locales[slot].doubts_marks) evidence.marks.clear();
-    if (!layout.locales[slot].doubts_orders) evidence.orders.clear();
+    if (!layout.locales[slot].has_ambiguous_marks) evidence.marks.clear();
+    if (!layout.locales[slot].has_ambiguous_orders) evidence.orders.clear();
   }
   return all;
 }
 
-void TableReader::read_rows(Piece& piece, const Layout& layout, RowState state, VisitFields visit) {
+void TableReader::read_rows(ShardReader& shard, const Layout& layout, RowState state,
+                            VisitFields visit) {
   RowView view(request.fields, request.keep_empty, request.found.empty_cells);
   std::vector<ColumnPtr> columns(request.fields.size());
   Schema specs;
-  read(piece, layout, state, [&](SourceBatch& batch) {
+  read(shard, layout, state, [&](SourceBatch& batch) {
     for (std::size_t field = 0; field < columns.size(); ++field) {
       columns[field] = batch.read(field);
       if (specs.size() == field) specs.push_back(batch.spec(field));

@@ -11,27 +11,28 @@ namespace rankfold::detail {
 using VisitFields = FunctionRef<void(const Row&)>;
 using TableFileFormat = Format<VisitSourceBatch>;
 
-bool looks_like_json(const Piece& piece);
+bool looks_like_json(const ShardReader& shard);
 std::unique_ptr<TableFileFormat> json_format(TableRequest& request);
 std::unique_ptr<TableFileFormat> access_log_format(TableRequest& request);
 std::unique_ptr<TableFileFormat> delimited_format(TableRequest& request);
 
-// The summary of a piece whose rows are its lines.
-RowSummary summarize_lines(Piece& piece, bool numbers_lines);
+// The summary of a shard whose rows are its lines.
+RowSummary summarize_lines(ShardReader& shard, bool numbers_lines);
 
 class TableReader final : public FormatList<VisitSourceBatch> {
  public:
   explicit TableReader(TableRequest given);
 
-  void settle(Piece& piece, Layout& layout) const override;
-  std::vector<Evidence> weigh(Piece& piece, const Layout& layout, RowState state) const override;
+  void detect(ShardReader& shard, Layout& layout) const override;
+  std::vector<Evidence> sample_evidence(ShardReader& shard, const Layout& layout,
+                                        RowState state) const override;
 
   // The same rows one at a time. A BadRecord from `visit` rejects the row.
-  void read_rows(Piece& piece, const Layout& layout, RowState state, VisitFields visit);
+  void read_rows(ShardReader& shard, const Layout& layout, RowState state, VisitFields visit);
 
-  // Visits the whole rows in a first piece's head until `visit` returns false. It counts nothing,
+  // Visits the whole rows in a first shard's head until `visit` returns false. It counts nothing,
   // and passes over bad records.
-  void sample_head(const Piece& piece, const Layout& layout,
+  void sample_head(const ShardReader& shard, const Layout& layout,
                    FunctionRef<bool(SourceBatch&)> visit) const;
 
   static bool is_parquet(const Layout& layout) { return layout.table_format == 0; }
@@ -40,9 +41,9 @@ class TableReader final : public FormatList<VisitSourceBatch> {
   TableRequest request;
 
  private:
-  void sample(Piece& piece, const Layout& layout, RowState state,
+  void sample(ShardReader& shard, const Layout& layout, RowState state,
               FunctionRef<bool(SourceBatch&)> visit) const;
-  void settle_locales(const Piece& piece, Layout& layout) const;
+  void detect_locales(const ShardReader& shard, Layout& layout) const;
 
   int delimited_ = -1;  // its place in the list
 };

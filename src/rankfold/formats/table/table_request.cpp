@@ -17,7 +17,7 @@ TableFindings operator+(TableFindings a, const TableFindings& b) {
   for (std::size_t i = 0; i < b.records_with.size(); ++i) a.records_with[i] += b.records_with[i];
   if (a.json_names.empty()) a.json_names = b.json_names;
   a.notes.insert(b.notes.begin(), b.notes.end());
-  for (const auto& [column, seen] : b.readings) a.readings[column].add(seen);
+  for (const auto& [column, seen] : b.candidates) a.candidates[column].add(seen);
   return a;
 }
 
@@ -27,9 +27,10 @@ bool TableRequest::is_folder_key(const std::string& file, const std::string& nam
   return !keys.empty() && NameIndex(keys).find(name);
 }
 
-void TableRequest::note_readings(const Layout& layout, std::size_t slot, const CellParser& parser) {
+void TableRequest::note_candidates(const Layout& layout, std::size_t slot,
+                                   const CellParser& parser) {
   if (!parser.seen().tells_something()) return;
-  layout.is_shared ? found.readings[fmt::format("{}\n{}", layout.name, slot)].add(parser.seen())
+  layout.is_shared ? found.candidates[fmt::format("{}\n{}", layout.name, slot)].add(parser.seen())
                    : parser.seen().check(layout.name);
 }
 

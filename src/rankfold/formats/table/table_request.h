@@ -32,14 +32,14 @@ struct TableFindings {
   std::vector<std::uint64_t> records_with;
   std::set<std::string> json_names;  // from the first records
   std::set<std::string> notes;
-  std::map<std::string, ReadingsSeen> readings;  // by shared table, a line end, and slot
+  std::map<std::string, CandidatesSeen> candidates;  // by shared table, a line end, and slot
 
   friend TableFindings operator+(TableFindings a, const TableFindings& b);
 
   template <class Archive>
   void serialize(Archive& archive, unsigned /*version*/) {  // as checkpoints hold it
     archive& empty_rows& empty_cells& comments& repeated_headers& json_records& records_with&
-        json_names& notes& readings;
+        json_names& notes& candidates;
   }
 };
 
@@ -77,8 +77,8 @@ struct TableRequest {
   bool only_counts_rows = false;  // so nothing else shows a header that is taken for a row
   bool has_chosen_shape = false;  // by --format
 
-  // Before a piece's first rows. False passes over them all.
-  std::function<bool(SourceBatch&)> wants_piece = [](SourceBatch&) { return true; };
+  // Before a shard's first rows. False passes over them all.
+  std::function<bool(SourceBatch&)> wants_shard = [](SourceBatch&) { return true; };
   // Whether rows are wanted whose values in a slot lie between the two of `bounds`.
   std::vector<std::pair<std::size_t, std::function<bool(const Column& bounds, const ColumnSpec&)>>>
       wants_range = {};
@@ -89,8 +89,8 @@ struct TableRequest {
 
   bool is_folder_key(const std::string& file, const std::string& name) const;
 
-  // After a piece. Throws if the piece is all of its table, and no one reading fits.
-  void note_readings(const Layout& layout, std::size_t slot, const CellParser& parser);
+  // After a shard. Throws if the shard is all of its table, and no one reading fits.
+  void note_candidates(const Layout& layout, std::size_t slot, const CellParser& parser);
 };
 
 // The fields that must all have their usual names for any to be taken by it: not an edge's weight.

@@ -18,7 +18,7 @@ template <class Weight>
 Grouped<VertexId, ListEntry<Weight>> lists_of_targets(Engine& engine, Adjacency& graph) {
   constexpr bool has_weights = std::same_as<Weight, double>;
   using Item = std::pair<VertexId, std::tuple<NameInList, std::string_view, Weight>>;
-  const Source<Item> entries(engine, [&](Listener& listener, auto visit) {
+  const Source<Item> entries(engine, [&](Observer& observer, auto visit) {
     Spool sources(engine.pool);
     const Adjacency::NextWeights next_weights = has_weights ? graph.summed_weights() : nullptr;
     std::vector<double> weights;
@@ -34,7 +34,7 @@ Grouped<VertexId, ListEntry<Weight>> lists_of_targets(Engine& engine, Adjacency&
     Spool::Reader reader(sources, Spool::Reader::drain);
     std::size_t vertex = 0;
     std::uint64_t edge = 0;
-    graph.names->scan(Spool::Reader::drain, listener, [&](const EncodedPair& name) {
+    graph.names->scan(Spool::Reader::drain, observer, [&](const EncodedPair& name) {
       Weight weight{};
       const NameInList own =
           edge < graph.edge_ends[vertex] ? NameInList::own : NameInList::own_without_in_edges;

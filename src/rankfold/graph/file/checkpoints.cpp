@@ -121,7 +121,7 @@ std::optional<Adjacency> Checkpoints::load_graph(const GraphNeeds& needs) {
       if (file.has_array(effects_array)) decode_value(file.read_bytes(effects_array), of_reading);
     });
     Adjacency graph = read_graph_file(engine_, {graph_path()}, needs);
-    EffectsWatch(engine_, engine_.kept.size()).repeat(of_reading);
+    EffectsRecorder(engine_, engine_.variables.size()).repeat(of_reading);
     return graph;
   } catch (const DamagedData& damage) {
     engine_.report.progress().warn(fmt::format("{}; reading the input again", damage.what()));

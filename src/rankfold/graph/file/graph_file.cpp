@@ -191,8 +191,8 @@ void write_graph_file(Engine& engine, const Adjacency& graph, Output& output,
   add_more(file);
 
   const auto for_each_name = [&](auto visit) {
-    Listener nobody;
-    graph.names->scan(Spool::Reader::keep, nobody,
+    Observer no_observer;
+    graph.names->scan(Spool::Reader::keep, no_observer,
                       [&](const EncodedPair& record) { visit(record.key); });
   };
   std::uint64_t name_bytes = 0;
@@ -246,11 +246,12 @@ Adjacency read_graph_file(Engine& engine, const InputFile& stored, const GraphNe
   Adjacency graph;
   graph.vertices = Ownership(comm.all_gather(count), comm.rank());
   // Views that ignore direction divide the vertices afresh.
-  const Footprint least = needs.views.ignore_direction()
-                              ? Footprint{graph.vertices.total() / comm.ranks(), mean_edges / 2, 0}
-                              : Footprint{count, mean_edges, 0};
+  const MemoryEstimate least =
+      needs.views.ignore_direction()
+          ? MemoryEstimate{graph.vertices.total() / comm.ranks(), mean_edges / 2, 0}
+          : MemoryEstimate{count, mean_edges, 0};
   require_fit(engine, needs, least,
-              expected_footprint(graph.vertices, mean_edges + mean_edges / 4, comm.ranks(), needs));
+              expected_memory(graph.vertices, mean_edges + mean_edges / 4, comm.ranks(), needs));
 
   ShareReader reader(engine, file, graph);
   agree_on_damage(comm, path, [&] { reader.read(needs); });

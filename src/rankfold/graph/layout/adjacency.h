@@ -49,7 +49,7 @@ struct Adjacency {
   Ownership vertices;
   std::unique_ptr<LocalPairs> names;  // as keys, in order
   Array<std::uint64_t> edge_ends;  // a vertex's edges end here, and start where the last one's end
-  // Gives the source of every edge, a stretch at a time. A vertex's sources ascend.
+  // Gives the source of every edge, a chunk at a time. A vertex's sources ascend.
   ScanSources scan_sources;
   OpenWeights summed_weights = nullptr;  // null unless they were asked for
   OpenWeights least_weights = nullptr;

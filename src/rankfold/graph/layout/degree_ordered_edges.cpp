@@ -9,10 +9,10 @@ namespace rankfold::detail {
 namespace {
 
 // An edge, on its way to the end that may hold it.
-struct Offer {
-  VertexId upper;
-  std::uint32_t lower;  // twice its index on its owner, plus 1 if the edge goes both ways
-  std::uint32_t degree_of_upper;
+struct OfferedEdge {
+  VertexId higher_end;
+  std::uint32_t lower_end;  // twice its index on its owner, plus 1 if the edge goes both ways
+  std::uint32_t degree_of_higher_end;
 };
 
 // Calls `visit(vertex, neighbour, goes_both_ways)` once for each neighbour but the vertex itself.
@@ -45,20 +45,20 @@ void collect_offers(Engine& engine, const Adjacency& graph, const Array<std::uin
   const Ownership& vertices = graph.vertices;
   const VertexId first = vertices.first();
   Shuffle shuffle(engine, [&](std::string_view arrived) {
-    for_each_item<Offer>(arrived, [&](const Offer& offer) {
-      const std::size_t lower = offer.lower / 2;
-      if (std::pair(offer.degree_of_upper, offer.upper) <
-          std::pair(capped(degrees[lower]), first + lower))
+    for_each_item<OfferedEdge>(arrived, [&](const OfferedEdge& offer) {
+      const std::size_t lower_end = offer.lower_end / 2;
+      if (std::pair(offer.degree_of_higher_end, offer.higher_end) <
+          std::pair(capped(degrees[lower_end]), first + lower_end))
         return;
       kept.append(bytes_of(&offer));
-      ++counts[lower];
+      ++counts[lower_end];
     });
   });
   std::uint64_t sent = 0;
   for_each_neighbour(graph, [&](std::size_t v, VertexId neighbour, bool goes_both_ways) {
     const std::size_t owner = vertices.owner_of(neighbour);
     const auto index = static_cast<std::uint32_t>(neighbour - vertices.first_of(owner));
-    const Offer offer{first + v, 2 * index + (goes_both_ways ? 1 : 0), capped(degrees[v])};
+    const OfferedEdge offer{first + v, 2 * index + (goes_both_ways ? 1 : 0), capped(degrees[v])};
     shuffle.add(owner, [&](Bytes& out) { out.append_fixed(offer); });
     if (++sent % 4096 == 0) shuffle.consumed(64 * kib);
   });
@@ -67,8 +67,8 @@ void collect_offers(Engine& engine, const Adjacency& graph, const Array<std::uin
 
 }  // namespace
 
-UpwardEdges::UpwardEdges(Engine& engine, const GraphNeeds& needs, const Adjacency& graph,
-                         const Array<Triangles>& around) {
+DegreeOrderedEdges::DegreeOrderedEdges(Engine& engine, const GraphNeeds& needs,
+                                       const Adjacency& graph, const Array<Triangles>& around) {
   const auto vertices = static_cast<std::size_t>(narrow<std::int32_t>(graph.vertices.count()));
   const Array<std::uint64_t> degrees(engine.pool, vertices);
   for_each_neighbour(graph, [&](std::size_t v, VertexId, bool) { ++degrees[v]; });
@@ -78,39 +78,40 @@ UpwardEdges::UpwardEdges(Engine& engine, const GraphNeeds& needs, const Adjacenc
   starts = Array<std::uint64_t>(engine.pool, vertices + 2);
   collect_offers(engine, graph, degrees, kept, starts.data() + 2);
   std::inclusive_scan(starts.begin(), starts.end(), starts.begin());
-  const std::uint64_t edges = kept.size() / sizeof(Offer);
-  const auto scan_uppers = [&](Adjacency::VisitSources visit) {
+  const std::uint64_t edges = kept.size() / sizeof(OfferedEdge);
+  const auto scan_higher_ends = [&](Adjacency::VisitSources visit) {
     std::vector<VertexId> ids;
     for (Spool::Reader reader(kept, Spool::Reader::keep); !reader.done(); engine.comm.poll()) {
       ids.clear();
-      for_each_item<Offer>(reader.take_some(),
-                           [&](const Offer& offer) { ids.push_back(offer.upper); });
+      for_each_item<OfferedEdge>(
+          reader.take_some(), [&](const OfferedEdge& offer) { ids.push_back(offer.higher_end); });
       visit(ids);
     }
   };
   const FitCheck check(engine, needs, graph.vertices, edges, 0);
   check(0);
-  const IdList& listed = uppers.emplace(engine, graph.vertices.total(), edges, scan_uppers,
-                                        needs.bytes_per_vertex * vertices, check);
+  const IdList& listed =
+      higher_ends.emplace(engine, graph.vertices.total(), edges, scan_higher_ends,
+                          needs.bytes_per_vertex * vertices, check);
   Array<VertexId> ids(engine.pool, listed.size());
   std::ranges::copy(listed.ids(), ids.begin());
-  contacts = Contacts(engine, graph.vertices, std::move(ids), check);
-  order_uppers(engine, degrees);
+  ghosts = GhostVertices(engine, graph.vertices, std::move(ids), check);
+  order_higher_ends(engine, degrees);
 
   entries = Array<std::uint32_t>(engine.pool, edges);
   for (Spool::Reader reader(kept, Spool::Reader::drain); !reader.done(); engine.comm.poll()) {
-    for_each_item<Offer>(reader.take_some(), [&](const Offer& offer) {
-      entries[starts[offer.lower / 2 + 1]++] =
-          2 * level_of_place[listed.place_of(offer.upper)] + offer.lower % 2;
+    for_each_item<OfferedEdge>(reader.take_some(), [&](const OfferedEdge& offer) {
+      entries[starts[offer.lower_end / 2 + 1]++] =
+          2 * level_of_place[listed.place_of(offer.higher_end)] + offer.lower_end % 2;
     });
   }
   for (std::size_t v = 0; v < vertices; ++v)
     vector_sort(std::span(entries.data() + starts[v], entries.data() + starts[v + 1]));
 }
 
-void UpwardEdges::order_uppers(Engine& engine, const Array<std::uint64_t>& degrees) {
-  const Array<std::uint64_t> order(engine.pool, contacts.size());
-  const std::uint64_t* const fetched = contacts.fetch(degrees.data());
+void DegreeOrderedEdges::order_higher_ends(Engine& engine, const Array<std::uint64_t>& degrees) {
+  const Array<std::uint64_t> order(engine.pool, ghosts.size());
+  const std::uint64_t* const fetched = ghosts.fetch(degrees.data());
   for (std::size_t place = 0; place < order.size(); ++place)
     order[place] = std::uint64_t{capped(fetched[place])} << 32 | place;
   vector_sort(order.span());

@@ -10,17 +10,17 @@ namespace rankfold::detail {
 
 // Each pair of neighbours once, held by the one with fewer neighbours, or else with the lower id.
 // So a hub holds next to nothing, and no list is longer than the root of twice all the edges.
-struct UpwardEdges {
+struct DegreeOrderedEdges {
   // Collective. `graph` has every edge's reverse. Fills in each vertex's number of neighbours.
-  UpwardEdges(Engine& engine, const GraphNeeds& needs, const Adjacency& graph,
-              const Array<Triangles>& around);
+  DegreeOrderedEdges(Engine& engine, const GraphNeeds& needs, const Adjacency& graph,
+                     const Array<Triangles>& around);
 
   std::span<const std::uint32_t> of(std::size_t vertex) const {
     return {entries.data() + starts[vertex], entries.data() + starts[vertex + 1]};
   }
 
-  std::optional<IdList> uppers;  // the vertices that this rank's edges lead to
-  Contacts contacts;             // the same
+  std::optional<IdList> higher_ends;  // the vertices that this rank's edges lead to
+  GhostVertices ghosts;               // the same
   // An upper's level is its place among those by its number of neighbours.
   Array<std::uint32_t> level_of_place;
   Array<std::uint32_t> place_of_level;
@@ -29,7 +29,7 @@ struct UpwardEdges {
   Array<std::uint64_t> starts;
 
  private:
-  void order_uppers(Engine& engine, const Array<std::uint64_t>& degrees);
+  void order_higher_ends(Engine& engine, const Array<std::uint64_t>& degrees);
 };
 
 }  // namespace rankfold::detail

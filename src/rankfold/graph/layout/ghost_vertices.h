@@ -10,31 +10,32 @@ namespace rankfold::detail {
 
 // Some vertices, anywhere in the graph, whose values a rank needs. Their owners learn of them once,
 // so that afterwards bare values travel, in order, without ids. Everything is collective.
-class Contacts {
+class GhostVertices {
  public:
-  Contacts() = default;
+  GhostVertices() = default;
   // `ids` ascend and do not repeat. `check` sees how many values this rank would send and receive.
-  Contacts(Engine& engine, const Ownership& vertices, Array<VertexId> ids,
-           FunctionRef<void(std::uint64_t)> check);
+  GhostVertices(Engine& engine, const Ownership& vertices, Array<VertexId> ids,
+                FunctionRef<void(std::uint64_t)> check);
 
   std::size_t size() const { return inbox_.size(); }
   std::span<const std::uint32_t> asked() const { return asked_.span(); }
-  // The contacts that this rank owns: the first one's place, and which of its vertices they are.
+  // The ghost vertices that this rank owns: the first one's place, and which of its vertices they
+  // are.
   std::pair<std::size_t, std::span<const std::uint32_t>> own() const {
-    return {route_.departing_before_own(),
-            asked().subspan(route_.arriving_before_own(), route_.staying())};
+    return {pattern_.departing_before_own(),
+            asked().subspan(pattern_.arriving_before_own(), pattern_.staying())};
   }
 
-  // One value for each contact, from the owners' `values`. Valid until the next call.
+  // One value for each ghost vertex, from the owners' `values`. Valid until the next call.
   template <VertexValue T>
   const T* fetch(const T* values) {
     T* const outbox = as<T>(outbox_);
     for (std::size_t i = 0; i < asked_.size(); ++i) outbox[i] = values[asked_[i]];
-    *bytes_sent_ += route_.reply(outbox, as<T>(inbox_), as<T>(scratch_));
+    *bytes_sent_ += pattern_.reply(outbox, as<T>(inbox_), as<T>(scratch_));
     return as<T>(inbox_);
   }
 
-  // One value for each contact, for deliver().
+  // One value for each ghost vertex, for deliver().
   template <VertexValue T>
   T* prepare() {
     return as<T>(inbox_);
@@ -47,7 +48,7 @@ class Contacts {
   // The prepared values of all ranks, one for each of asked().
   template <VertexValue T>
   const T* send() {
-    *bytes_sent_ += route_.send(as<T>(inbox_), as<T>(outbox_), as<T>(scratch_));
+    *bytes_sent_ += pattern_.send(as<T>(inbox_), as<T>(outbox_), as<T>(scratch_));
     return as<T>(outbox_);
   }
   template <VertexValue T, class Combine>
@@ -63,7 +64,7 @@ class Contacts {
     return reinterpret_cast<T*>(box.data());
   }
 
-  Route route_;
+  ExchangePattern pattern_;
   Array<std::uint32_t> asked_;  // this rank's vertices, as the ranks asked for them
   Array<std::uint64_t> outbox_;
   Array<std::uint64_t> inbox_;

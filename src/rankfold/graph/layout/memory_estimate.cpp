@@ -9,7 +9,7 @@ namespace rankfold::detail {
 namespace {
 
 // Collective. For the rank that needs most.
-std::uint64_t budget_for(Engine& engine, const GraphNeeds& needs, Footprint held) {
+std::uint64_t budget_for(Engine& engine, const GraphNeeds& needs, MemoryEstimate held) {
   const EdgeViews& views = needs.views;
   std::uint64_t bytes = (8 + needs.bytes_per_vertex) * held.vertices;
   const auto add = [&](std::uint64_t per_vertex, std::uint64_t per_edge, std::uint64_t per_shared) {
@@ -27,7 +27,7 @@ std::uint64_t budget_for(Engine& engine, const GraphNeeds& needs, Footprint held
   return engine.comm.max(shares::pool.whole_for(share.whole_for(bytes)));
 }
 
-[[noreturn]] void refuse_as_too_large(Engine& engine, const GraphNeeds& needs, Footprint most,
+[[noreturn]] void refuse_as_too_large(Engine& engine, const GraphNeeds& needs, MemoryEstimate most,
                                       std::uint64_t most_of_one) {
   const std::uint64_t needed = budget_for(engine, needs, most);
   const std::uint64_t of_hub = engine.comm.max(most_of_one);
@@ -45,18 +45,19 @@ std::uint64_t budget_for(Engine& engine, const GraphNeeds& needs, Footprint held
 
 }  // namespace
 
-Footprint largest_footprint(const Ownership& vertices, std::uint64_t edges, std::size_t ranks) {
+MemoryEstimate largest_memory(const Ownership& vertices, std::uint64_t edges, std::size_t ranks) {
   const std::uint64_t received = std::min(vertices.total(), edges);
   return {vertices.count(), edges,
           received + std::min(vertices.count() * ranks, std::max(edges, vertices.total()))};
 }
 
-Footprint expected_footprint(const Ownership& vertices, std::uint64_t edges, std::size_t ranks,
-                             const GraphNeeds& needs) {
-  return largest_footprint(vertices, needs.views.neighbours ? 2 * edges : edges, ranks);
+MemoryEstimate expected_memory(const Ownership& vertices, std::uint64_t edges, std::size_t ranks,
+                               const GraphNeeds& needs) {
+  return largest_memory(vertices, needs.views.neighbours ? 2 * edges : edges, ranks);
 }
 
-void require_fit(Engine& engine, const GraphNeeds& needs, Footprint least, Footprint most) {
+void require_fit(Engine& engine, const GraphNeeds& needs, MemoryEstimate least,
+                 MemoryEstimate most) {
   if (budget_for(engine, needs, least) > engine.budget) refuse_as_too_large(engine, needs, most, 0);
 }
 
@@ -64,7 +65,7 @@ FitCheck::FitCheck(Engine& engine, const GraphNeeds& needs, const Ownership& ver
                    std::uint64_t edges, std::uint64_t most_of_one)
     : engine_(engine),
       needs_(needs),
-      most_(largest_footprint(vertices, edges, engine.comm.ranks())),
+      most_(largest_memory(vertices, edges, engine.comm.ranks())),
       most_of_one_(most_of_one) {}
 
 void FitCheck::operator()(std::optional<std::uint64_t> shared) const {

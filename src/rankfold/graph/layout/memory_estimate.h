@@ -18,21 +18,22 @@ struct GraphNeeds {
 };
 
 // What a rank must hold at once during supersteps.
-struct Footprint {
+struct MemoryEstimate {
   std::uint64_t vertices;
   std::uint64_t edges;
   std::uint64_t shared;  // values that it sends or receives in a superstep
 };
 
 // The most that is possible, given a rank's vertices and no more than `edges`.
-Footprint largest_footprint(const Ownership& vertices, std::uint64_t edges, std::size_t ranks);
+MemoryEstimate largest_memory(const Ownership& vertices, std::uint64_t edges, std::size_t ranks);
 // The same, before the edges have been given their reverses for the views that need those.
-Footprint expected_footprint(const Ownership& vertices, std::uint64_t edges, std::size_t ranks,
-                             const GraphNeeds& needs);
+MemoryEstimate expected_memory(const Ownership& vertices, std::uint64_t edges, std::size_t ranks,
+                               const GraphNeeds& needs);
 
 // Collective. Refuses a graph for which some rank needs more than its budget, going by `least`.
 // The advice goes by `most`, so that following it works.
-void require_fit(Engine& engine, const GraphNeeds& needs, Footprint least, Footprint most);
+void require_fit(Engine& engine, const GraphNeeds& needs, MemoryEstimate least,
+                 MemoryEstimate most);
 
 // Collective. Is told how many values a rank would send and receive, or nothing if they were too
 // many to count, and refuses the graph if need be.
@@ -48,7 +49,7 @@ class FitCheck {
  private:
   Engine& engine_;
   GraphNeeds needs_;
-  Footprint most_;
+  MemoryEstimate most_;
   std::uint64_t most_of_one_;
 };
 

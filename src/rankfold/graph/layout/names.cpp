@@ -27,8 +27,8 @@ constexpr std::size_t most_suggested = 3;
   const std::string wanted = ascii_lower(name.substr(0, longest_compared));
   const std::size_t limit = std::clamp<std::size_t>((wanted.size() + 1) / 3, 1, 4);
   Nearest own;
-  Listener nobody;
-  names.scan(Spool::Reader::keep, nobody, [&](const EncodedPair& record) {
+  Observer no_observer;
+  names.scan(Spool::Reader::keep, no_observer, [&](const EncodedPair& record) {
     const std::string other = ascii_lower(record.key.substr(0, longest_compared));
     const bool holds_it = wanted.size() > 2 && other.find(wanted) != npos;
     const std::size_t distance = edit_distance(wanted, other, limit);
@@ -63,8 +63,8 @@ std::vector<std::pair<std::string, int>> first_names(LocalPairs& names) {
 VertexId find_vertex(const Ownership& vertices, LocalPairs& names, std::string_view name) {
   VertexId found = UINT64_MAX;
   VertexId id = vertices.first();
-  Listener nobody;
-  names.scan(Spool::Reader::keep, nobody, [&](const EncodedPair& record) {
+  Observer no_observer;
+  names.scan(Spool::Reader::keep, no_observer, [&](const EncodedPair& record) {
     if (record.key == name) found = id;
     ++id;
   });

@@ -10,7 +10,7 @@ NeighbourLists::NeighbourLists(Engine& engine, const Adjacency& graph, CheckFit 
   IdList neighbours(engine, graph.vertices.total(), graph.edges(), graph.scan_sources, 0, check);
   places_ = Array<std::uint32_t>(engine.pool, graph.edges() + look_ahead);
   neighbours.write_places(graph, places_.data());
-  contacts_ = Contacts(engine, graph.vertices, std::move(neighbours).take_ids(), check);
+  ghosts_ = GhostVertices(engine, graph.vertices, std::move(neighbours).take_ids(), check);
   room_ = Array<std::uint64_t>(engine.pool, graph.most_edges_into_one());
 }
 

@@ -14,7 +14,7 @@ class NeighbourLists {
 
   template <VertexValue T, class Visit>
   void gather(const T* values, Visit visit) {
-    const T* const fetched = contacts_.fetch(values);
+    const T* const fetched = ghosts_.fetch(values);
     const auto local = comm_.agreement().forbid_collectives();
     T* const seen = reinterpret_cast<T*>(room_.data());
     const std::uint32_t* place = places_.data();
@@ -34,8 +34,8 @@ class NeighbourLists {
 
   Comm& comm_;
   Array<std::uint64_t> ends_;
-  Array<std::uint32_t> places_;  // among the contacts
-  Contacts contacts_;
+  Array<std::uint32_t> places_;  // among the ghost vertices
+  GhostVertices ghosts_;
   Array<std::uint64_t> room_;  // for the longest list's values
 };
 

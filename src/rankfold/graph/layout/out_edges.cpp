@@ -12,8 +12,8 @@ OutEdges::OutEdges(Engine& engine, const Adjacency& graph, EdgeWeights weights, 
   IdList sources(engine, graph.vertices.total(), graph.edges(), graph.scan_sources, 0, check);
   transpose(graph, sources, weights);
   arrivals_ = VertexSet(engine.pool, sources.size());
-  Contacts contacts(engine, graph.vertices, std::move(sources).take_ids(), check);
-  mirrors_ = Mirrors(engine, graph.vertices.count(), contacts);
+  GhostVertices ghosts(engine, graph.vertices, std::move(sources).take_ids(), check);
+  mirrors_ = Mirrors(engine, graph.vertices.count(), ghosts);
   shuffle_.emplace(engine, [this](std::string_view items) { receive_.value()(items); });
 }
 

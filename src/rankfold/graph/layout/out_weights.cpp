@@ -7,7 +7,7 @@ namespace rankfold::detail {
 // Those edges lie on many ranks, and only integers add up alike in any order. So each weight is
 // written in fixed point, below its source's largest, and the digits are summed a few at a time.
 Array<double> sum_out_weights(Engine& engine, std::size_t vertices, const Tiles& tiles,
-                              Contacts& neighbours, std::uint64_t most_edges) {
+                              GhostVertices& neighbours, std::uint64_t most_edges) {
   const Array<std::uint64_t> largest(engine.pool, vertices);  // the bits, which order them too
   tiles.for_each_weighted_edge(neighbours.prepare<std::uint64_t>(0), largest.data(),
                                [](std::uint64_t& source, const std::uint64_t&, double weight) {

@@ -8,6 +8,6 @@ namespace rankfold::detail {
 // Collective. The sum of the weights that leave each vertex, which does not depend on the ranks.
 // `most_edges` is the most that leave any one.
 Array<double> sum_out_weights(Engine& engine, std::size_t vertices, const Tiles& tiles,
-                              Contacts& neighbours, std::uint64_t most_edges);
+                              GhostVertices& neighbours, std::uint64_t most_edges);
 
 }  // namespace rankfold::detail

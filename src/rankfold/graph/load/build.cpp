@@ -38,7 +38,7 @@ SortedNames number_vertices(Engine& engine, EdgeCollector& collected) {
   Sorter by_epoch(engine, engine.pool.share(shares::epoch_sorter));
   Shuffle shuffle(engine, [&](std::string_view arrived) {
     if (epochs.size() == 1) return epochs[0].answers.append(arrived);
-    for_each_item<Answer>(arrived, [&](const Answer& answer) {
+    for_each_item<NameLocation>(arrived, [&](const NameLocation& answer) {
       by_epoch.add(bytes_of(&answer.epoch), bytes_of(&answer));
     });
   });
@@ -52,7 +52,7 @@ SortedNames number_vertices(Engine& engine, EdgeCollector& collected) {
     std::uint64_t edges = 0;
     for (; more && record.key == name; more = sorter->next(record)) {
       const auto use = decode_value<NameUse>(record.value);
-      const Answer answer{use.epoch, use.number, rank, narrow<std::uint32_t>(position)};
+      const NameLocation answer{use.epoch, use.number, rank, narrow<std::uint32_t>(position)};
       shuffle.add(use.rank, [&](Bytes& out) { out.append(bytes_of(&answer)); });
       edges += use.edges;
     }
@@ -86,9 +86,8 @@ Adjacency build_adjacency(Engine& engine, EdgeCollector& collected, const GraphN
   const Ownership generous(
       std::vector<std::uint64_t>(engine.comm.ranks(), names_each + names_each / 2),
       engine.comm.rank());
-  require_fit(
-      engine, needs, {names_each - names_each / 5, 0, 0},
-      expected_footprint(generous, edges_each + edges_each / 4, engine.comm.ranks(), needs));
+  require_fit(engine, needs, {names_each - names_each / 5, 0, 0},
+              expected_memory(generous, edges_each + edges_each / 4, engine.comm.ranks(), needs));
 
   SortedNames sorted = number_vertices(engine, collected);
   const Ownership sorters(engine.comm.all_gather(sorted.names->count()), engine.comm.rank());
@@ -96,7 +95,7 @@ Adjacency build_adjacency(Engine& engine, EdgeCollector& collected, const GraphN
   // Other views divide the vertices afresh.
   if (!needs.views.ignore_direction()) {
     require_fit(engine, needs, {graph.vertices.count(), 0, 0},
-                largest_footprint(graph.vertices, edges + edges / 32, engine.comm.ranks()));
+                largest_memory(graph.vertices, edges + edges / 32, engine.comm.ranks()));
   }
 
   phase.emplace(engine.report, "sort edges");

@@ -41,7 +41,7 @@ void EdgeBuckets<Edge>::drain(FunctionRef<void(std::span<Edge>)> take) {
 template <class Edge>
 void EdgeBuckets<Edge>::drain(Spool& edges, std::span<Edge> room,
                               FunctionRef<void(std::span<Edge>)> take) {
-  const auto in_stretches = [&](Spool::Reader::Mode mode, auto visit) {
+  const auto in_chunks = [&](Spool::Reader::Mode mode, auto visit) {
     Spool::Reader reader(edges, mode);
     for (std::size_t left = edges.size() / sizeof(Edge); left > 0; engine_.comm.poll()) {
       const std::span<Edge> some = room.first(std::min(left, room.size()));
@@ -53,13 +53,13 @@ void EdgeBuckets<Edge>::drain(Spool& edges, std::span<Edge> room,
   Edge least = ~Edge{0};
   Edge greatest = 0;
   if (edges.size() > room.size_bytes()) {
-    in_stretches(Spool::Reader::keep, [&](std::span<Edge> some) {
+    in_chunks(Spool::Reader::keep, [&](std::span<Edge> some) {
       least = std::min(least, *std::min_element(some.begin(), some.end()));
       greatest = std::max(greatest, *std::max_element(some.begin(), some.end()));
     });
   }
   if (least >= greatest) {
-    return in_stretches(Spool::Reader::drain, [&](std::span<Edge> some) {
+    return in_chunks(Spool::Reader::drain, [&](std::span<Edge> some) {
       vector_sort(some);
       take(some);
     });
@@ -69,7 +69,7 @@ void EdgeBuckets<Edge>::drain(Spool& edges, std::span<Edge> room,
   while ((greatest - least) >> shift >= most_parts) ++shift;
   std::deque<Spool> parts;
   while (parts.size() < most_parts) parts.emplace_back(engine_.pool);
-  in_stretches(Spool::Reader::drain, [&](std::span<Edge> some) {
+  in_chunks(Spool::Reader::drain, [&](std::span<Edge> some) {
     for (const Edge& edge : some)
       parts[static_cast<std::size_t>((edge - least) >> shift)].append(bytes_of(&edge));
   });

@@ -35,7 +35,7 @@ class EdgeBuckets : Immovable {
     }
   }
 
-  // Gives them all in ascending order, a stretch at a time.
+  // Gives them all in ascending order, a chunk at a time.
   void drain(FunctionRef<void(std::span<Edge>)> take);
   int source_bits() const { return source_bits_; }
 

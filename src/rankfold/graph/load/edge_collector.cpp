@@ -211,8 +211,8 @@ void EdgeCollector::move_to(LocalPairs& saved) {
       saved.add_raw(weights_record, reader.take_some());
     saved.add<EpochSizes>(epoch_record, EpochSizes(epoch.table_names, epoch.values));
   }
-  Listener nobody;
-  uses_.scan(Spool::Reader::drain, nobody,
+  Observer no_observer;
+  uses_.scan(Spool::Reader::drain, no_observer,
              [&](const EncodedPair& use) { saved.add_raw(use_record, use.whole); });
   uses_.clear();
   uses_.start_own_segment();

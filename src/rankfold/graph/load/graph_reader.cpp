@@ -27,11 +27,11 @@ bool wants_values(const std::string& weight, const std::string& file) {
 }
 
 struct MisplacedHdf5 final : Format<EdgeSink&> {
-  bool recognizes(const Piece& piece) const override { return is_hdf5(piece.head()); }
-  void read(Piece& piece, const Layout& /*layout*/, RowState /*state*/,
+  bool recognizes(const ShardReader& shard) const override { return is_hdf5(shard.head()); }
+  void read(ShardReader& shard, const Layout& /*layout*/, RowState /*state*/,
             EdgeSink& /*sink*/) override {
-    throw Error(piece.name() +
-                " is an HDF5 file, which must be the only input, and not packed or piped");
+    throw Error(shard.name() +
+                " is an HDF5 file, which must be the only input, and not compressed or piped");
   }
 };
 
@@ -41,20 +41,20 @@ class WikiArticles final : public Format<EdgeSink&> {
   WikiArticles(WikiLinks& wiki, const GraphFormat& format, GraphFormat::Kind kind)
       : wiki_(wiki), format_(format), is_wex_(kind == GraphFormat::Kind::wex) {}
 
-  bool recognizes(const Piece& piece) const override {
+  bool recognizes(const ShardReader& shard) const override {
     return format_.kind != GraphFormat::Kind::recognized ||
-           (is_wex_ ? looks_like_wex(piece) : mediawiki_pages.recognizes(piece));
+           (is_wex_ ? looks_like_wex(shard) : mediawiki_pages.recognizes(shard));
   }
-  std::size_t whole_records(Piece& piece, const Layout& layout, std::string_view text,
+  std::size_t whole_records(ShardReader& shard, const Layout& layout, std::string_view text,
                             RowState& state) const override {
-    return is_wex_ ? Format::whole_records(piece, layout, text, state)
+    return is_wex_ ? Format::whole_records(shard, layout, text, state)
                    : mediawiki_pages.whole_records(text);
   }
-  void read(Piece& piece, const Layout& /*layout*/, RowState /*state*/,
+  void read(ShardReader& shard, const Layout& /*layout*/, RowState /*state*/,
             EdgeSink& /*sink*/) override {
     if (!format_.weight.empty())
-      throw UsageError("the links in " + piece.name() + " have no column for --weight");
-    is_wex_ ? wiki_.read_wex(piece) : wiki_.read_dump(piece);
+      throw UsageError("the links in " + shard.name() + " have no column for --weight");
+    is_wex_ ? wiki_.read_wex(shard) : wiki_.read_dump(shard);
   }
 
  private:
@@ -68,18 +68,21 @@ class MatrixEntries final : public Format<EdgeSink&> {
   MatrixEntries(const Engine& engine, std::string weight, std::uint64_t& missing)
       : engine_(engine), weight_(std::move(weight)), missing_(missing) {}
 
-  bool recognizes(const Piece& piece) const override { return looks_like_matrix_market(piece); }
-  void read(Piece& piece, const Layout& /*layout*/, RowState /*state*/, EdgeSink& sink) override {
+  bool recognizes(const ShardReader& shard) const override {
+    return looks_like_matrix_market(shard);
+  }
+  void read(ShardReader& shard, const Layout& /*layout*/, RowState /*state*/,
+            EdgeSink& sink) override {
     constexpr std::size_t least_vertex_bytes = 8;
-    piece.format = "matrix market";
-    const MatrixHeader header = read_matrix_header(piece, wants_values(weight_, piece.name()));
+    shard.format = "matrix market";
+    const MatrixHeader header = read_matrix_header(shard, wants_values(weight_, shard.name()));
     if (header.order / engine_.comm.ranks() > engine_.budget / least_vertex_bytes) {
       throw Error(fmt::format(
           "{} declares {} vertices; the graph does not fit without more ranks or a larger --memory",
-          piece.name(), show_count(header.order)));
+          shard.name(), show_count(header.order)));
     }
-    if (piece.is_first()) missing_ += header.entries;
-    missing_ -= read_matrix_entries(piece, header, sink);
+    if (shard.is_first()) missing_ += header.entries;
+    missing_ -= read_matrix_entries(shard, header, sink);
   }
 
  private:
@@ -89,7 +92,7 @@ class MatrixEntries final : public Format<EdgeSink&> {
 };
 
 void read_text_graph(Engine& engine, Input& input, const GraphFormat& format, Shape shape,
-                     WikiLinks& wiki, EdgeSink& sink, Listener& listener) {
+                     WikiLinks& wiki, EdgeSink& sink, Observer& observer) {
   using Kind = GraphFormat::Kind;
   const bool has_edges = shape != Shape::vertices;
   // The options describe the edges, and not a side file.
@@ -107,9 +110,9 @@ void read_text_graph(Engine& engine, Input& input, const GraphFormat& format, Sh
   }
   formats.add(std::make_unique<MatrixEntries>(engine, has_edges ? format.weight : "", own_missing));
   formats.add(graph_table_format(table));
-  const Kept findings(engine, table.request.found, std::plus{});
-  const Kept entries(engine, own_missing, std::plus{});
-  read_format<EdgeSink&>(input, formats, listener, sink);
+  const CheckpointedVariable findings(engine, table.request.found, std::plus{});
+  const CheckpointedVariable entries(engine, own_missing, std::plus{});
+  read_format<EdgeSink&>(input, formats, observer, sink);
   conclude(input, table);
   if (const auto missing = static_cast<std::int64_t>(engine.comm.sum(own_missing)); missing != 0) {
     throw Error(fmt::format("{} has {} entries than its Matrix Market header says",
@@ -124,19 +127,19 @@ void read_edges(Engine& engine, Input& input, const GraphFormat& format, WikiLin
   const auto saved = run_stage(
       engine, {.name = "edges", .loading = Loading::whole_segments}, [&](StageRun& stage) {
         auto moved = std::make_unique<LocalPairs>(engine);
-        Listener listener;
-        stage.appends_to(*moved, listener, [&] {
+        Observer observer;
+        stage.appends_to(*moved, observer, [&] {
           moved->start_own_segment();
           collected.move_to(*moved);
           wiki.move_to(*moved);
         });
         const Shape shape =
             format.kind == GraphFormat::Kind::adjacency ? Shape::adjacency : Shape::edges;
-        read_text_graph(engine, input, format, shape, wiki, collected, listener);
-        return Made{std::move(moved)};
+        read_text_graph(engine, input, format, shape, wiki, collected, observer);
+        return StageResult{std::move(moved)};
       });
-  Listener nobody;
-  saved->own(Order::any).scan(Spool::Reader::drain, nobody, [&](const EncodedPair& record) {
+  Observer no_observer;
+  saved->own(Order::any).scan(Spool::Reader::drain, no_observer, [&](const EncodedPair& record) {
     if (!wiki.take_back(record)) collected.take_back(record);
   });
 }
@@ -205,8 +208,9 @@ Adjacency read_graph(Engine& engine, const GraphInputs& inputs, const GraphForma
   if (inputs.vertices != nullptr) {
     const Phase phase(engine.report, "read edges");
     if (format.vertex_field.empty()) listed.emplace(*inputs.vertices, collected);
-    Listener nobody;
-    read_text_graph(engine, *inputs.vertices, format, Shape::vertices, wiki, collected, nobody);
+    Observer no_observer;
+    read_text_graph(engine, *inputs.vertices, format, Shape::vertices, wiki, collected,
+                    no_observer);
   }
   collected.finish();
   if (listed) listed->check();

@@ -23,20 +23,20 @@ ListedVertices::ListedVertices(Input& list, EdgeCollector& collected)
 void ListedVertices::read_head() {
   constexpr std::size_t most_cells = 2000;
   const InputFile& file = list_.files()[0];
-  list_.look(file, [&](Piece& piece) {
-    if (looks_like_matrix_market(piece)) return piece.stop();
+  list_.look(file, [&](ShardReader& shard) {
+    if (looks_like_matrix_market(shard)) return shard.stop();
     TableReader table(graph_request(Shape::vertices, {}, "", "", ""));
-    const Layout layout = settle_alone(table, piece);
+    const Layout layout = detect_layout(table, shard);
     may_have_header_ =
         table.is_delimited(layout) && layout.names.empty() && is_named_as_table(file.path);
-    table.read_rows(piece, layout, {}, [&](const Row& row) {
-      if (names_.size() + others_.size() > most_cells) return piece.stop();
+    table.read_rows(shard, layout, {}, [&](const Row& row) {
+      if (names_.size() + others_.size() > most_cells) return shard.stop();
       names_.emplace_back(without_zero_fraction(row.text(0)));
       for (const std::string_view cell : row.all()) {
         if (cell != row.text(0) && cell != row.raw()) others_.emplace_back(cell);
       }
     });
-    piece.stop();
+    shard.stop();
   });
 }
 
@@ -46,8 +46,8 @@ void ListedVertices::check() const {
   const std::set<std::string_view> names(names_.begin(), names_.end());
   const std::set<std::string_view> others(others_.begin(), others_.end());
   std::array<std::uint64_t, 3> counts{};
-  Listener nobody;
-  collected_.uses().scan(Spool::Reader::keep, nobody, [&](const EncodedPair& use) {
+  Observer no_observer;
+  collected_.uses().scan(Spool::Reader::keep, no_observer, [&](const EncodedPair& use) {
     if (decode_value<NameUse>(use.value).epoch >= epochs_of_edges_) return;
     counts[0] += names.contains(use.key) ? 1U : 0U;
     counts[1] += others.contains(use.key) ? 1U : 0U;

@@ -7,7 +7,7 @@
 namespace rankfold::detail {
 namespace {
 
-// Each stretch of edges goes through short loops, whose misses in the cache can overlap: from
+// Each chunk of edges goes through short loops, whose misses in the cache can overlap: from
 // numbers to ids, from those to owners and edges, and into the shuffle.
 template <class Edge>
 class EdgeSender {
@@ -19,7 +19,7 @@ class EdgeSender {
   void send(EdgeCollector::Epoch& epoch, const Ownership& sorters) {
     const Array<Id> ids(engine_.pool, epoch.table_names + epoch.values);
     for (Spool::Reader reader(epoch.answers, Spool::Reader::drain); !reader.done();) {
-      for_each_item<Answer>(reader.take_some(), [&](const Answer& answer) {
+      for_each_item<NameLocation>(reader.take_some(), [&](const NameLocation& answer) {
         ids[epoch.index_of(answer.number)] =
             static_cast<Id>(sorters.first_of(answer.sorter) + answer.position);
       });

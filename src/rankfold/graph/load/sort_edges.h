@@ -7,7 +7,7 @@
 namespace rankfold::detail {
 
 // Tells a name's user where the sort put it.
-struct Answer {
+struct NameLocation {
   std::uint32_t epoch;
   std::uint32_t number;
   std::uint32_t sorter;

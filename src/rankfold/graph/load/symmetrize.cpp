@@ -27,9 +27,9 @@ SortedNames with_edge_counts(Engine& engine, Adjacency& graph) {
 
   SortedNames counted{std::make_unique<LocalPairs>(engine)};
   counted.names->start_own_segment();
-  Listener nobody;
+  Observer no_observer;
   std::size_t v = 0;
-  graph.names->scan(Spool::Reader::drain, nobody, [&](const EncodedPair& name) {
+  graph.names->scan(Spool::Reader::drain, no_observer, [&](const EncodedPair& name) {
     const std::uint64_t edges = graph.edges_into(v) + one_in * sampled[v];
     counted.names->add<std::uint64_t>(name.key, edges);
     counted.edges += edges;
@@ -40,7 +40,7 @@ SortedNames with_edge_counts(Engine& engine, Adjacency& graph) {
 
 }  // namespace
 
-Adjacency with_reverses(Engine& engine, Adjacency graph) {
+Adjacency symmetrize(Engine& engine, Adjacency graph) {
   if (graph.is_symmetric) return graph;
   Adjacency both;
   balance(engine, with_edge_counts(engine, graph), both);

@@ -33,9 +33,9 @@ Titles redirected(const Titles& pairs, const Titles& redirects) {
 }
 
 Titles read_redirects(Engine& engine, Input& input) {
-  const Source<std::string_view> lines(engine, [&](Listener& listener, auto visit) {
+  const Source<std::string_view> lines(engine, [&](Observer& observer, auto visit) {
     input.read(
-        listener, [&](Piece& piece, const Told&) { read_lines(piece, visit); }, nullptr);
+        observer, [&](ShardReader& shard, const ShardInfo&) { read_lines(shard, visit); }, nullptr);
   });
   const auto parse = [](std::string_view line, auto& emit) {
     const auto fields = split(line, "\t");
@@ -74,10 +74,10 @@ WikiLinks::WikiLinks(Engine& engine)
   redirects_->start_own_segment();
 }
 
-void WikiLinks::read_dump(Piece& piece) {
-  const WikiSite site(piece);
+void WikiLinks::read_dump(ShardReader& shard) {
+  const WikiSite site(shard);
   std::vector<std::string> targets;
-  read_wiki_pages(piece, [&](const WikiPage& page) {
+  read_wiki_pages(shard, [&](const WikiPage& page) {
     targets.clear();
     if (const std::string named = site.article_named(page.destination); !named.empty()) {
       targets.push_back(named);
@@ -88,7 +88,7 @@ void WikiLinks::read_dump(Piece& piece) {
       if (!targets.empty()) redirects_->add<std::string>(page.title, targets.front());
       return;
     }
-    ++piece.records;
+    ++shard.records;
     mentions_->add<std::string>(page.title, "");
     std::ranges::sort(targets);
     targets.erase(std::unique(targets.begin(), targets.end()), targets.end());
@@ -96,13 +96,13 @@ void WikiLinks::read_dump(Piece& piece) {
   });
 }
 
-void WikiLinks::read_wex(Piece& piece) {
-  piece.format = "wex";
-  read_lines(piece, [&](std::string_view line) {
+void WikiLinks::read_wex(ShardReader& shard) {
+  shard.format = "wex";
+  read_lines(shard, [&](std::string_view line) {
     if (trim(line).empty()) return;
     const WexRow row = parse_wex_row(line);
     const std::string title = title_in(row.title);
-    ++piece.records;
+    ++shard.records;
     if (title.empty()) {
       ++engine_.report.job_counter("articles without a title");
       return;
@@ -115,8 +115,8 @@ void WikiLinks::read_wex(Piece& piece) {
 
 void WikiLinks::move_to(LocalPairs& saved) {
   const auto move = [&](LocalPairs& pairs, std::string_view key) {
-    Listener nobody;
-    pairs.scan(Spool::Reader::drain, nobody,
+    Observer no_observer;
+    pairs.scan(Spool::Reader::drain, no_observer,
                [&](const EncodedPair& pair) { saved.add_raw(key, pair.whole); });
     pairs.clear();
     pairs.start_own_segment();

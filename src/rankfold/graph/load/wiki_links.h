@@ -13,8 +13,8 @@ class WikiLinks {
  public:
   explicit WikiLinks(Engine& engine);
 
-  void read_wex(Piece& piece);
-  void read_dump(Piece& piece);  // in MediaWiki's XML, with its redirects
+  void read_wex(ShardReader& shard);
+  void read_dump(ShardReader& shard);  // in MediaWiki's XML, with its redirects
   // For checkpoints. take_back() returns false for a record that is not one of these.
   void move_to(LocalPairs& saved);
   bool take_back(const EncodedPair& record);

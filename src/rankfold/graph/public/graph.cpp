@@ -20,7 +20,7 @@ Graph::Graph(Engine& engine, Adjacency adjacency, const GraphNeeds& needs)
     // A hub's edges only pass through. Of all edges, triangles keep at least a quarter.
     const std::uint64_t mean = engine.comm.sum(adjacency.edges()) / engine.comm.ranks();
     require_fit(engine, needs, {size(), mean / 4, 0},
-                largest_footprint(vertices_, mean, engine.comm.ranks()));
+                largest_memory(vertices_, mean, engine.comm.ranks()));
   } else {
     build_views(adjacency);
   }
@@ -37,7 +37,7 @@ void Graph::build_views(Adjacency& adjacency) {
   if (!views.tiles) return;
   Array<VertexId> sources = tiles_.build(engine_, adjacency, needs_.weights(), check);
   adjacency = Adjacency();
-  neighbours_ = Contacts(engine_, vertices_, std::move(sources), check);
+  neighbours_ = GhostVertices(engine_, vertices_, std::move(sources), check);
 }
 
 void Graph::require_view(bool is_there, const char* call, const char* view) {
@@ -54,9 +54,10 @@ void Graph::require_weights() const {
 }
 
 void Graph::for_each_name(FunctionRef<void(std::size_t, std::string_view)> visit) const {
-  Listener nobody;
+  Observer no_observer;
   std::size_t v = 0;
-  names_->scan(Spool::Reader::keep, nobody, [&](const EncodedPair& name) { visit(v++, name.key); });
+  names_->scan(Spool::Reader::keep, no_observer,
+               [&](const EncodedPair& name) { visit(v++, name.key); });
 }
 
 void Graph::count_triangles(const Array<Triangles>& around) {

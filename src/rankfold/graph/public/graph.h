@@ -177,7 +177,7 @@ class Graph : Immovable {
   detail::Ownership vertices_;
   std::unique_ptr<detail::LocalPairs> names_;
   detail::Tiles tiles_;
-  detail::Contacts neighbours_;  // of the tiles
+  detail::GhostVertices neighbours_;  // of the tiles
   std::optional<detail::OutEdges> out_edges_;
   std::optional<detail::NeighbourLists> neighbour_lists_;
   detail::Adjacency for_triangles_;

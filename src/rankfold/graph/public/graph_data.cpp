@@ -24,16 +24,16 @@ class WeightBesideName {
     is_json_ = table.kind == TableKind::json;
     parser_.emplace(layout.locale);
     column_.reset();
-    is_settled_ = table.kind == TableKind::delimited;
-    if (!is_settled_) return;
+    is_detected_ = table.kind == TableKind::delimited;
+    if (!is_detected_) return;
     const std::size_t next = layout.columns[0] + 1;
     const auto has_number = [next](const HeadRow& row) {
       return next < row.cells.size() && is_number(row.cells[next]);
     };
     const auto& delimited = layout.of<DelimitedLayout>();
-    const std::size_t start = std::min(delimited.preamble.size(), table.piece.head().size());
-    settle(layout.names, next,
-           std::ranges::any_of(head_rows(table.piece, delimited.dialect, start, 200), has_number));
+    const std::size_t start = std::min(delimited.preamble.size(), table.shard.head().size());
+    detect(layout.names, next,
+           std::ranges::any_of(head_rows(table.shard, delimited.dialect, start, 200), has_number));
   }
 
   double of(const Row& row) {
@@ -46,8 +46,8 @@ class WeightBesideName {
   }
 
  private:
-  void settle(std::span<const std::string> names, std::size_t next, bool next_has_numbers) {
-    is_settled_ = true;
+  void detect(std::span<const std::string> names, std::size_t next, bool next_has_numbers) {
+    is_detected_ = true;
     if (next_has_numbers) column_ = next;
     for (std::size_t column = names.size(); column-- > 0;) {
       if (is_usual_name_of_weight(names[column])) column_ = column;
@@ -67,9 +67,9 @@ class WeightBesideName {
 
   std::optional<std::string_view> in_cells(const Row& row) {
     const Row::Cells cells = row.all();
-    if (!is_settled_) {  // Parquet, whose columns have types
+    if (!is_detected_) {  // Parquet, whose columns have types
       const CellType type = cells.size() > 1 ? row.all_cells()[1].first : CellType::text;
-      settle(row.names(), 1,
+      detect(row.names(), 1,
              cells[0] == row.text(0) && type >= CellType::integer && type <= CellType::single);
     }
     if (!column_) return std::nullopt;
@@ -77,7 +77,7 @@ class WeightBesideName {
   }
 
   bool is_json_ = false;
-  bool is_settled_ = false;
+  bool is_detected_ = false;
   std::optional<std::size_t> column_;
   std::optional<CellParser> parser_;
   Bytes text_;
@@ -92,14 +92,14 @@ Dataset<std::string, double> read_vertices(Job& job, const std::string& path,
   WeightBesideName weight;
   TableRequest request = graph_request(Shape::vertices, {}, "", "", "");
   request.fields[0].option = option;
-  request.wants_piece = [&](const SourceBatch& table) {
+  request.wants_shard = [&](const SourceBatch& table) {
     weight.start(table);
     return true;
   };
   TableReader table(std::move(request));
-  const auto read = [&](Listener& listener, Source<Listed>::Visit visit) {
-    const Kept findings(job.engine(), table.request.found, std::plus{});
-    read_rows(input, table, listener, [&](const Row& row) {
+  const auto read = [&](Observer& observer, Source<Listed>::Visit visit) {
+    const CheckpointedVariable findings(job.engine(), table.request.found, std::plus{});
+    read_rows(input, table, observer, [&](const Row& row) {
       if (row.text(0).empty()) throw BadRecord("the row has no vertex: " + excerpt(row.raw()));
       visit({row.text(0), weight.of(row)});
     });

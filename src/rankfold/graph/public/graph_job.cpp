@@ -52,8 +52,8 @@ std::unique_ptr<Supersteps> detail::load_for_supersteps(
     run = identify(job.comm(), job.state(), format, inputs, arguments);
     run.program = name_of(program);
   }
-  return std::make_unique<Supersteps>(job.engine(), inputs, format,
-                                      Supersteps::Setup{run, convergence, checkpointing, needs});
+  return std::make_unique<Supersteps>(
+      job.engine(), inputs, format, Supersteps::RunOptions{run, convergence, checkpointing, needs});
 }
 
 void write_graph(Job& job, const GraphSource& source, Output& output) {

@@ -39,7 +39,7 @@ class Forest {
 }  // namespace
 
 Islands::Islands(Engine& engine, const Ownership& vertices, const Tiles& tiles,
-                 Contacts& neighbours)
+                 GhostVertices& neighbours)
     : neighbours_(neighbours),
       island_of_(engine.pool, narrow<std::uint32_t>(neighbours.size() + vertices.count())) {
   const Forest forest(engine.pool, island_of_);

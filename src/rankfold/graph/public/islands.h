@@ -11,13 +11,13 @@ namespace rankfold {
 class Islands {
  public:
   Islands(detail::Engine& engine, const detail::Ownership& vertices, const detail::Tiles& tiles,
-          detail::Contacts& neighbours);
+          detail::GhostVertices& neighbours);
 
   // Lowers each vertex's `into` to the least of the `values` on any island that it is on.
   void spread_least(const Array<std::uint64_t>& values, const Array<std::uint64_t>& into);
 
  private:
-  detail::Contacts& neighbours_;
+  detail::GhostVertices& neighbours_;
   Array<std::uint32_t> island_of_;  // each neighbour, and then each of this rank's vertices
   Array<std::uint64_t> least_;      // on each island
 };

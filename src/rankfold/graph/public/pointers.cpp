@@ -40,7 +40,7 @@ Pointers::Pointers(Engine& engine, const Ownership& vertices, const Array<Vertex
     different = Array<VertexId>(engine.pool, count);
   }
   for (std::size_t v = 0; v < ids.size(); ++v) different[places_[v]] = ids[v];
-  contacts_ = Contacts(engine, vertices, std::move(different), [](std::uint64_t) {});
+  ghosts_ = GhostVertices(engine, vertices, std::move(different), [](std::uint64_t) {});
 }
 
 }  // namespace rankfold

@@ -15,7 +15,7 @@ class Pointers {
   void gather(const Array<T>& values, const Array<T>& out) {
     detail::require(values.size() == places_.size() && out.size() == places_.size(),
                     "both arrays come from array()");
-    const T* fetched = contacts_.fetch(values.data());
+    const T* fetched = ghosts_.fetch(values.data());
     for (std::size_t v = 0; v < places_.size(); ++v) out[v] = fetched[places_[v]];
   }
 
@@ -23,15 +23,15 @@ class Pointers {
   template <class Combine>
   void scatter(const Array<std::uint64_t>& values, const Array<std::uint64_t>& into,
                std::uint64_t identity, Combine combine) {
-    std::uint64_t* combined = contacts_.prepare(identity);
+    std::uint64_t* combined = ghosts_.prepare(identity);
     for (std::size_t v = 0; v < places_.size(); ++v)
       combined[places_[v]] = combine(combined[places_[v]], values[v]);
-    contacts_.deliver(into.data(), combine);
+    ghosts_.deliver(into.data(), combine);
   }
 
  private:
   Array<std::uint32_t> places_;
-  detail::Contacts contacts_;
+  detail::GhostVertices ghosts_;
 };
 
 }  // namespace rankfold

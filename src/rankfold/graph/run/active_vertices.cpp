@@ -10,18 +10,19 @@ namespace {
 constexpr std::uint8_t active_mark = 1;
 constexpr std::uint8_t reached_mark = 2;
 
-// A vote takes the maximum, so the nearest is the greatest. No distance gives 0 or all ones.
-std::uint64_t ballot_of(double distance) {
+// A status allreduce takes the maximum, so the nearest is the greatest. No distance gives 0 or all
+// ones.
+std::uint64_t payload_of(double distance) {
   const auto bits = std::bit_cast<std::uint64_t>(distance);
   return std::signbit(distance) ? bits : ~bits & INT64_MAX;
 }
 
-double distance_of_ballot(std::uint64_t ballot) {
-  return std::bit_cast<double>(ballot > INT64_MAX ? ballot : ~ballot & INT64_MAX);
+double distance_of_payload(std::uint64_t payload) {
+  return std::bit_cast<double>(payload > INT64_MAX ? payload : ~payload & INT64_MAX);
 }
 
-std::uint64_t ballot_of(const VertexHeap& heap) {
-  return heap.empty() ? 0 : ballot_of(heap.least());
+std::uint64_t payload_of(const VertexHeap& heap) {
+  return heap.empty() ? 0 : payload_of(heap.least());
 }
 
 }  // namespace
@@ -46,9 +47,9 @@ void ActiveVertices::choose_nearest(FunctionRef<double(std::size_t)> distance_of
     waiting_.set(vertex, distance);
   }
   fresh_.clear();
-  const std::uint64_t nearest = engine_.comm.max(ballot_of(waiting_));
+  const std::uint64_t nearest = engine_.comm.max(payload_of(waiting_));
   if (nearest == 0) return;
-  least_ = distance_of_ballot(nearest);
+  least_ = distance_of_payload(nearest);
   waiting_.move_out(least_ + width_, fresh_);
   fresh_.sort();
   chose_nearest_ = true;
@@ -61,9 +62,9 @@ void ActiveVertices::clear() {
 
 bool ActiveVertices::end_step() {
   const bool is_busy = !fresh_.empty() || !waiting_.empty();
-  const auto [any_is_busy, feedback] = engine_.comm.agreement().vote(
+  const auto [any_is_busy, feedback] = engine_.comm.agreement().allreduce_status(
       "the end of a step",
-      {is_busy ? 1U : 0U, visited_.again > 0 ? UINT64_MAX : ballot_of(waiting_)});
+      {is_busy ? 1U : 0U, visited_.again > 0 ? UINT64_MAX : payload_of(waiting_)});
   if (chose_nearest_) adjust_width(feedback == UINT64_MAX, feedback);
   chose_nearest_ = false;
   visited_ = {};
@@ -78,10 +79,10 @@ void ActiveVertices::adjust_width(bool some_went_again, std::uint64_t nearest_le
     const std::uint64_t bearable = edges_in_a_steps_time + sums[0] / 4;
     if (sums[1] > bearable) width_ /= 2;
     if (sums[1] > bearable / 2) return;
-    nearest_left = engine_.comm.max(ballot_of(waiting_));
+    nearest_left = engine_.comm.max(payload_of(waiting_));
   }
   if (nearest_left == 0) return;  // the width held none back
-  const double wider = width_ > 0 ? 2 * width_ : distance_of_ballot(nearest_left) - least_;
+  const double wider = width_ > 0 ? 2 * width_ : distance_of_payload(nearest_left) - least_;
   if (std::isfinite(wider)) width_ = wider;
 }
 
@@ -90,7 +91,7 @@ Array<std::uint8_t> ActiveVertices::marks() const {
   for (std::uint32_t v = 0; v < marks.size(); ++v)
     marks[v] = has_bit(reached_.data(), v) ? reached_mark : 0;
   for (const std::uint32_t vertex : fresh_.members()) marks[vertex] |= active_mark;
-  for (const VertexHeap::Entry& entry : waiting_.entries()) marks[entry.vertex] |= active_mark;
+  for (const VertexHeap::HeapEntry& entry : waiting_.entries()) marks[entry.vertex] |= active_mark;
   return marks;
 }
 

@@ -14,8 +14,8 @@ namespace {
 // with the lists that lead to it, and dropped. So no rank holds more than its own edges.
 class TriangleCounter {
  public:
-  TriangleCounter(Engine& engine, UpwardEdges& edges, const Array<Triangles>& around)
-      : engine_(engine), edges_(edges), around_(around), levels_(edges.contacts.size()) {
+  TriangleCounter(Engine& engine, DegreeOrderedEdges& edges, const Array<Triangles>& around)
+      : engine_(engine), edges_(edges), around_(around), levels_(edges.ghosts.size()) {
     std::size_t longest = 0;
     for (const std::uint32_t entry : edges.entries) ++first_lowest_[entry / 2 + 2];
     std::inclusive_scan(first_lowest_.begin(), first_lowest_.end(), first_lowest_.begin());
@@ -29,14 +29,14 @@ class TriangleCounter {
   }
 
   void run() {
-    const Mirrors mirrors(engine_, around_.size(), edges_.contacts);
+    const Mirrors mirrors(engine_, around_.size(), edges_.ghosts);
     Shuffle shuffle(engine_, [this](std::string_view lists) { take_lists(lists); });
     std::vector<std::uint64_t> tops;
     for (std::size_t v = 0; v < around_.size(); ++v) {
       if (mirrors.of(v).empty() || edges_.of(v).empty()) continue;
       tops.clear();
       for (const std::uint32_t entry : edges_.of(v))
-        tops.push_back(2 * edges_.uppers->ids()[edges_.place_of_level[entry / 2]] + entry % 2);
+        tops.push_back(2 * edges_.higher_ends->ids()[edges_.place_of_level[entry / 2]] + entry % 2);
       for (const Mirrors::Mirror mirror : mirrors.of(v)) {
         shuffle.add(mirror.rank, [&](Bytes& out) {
           out.append_fixed(mirror.place);
@@ -47,12 +47,12 @@ class TriangleCounter {
       shuffle.consumed(8 * tops.size());
     }
     shuffle.finish();
-    deliver(&Tally::count, &Triangles::count);
-    deliver(&Tally::edges, &Triangles::edges_among_neighbours);
+    deliver(&TriangleCounts::count, &Triangles::count);
+    deliver(&TriangleCounts::edges, &Triangles::edges_among_neighbours);
   }
 
  private:
-  struct Tally {
+  struct TriangleCounts {
     std::uint64_t count;
     std::uint64_t edges;
   };
@@ -69,7 +69,7 @@ class TriangleCounter {
       lists.remove_prefix(8 + tops.size());
       marked_.clear();
       for_each_item<std::uint64_t>(tops, [&](std::uint64_t top) {
-        const std::uint32_t place = edges_.uppers->place_of(top / 2);
+        const std::uint32_t place = edges_.higher_ends->place_of(top / 2);
         if (place == IdList::absent) return;
         const std::uint32_t entry = 2 * edges_.level_of_place[place];
         is_marked_[entry] = is_marked_[entry + 1] = 1;
@@ -86,10 +86,10 @@ class TriangleCounter {
     const std::uint8_t* const edges_to_top = edges_to_top_.data();
     const std::uint64_t* const starts = edges_.starts.data();
     const std::uint32_t* const entries = edges_.entries.data();
-    Tally* const tallies = tallies_.data();
+    TriangleCounts* const tallies = tallies_.data();
     std::uint32_t* const hits = hits_.data();
     const Lowest* const end = lowest_.data() + first_lowest_[middle + 1];
-    Tally of_middle{};
+    TriangleCounts of_middle{};
     for (const Lowest* lowest = lowest_.data() + first_lowest_[middle]; lowest != end; ++lowest) {
       __builtin_prefetch(&starts[lowest[look_ahead].vertex]);
       const Lowest soon = lowest[look_ahead / 2];
@@ -122,25 +122,25 @@ class TriangleCounter {
     tallies[middle].edges += of_middle.edges;
   }
 
-  void deliver(std::uint64_t Tally::*from, std::uint64_t Triangles::*to) {
-    auto* const by_place = edges_.contacts.prepare<std::uint64_t>();
+  void deliver(std::uint64_t TriangleCounts::*from, std::uint64_t Triangles::*to) {
+    auto* const by_place = edges_.ghosts.prepare<std::uint64_t>();
     for (std::size_t level = 0; level < levels_; ++level)
       by_place[edges_.place_of_level[level]] = tallies_[level].*from;
-    const auto* arrived = edges_.contacts.send<std::uint64_t>();
-    for (const std::uint32_t vertex : edges_.contacts.asked()) around_[vertex].*to += *arrived++;
+    const auto* arrived = edges_.ghosts.send<std::uint64_t>();
+    for (const std::uint32_t vertex : edges_.ghosts.asked()) around_[vertex].*to += *arrived++;
   }
 
   static constexpr std::size_t look_ahead = 8;  // `lowest_` is that much longer
 
   Engine& engine_;
-  UpwardEdges& edges_;
+  DegreeOrderedEdges& edges_;
   const Array<Triangles>& around_;
   std::size_t levels_;
   Array<Lowest> lowest_{engine_.pool, edges_.entries.size() + look_ahead};  // by their middles
   Array<std::uint64_t> first_lowest_{engine_.pool, levels_ + 2};
   Array<std::uint8_t> is_marked_{engine_.pool, 2 * levels_};  // by entry
   Array<std::uint8_t> edges_to_top_{engine_.pool, levels_};   // from the middle
-  Array<Tally> tallies_{engine_.pool, levels_};
+  Array<TriangleCounts> tallies_{engine_.pool, levels_};
   std::vector<std::uint32_t> marked_;
   std::vector<std::uint32_t> hits_;
 };
@@ -149,7 +149,7 @@ class TriangleCounter {
 
 void count_triangles(Engine& engine, const GraphNeeds& needs, const Adjacency& graph,
                      const Array<Triangles>& around) {
-  UpwardEdges edges(engine, needs, graph, around);
+  DegreeOrderedEdges edges(engine, needs, graph, around);
   TriangleCounter(engine, edges, around).run();
 }
 

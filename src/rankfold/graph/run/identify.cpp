@@ -82,7 +82,7 @@ RunIdentity identify(Comm& comm, const JobState& job, const GraphFormat& format,
   run.describe("--encoding",
                settings.encoding.empty() ? "not given" : ascii_lower(settings.encoding));
 
-  // Checkpoints hold this text, so its spelling is part of their format.
+  // Checkpoints hold this text, so its form is part of their format.
   run.key = fmt::format(
       "{} parameters={:016x} format={} header={} undirected={:d} missing={:d} skip={:d} "
       "encoding={}",

@@ -17,35 +17,35 @@ constexpr double least_seconds_between_saves = 10;
 }  // namespace
 
 Supersteps::Supersteps(Engine& engine, const GraphInputs& inputs, const GraphFormat& format,
-                       Setup setup)
-    : engine_(engine), setup_(std::move(setup)) {
+                       RunOptions options)
+    : engine_(engine), options_(std::move(options)) {
   const Phase phase(engine.report, "load");
   engine.report.counter("iterations") = engine.report.counter("resumed_from") = 0;
   const ScopedValue<Journal*> apart_from_the_jobs_stages(engine.journal, nullptr);
   std::optional<Adjacency> adjacency =
-      setup_.checkpointing.directory.empty()
-          ? read_graph(engine, inputs, format, setup_.needs, nullptr)
+      options_.checkpointing.directory.empty()
+          ? read_graph(engine, inputs, format, options_.needs, nullptr)
           : load_or_resume(inputs, format);
   stop_if_asked([] {});
   note_size(engine, *adjacency);
-  if (setup_.needs.views.ignore_direction()) {
+  if (options_.needs.views.ignore_direction()) {
     const Phase reversing(engine.report, "reverse edges");
     adjacency->is_symmetric = format.undirected;
-    adjacency = with_reverses(engine, std::move(*adjacency));
+    adjacency = symmetrize(engine, std::move(*adjacency));
   }
-  graph_.emplace(engine, std::move(*adjacency), setup_.needs);
+  graph_.emplace(engine, std::move(*adjacency), options_.needs);
 }
 
 Adjacency Supersteps::load_or_resume(const GraphInputs& inputs, const GraphFormat& format) {
-  const std::string& directory = setup_.checkpointing.directory;
-  checkpoints_.emplace(engine_, directory, setup_.run, inputs);
+  const std::string& directory = options_.checkpointing.directory;
+  checkpoints_.emplace(engine_, directory, options_.run, inputs);
   refuse_if_past(checkpoints_->newest());
-  Journal loading(engine_, {directory}, setup_.run);
-  std::optional<Adjacency> graph = checkpoints_->load_graph(setup_.needs);
+  Journal loading(engine_, {directory}, options_.run);
+  std::optional<Adjacency> graph = checkpoints_->load_graph(options_.needs);
   if (!graph) {
-    const EffectsWatch watch(engine_, engine_.kept.size());
-    graph = read_graph(engine_, inputs, format, setup_.needs, &loading);
-    checkpoints_->save_graph(*graph, watch.gather());
+    const EffectsRecorder recorder(engine_, engine_.variables.size());
+    graph = read_graph(engine_, inputs, format, options_.needs, &loading);
+    checkpoints_->save_graph(*graph, recorder.gather());
     has_new_work_ = !is_ready_graph(inputs, format);
   }
   loading.remove_files();
@@ -53,12 +53,12 @@ Adjacency Supersteps::load_or_resume(const GraphInputs& inputs, const GraphForma
 }
 
 bool Supersteps::finished(const Iteration& now) const {
-  const Convergence& goal = setup_.convergence;
+  const Convergence& goal = options_.convergence;
   return goal.iterations ? now.iteration >= *goal.iterations : now.change < goal.tolerance;
 }
 
 void Supersteps::refuse_if_past(const Iteration& saved) const {
-  const Convergence& goal = setup_.convergence;
+  const Convergence& goal = options_.convergence;
   if (goal.iterations
           ? saved.iteration <= *goal.iterations
           : saved.least_earlier_change >= goal.tolerance && saved.iteration <= goal.max_iterations)
@@ -103,7 +103,7 @@ void Supersteps::run(VertexState state, FunctionRef<void()> start, FunctionRef<d
     last_save = Clock::now();
   };
 
-  const Convergence& goal = setup_.convergence;
+  const Convergence& goal = options_.convergence;
   double& seconds = report.seconds("supersteps");
   const bool has_change = state.frontier == nullptr;
   const Phase phase(report, "iterate");
@@ -128,7 +128,7 @@ void Supersteps::run(VertexState state, FunctionRef<void()> start, FunctionRef<d
       report.progress().set_fraction(static_cast<double>(now.iteration) /
                                      static_cast<double>(*goal.iterations));
     engine_.comm.poll();
-    const auto& every = setup_.checkpointing.every;
+    const auto& every = options_.checkpointing.every;
     if (checkpoints_ &&
         (every ? now.iteration % *every == 0
                : engine_.comm.any(seconds_since(last_save) > seconds_between_saves)))

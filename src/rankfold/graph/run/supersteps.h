@@ -11,14 +11,15 @@ namespace rankfold::detail {
 // Drives one run: loading, convergence, checkpoints and resuming. Everything is collective.
 class Supersteps : Immovable {
  public:
-  struct Setup {
+  struct RunOptions {
     RunIdentity run;
     Convergence convergence;
     Checkpointing checkpointing;
     GraphNeeds needs;
   };
 
-  Supersteps(Engine& engine, const GraphInputs& inputs, const GraphFormat& format, Setup setup);
+  Supersteps(Engine& engine, const GraphInputs& inputs, const GraphFormat& format,
+             RunOptions options);
 
   Graph& graph() { return *graph_; }
   // `start` fills the state, unless a checkpoint does. `step` advances it and returns the change.
@@ -31,7 +32,7 @@ class Supersteps : Immovable {
   void stop_if_asked(FunctionRef<void()> save);
 
   Engine& engine_;
-  Setup setup_;
+  RunOptions options_;
   std::optional<Checkpoints> checkpoints_;
   std::optional<Graph> graph_;
   bool has_new_work_ = false;

@@ -13,12 +13,12 @@ void VertexHeap::set(std::uint32_t vertex, double distance) {
   put(at, {distance, vertex});
 }
 
-void VertexHeap::sink(std::size_t at, Entry entry) {
+void VertexHeap::sink(std::size_t at, HeapEntry entry) {
   while (children * at + 1 < count_) {
-    const Entry* const first = &entries_[children * at + 1];
-    const Entry* const nearest = std::ranges::min_element(
-        first, std::min<const Entry*>(first + children, entries_.data() + count_), {},
-        &Entry::distance);
+    const HeapEntry* const first = &entries_[children * at + 1];
+    const HeapEntry* const nearest = std::ranges::min_element(
+        first, std::min<const HeapEntry*>(first + children, entries_.data() + count_), {},
+        &HeapEntry::distance);
     if (nearest->distance >= entry.distance) break;
     put(at, *nearest);
     at = static_cast<std::size_t>(nearest - entries_.data());
@@ -38,7 +38,7 @@ void VertexHeap::move_out(double up_to, VertexSet& into) {
 // Where many leave, building the heap afresh is cheaper.
 void VertexHeap::move_out_by_scanning(double up_to, VertexSet& into) {
   std::size_t kept = 0;
-  for (const Entry entry : entries()) {
+  for (const HeapEntry entry : entries()) {
     if (entry.distance > up_to) {
       put(kept++, entry);
     } else {

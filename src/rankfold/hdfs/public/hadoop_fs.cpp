@@ -19,7 +19,7 @@ constexpr std::size_t many = SIZE_MAX;
 
 struct ShellCommand {
   std::string_view name;
-  void (*run)(hdfs::Call&);
+  void (*run)(hdfs::ShellCall&);
   std::string_view flags;  // one with a final = takes a value, which changes nothing here
   std::string_view operands;
   std::size_t least;
@@ -89,8 +89,8 @@ hdfs::Side take_generic_options(Words& words) {
 }
 
 // Flags end at the first word that is none.
-hdfs::Call read_call(const ShellCommand& command, Words words, hdfs::Side usual) {
-  hdfs::Call call{std::string(command.name), {}, {}, usual};
+hdfs::ShellCall read_call(const ShellCommand& command, Words words, hdfs::Side usual) {
+  hdfs::ShellCall call{std::string(command.name), {}, {}, usual};
   if (!command.implied.empty()) call.flags.emplace(command.implied);
   const auto known = split(command.flags, " ");
   while (!words.empty() && words[0].starts_with('-') && words[0] != "-") {
@@ -133,7 +133,7 @@ int run_shell(Words words) {
     return usage_status;
   }
   try {
-    hdfs::Call call = read_call(*command, words.subspan(1), usual);
+    hdfs::ShellCall call = read_call(*command, words.subspan(1), usual);
     command->run(call);
     return call.status;
   } catch (const UsageError& error) {

@@ -8,12 +8,12 @@
 namespace rankfold::detail {
 namespace {
 
-// What travels to a rank: an archive's small members, or else one stretch, whose text follows.
-struct Deal {
+// What travels to a rank: an archive's small members, or else one chunk, whose text follows.
+struct ChunkMessage {
   std::uint32_t segment = 0;
   std::vector<StreamStart> members = {};
-  std::optional<Stream> stream = std::nullopt;  // unless the rank has had it
-  Cursor from = {};
+  std::optional<SniffedStream> stream = std::nullopt;  // unless the rank has had it
+  StreamPosition from = {};
   bool is_last = false;
 
   template <class Archive>
@@ -22,95 +22,100 @@ struct Deal {
   }
 };
 
-// In place of a deal. An empty letter means that no more will come.
-constexpr std::string_view call_for_break = "!";
+// In place of a deal. An empty message means that no more will come.
+constexpr std::string_view call_for_barrier = "!";
 
-void read_deal(const Teamwork& work, const Deal& deal, const Stream* stream,
-               std::string_view text) {
-  for (const StreamStart& member : deal.members) work.read_whole(member);
-  if (deal.members.empty()) work.read(*stream, {deal.from, text, deal.is_last});
+void read_chunk_message(const ReaderGroup& work, const ChunkMessage& chunk_message,
+                        const SniffedStream* stream, std::string_view text) {
+  for (const StreamStart& member : chunk_message.members) work.read_whole(member);
+  if (chunk_message.members.empty())
+    work.read(*stream, {chunk_message.from, text, chunk_message.is_last});
 }
 
 // Hands out the deals in order. It outlives a failed pass, to tell those who wait that nothing
 // comes.
-class Table final : public Service {
+class ChunkQueue final : public Service {
  public:
   struct Ready {
-    Deal deal;
-    std::shared_ptr<const Stream> stream;
+    ChunkMessage chunk_message;
+    std::shared_ptr<const SniffedStream> stream;
     std::string text;
   };
 
-  Table(Mailbox& mailbox, const Claim& claim, std::vector<int>& takers, std::size_t memory)
-      : mailbox_(mailbox), takers_(takers), memory_(memory) {
-    for (const int rank : std::span(claim.team).subspan(1)) players_[rank];
+  ChunkQueue(MessageQueue& messages, const Assignment& assignment, std::vector<int>& assignees,
+             std::size_t memory)
+      : messages_(messages), assignees_(assignees), memory_(memory) {
+    for (const int rank : std::span(assignment.group).subspan(1)) readers_[rank];
   }
 
   bool serve() override {
-    const auto is_playing = [&](int rank) { return players_.contains(rank); };
+    const auto is_reader = [&](int rank) { return readers_.contains(rank); };
     while (!ready.empty() || is_closed_) {
-      if (!is_closed_ && mailbox_.bytes_leaving() > memory_) break;
-      const auto letter = mailbox_.take(Topic::block_wanted, [&](int rank) {
-        return is_playing(rank) && (is_closed_ || may_take(rank));
+      if (!is_closed_ && messages_.bytes_leaving() > memory_) break;
+      const auto message = messages_.take(MessageTag::chunk_request, [&](int rank) {
+        return is_reader(rank) && (is_closed_ || may_take(rank));
       });
-      if (!letter) break;
+      if (!message) break;
       if (is_closed_) {
-        mailbox_.send(letter->from, Topic::block);
-        players_.erase(letter->from);
+        messages_.send(message->from, MessageTag::chunk);
+        readers_.erase(message->from);
       } else {
-        send(letter->from, take(letter->from));
+        send(message->from, take(message->from));
       }
     }
-    return has_players();
+    return has_readers();
   }
 
-  bool may_take(int rank) const { return dealt_ == takers_.size() || takers_[dealt_] == rank; }
+  bool may_take(int rank) const { return sent_ == assignees_.size() || assignees_[sent_] == rank; }
   Ready take(int rank) {
-    if (dealt_++ == takers_.size()) takers_.push_back(rank);
+    if (sent_++ == assignees_.size()) assignees_.push_back(rank);
     Ready front = std::move(ready.front());
     ready.pop_front();
     return front;
   }
   void close() { is_closed_ = true; }
-  bool has_players() const { return !players_.empty(); }
+  bool has_readers() const { return !readers_.empty(); }
 
   std::deque<Ready> ready;
 
  private:
   void send(int rank, Ready next) {
-    if (next.stream && players_[rank] != next.stream)
-      next.deal.stream = *(players_[rank] = next.stream);
-    const std::string head = encode_value(next.deal);
+    if (next.stream && readers_[rank] != next.stream)
+      next.chunk_message.stream = *(readers_[rank] = next.stream);
+    const std::string head = encode_value(next.chunk_message);
     const std::uint64_t text_bytes = next.text.size();
-    mailbox_.send(rank, Topic::block, std::move((next.text += head) += bytes_of(&text_bytes)));
+    messages_.send(rank, MessageTag::chunk,
+                   std::move((next.text += head) += bytes_of(&text_bytes)));
   }
 
-  Mailbox& mailbox_;
-  std::vector<int>& takers_;
+  MessageQueue& messages_;
+  std::vector<int>& assignees_;
   std::size_t memory_;
-  std::map<int, std::shared_ptr<const Stream>>
-      players_;  // with the last stream that each was told of
-  std::size_t dealt_ = 0;
+  std::map<int, std::shared_ptr<const SniffedStream>>
+      readers_;  // with the last stream that each was told of
+  std::size_t sent_ = 0;
   bool is_closed_ = false;
 };
 
-class Dealer : Immovable {
+class DistributingDecoder : Immovable {
  public:
-  Dealer(const Teamwork& work, std::vector<int>& takers)
+  DistributingDecoder(const ReaderGroup& work, std::vector<int>& assignees)
       : work_(work),
         comm_(work.pass.comm),
-        memory_(work.pass.options.unpack.decoder_memory / 8),
-        table_(std::make_shared<Table>(comm_.agreement().mailbox(), work.claim, takers, memory_)),
-        next_segment_(work.claim.lot.segment),
-        segment_at_break_(next_segment_),
-        resumed_(work.resumed().value_or(Mark{})) {
-    comm_.agreement().add_service(table_);
+        memory_(work.pass.options.decompression.decoder_memory / 8),
+        queue_(std::make_shared<ChunkQueue>(comm_.agreement().messages(), work.assignment,
+                                            assignees, memory_)),
+        next_segment_(work.assignment.task.segment),
+        segment_at_barrier_(next_segment_),
+        resumed_(work.resumed().value_or(ResumePoint{})) {
+    comm_.agreement().add_service(queue_);
   }
-  ~Dealer() { table_->close(); }
+  ~DistributingDecoder() { queue_->close(); }
 
   void run() {
     try {
-      read_shard(work_.pass, work_.shard, [&](Piece& piece) { take_stream(piece); });
+      read_shard(work_.pass, work_.shard,
+                 [&](ShardReader& shard_reader) { take_stream(shard_reader); });
     } catch (const DamagedData&) {
       keep_at_most(0);  // a bad record may come before the damage
       throw;
@@ -118,76 +123,80 @@ class Dealer : Immovable {
     if (resumed_.blocks) work_.pass.totals.bytes -= resumed_.blocks->bytes_counted;
     offer_members();
     keep_at_most(0);
-    table_->close();
-    wait_for_letter(comm_, work_.pass.listener, [&] { return !table_->has_players(); });
+    queue_->close();
+    wait_for_message(comm_, work_.pass.observer, [&] { return !queue_->has_readers(); });
   }
 
  private:
   // Small at first, so that a costly mapper is shared even on a small input.
   std::size_t next_size() const {
     const InputOptions& options = work_.pass.options;
-    const std::uint64_t told = options.cutting(0).bytes_when_packed();
+    const std::uint64_t asked = options.split_policy(0).bytes_when_compressed();
     const std::uint64_t usual =
-        std::clamp<std::uint64_t>(dealt_bytes_ / (8 * work_.claim.team.size()), 8 * kib, mib);
-    return std::min<std::uint64_t>(told > 0 ? told : usual, options.record_limit / 2);
+        std::clamp<std::uint64_t>(sent_bytes_ / (8 * work_.assignment.group.size()), 8 * kib, mib);
+    return std::min<std::uint64_t>(asked > 0 ? asked : usual, options.record_limit / 2);
   }
 
-  void take_stream(Piece& piece) {
+  void take_stream(ShardReader& shard_reader) {
     const std::uint64_t number = streams_++;
     if (number < resumed_.streams) return;
-    if (members_.empty()) take_break_if_due({number});
-    if (piece.head_is_all() && piece.name() != name_of(work_.shard.file)) {
-      member_bytes_ += members_.emplace_back(piece.start()).head.size() + 512;
+    if (members_.empty()) take_barrier_if_due({number});
+    if (shard_reader.head_is_all() && shard_reader.name() != name_of(work_.shard.file)) {
+      member_bytes_ += members_.emplace_back(shard_reader.start()).head.size() + 512;
       if (member_bytes_ >= next_size()) offer_members();
       return;
     }
     offer_members();
-    const auto stream = std::make_shared<const Stream>(work_.settle(piece));
-    if (piece.is_empty() || !work_.format.can_be_cut(stream->layout)) {
+    const auto stream = std::make_shared<const SniffedStream>(work_.detect(shard_reader));
+    if (shard_reader.is_empty() || !work_.format.can_be_cut(stream->layout)) {
       keep_at_most(0);
       start_own_segment();
-      return work_.pass.read(piece, {work_.shard, &stream->layout, {}}, work_.visit);
+      return work_.pass.read(shard_reader, {work_.shard, &stream->layout, {}}, work_.visit);
     }
-    Cursor cursor{piece.origin()};
-    if (number == resumed_.streams && resumed_.cursor) pass_over(piece, cursor = *resumed_.cursor);
+    StreamPosition cursor{shard_reader.origin()};
+    if (number == resumed_.streams && resumed_.cursor)
+      pass_over(shard_reader, cursor = *resumed_.cursor);
     for (bool is_last = false; !is_last;) {
-      const Stretch stretch = cut_next(piece, *stream, cursor);
-      is_last = stretch.is_last;
+      const Chunk chunk = cut_next(shard_reader, *stream, cursor);
+      is_last = chunk.is_last;
       std::string text;
-      text.reserve(stretch.text.size() + 128);  // with room for the Deal
-      offer({{.from = stretch.from, .is_last = is_last}, stream, std::move(text += stretch.text)},
-            stretch.text.size());
-      piece.consume(stretch.text.size());
-      if (!is_last) take_break_if_due({number, cursor});
+      text.reserve(chunk.text.size() + 128);  // with room for the ChunkMessage
+      offer({{.from = chunk.from, .is_last = is_last}, stream, std::move(text += chunk.text)},
+            chunk.text.size());
+      shard_reader.consume(chunk.text.size());
+      if (!is_last) take_barrier_if_due({number, cursor});
     }
   }
 
-  static void pass_over(Piece& piece, const Cursor& cursor) {
-    while (piece.offset() < cursor.offset) {
-      if (piece.view().empty() && !piece.fill())
-        throw Error(piece.name() + " is shorter than when the checkpoint was saved");
-      piece.consume(std::min<std::uint64_t>(piece.view().size(), cursor.offset - piece.offset()));
+  static void pass_over(ShardReader& shard_reader, const StreamPosition& cursor) {
+    while (shard_reader.offset() < cursor.offset) {
+      if (shard_reader.view().empty() && !shard_reader.fill())
+        throw Error(shard_reader.name() + " is shorter than when the checkpoint was saved");
+      shard_reader.consume(std::min<std::uint64_t>(shard_reader.view().size(),
+                                                   cursor.offset - shard_reader.offset()));
     }
   }
 
-  void take_break_if_due(const Mark& mark) {
-    const std::uint32_t dealt = next_segment_ - segment_at_break_;
-    if (dealt == 0 || !has_numbers_left() || !work_.is_break_due(dealt, 0)) return;
+  void take_barrier_if_due(const ResumePoint& mark) {
+    const std::uint32_t sent = next_segment_ - segment_at_barrier_;
+    if (sent == 0 || !has_numbers_left() || !work_.is_barrier_due(sent, 0)) return;
     keep_at_most(0);
-    for (const int rank : std::span(work_.claim.team).subspan(1))
-      comm_.agreement().mailbox().send(rank, Topic::block, std::string(call_for_break));
-    work_.take_break(mark);
-    comm_.agreement().now_reading(segment_at_break_ = next_segment_);
+    for (const int rank : std::span(work_.assignment.group).subspan(1))
+      comm_.agreement().messages().send(rank, MessageTag::chunk, std::string(call_for_barrier));
+    work_.take_barrier(mark);
+    comm_.agreement().now_reading(segment_at_barrier_ = next_segment_);
   }
 
-  Stretch cut_next(Piece& piece, const Stream& stream, Cursor& cursor) const {
+  Chunk cut_next(ShardReader& shard_reader, const SniffedStream& stream,
+                 StreamPosition& cursor) const {
     std::size_t wanted = next_size() + 1;
-    piece.peek(wanted);
-    for (bool takes_less = piece.has_stalled();; wanted *= 2, takes_less = false) {
-      const bool is_last = piece.view().size() < wanted && !takes_less && !piece.fill();
-      const Stretch stretch = work_.cut(stream, cursor, piece.view().substr(0, wanted), is_last);
-      if (is_last || !stretch.text.empty()) return stretch;
-      wanted = std::min(wanted, piece.view().size());
+    shard_reader.peek(wanted);
+    for (bool takes_less = shard_reader.has_stalled();; wanted *= 2, takes_less = false) {
+      const bool is_last =
+          shard_reader.view().size() < wanted && !takes_less && !shard_reader.fill();
+      const Chunk chunk = work_.cut(stream, cursor, shard_reader.view().substr(0, wanted), is_last);
+      if (is_last || !chunk.text.empty()) return chunk;
+      wanted = std::min(wanted, shard_reader.view().size());
     }
   }
 
@@ -198,7 +207,7 @@ class Dealer : Immovable {
   }
 
   bool has_numbers_left() const {
-    return next_segment_ + 1 < work_.claim.lot.segment + work_.claim.lot.segments;
+    return next_segment_ + 1 < work_.assignment.task.segment + work_.assignment.task.segments;
   }
 
   // Once the numbers have run out, this rank reads all the rest under the last.
@@ -209,83 +218,86 @@ class Dealer : Immovable {
     if (!in_last_segment_) ++next_segment_;
   }
 
-  void offer(Table::Ready next, std::size_t bytes) {
-    dealt_bytes_ += bytes;
+  void offer(ChunkQueue::Ready next, std::size_t bytes) {
+    sent_bytes_ += bytes;
     if (!has_numbers_left()) {
       keep_at_most(0);
       start_own_segment();
-      return read_deal(work_, next.deal, next.stream.get(), next.text);
+      return read_chunk_message(work_, next.chunk_message, next.stream.get(), next.text);
     }
-    next.deal.segment = next_segment_++;
-    table_->ready.push_back(std::move(next));
-    keep_at_most(std::clamp<std::size_t>(memory_ / next_size(), 1, work_.claim.team.size()));
+    next.chunk_message.segment = next_segment_++;
+    queue_->ready.push_back(std::move(next));
+    keep_at_most(std::clamp<std::size_t>(memory_ / next_size(), 1, work_.assignment.group.size()));
   }
 
   // Reads what nobody else has asked for.
   void keep_at_most(std::size_t count) {
-    const auto is_few = [&] { return table_->ready.size() <= count; };
+    const auto is_few = [&] { return queue_->ready.size() <= count; };
     while (true) {
-      comm_.agreement().mailbox().collect();
-      table_->serve();
-      if (!is_few()) comm_.agreement().now_reading(table_->ready.front().deal.segment);
-      wait_for_letter(comm_, work_.pass.listener,
-                      [&] { return is_few() || table_->may_take(comm_.rank()); });
+      comm_.agreement().messages().collect();
+      queue_->serve();
+      if (!is_few()) comm_.agreement().now_reading(queue_->ready.front().chunk_message.segment);
+      wait_for_message(comm_, work_.pass.observer,
+                       [&] { return is_few() || queue_->may_take(comm_.rank()); });
       if (is_few()) break;
-      const Table::Ready own = table_->take(comm_.rank());
-      work_.pass.start_segment(own.deal.segment);
-      read_deal(work_, own.deal, own.stream.get(), own.text);
-      work_.pass.listener.end_segment();
+      const ChunkQueue::Ready own = queue_->take(comm_.rank());
+      work_.pass.start_segment(own.chunk_message.segment);
+      read_chunk_message(work_, own.chunk_message, own.stream.get(), own.text);
+      work_.pass.observer.end_segment();
     }
     comm_.agreement().now_reading(next_segment_);
   }
 
-  const Teamwork& work_;
+  const ReaderGroup& work_;
   Comm& comm_;
   std::size_t memory_;
-  std::shared_ptr<Table> table_;
+  std::shared_ptr<ChunkQueue> queue_;
   std::uint32_t next_segment_;
-  std::uint32_t segment_at_break_;
-  Mark resumed_;
+  std::uint32_t segment_at_barrier_;
+  ResumePoint resumed_;
   std::uint64_t streams_ = 0;
   bool in_last_segment_ = false;
-  std::uint64_t dealt_bytes_ = 0;
+  std::uint64_t sent_bytes_ = 0;
   std::vector<StreamStart> members_;
   std::size_t member_bytes_ = 0;
 };
 
-void play(const Teamwork& work) {
+void receive_chunks(const ReaderGroup& work) {
   Comm& comm = work.pass.comm;
-  Mailbox& mailbox = comm.agreement().mailbox();
-  const int dealer = work.claim.team.front();
-  std::optional<Stream> stream;
-  mailbox.send(dealer, Topic::block_wanted);
+  MessageQueue& messages = comm.agreement().messages();
+  const int decoder = work.assignment.group.front();
+  std::optional<SniffedStream> stream;
+  messages.send(decoder, MessageTag::chunk_request);
   while (true) {
-    std::optional<Letter> letter;
-    wait_for_letter(comm, work.pass.listener, [&] {
-      return (letter = mailbox.take(Topic::block, [&](int from) { return from == dealer; }))
+    std::optional<Message> message;
+    wait_for_message(comm, work.pass.observer, [&] {
+      return (message = messages.take(MessageTag::chunk, [&](int from) { return from == decoder; }))
           .has_value();
     });
-    const std::string_view bytes = letter->bytes;
+    const std::string_view bytes = message->bytes;
     if (bytes.empty()) return;
-    if (bytes == call_for_break) {
-      work.take_break({});
+    if (bytes == call_for_barrier) {
+      work.take_barrier({});
       continue;
     }
-    mailbox.send(dealer, Topic::block_wanted);
+    messages.send(decoder, MessageTag::chunk_request);
     const auto text_bytes =
         load<std::uint64_t>(bytes.data() + bytes.size() - sizeof(std::uint64_t));
-    Deal deal = decode_value<Deal>(bytes.substr(text_bytes));
-    if (deal.stream) stream = std::move(deal.stream);
-    work.pass.start_segment(deal.segment);
-    read_deal(work, deal, stream ? &*stream : nullptr, bytes.substr(0, text_bytes));
-    work.pass.listener.end_segment();
+    ChunkMessage chunk_message = decode_value<ChunkMessage>(bytes.substr(text_bytes));
+    if (chunk_message.stream) stream = std::move(chunk_message.stream);
+    work.pass.start_segment(chunk_message.segment);
+    read_chunk_message(work, chunk_message, stream ? &*stream : nullptr,
+                       bytes.substr(0, text_bytes));
+    work.pass.observer.end_segment();
   }
 }
 
 }  // namespace
 
-void read_as_dealt(const Teamwork& work, std::vector<int>& takers) {
-  work.pass.comm.rank() == work.claim.team.front() ? Dealer(work, takers).run() : play(work);
+void read_distributed(const ReaderGroup& work, std::vector<int>& assignees) {
+  work.pass.comm.rank() == work.assignment.group.front()
+      ? DistributingDecoder(work, assignees).run()
+      : receive_chunks(work);
 }
 
 }  // namespace rankfold::detail

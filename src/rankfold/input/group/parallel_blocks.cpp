@@ -15,47 +15,48 @@ namespace {
 constexpr std::size_t longest_carried = 4 * mib;
 constexpr std::size_t room_for_carried = 64 * kib;
 
-struct Baton {
+struct CarryOver {
   std::uint64_t place = 0;  // of the next block
   std::uint32_t crc = 0;
-  Cursor cursor = {};
-  std::uint64_t mark_bytes = 0;                 // of a byte-order mark, yet to be passed over
-  std::string carried = {};                     // from the cursor on
-  std::optional<Stream> stream = std::nullopt;  // on its first way round
-  bool ends_in_break = false;                   // once it has come round
+  StreamPosition cursor = {};
+  std::uint64_t mark_bytes = 0;  // of a byte-order mark, yet to be passed over
+  std::string carried = {};      // from the cursor on
+  std::optional<SniffedStream> stream = std::nullopt;  // on its first way round
+  bool ends_in_barrier = false;                        // once it has come round
 
   template <class Archive>
   void serialize(Archive& archive, unsigned /*version*/) {
-    archive& place& crc& cursor& mark_bytes& carried& stream& ends_in_break;
+    archive& place& crc& cursor& mark_bytes& carried& stream& ends_in_barrier;
   }
 };
 
-// A range is decoded before its baton comes, from a guess at its first block. The baton then shows
-// whether the guess was right.
-struct Range {
+// A range is decoded before its carry-over comes, from a guess at its first block. The carry-over
+// then shows whether the guess was right.
+struct BlockRange {
   std::uint32_t number;
   std::optional<std::uint64_t> guess = std::nullopt;  // nothing if it led nowhere
   std::uint64_t place_after = 0;
   std::vector<BlockCheck> checks = {};
   Bytes bytes = {};
-  std::optional<Stretch> stretch = std::nullopt;  // once the baton has passed
-  bool is_before_break = false;
+  std::optional<Chunk> chunk = std::nullopt;  // once the carry-over has passed
+  bool is_before_barrier = false;
 };
 
-class Turns : Immovable {
+class ParallelBlockDecoder : Immovable {
  public:
-  explicit Turns(const Teamwork& work)
+  explicit ParallelBlockDecoder(const ReaderGroup& work)
       : work_(work),
         comm_(work.pass.comm),
-        lot_(work.claim.lot),
-        seat_(static_cast<std::uint32_t>(std::ranges::find(work.claim.team, comm_.rank()) -
-                                         work.claim.team.begin())),
+        task_(work.assignment.task),
+        position_(
+            static_cast<std::uint32_t>(std::ranges::find(work.assignment.group, comm_.rank()) -
+                                       work.assignment.group.begin())),
         resumed_(work.resumed()),
         bytes_counted_(resumed_ && resumed_->blocks ? resumed_->blocks->bytes_counted : 0),
-        first_(static_cast<std::uint32_t>(bytes_counted_ / lot_.range_bytes)),
-        first_since_break_(first_),
+        first_(static_cast<std::uint32_t>(bytes_counted_ / task_.range_bytes)),
+        first_since_barrier_(first_),
         file_(work.shard.file),
-        memory_(work.pass.options.unpack.decoder_memory / 4) {
+        memory_(work.pass.options.decompression.decoder_memory / 4) {
     BufferedReader in(file_);
     const std::string& name = work.shard.file.path;
     blocks_ = BlockDecoder::create(recognize_codec(in.peek(signature_bytes), name), file_, name,
@@ -64,110 +65,115 @@ class Turns : Immovable {
   }
 
   void run() {
-    if (seat_ == 0) start_baton();
-    for (std::uint32_t next = first_ + seat_; next < lot_.segments || !ranges_.empty();) {
-      comm_.agreement().now_reading(lot_.segment +
+    if (position_ == 0) start_carry_over();
+    for (std::uint32_t next = first_ + position_; next < task_.segments || !ranges_.empty();) {
+      comm_.agreement().now_reading(task_.segment +
                                     (ranges_.empty() ? next : ranges_.front().number));
-      pass_batons();
-      if (!ranges_.empty() && (ranges_.front().stretch || baton_)) {
+      pass_carry_overs();
+      if (!ranges_.empty() && (ranges_.front().chunk || carry_over_)) {
         read_first();
-      } else if (next < lot_.segments && has_room()) {
+      } else if (next < task_.segments && has_room()) {
         ranges_.push_back(decode_ahead(next));
-        next += lot_.team;
+        next += task_.readers;
       } else {
-        wait_for_letter(comm_, work_.pass.listener,
-                        [&] { return ranges_.front().stretch || baton_; });
+        wait_for_message(comm_, work_.pass.observer,
+                         [&] { return ranges_.front().chunk || carry_over_; });
       }
     }
     file_.file().check_unchanged();
   }
 
-  // It runs within any poll, so that the baton never waits for a mapper.
-  void pass_batons() {
+  // It runs within any poll, so that the carry-over never waits for a mapper.
+  void pass_carry_overs() {
     if (is_decoding_now_) return;
-    for (Range& range : ranges_) {
-      if (range.stretch) continue;
-      if (!has_baton_for(range) || !use_guess(range)) return;
-      pass_baton(range.number);
+    for (BlockRange& range : ranges_) {
+      if (range.chunk) continue;
+      if (!has_carry_over_for(range) || !use_guess(range)) return;
+      pass_carry_over(range.number);
     }
   }
 
  private:
   std::uint64_t end_of(std::uint64_t range) const {
-    return 8 * std::min((range + 1) * lot_.range_bytes, file_.size());
+    return 8 * std::min((range + 1) * task_.range_bytes, file_.size());
   }
-  bool is_at_end() const { return baton_->place == 8 * file_.size(); }
-  int rank_at(std::uint32_t seat) const { return work_.claim.team[seat % lot_.team]; }
+  bool is_at_end() const { return carry_over_->place == 8 * file_.size(); }
+  int rank_at(std::uint32_t position) const {
+    return work_.assignment.group[position % task_.readers];
+  }
 
   bool has_room() const {
     std::size_t held = 0;
-    for (const Range& range : ranges_) held += range.bytes.size();
+    for (const BlockRange& range : ranges_) held += range.bytes.size();
     return ranges_.size() < 4 && held < memory_;
   }
 
-  void start_baton() {
-    look_at_shard(comm_, work_.pass.options, work_.shard, Content::text, [&](Piece& piece) {
-      stream_ = work_.settle(piece);
-      piece.stop();
-    });
-    baton_ = Baton{.cursor = {stream_->start.origin}, .mark_bytes = stream_->start.origin};
+  void start_carry_over() {
+    look_at_shard(comm_, work_.pass.options, work_.shard, Content::text,
+                  [&](ShardReader& shard_reader) {
+                    stream_ = work_.detect(shard_reader);
+                    shard_reader.stop();
+                  });
+    carry_over_ = CarryOver{.cursor = {stream_->start.origin}, .mark_bytes = stream_->start.origin};
     if (resumed_ && resumed_->blocks && resumed_->cursor) {
-      const BlockMark& at = *resumed_->blocks;
-      baton_ = Baton{at.place, at.crc, *resumed_->cursor, at.mark_bytes, at.carried};
+      const BlockResumePoint& at = *resumed_->blocks;
+      carry_over_ = CarryOver{at.place, at.crc, *resumed_->cursor, at.mark_bytes, at.carried};
     }
     if (work_.format.can_be_cut(stream_->layout)) return;
-    work_.pass.start_segment(lot_.segment);
-    const Pass::Totals before = work_.pass.totals;
-    read_shard(work_.pass, work_.shard, [&](Piece& piece) {
-      work_.pass.read(piece, {work_.shard, &stream_->layout, {}}, work_.visit);
+    work_.pass.start_segment(task_.segment);
+    const Pass::PassTotals before = work_.pass.totals;
+    read_shard(work_.pass, work_.shard, [&](ShardReader& shard_reader) {
+      work_.pass.read(shard_reader, {work_.shard, &stream_->layout, {}}, work_.visit);
     });
     work_.pass.totals.bytes = before.bytes;  // they are counted by ranges
-    baton_->place = 8 * file_.size();
+    carry_over_->place = 8 * file_.size();
   }
 
-  void take_baton() {
-    const auto letter = comm_.agreement().mailbox().take(
-        Topic::baton, [&](int from) { return from == rank_at(seat_ + lot_.team - 1); });
-    if (!letter) return;
-    baton_ = decode_value<Baton>(letter->bytes);
-    if (baton_->stream) stream_ = std::exchange(baton_->stream, std::nullopt);
+  void take_carry_over() {
+    const auto message = comm_.agreement().messages().take(MessageTag::carry_over, [&](int from) {
+      return from == rank_at(position_ + task_.readers - 1);
+    });
+    if (!message) return;
+    carry_over_ = decode_value<CarryOver>(message->bytes);
+    if (carry_over_->stream) stream_ = std::exchange(carry_over_->stream, std::nullopt);
   }
 
-  // The first seat calls a break by the baton, and keeps that when it comes back.
-  bool has_baton_for(Range& range) {
-    if (!baton_) take_baton();
-    if (!baton_) return false;
-    if (seat_ == 0 && !range.is_before_break) {
-      if (baton_->ends_in_break) return false;
-      const std::uint32_t end = range.number + lot_.team;
-      const std::uint32_t ranges = end - first_since_break_;
-      baton_->ends_in_break =
-          end < lot_.segments && !is_at_end() &&
-          work_.is_break_due(ranges, static_cast<double>(ranges) / lot_.segments);
+  // The first seat calls a barrier by the carry-over, and keeps that when it comes back.
+  bool has_carry_over_for(BlockRange& range) {
+    if (!carry_over_) take_carry_over();
+    if (!carry_over_) return false;
+    if (position_ == 0 && !range.is_before_barrier) {
+      if (carry_over_->ends_in_barrier) return false;
+      const std::uint32_t end = range.number + task_.readers;
+      const std::uint32_t ranges = end - first_since_barrier_;
+      carry_over_->ends_in_barrier =
+          end < task_.segments && !is_at_end() &&
+          work_.is_barrier_due(ranges, static_cast<double>(ranges) / task_.segments);
     }
-    range.is_before_break = baton_->ends_in_break;
+    range.is_before_barrier = carry_over_->ends_in_barrier;
     return true;
   }
 
-  void take_break(std::uint32_t next) {
-    if (seat_ != 0) return work_.take_break({});
-    wait_for_letter(comm_, work_.pass.listener, [&] {
-      if (!baton_) take_baton();
-      return baton_.has_value();
+  void take_barrier(std::uint32_t next) {
+    if (position_ != 0) return work_.take_barrier({});
+    wait_for_message(comm_, work_.pass.observer, [&] {
+      if (!carry_over_) take_carry_over();
+      return carry_over_.has_value();
     });
-    Baton& at = *baton_;
-    work_.take_break(
+    CarryOver& at = *carry_over_;
+    work_.take_barrier(
         {0, at.cursor,
-         BlockMark{next * lot_.range_bytes, at.place, at.crc, at.mark_bytes, at.carried}});
-    at.ends_in_break = false;
-    first_since_break_ = next;
+         BlockResumePoint{next * task_.range_bytes, at.place, at.crc, at.mark_bytes, at.carried}});
+    at.ends_in_barrier = false;
+    first_since_barrier_ = next;
   }
 
-  void pass_baton(std::uint32_t number) {
-    if (number + 1 - first_ < lot_.team) baton_->stream = stream_;
-    if (number + 1 < lot_.segments)
-      comm_.agreement().mailbox().send(rank_at(seat_ + 1), Topic::baton, encode_value(*baton_));
-    baton_.reset();
+  void pass_carry_over(std::uint32_t number) {
+    if (number + 1 - first_ < task_.readers) carry_over_->stream = stream_;
+    if (number + 1 < task_.segments)
+      comm_.agreement().messages().send(rank_at(position_ + 1), MessageTag::carry_over,
+                                        encode_value(*carry_over_));
+    carry_over_.reset();
   }
 
   // False if it stopped at `most` bytes.
@@ -183,12 +189,12 @@ class Turns : Immovable {
     return false;
   }
 
-  Range decode_ahead(std::uint32_t number) {
+  BlockRange decode_ahead(std::uint32_t number) {
     constexpr int most_guesses = 8;
-    Range range{number};
+    BlockRange range{number};
     range.bytes = std::move(spare_);
     const std::uint64_t end = end_of(number);
-    file_.file().expect({number * lot_.range_bytes, end / 8});
+    file_.file().expect({number * task_.range_bytes, end / 8});
     auto guess =
         number == 0 ? std::optional<std::uint64_t>(0) : blocks_->find(end_of(number - 1), end);
     for (int tried = 0; guess && tried < most_guesses;
@@ -200,7 +206,7 @@ class Turns : Immovable {
         if (decode_into(range.bytes, memory_))
           range = {number, guess, blocks_->place(), blocks_->checks, std::move(range.bytes)};
         break;
-      } catch (const Error&) {  // whether the file is damaged shows when the baton comes
+      } catch (const Error&) {  // whether the file is damaged shows when the carry-over comes
         comm_.poll();
         throw_if_interrupted();
       }
@@ -208,127 +214,127 @@ class Turns : Immovable {
     return range;
   }
 
-  bool use_guess(Range& range) {
-    Baton& baton = *baton_;
-    if (baton.place >= end_of(range.number)) {  // no block starts in it
-      range.stretch = Stretch{};
+  bool use_guess(BlockRange& range) {
+    CarryOver& carry_over = *carry_over_;
+    if (carry_over.place >= end_of(range.number)) {  // no block starts in it
+      range.chunk = Chunk{};
       return true;
     }
-    std::uint32_t crc = baton.crc;
-    if (range.guess != baton.place ||
-        baton.carried.size() > std::min(longest_carried, work_.pass.options.record_limit) ||
+    std::uint32_t crc = carry_over.crc;
+    if (range.guess != carry_over.place ||
+        carry_over.carried.size() > std::min(longest_carried, work_.pass.options.record_limit) ||
         !follow_checks(crc, range.checks))
       return false;
     const std::size_t size = range.bytes.size() - room_for_carried;
-    const std::size_t front = std::max(room_for_carried, baton.carried.size());
+    const std::size_t front = std::max(room_for_carried, carry_over.carried.size());
     if (front > room_for_carried) {
       range.bytes.room(front);
       std::memmove(range.bytes.data() + front, range.bytes.data() + room_for_carried, size);
     }
-    char* const start = range.bytes.data() + front - baton.carried.size();
-    std::ranges::copy(baton.carried, start);
-    baton.place = range.place_after;
-    baton.crc = crc;
-    const std::string_view text = without_order_mark({start, baton.carried.size() + size});
-    range.stretch = work_.cut(*stream_, baton.cursor, text, is_at_end());
-    baton.carried = text.substr(range.stretch->text.size());
+    char* const start = range.bytes.data() + front - carry_over.carried.size();
+    std::ranges::copy(carry_over.carried, start);
+    carry_over.place = range.place_after;
+    carry_over.crc = crc;
+    const std::string_view text = without_order_mark({start, carry_over.carried.size() + size});
+    range.chunk = work_.cut(*stream_, carry_over.cursor, text, is_at_end());
+    carry_over.carried = text.substr(range.chunk->text.size());
     return true;
   }
 
   std::string_view without_order_mark(std::string_view text) {
-    const std::size_t passed = std::min<std::uint64_t>(baton_->mark_bytes, text.size());
-    baton_->mark_bytes -= passed;
+    const std::size_t passed = std::min<std::uint64_t>(carry_over_->mark_bytes, text.size());
+    carry_over_->mark_bytes -= passed;
     return text.substr(passed);
   }
 
   // From the true place, where a failure is one.
   void decode_now(std::uint32_t number) {
-    Baton& baton = *baton_;
+    CarryOver& carry_over = *carry_over_;
     Bytes bytes;
-    bytes.append(baton.carried);
-    for (std::uint64_t end = end_of(number); baton.place < end;) {
-      blocks_->start(baton.place, end);
+    bytes.append(carry_over.carried);
+    for (std::uint64_t end = end_of(number); carry_over.place < end;) {
+      blocks_->start(carry_over.place, end);
       for (bool is_over = false; !is_over;) {
         is_over =
             decode_into(bytes, std::min(2 * bytes.size(), work_.pass.options.record_limit) + mib);
-        if (is_over) baton.place = blocks_->place();
+        if (is_over) carry_over.place = blocks_->place();
         const std::string_view text = without_order_mark(bytes.view());
-        const Stretch stretch = work_.cut(*stream_, baton.cursor, text, is_over && is_at_end());
-        work_.read(*stream_, stretch);
-        const std::string_view rest = text.substr(stretch.text.size());
+        const Chunk chunk = work_.cut(*stream_, carry_over.cursor, text, is_over && is_at_end());
+        work_.read(*stream_, chunk);
+        const std::string_view rest = text.substr(chunk.text.size());
         if (rest.size() > work_.pass.options.record_limit) refuse_record();
         std::memmove(bytes.data(), rest.data(), rest.size());
         bytes.truncate(rest.size());
       }
-      if (!follow_checks(baton.crc, blocks_->checks))
+      if (!follow_checks(carry_over.crc, blocks_->checks))
         throw DamagedData(stream_->start.name, "invalid bzip2 data or checksum");
       if (bytes.size() > longest_carried)
-        end = std::min(baton.place + bytes.size(), 8 * file_.size());
+        end = std::min(carry_over.place + bytes.size(), 8 * file_.size());
     }
-    baton.carried = bytes.view();
+    carry_over.carried = bytes.view();
   }
 
   [[noreturn]] void refuse_record() const {
     throw Error(fmt::format(
         "{}:{}: a record is longer than the limit of {}, a sixteenth of --memory and at most 1 GiB",
-        stream_->start.name, baton_->cursor.line, show_size(work_.pass.options.record_limit)));
+        stream_->start.name, carry_over_->cursor.line, show_size(work_.pass.options.record_limit)));
   }
 
   void read_first() {
     const std::uint32_t number = ranges_.front().number;
-    if (work_.format.can_be_cut(stream_->layout)) work_.pass.start_segment(lot_.segment + number);
-    if (ranges_.front().stretch) {
-      work_.read(*stream_, *ranges_.front().stretch);
+    if (work_.format.can_be_cut(stream_->layout)) work_.pass.start_segment(task_.segment + number);
+    if (ranges_.front().chunk) {
+      work_.read(*stream_, *ranges_.front().chunk);
     } else {
       is_decoding_now_ = true;
       decode_now(number);
       is_decoding_now_ = false;
-      pass_baton(number);
+      pass_carry_over(number);
     }
     spare_ = std::move(ranges_.front().bytes);
-    const bool is_before_break = ranges_.front().is_before_break;
+    const bool is_before_barrier = ranges_.front().is_before_barrier;
     ranges_.pop_front();
     work_.pass.totals.bytes +=
-        end_of(number) / 8 - std::max(number * lot_.range_bytes, bytes_counted_);
+        end_of(number) / 8 - std::max(number * task_.range_bytes, bytes_counted_);
     work_.pass.reached(end_of(number) / 8);
-    if (is_before_break) take_break(number + lot_.team);
+    if (is_before_barrier) take_barrier(number + task_.readers);
   }
 
-  const Teamwork& work_;
+  const ReaderGroup& work_;
   Comm& comm_;
-  const Lot& lot_;
-  std::uint32_t seat_;
-  std::optional<Mark> resumed_;
+  const Task& task_;
+  std::uint32_t position_;
+  std::optional<ResumePoint> resumed_;
   std::uint64_t bytes_counted_;  // by earlier runs
   std::uint32_t first_;          // range, which the first seat takes
-  std::uint32_t first_since_break_;
+  std::uint32_t first_since_barrier_;
   FileSource file_;
   std::size_t memory_;
   std::unique_ptr<BlockDecoder> blocks_;
-  std::optional<Stream> stream_;
-  std::optional<Baton> baton_;
-  std::deque<Range> ranges_;
+  std::optional<SniffedStream> stream_;
+  std::optional<CarryOver> carry_over_;
+  std::deque<BlockRange> ranges_;
   Bytes spare_;
   bool is_decoding_now_ = false;
 };
 
-class PassBatons final : public Service {
+class CarryOverService final : public Service {
  public:
   bool serve() override {
-    if (turns != nullptr) turns->pass_batons();
-    return turns != nullptr;
+    if (decoder != nullptr) decoder->pass_carry_overs();
+    return decoder != nullptr;
   }
-  Turns* turns = nullptr;
+  ParallelBlockDecoder* decoder = nullptr;
 };
 
 }  // namespace
 
-void read_in_turns(const Teamwork& work) {
-  Turns turns(work);
-  const auto service = std::make_shared<PassBatons>();
-  const ScopedValue<Turns*> while_it_lives(service->turns, &turns);
+void read_parallel_blocks(const ReaderGroup& work) {
+  ParallelBlockDecoder decoder(work);
+  const auto service = std::make_shared<CarryOverService>();
+  const ScopedValue<ParallelBlockDecoder*> while_it_lives(service->decoder, &decoder);
   work.pass.comm.agreement().add_service(service);
-  turns.run();
+  decoder.run();
 }
 
 }  // namespace rankfold::detail

@@ -5,24 +5,22 @@
 namespace rankfold::detail {
 namespace {
 
-class StretchPiece final : PieceOwner, ByteSource {
+class ChunkReader final : ReadContext, ByteSource {
  public:
-  StretchPiece(Pass& pass, const StreamStart& start, const Stretch& stretch,
-               bool is_only_a_look = false)
+  ChunkReader(Pass& pass, const StreamStart& start, const Chunk& chunk, bool is_only_a_look = false)
       : pass_(pass),
         start_(start),
-        stretch_(stretch),
+        chunk_(chunk),
         is_only_a_look_(is_only_a_look),
-        before_(stretch.from.offset > start.origin ? std::string_view(&stretch_.from.before, 1)
-                                                   : ""),
-        rest_(stretch.text),
-        in_(*this, pass.options.unpack.buffer_bytes, stretch.from.offset - before_.size()),
-        piece_(start, in_,
-               {stretch.from.offset,
-                stretch.is_last ? UINT64_MAX : stretch.from.offset + stretch.text.size()},
-               stretch.from.line, pass.options.record_limit, *this) {}
+        before_(chunk.from.offset > start.origin ? std::string_view(&chunk_.from.before, 1) : ""),
+        rest_(chunk.text),
+        in_(*this, pass.options.decompression.buffer_bytes, chunk.from.offset - before_.size()),
+        shard_reader_(
+            start, in_,
+            {chunk.from.offset, chunk.is_last ? UINT64_MAX : chunk.from.offset + chunk.text.size()},
+            chunk.from.line, pass.options.record_limit, *this) {}
 
-  Piece& piece() { return piece_; }
+  ShardReader& shard_reader() { return shard_reader_; }
 
  private:
   std::size_t read(std::span<char> to) override {
@@ -37,72 +35,72 @@ class StretchPiece final : PieceOwner, ByteSource {
   void reject(FunctionRef<std::string()> describe) override {
     if (!is_only_a_look_) pass_.reject(describe);
   }
-  bool reread(const std::string& /*name*/, FunctionRef<void(Piece&)> look) override {
-    look(StretchPiece(pass_, start_, stretch_, true).piece());
+  bool reread(const std::string& /*name*/, FunctionRef<void(ShardReader&)> look) override {
+    look(ChunkReader(pass_, start_, chunk_, true).shard_reader());
     return true;
   }
 
   Pass& pass_;
   const StreamStart& start_;
-  Stretch stretch_;
+  Chunk chunk_;
   bool is_only_a_look_;
   std::string_view before_;
   std::string_view rest_;
   BufferedReader in_;
-  Piece piece_;
+  ShardReader shard_reader_;
 };
 
 }  // namespace
 
-Stream Teamwork::settle(Piece& piece) const {
-  const Layout* const told = layout_for(piece);
-  Layout layout = told != nullptr ? *told : settle_alone(format, piece);
+SniffedStream ReaderGroup::detect(ShardReader& shard_reader) const {
+  const Layout* const shared = layout_for(shard_reader);
+  Layout layout = shared != nullptr ? *shared : detect_layout(format, shard_reader);
   layout.is_shared = true;
-  return {piece.start(), std::move(layout)};
+  return {shard_reader.start(), std::move(layout)};
 }
 
-Stretch Teamwork::cut(const Stream& stream, Cursor& cursor, std::string_view text,
-                      bool is_last) const {
-  Stretch stretch{cursor, text, is_last};
+Chunk ReaderGroup::cut(const SniffedStream& stream, StreamPosition& cursor, std::string_view text,
+                       bool is_last) const {
+  Chunk chunk{cursor, text, is_last};
   if (!is_last && !text.empty()) {
-    text.remove_suffix(1);  // so that the last stretch is never empty
-    StretchPiece looked_at(pass, stream.start, stretch, true);
-    stretch.text =
-        text.substr(0, format.whole_records(looked_at.piece(), stream.layout, text, cursor.state));
+    text.remove_suffix(1);  // so that the last chunk is never empty
+    ChunkReader looked_at(pass, stream.start, chunk, true);
+    chunk.text = text.substr(
+        0, format.whole_records(looked_at.shard_reader(), stream.layout, text, cursor.state));
   }
-  cursor.offset += stretch.text.size();
-  cursor.line += count_line_ends(stretch.text);
-  if (!stretch.text.empty()) cursor.before = stretch.text.back();
-  return stretch;
+  cursor.offset += chunk.text.size();
+  cursor.line += count_line_ends(chunk.text);
+  if (!chunk.text.empty()) cursor.before = chunk.text.back();
+  return chunk;
 }
 
-void Teamwork::read(const Stream& stream, const Stretch& stretch) const {
-  if (stretch.text.empty()) return;
-  pass.read(StretchPiece(pass, stream.start, stretch).piece(),
-            {shard, &stream.layout, stretch.from.state}, visit);
+void ReaderGroup::read(const SniffedStream& stream, const Chunk& chunk) const {
+  if (chunk.text.empty()) return;
+  pass.read(ChunkReader(pass, stream.start, chunk).shard_reader(),
+            {shard, &stream.layout, chunk.from.state}, visit);
 }
 
-void Teamwork::read_whole(const StreamStart& small) const {
-  pass.read(StretchPiece(pass, small, {{small.origin}, small.head, true}).piece(),
+void ReaderGroup::read_whole(const StreamStart& small) const {
+  pass.read(ChunkReader(pass, small, {{small.origin}, small.head, true}).shard_reader(),
             {shard, nullptr, {}}, visit);
 }
 
-std::optional<Mark> Teamwork::resumed() const {
+std::optional<ResumePoint> ReaderGroup::resumed() const {
   const std::string saved =
-      claim.lot.has_breaks ? pass.listener.breaks->resumed_within(shard.index) : "";
-  return saved.empty() ? std::nullopt : std::optional(decode_value<Mark>(saved));
+      assignment.task.has_barriers ? pass.observer.barriers->resumed_within(shard.index) : "";
+  return saved.empty() ? std::nullopt : std::optional(decode_value<ResumePoint>(saved));
 }
 
-bool Teamwork::is_break_due(std::uint64_t stretches, double share) const {
-  return claim.lot.has_breaks && pass.listener.breaks->is_due(stretches, share);
+bool ReaderGroup::is_barrier_due(std::uint64_t chunks, double share) const {
+  return assignment.task.has_barriers && pass.observer.barriers->is_due(chunks, share);
 }
 
-void Teamwork::take_break(const Mark& mark) const {
+void ReaderGroup::take_barrier(const ResumePoint& mark) const {
   Agreement& agreement = pass.comm.agreement();
   const auto together = agreement.allow_collectives();
   agreement.now_reading(UINT32_MAX);
   pass.count_totals();
-  pass.listener.breaks->take(shard.index, encode_value(mark));
+  pass.observer.barriers->take(shard.index, encode_value(mark));
 }
 
 }  // namespace rankfold::detail

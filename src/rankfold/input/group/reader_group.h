@@ -1,6 +1,6 @@
 #pragma once
 
-// How several ranks read one packed file or pipe. Its text is cut into stretches of whole records,
+// How several ranks read one compressed file or pipe. Its text is cut into chunks of whole records,
 // each a segment of its own.
 
 #include "rankfold/input/pass.h"
@@ -8,7 +8,7 @@
 
 namespace rankfold::detail {
 
-struct Stream {
+struct SniffedStream {
   StreamStart start;
   Layout layout;
 
@@ -19,7 +19,7 @@ struct Stream {
 };
 
 // A place in a stream at which a record starts.
-struct Cursor {
+struct StreamPosition {
   std::uint64_t offset = 0;
   std::uint64_t line = 1;
   RowState state = {};
@@ -31,8 +31,8 @@ struct Cursor {
   }
 };
 
-// Lets the reading go on from a block, without unpacking all before it.
-struct BlockMark {
+// Lets the reading go on from a block, without decompressing all before it.
+struct BlockResumePoint {
   std::uint64_t bytes_counted = 0;
   std::uint64_t place = 0;  // of the next block
   std::uint32_t crc = 0;
@@ -45,12 +45,12 @@ struct BlockMark {
   }
 };
 
-// How far a packed file has been read at a break. Checkpoints hold it, so its fields are part of
-// their format.
-struct Mark {
-  std::uint64_t streams = 0;                    // an archive's members that are done
-  std::optional<Cursor> cursor = std::nullopt;  // in the next
-  std::optional<BlockMark> blocks = std::nullopt;
+// How far a compressed file has been read at a barrier. Checkpoints hold it, so its fields are part
+// of their format.
+struct ResumePoint {
+  std::uint64_t streams = 0;                            // an archive's members that are done
+  std::optional<StreamPosition> cursor = std::nullopt;  // in the next
+  std::optional<BlockResumePoint> blocks = std::nullopt;
 
   template <class Archive>
   void serialize(Archive& archive, unsigned /*version*/) {
@@ -58,41 +58,42 @@ struct Mark {
   }
 };
 
-struct Stretch {
-  Cursor from;
+struct Chunk {
+  StreamPosition from;
   std::string_view text;
   bool is_last;
 };
 
-// What one of a team's ranks works with.
-struct Teamwork {
+// What one of a reader group's ranks works with.
+struct ReaderGroup {
   Pass& pass;
-  const Claim& claim;
+  const Assignment& assignment;
   const Shard& shard;
   const Layout* shared_layout;  // if the file is one of a directory's parts
-  const Surveyor& format;
-  VisitPiece visit;
+  const Sniffer& format;
+  VisitShard visit;
 
-  const Layout* layout_for(const Piece& piece) const {
-    return piece.name() == shard.file.path ? shared_layout : nullptr;
+  const Layout* layout_for(const ShardReader& shard_reader) const {
+    return shard_reader.name() == shard.file.path ? shared_layout : nullptr;
   }
-  Stream settle(Piece& piece) const;
+  SniffedStream detect(ShardReader& shard_reader) const;
   // Takes the whole records off `text`, which starts at the cursor, and moves that past them.
-  Stretch cut(const Stream& stream, Cursor& cursor, std::string_view text, bool is_last) const;
-  void read(const Stream& stream, const Stretch& stretch) const;
+  Chunk cut(const SniffedStream& stream, StreamPosition& cursor, std::string_view text,
+            bool is_last) const;
+  void read(const SniffedStream& stream, const Chunk& chunk) const;
   void read_whole(const StreamStart& small) const;  // whose head is all of it
 
-  std::optional<Mark> resumed() const;
-  bool is_break_due(std::uint64_t stretches, double share) const;
-  void take_break(const Mark& mark) const;  // collective; the leader's mark counts
+  std::optional<ResumePoint> resumed() const;
+  bool is_barrier_due(std::uint64_t chunks, double share) const;
+  void take_barrier(const ResumePoint& mark) const;  // collective; the leader's mark counts
 };
 
-// The first rank unpacks, and deals stretches to those that ask, or reads them itself. `takers` is
-// its record of who took each; in a later pass, the same ranks do.
-void read_as_dealt(const Teamwork& work, std::vector<int>& takers);
+// The first rank decompresses, and deals chunks to those that ask, or reads them itself.
+// `assignees` is its record of who took each; in a later pass, the same ranks do.
+void read_distributed(const ReaderGroup& work, std::vector<int>& assignees);
 
-// Each rank decodes every nth range of the file. A baton goes round them in order, with the record
-// that is cut off at a range's end, and the place at which the next block must start.
-void read_in_turns(const Teamwork& work);
+// Each rank decodes every nth range of the file. A carry-over goes round them in order, with the
+// record that is cut off at a range's end, and the place at which the next block must start.
+void read_parallel_blocks(const ReaderGroup& work);
 
 }  // namespace rankfold::detail

@@ -80,13 +80,13 @@ class Job : Immovable {
   }
   template <class T>
   Source<ArrayRow<T>> array_rows(Input& input, const ArraySlice& slice) {
-    const auto read = [this, &input, slice](detail::Listener& listener, auto visit) {
+    const auto read = [this, &input, slice](detail::Observer& observer, auto visit) {
       const auto visit_rows = [&](std::uint64_t first, std::size_t rows, std::size_t columns,
                                   const void* values) {
         for (std::size_t row = 0; row < rows; ++row)
           visit({first + row, {static_cast<const T*>(values) + row * columns, columns}});
       };
-      read_slice(input, slice, detail::element_of<T>(), listener, visit_rows);
+      read_slice(input, slice, detail::element_of<T>(), observer, visit_rows);
     };
     return {engine(), read};
   }
@@ -97,12 +97,12 @@ class Job : Immovable {
   template <class Items>
   auto from_ranks(const Items& items) {
     using Item = std::iter_value_t<decltype(std::begin(items))>;
-    const auto read = [this, &items](detail::Listener& listener, auto visit) {
+    const auto read = [this, &items](detail::Observer& observer, auto visit) {
       auto next = std::begin(items);
-      in_stretches(static_cast<std::uint64_t>(std::distance(next, std::end(items))), listener,
-                   [&](std::uint64_t count) {
-                     for (; count > 0; --count, ++next) visit(*next);
-                   });
+      in_chunks(static_cast<std::uint64_t>(std::distance(next, std::end(items))), observer,
+                [&](std::uint64_t count) {
+                  for (; count > 0; --count, ++next) visit(*next);
+                });
     };
     return Source<Item>(engine(), read);
   }
@@ -132,11 +132,11 @@ class Job : Immovable {
 
  private:
   void read_slice(Input& input, const ArraySlice& slice, detail::Element element,
-                  detail::Listener& listener,
+                  detail::Observer& observer,
                   FunctionRef<void(std::uint64_t, std::size_t, std::size_t, const void*)> visit);
   // One segment of `count` items, which `visit` is told to give a few at a time.
-  void in_stretches(std::uint64_t count, detail::Listener& listener,
-                    FunctionRef<void(std::uint64_t)> visit);
+  void in_chunks(std::uint64_t count, detail::Observer& observer,
+                 FunctionRef<void(std::uint64_t)> visit);
 
   detail::JobState& state_;
 };

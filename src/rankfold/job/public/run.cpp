@@ -58,19 +58,19 @@ void prepare_process() {
 
 void show(const Error& error) { std::fprintf(stderr, "rankfold: %s\n", error.what()); }
 
-void answer(const Request& request) {
+void answer(const JobRequest& request) {
   File::copy_of(STDOUT_FILENO, "standard output").write_while_read(request.reply);
 }
 
-Request request_in(const std::vector<std::string>& command_line,
-                   const std::vector<Command>& commands) {
-  Request request = read_command_line(std::filesystem::path(command_line[0]).filename(),
-                                      {command_line.begin() + 1, command_line.end()}, commands);
+JobRequest request_in(const std::vector<std::string>& command_line,
+                      const std::vector<Command>& commands) {
+  JobRequest request = read_command_line(std::filesystem::path(command_line[0]).filename(),
+                                         {command_line.begin() + 1, command_line.end()}, commands);
   request.settings.command_line = command_line;
   return request;
 }
 
-void carry_out(Comm& comm, const Request& request) {
+void carry_out(Comm& comm, const JobRequest& request) {
   if (request.command == nullptr) {
     if (comm.is_root()) answer(request);
     return;
@@ -111,21 +111,21 @@ Status run_process(const std::vector<std::string>& command_line,
       carry_out(comm, request_in(starter->command_line(), commands));
     });
   }
-  std::optional<Request> parsed;  // only once, since it sets the job's options
-  const auto request_given = [&]() -> const Request& {
+  std::optional<JobRequest> parsed;  // only once, since it sets the job's options
+  const auto request_given = [&]() -> const JobRequest& {
     return parsed ? *parsed : parsed.emplace(request_in(command_line, commands));
   };
   leave_step_if_typed_into_its_shell([&] { return request_given().ranks.has_value(); });
   if (started_by_launcher()) {
     check_launcher_before_mpi();
     return run_as_rank(std::nullopt, [&](Comm& comm) {
-      const Request& request = request_given();
+      const JobRequest& request = request_given();
       if (request.ranks)
         throw UsageError("-n starts ranks of its own; leave it out under mpirun or srun");
       carry_out(comm, request);
     });
   }
-  const Request& request = request_given();
+  const JobRequest& request = request_given();
   if (request.command == nullptr) {
     answer(request);
     return Status::done;

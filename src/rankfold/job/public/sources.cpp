@@ -18,20 +18,20 @@ using namespace detail;
 
 namespace {
 
-void read_documents(Engine& engine, Input& input, DocumentReader& reader, Listener& listener,
+void read_documents(Engine& engine, Input& input, DocumentReader& reader, Observer& observer,
                     VisitDocument visit) {
-  const Kept of_documents(engine, reader.found, std::plus{});
-  const Kept of_tables(engine, reader.table.request.found, std::plus{});
+  const CheckpointedVariable of_documents(engine, reader.found, std::plus{});
+  const CheckpointedVariable of_tables(engine, reader.table.request.found, std::plus{});
   reader.table.request.roots = input.facts().roots;
-  read_format(input, reader, listener, visit);
+  read_format(input, reader, observer, visit);
 }
 
 Source<Row> rows_for(Engine& engine, Input& input, TableRequest request) {
   const auto reader = std::make_shared<TableReader>(std::move(request));
   return {engine,
-          [&engine, &input, reader](Listener& listener, auto visit) {
-            const Kept findings(engine, reader->request.found, std::plus{});
-            read_rows(input, *reader, listener, visit);
+          [&engine, &input, reader](Observer& observer, auto visit) {
+            const CheckpointedVariable findings(engine, reader->request.found, std::plus{});
+            read_rows(input, *reader, observer, visit);
           },
           [&input, reader] { conclude(input, *reader); }};
 }
@@ -44,8 +44,8 @@ Source<TextRecord> Job::records(const TextFormat& format, Grain grain) {
   const auto reader =
       open_documents(engine(), files, format, settings().skip_bad ? Grain::record : grain);
   return {engine(),
-          [this, &files, reader](Listener& listener, auto visit) {
-            read_documents(engine(), files, *reader, listener, visit);
+          [this, &files, reader](Observer& observer, auto visit) {
+            read_documents(engine(), files, *reader, observer, visit);
           },
           [&files, reader] { conclude(files, *reader); }};
 }
@@ -55,23 +55,23 @@ Source<std::string_view> Job::text(const TextFormat& format) {
   const auto reader =
       open_documents(engine(), files, format, settings().skip_bad ? Grain::record : Grain::words);
   return {engine(),
-          [this, &files, reader](Listener& listener, auto visit) {
-            read_documents(engine(), files, *reader, listener,
+          [this, &files, reader](Observer& observer, auto visit) {
+            read_documents(engine(), files, *reader, observer,
                            [&](const TextRecord& record) { visit(record.text); });
           },
           [&files, reader] { conclude(files, *reader); }};
 }
 
 Source<std::string_view> Job::lines(Input& input) {
-  return {engine(), [&input](Listener& listener, auto visit) {
-            const auto read = [&](Piece& piece, const Told&) {
-              read_lines(piece, [&](std::string_view line) {
+  return {engine(), [&input](Observer& observer, auto visit) {
+            const auto read = [&](ShardReader& shard, const ShardInfo&) {
+              read_lines(shard, [&](std::string_view line) {
                 visit(line);
-                ++piece.records;
+                ++shard.records;
               });
             };
-            const Surveyor by_lines;
-            input.read(listener, read, &by_lines);
+            const Sniffer by_lines;
+            input.read(observer, read, &by_lines);
           }};
 }
 
@@ -86,19 +86,21 @@ Source<Row> Job::values(const TableFormat& format, const Field& field) {
 
 Source<std::string_view> Job::fixed_records(Input& input, std::size_t bytes) {
   require(bytes > 0, "a record has at least one byte");
-  return {engine(), [&input, bytes](Listener& listener, auto visit) {
-            const auto read = [&](Piece& piece, const Told&) { read_fixed(piece, bytes, visit); };
-            input.read(listener, read, nullptr, Content::binary);
+  return {engine(), [&input, bytes](Observer& observer, auto visit) {
+            const auto read = [&](ShardReader& shard, const ShardInfo&) {
+              read_fixed(shard, bytes, visit);
+            };
+            input.read(observer, read, nullptr, Content::binary);
           }};
 }
 
 Source<std::string_view> Job::records_between(Input& input, std::string delimiter) {
   require(!delimiter.empty(), "the delimiter has at least one byte");
-  return {engine(), [&input, delimiter = std::move(delimiter)](Listener& listener, auto visit) {
-            const auto read = [&](Piece& piece, const Told&) {
-              read_between(piece, delimiter, visit);
+  return {engine(), [&input, delimiter = std::move(delimiter)](Observer& observer, auto visit) {
+            const auto read = [&](ShardReader& shard, const ShardInfo&) {
+              read_between(shard, delimiter, visit);
             };
-            input.read(listener, read, nullptr, Content::binary);
+            input.read(observer, read, nullptr, Content::binary);
           }};
 }
 
@@ -106,8 +108,8 @@ Source<std::string_view> Job::records_of(Input& input, RecordFormat format) {
   require(format.length != nullptr, "the format has a function for the length");
   const auto read_all = std::make_shared<bool>(true);
   return {engine(),
-          [&input, format = std::move(format), read_all](Listener& listener, auto visit) {
-            *read_all = read_measured_records(input, format, listener, visit);
+          [&input, format = std::move(format), read_all](Observer& observer, auto visit) {
+            *read_all = read_measured_records(input, format, observer, visit);
           },
           [&input, read_all] {
             if (input.comm().any(!*read_all))
@@ -115,28 +117,28 @@ Source<std::string_view> Job::records_of(Input& input, RecordFormat format) {
           }};
 }
 
-void Job::read_slice(Input& input, const ArraySlice& slice, Element element, Listener& listener,
+void Job::read_slice(Input& input, const ArraySlice& slice, Element element, Observer& observer,
                      VisitBlock visit) {
-  read_array_slice(engine(), input, slice, element, listener, visit);
+  read_array_slice(engine(), input, slice, element, observer, visit);
 }
 
-void Job::in_stretches(std::uint64_t count, Listener& listener,
-                       FunctionRef<void(std::uint64_t)> visit) {
-  constexpr std::uint64_t stretch = 1024;
+void Job::in_chunks(std::uint64_t count, Observer& observer,
+                    FunctionRef<void(std::uint64_t)> visit) {
+  constexpr std::uint64_t chunk = 1024;
   const auto local = comm().agreement().forbid_collectives();
-  listener.start_segment(static_cast<std::uint32_t>(comm().rank()));
-  for (std::uint64_t done = 0; done < count; done += stretch) {
-    visit(std::min(stretch, count - done));
+  observer.start_segment(static_cast<std::uint32_t>(comm().rank()));
+  for (std::uint64_t done = 0; done < count; done += chunk) {
+    visit(std::min(chunk, count - done));
     engine().report.progress().set_fraction(static_cast<double>(done) / static_cast<double>(count));
     comm().poll();
-    listener.consumed(16 * stretch);  // as if each were read from a short line
+    observer.consumed(16 * chunk);  // as if each were read from a short line
   }
 }
 
 Source<std::uint64_t> Job::range(std::uint64_t count) {
-  return {engine(), [this, part = own_part(comm(), count)](Listener& listener, auto visit) {
+  return {engine(), [this, part = own_part(comm(), count)](Observer& observer, auto visit) {
             std::uint64_t next = part.first;
-            in_stretches(part.second - part.first, listener, [&](std::uint64_t some) {
+            in_chunks(part.second - part.first, observer, [&](std::uint64_t some) {
               for (; some > 0; --some) visit(next++);
             });
           }};

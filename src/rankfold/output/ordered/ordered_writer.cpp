@@ -90,7 +90,7 @@ void OrderedWriter::consumed(std::size_t /*bytes*/) {
     flush();
     flushed_ = Clock::now();
   }
-  store_->tend();
+  store_->progress();
 }
 
 void OrderedWriter::end_rows() {

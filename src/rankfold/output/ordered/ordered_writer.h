@@ -16,7 +16,7 @@ struct WriteOptions {
 
 // Joins the segments of bytes that the ranks make, in order, into one output. Each segment is
 // compressed on its own.
-class OrderedWriter final : public TextWriter, public Listener {
+class OrderedWriter final : public TextWriter, public Observer {
  public:
   // Collective. It follows what `output` holds already. Rank 0's `header` comes first. `lines`, if
   // given, counts the line ends.

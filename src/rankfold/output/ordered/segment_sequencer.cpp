@@ -16,25 +16,25 @@ SegmentSequencer::SegmentSequencer(Engine& engine, Output& output, std::uint64_t
 
 bool SegmentSequencer::serve() {
   if (is_closed_) return false;
-  Mailbox& mailbox = engine_.comm.agreement().mailbox();
-  while (const auto letter = mailbox.take(Topic::segment_news))
-    take_news(letter->from, decode_value<SegmentNews>(letter->bytes));
-  while (const auto letter = mailbox.take(Topic::segment_bytes)) {
-    const std::string_view bytes = std::string_view(letter->bytes).substr(sizeof(std::uint64_t));
-    take_bytes(load<std::uint64_t>(letter->bytes.data()), bytes);
+  MessageQueue& messages = engine_.comm.agreement().messages();
+  while (const auto message = messages.take(MessageTag::segment_update))
+    take_update(message->from, decode_value<SegmentUpdate>(message->bytes));
+  while (const auto message = messages.take(MessageTag::segment_bytes)) {
+    const std::string_view bytes = std::string_view(message->bytes).substr(sizeof(std::uint64_t));
+    take_bytes(load<std::uint64_t>(message->bytes.data()), bytes);
   }
   place_segments();
   if (is_live_ && !has_printed_ && !held_.empty() && seconds_since(start_) > 0.1) print_held();
   return true;
 }
 
-void SegmentSequencer::take_news(int rank, const SegmentNews& news) {
+void SegmentSequencer::take_update(int rank, const SegmentUpdate& update) {
   std::uint64_t& floor = floors_[static_cast<std::size_t>(rank)];
   all_floors_.erase(all_floors_.find(floor));
-  floor = news.order == SegmentNews::no_more ? news.order : news.order + 1;
+  floor = update.order == SegmentUpdate::no_more ? update.order : update.order + 1;
   all_floors_.insert(floor);
-  if (news.order != SegmentNews::no_more)
-    known_.try_emplace(news.order, Known{rank, {}}).first->second.bytes = news.bytes;
+  if (update.order != SegmentUpdate::no_more)
+    known_.try_emplace(update.order, SegmentState{rank, {}}).first->second.bytes = update.bytes;
 }
 
 void SegmentSequencer::place_segments() {
@@ -47,8 +47,8 @@ void SegmentSequencer::place_segments() {
       if (is_stream_ && printed_ < offset_ &&
           (!segment.bytes || offset_ + *segment.bytes - printed_ > most_early_bytes))
         return;
-      engine_.comm.agreement().mailbox().send(segment.rank, Topic::segment_offset,
-                                              std::string(bytes_of(&offset_)));
+      engine_.comm.agreement().messages().send(segment.rank, MessageTag::segment_offset,
+                                               std::string(bytes_of(&offset_)));
       segment.is_placed = true;
     }
     if (!segment.bytes) return;
@@ -88,7 +88,7 @@ void SegmentSequencer::print_held() {
 }
 
 bool SegmentSequencer::is_done() const {
-  return *all_floors_.begin() == SegmentNews::no_more && known_.empty() &&
+  return *all_floors_.begin() == SegmentUpdate::no_more && known_.empty() &&
          (!is_stream_ || printed_ == offset_);
 }
 

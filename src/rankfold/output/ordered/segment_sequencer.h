@@ -17,7 +17,7 @@
 namespace rankfold::detail {
 
 // What a rank tells rank 0.
-struct SegmentNews {
+struct SegmentUpdate {
   static constexpr std::uint64_t no_more = UINT64_MAX;
 
   std::uint64_t order;
@@ -45,13 +45,13 @@ class SegmentSequencer final : public Service {
   void rethrow_failure() const;  // of the stream, since serve() must not throw
 
  private:
-  struct Known {
+  struct SegmentState {
     int rank;
     std::optional<std::uint64_t> bytes;
     bool is_placed = false;
   };
 
-  void take_news(int rank, const SegmentNews& news);
+  void take_update(int rank, const SegmentUpdate& update);
   void place_segments();
   void print(std::string_view bytes);
 
@@ -61,7 +61,7 @@ class SegmentSequencer final : public Service {
   bool is_live_;
   bool is_closed_ = false;
 
-  std::map<std::uint64_t, Known> known_;
+  std::map<std::uint64_t, SegmentState> known_;
   std::vector<std::uint64_t> floors_;  // by rank: below this it starts no more
   std::multiset<std::uint64_t> all_floors_;
   std::uint64_t next_order_ = 0;

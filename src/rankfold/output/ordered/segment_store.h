@@ -28,7 +28,7 @@ class SegmentStore : Immovable {
   virtual void expect(std::uint64_t /*bytes*/) {}
   virtual void append(std::string_view bytes) = 0;
   virtual void end() {}
-  virtual void tend() {}  // while no bytes come
+  virtual void progress() {}  // while no bytes come
   virtual void end_all() {}
 
   // Collective.

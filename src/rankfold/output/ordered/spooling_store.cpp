@@ -29,7 +29,7 @@ using SpooledSegments = std::vector<SpooledSegment>;
 // A directory gets at most one part for each rank, of about equal sizes. The header shares the
 // first. Returns the last segment.
 SpooledSegment place_evenly(std::span<SpooledSegment* const> all, std::size_t most_parts,
-                            Output::Extent before) {
+                            Output::WrittenSize before) {
   std::uint64_t total = 0;
   for (const SpooledSegment* segment : all) total += segment->order > 0 ? segment->bytes : 0;
   SpooledSegment last{.order = 0, .chosen = {}, .bytes = before.bytes, .part = before.parts};
@@ -51,7 +51,7 @@ SpooledSegment place_evenly(std::span<SpooledSegment* const> all, std::size_t mo
 
 // Each part has its own header, so the one before all rows counts only if there are none.
 SpooledSegment place_as_chosen(std::span<SpooledSegment* const> all, std::uint64_t header_bytes,
-                               Output::Extent before) {
+                               Output::WrittenSize before) {
   SpooledSegment furthest{.order = 0, .chosen = {}, .part = before.parts};
   const SpooledSegment* last = nullptr;
   for (SpooledSegment* segment : all) {
@@ -89,14 +89,14 @@ class SpoolingStore final : public SegmentStore {
     output_.start();
     std::erase_if(segments_,
                   [](const SpooledSegment& one) { return one.order > 0 && one.bytes == 0; });
-    const Output::Extent extent = place_all(output_.written().value_or(Output::Extent{}));
+    const Output::WrittenSize extent = place_all(output_.written().value_or(Output::WrittenSize{}));
     write_files();
     output_.set_written(extent);
     engine_.comm.barrier();
   }
 
  private:
-  Output::Extent place_all(Output::Extent before) {
+  Output::WrittenSize place_all(Output::WrittenSize before) {
     const bool has_parts = output_.kind() == Output::Kind::directory;
     const auto place = [&](std::vector<SpooledSegments>& by_rank) {
       std::vector<SpooledSegment*> all;
@@ -116,7 +116,7 @@ class SpoolingStore final : public SegmentStore {
     };
     std::uint64_t end = 0;
     std::tie(segments_, end) = ask_root(engine_.comm, segments_, place);
-    return has_parts ? Output::Extent{.parts = end} : Output::Extent{.bytes = end};
+    return has_parts ? Output::WrittenSize{.parts = end} : Output::WrittenSize{.bytes = end};
   }
 
   void write_files() {

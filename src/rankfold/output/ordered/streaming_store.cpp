@@ -16,7 +16,7 @@ class StreamingStore final : public SegmentStore {
         output_(output),
         agreement_(engine.comm.agreement()),
         is_stream_(output.kind() == Output::Kind::stream),
-        first_offset_(output.written().value_or(Output::Extent{}).bytes) {
+        first_offset_(output.written().value_or(Output::WrittenSize{}).bytes) {
     if (!is_stream_) output.start();
     if (!engine.comm.is_root()) return;
     sequencer_ = std::make_shared<SegmentSequencer>(engine, output, first_offset_, is_live);
@@ -36,34 +36,34 @@ class StreamingStore final : public SegmentStore {
   }
 
   void append(std::string_view bytes) override {
-    tend();
-    Segment& segment = waiting_.back();
+    progress();
+    OpenSegment& segment = waiting_.back();
     segment.bytes += bytes.size();
     segment.offset ? write(*segment.offset, bytes) : segment.held->append(bytes);
   }
 
   void end() override {
-    Segment& segment = waiting_.back();
+    OpenSegment& segment = waiting_.back();
     require(segment.expected.value_or(segment.bytes) == segment.bytes,
             "a segment has the size that was expected");
     segment.is_whole = true;
     segment.held->seal();
     if (!segment.expected) tell({segment.order, segment.bytes});
-    tend();
+    progress();
   }
 
   // Offsets come in the order of the segments.
-  void tend() override {
+  void progress() override {
     if (sequencer_) {
       sequencer_->serve();
       sequencer_->rethrow_failure();
     }
     while (!waiting_.empty()) {
-      Segment& first = waiting_.front();
+      OpenSegment& first = waiting_.front();
       if (!first.offset) {
-        const auto letter = agreement_.mailbox().take(Topic::segment_offset);
-        if (!letter) return;
-        write_held(*first.held, first.offset.emplace(load<std::uint64_t>(letter->bytes.data())));
+        const auto message = agreement_.messages().take(MessageTag::segment_offset);
+        if (!message) return;
+        write_held(*first.held, first.offset.emplace(load<std::uint64_t>(message->bytes.data())));
       }
       if (!first.is_whole) return;
       waiting_.pop_front();
@@ -71,7 +71,7 @@ class StreamingStore final : public SegmentStore {
   }
 
   void end_all() override {
-    if (!std::exchange(has_ended_, true)) tell({SegmentNews::no_more, std::nullopt});
+    if (!std::exchange(has_ended_, true)) tell({SegmentUpdate::no_more, std::nullopt});
   }
 
   void finish() override {
@@ -94,7 +94,7 @@ class StreamingStore final : public SegmentStore {
   }
 
  private:
-  struct Segment {
+  struct OpenSegment {
     std::uint64_t order;
     std::unique_ptr<Spool> held;
     std::uint64_t bytes = 0;
@@ -103,8 +103,8 @@ class StreamingStore final : public SegmentStore {
     bool is_whole = false;
   };
 
-  void tell(const SegmentNews& news) {
-    agreement_.mailbox().send(0, Topic::segment_news, encode_value(news));
+  void tell(const SegmentUpdate& update) {
+    agreement_.messages().send(0, MessageTag::segment_update, encode_value(update));
   }
 
   void write_held(Spool& held, std::uint64_t& offset) {
@@ -126,9 +126,9 @@ class StreamingStore final : public SegmentStore {
     } else if (sequencer_) {
       sequencer_->take_bytes(offset, bytes);
     } else {
-      Mailbox& mailbox = agreement_.mailbox();
-      agreement_.wait_until([&] { return mailbox.bytes_leaving() < mib; });
-      mailbox.send(0, Topic::segment_bytes, std::string(bytes_of(&offset)).append(bytes));
+      MessageQueue& messages = agreement_.messages();
+      agreement_.wait_until([&] { return messages.bytes_leaving() < mib; });
+      messages.send(0, MessageTag::segment_bytes, std::string(bytes_of(&offset)).append(bytes));
     }
     offset += bytes.size();
   }
@@ -138,9 +138,9 @@ class StreamingStore final : public SegmentStore {
     const auto is_done = [this] {
       return waiting_.empty() && (!sequencer_ || sequencer_->is_done());
     };
-    for (tend(); !is_done(); tend()) {
+    for (progress(); !is_done(); progress()) {
       agreement_.wait_until(
-          [&] { return is_done() || agreement_.mailbox().has(Topic::segment_offset); });
+          [&] { return is_done() || agreement_.messages().has(MessageTag::segment_offset); });
     }
     if (sequencer_) sequencer_->close();
     if (file_) file_->finish();
@@ -159,7 +159,7 @@ class StreamingStore final : public SegmentStore {
   bool is_stream_;
   std::uint64_t first_offset_;
   std::shared_ptr<SegmentSequencer> sequencer_;  // on rank 0
-  std::deque<Segment> waiting_;
+  std::deque<OpenSegment> waiting_;
   std::unique_ptr<RangeWriter> file_;
   bool has_ended_ = false;
 };

@@ -10,7 +10,7 @@
 
 namespace rankfold::detail::s3 {
 
-class Call;
+class PendingRequest;
 class Transfer;
 
 // Is called often during a wait, and may throw to end it.
@@ -23,32 +23,33 @@ class Client : Immovable {
  public:
   static Client& of_this_thread();
 
-  const Settings& settings() const { return settings_; }
+  const S3Settings& settings() const { return settings_; }
 
   std::pair<std::string, std::string> last_head;  // an object's name and ETag, and its first bytes
 
   void advance();  // does not block
   void wait_until(FunctionRef<bool()> is_over, Waiting waiting);
 
-  Answer ask(const Request& request, Waiting waiting);     // whatever it is
-  Answer demand(const Request& request, Waiting waiting);  // throws unless it is good
+  HttpResponse ask(const HttpRequest& request, Waiting waiting);     // whatever it is
+  HttpResponse demand(const HttpRequest& request, Waiting waiting);  // throws unless it is good
   // Makes `count` requests, several at a time. If `take` throws, no more are begun, but it still
-  // gets the answers to those that have been.
-  void ask_all(std::size_t count, FunctionRef<Request(std::size_t)> make,
-               FunctionRef<void(std::size_t, const Request&, const Answer&)> take, Waiting waiting);
+  // gets the responses to those that have been.
+  void ask_all(std::size_t count, FunctionRef<HttpRequest(std::size_t)> make,
+               FunctionRef<void(std::size_t, const HttpRequest&, const HttpResponse&)> take,
+               Waiting waiting);
 
  private:
-  friend class Call;
+  friend class PendingRequest;
   using Clock = std::chrono::steady_clock;
 
   Client();
   bool has_newer_credentials(const Credentials& used);
   bool has_room_for_attempt() const;
-  void adjust_window(const Answer& answer);
+  void adjust_window(const HttpResponse& response);
 
-  Settings settings_;
+  S3Settings settings_;
   std::unique_ptr<void, void (*)(void*)> multi_;
-  std::vector<Call*> calls_;
+  std::vector<PendingRequest*> calls_;
   Clock::time_point advanced_at_;
   bool was_ever_answered_ = false;
   // How many attempts may be under way. As in TCP, it halves when the server asks to slow down, and
@@ -58,23 +59,24 @@ class Client : Immovable {
 };
 
 // A request that is under way, and is tried again while that may help. Destroying it ends it.
-class Call : Immovable {
+class PendingRequest : Immovable {
  public:
   // A part of an object. A later attempt asks only for what is missing.
-  struct Range {
+  struct ByteRange {
     std::uint64_t offset = 0;
     std::uint64_t bytes = 0;
     std::span<char> ring;  // they go round in it, and wait while it is full
     std::string etag;      // any other version answers 412
   };
 
-  Call(Client& client, Request request, Range range);
-  Call(Client& client, Request request) : Call(client, std::move(request), {0, 0, {}, ""}) {}
-  ~Call();
+  PendingRequest(Client& client, HttpRequest request, ByteRange range);
+  PendingRequest(Client& client, HttpRequest request)
+      : PendingRequest(client, std::move(request), {0, 0, {}, ""}) {}
+  ~PendingRequest();
 
-  const Request& request() const { return request_; }
+  const HttpRequest& request() const { return request_; }
   bool is_over() const { return is_over_; }
-  const Answer& answer() const { return answer_; }  // once it is over
+  const HttpResponse& response() const { return response_; }  // once it is over
   std::size_t received() const { return received_; }
   void release(std::size_t bytes) { released_ = bytes; }  // the first so many may be overwritten
 
@@ -82,24 +84,24 @@ class Call : Immovable {
   friend class Client;
   using Seconds = std::chrono::duration<double>;
 
-  void tend(Seconds passed);
+  void progress(Seconds passed);
   void begin_attempt();
   bool is_ranged() const { return range_.bytes > 0; }
   std::size_t room() const { return range_.ring.size() + released_ - received_; }
-  bool fits_range(Answer& answer, std::size_t bytes) const;
+  bool fits_range(HttpResponse& response, std::size_t bytes) const;
   void receive(std::string_view bytes);
-  void judge(Answer& answer) const;
-  void end_attempt(Answer answer);
+  void judge(HttpResponse& response) const;
+  void end_attempt(HttpResponse response);
 
   Client& client_;
-  Request request_;
-  Range range_;
-  Request attempt_;
+  HttpRequest request_;
+  ByteRange range_;
+  HttpRequest attempt_;
   Credentials used_;
   std::string region_used_;
   Client::Clock::time_point served_at_ = Client::Clock::now();  // or begun
   std::unique_ptr<Transfer> transfer_;
-  Answer answer_;
+  HttpResponse response_;
   bool is_over_ = false;
   unsigned attempts_ = 0;
   unsigned throttled_attempts_ = 0;  // of those

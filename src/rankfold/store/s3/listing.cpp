@@ -36,19 +36,21 @@ std::vector<std::string> without_braces(const std::string& pattern) {
 class Finder {
  public:
   // `starts` gets what was named or matched.
-  Finder(Place place, const ListOptions& options, std::vector<std::string>& starts)
+  Finder(ObjectPath place, const ListOptions& options, std::vector<std::string>& starts)
       : place_(std::move(place)), options_(options), starts_(starts) {}
 
   std::map<std::string, Object> find() {
-    const Request head = head_of(place_);
+    const HttpRequest head = head_of(place_);
     const bool may_be_object = !place_.key.empty() && !place_.key.ends_with('/');
     Client& client = Client::of_this_thread();
-    const Answer answer = may_be_object ? ask_for_head(head, throw_if_interrupted) : Answer{};
-    if (answer.is_good() && !is_folder(answer)) {
+    const HttpResponse response =
+        may_be_object ? ask_for_head(head, throw_if_interrupted) : HttpResponse{};
+    if (response.is_good() && !is_folder(response)) {
       starts_.push_back(place_.name());
-      return {{place_.key, object_in(answer, place_.key)}};
+      return {{place_.key, object_in(response, place_.key)}};
     }
-    if (answer.is_worth_retrying() || answer.trouble_lasts) answer.check(head, client.settings());
+    if (response.is_worth_retrying() || response.trouble_lasts)
+      response.check(head, client.settings());
     // A HEAD's answer has no body, so what is wrong with a bucket shows only here.
     const bool exists = add_folder(may_be_object ? place_.key + "/" : place_.key);
     if (exists || place_.key.empty()) return std::move(found_);
@@ -57,7 +59,7 @@ class Finder {
       if (!has_match_) throw Error("no object matches " + place_.name());
       return std::move(found_);
     }
-    if (may_be_object && answer.status != 404) answer.check(head, client.settings());
+    if (may_be_object && response.status != 404) response.check(head, client.settings());
     throw Error("cannot read " + place_.name() + ": there is no such object or prefix");
   }
 
@@ -123,7 +125,7 @@ class Finder {
                  throw_if_interrupted);
   }
 
-  Place place_;
+  ObjectPath place_;
   const ListOptions& options_;
   std::vector<std::string>& starts_;
   std::map<std::string, Object> found_;
@@ -137,7 +139,7 @@ std::vector<InputFile> S3Store::list(std::span<const std::string> names,
   std::vector<InputFile> files;
   std::vector<std::string> starts;
   for (const std::string& name : names) {
-    const Place place = Place::of(name);
+    const ObjectPath place = ObjectPath::of(name);
     for (const auto& [key, object] : Finder(place, options, starts).find()) {
       files.push_back({.path = place.with_key(key).name(),
                        .bytes = object.bytes,
@@ -151,7 +153,7 @@ std::vector<InputFile> S3Store::list(std::span<const std::string> names,
 }
 
 std::vector<std::string> S3Store::first_names_in(const std::string& folder) const {
-  const Place prefix = Place::of(folder);
+  const ObjectPath prefix = ObjectPath::of(folder);
   std::vector<std::string> names;
   const auto visit = [&](const Object& object) {
     names.push_back(object.key.substr(prefix.key.size()));

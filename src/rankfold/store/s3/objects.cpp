@@ -28,41 +28,44 @@ Object object_in(const Xml& entry, const std::string& key) {
 
 }  // namespace
 
-Request head_of(const Place& place) { return {"HEAD", place, "read " + place.name()}; }
+HttpRequest head_of(const ObjectPath& place) { return {"HEAD", place, "read " + place.name()}; }
 
-Answer ask_for_head(const Request& head, Waiting waiting) {
+HttpResponse ask_for_head(const HttpRequest& head, Waiting waiting) {
   Client& client = Client::of_this_thread();
-  Answer answer = client.ask(head, waiting);
-  if (answer.status != 400 && answer.status != 301) return answer;
+  HttpResponse response = client.ask(head, waiting);
+  if (response.status != 400 && response.status != 301) return response;
   // It has no body that could name the bucket's region, but a listing has.
   list_objects(
       head.place, Depth::one_level, [](const Object&) { return false; }, waiting);
   return client.ask(head, waiting);
 }
 
-bool is_folder(const Answer& head) { return head.header("content-type").ends_with("directory"); }
+bool is_folder(const HttpResponse& head) {
+  return head.header("content-type").ends_with("directory");
+}
 
-Object object_in(const Answer& head, std::string key) {
+Object object_in(const HttpResponse& head, std::string key) {
   const std::uint64_t bytes = size_in(head.header("content-length"), key);
   return {std::move(key), bytes,
           nanoseconds_in(curl_getdate(head.header("last-modified").c_str(), nullptr)),
           bare_etag(head.header("etag"))};
 }
 
-void list_objects(const Place& prefix, Depth depth, FunctionRef<bool(Object)> visit,
+void list_objects(const ObjectPath& prefix, Depth depth, FunctionRef<bool(Object)> visit,
                   Waiting waiting, IfDenied if_denied) {
   // XML cannot hold every key as it is.
-  Request request{.method = "GET",
-                  .place = prefix.with_key(""),
-                  .purpose = "list " + prefix.name(),
-                  .query = {{"encoding-type", "url"}, {"list-type", "2"}, {"prefix", prefix.key}},
-                  .expected_root = "ListBucketResult"};
+  HttpRequest request{
+      .method = "GET",
+      .place = prefix.with_key(""),
+      .purpose = "list " + prefix.name(),
+      .query = {{"encoding-type", "url"}, {"list-type", "2"}, {"prefix", prefix.key}},
+      .expected_root = "ListBucketResult"};
   if (depth == Depth::one_level) request.query["delimiter"] = "/";
   while (true) {
-    const Answer answer = Client::of_this_thread().ask(request, waiting);
-    if (answer.status == 403 && if_denied == IfDenied::is_empty) return;
-    answer.check(request, Client::of_this_thread().settings());
-    const Xml page(answer.body);
+    const HttpResponse response = Client::of_this_thread().ask(request, waiting);
+    if (response.status == 403 && if_denied == IfDenied::is_empty) return;
+    response.check(request, Client::of_this_thread().settings());
+    const Xml page(response.body);
     const auto plain = [is_encoded =
                             page.text_of("EncodingType") == "url"](const std::string& key) {
       return is_encoded ? unescape_from_listing(key) : key;
@@ -85,17 +88,17 @@ bool marks_a_folder(const Object& object) {
   return object.bytes == 0 && (object.key.ends_with('/') || object.key.ends_with("_$folder$"));
 }
 
-void send_deletions(std::size_t count, FunctionRef<Request(std::size_t)> make) {
+void send_deletions(std::size_t count, FunctionRef<HttpRequest(std::size_t)> make) {
   Client& client = Client::of_this_thread();
-  const auto take = [&](std::size_t, const Request& request, const Answer& answer) {
-    if (answer.status != 404) answer.check(request, client.settings());
+  const auto take = [&](std::size_t, const HttpRequest& request, const HttpResponse& response) {
+    if (response.status != 404) response.check(request, client.settings());
   };
   client.ask_all(count, make, take, to_the_end);
 }
 
-void delete_objects(const std::vector<Place>& places) {
+void delete_objects(const std::vector<ObjectPath>& places) {
   send_deletions(places.size(), [&](std::size_t i) {
-    return Request{"DELETE", places[i], "delete " + places[i].name()};
+    return HttpRequest{"DELETE", places[i], "delete " + places[i].name()};
   });
 }
 

@@ -18,7 +18,7 @@ bool has_scheme(std::string_view name) {
   return start.starts_with("s3:/") || start == "s3a:/" || start == "s3n:/";
 }
 
-Place Place::of(const std::string& name) {
+ObjectPath ObjectPath::of(const std::string& name) {
   const std::size_t start = name.find(':') + 3;
   std::string_view rest = std::string_view(name).substr(std::min(start, name.size()));
   const std::string_view bucket = take_until(rest, "/");

@@ -8,17 +8,17 @@
 namespace rankfold::detail::s3 {
 
 // An object or a prefix.
-struct Place {
-  std::string scheme;  // as the user spelled it, with ://
+struct ObjectPath {
+  std::string scheme;  // as the user wrote it, with ://
   std::string bucket;
   std::string key;
 
   // Throws a UsageError for a name without a bucket, and for one that holds credentials.
-  static Place of(const std::string& name);
+  static ObjectPath of(const std::string& name);
 
   std::string name() const { return scheme + bucket + "/" + key; }
   std::string canonical_name() const { return "s3://" + bucket + "/" + key; }
-  Place with_key(std::string other) const { return {scheme, bucket, std::move(other)}; }
+  ObjectPath with_key(std::string other) const { return {scheme, bucket, std::move(other)}; }
 };
 
 // Whether it starts with s3:, s3a: or s3n:, and a slash.

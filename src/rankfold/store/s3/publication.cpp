@@ -6,20 +6,20 @@
 
 namespace rankfold::detail::s3 {
 
-bool is_success_mark(const Place& prefix, const Object& object) {
+bool is_success_mark(const ObjectPath& prefix, const Object& object) {
   return object.key == prefix.key + "_SUCCESS";
 }
 
 Publication::~Publication() {
   try {
-    if (!is_settled_) undo();
+    if (!is_final_) undo();
   } catch (const Error&) {  // the job is failing already, and says why
     return;
   }
 }
 
-void Publication::publish_object(Uploads::Taken taken) {
-  is_settled_ = !earlier_.empty();
+void Publication::publish_object(Uploads::IfExists taken) {
+  is_final_ = !earlier_.empty();
   uploads_.complete(0, 1, taken);
 }
 
@@ -50,14 +50,14 @@ void Publication::replace_prefix(bool marks_success) {
   has_touched_earlier_ = !earlier_.empty();
   if (has_touched_earlier_) delete_objects({output_.with_key(output_.key + "_SUCCESS")});
   // Of two runs that make one new output, the second fails at the first object.
-  const auto taken = earlier_.empty() ? Uploads::Taken::refuse : Uploads::Taken::replace;
+  const auto taken = earlier_.empty() ? Uploads::IfExists::refuse : Uploads::IfExists::replace;
   const std::size_t first = std::min<std::size_t>(1, uploads_.size());
   uploads_.complete(0, first, taken);
   uploads_.complete(first, uploads_.size(), taken);
 
   std::set<std::string> written;
   for (std::size_t i = 0; i < uploads_.size(); ++i) written.insert(uploads_.place(i).key);
-  std::vector<Place> outdated;
+  std::vector<ObjectPath> outdated;
   for (const Object& object : earlier_) {
     if (!written.contains(object.key)) outdated.push_back(output_.with_key(object.key));
   }
@@ -67,14 +67,14 @@ void Publication::replace_prefix(bool marks_success) {
 
 void Publication::put_success_mark() {
   has_marked_ = true;
-  const Place mark = output_.with_key(output_.key + "_SUCCESS");
+  const ObjectPath mark = output_.with_key(output_.key + "_SUCCESS");
   Client::of_this_thread().demand({"PUT", mark, "write " + mark.name()}, to_the_end);
 }
 
 void Publication::undo() {
-  is_settled_ = true;
+  is_final_ = true;
   if (has_marked_) delete_objects({output_.with_key(output_.key + "_SUCCESS")});
-  std::vector<Place> added;
+  std::vector<ObjectPath> added;
   for (std::size_t i = 0; i < uploads_.size(); ++i) {
     if (uploads_.is_complete(i)) added.push_back(uploads_.place(i));
   }
@@ -82,7 +82,7 @@ void Publication::undo() {
   if (has_touched_earlier_) {
     for (const bool is_mark : {false, true}) {
       std::vector<Object> copies;
-      std::vector<Place> homes;
+      std::vector<ObjectPath> homes;
       for (std::size_t i = 0; i < earlier_.size(); ++i) {
         if (is_success_mark(output_, earlier_[i]) != is_mark) continue;
         copies.push_back({copies_[i].key, earlier_[i].bytes, 0, ""});
@@ -96,7 +96,7 @@ void Publication::undo() {
 }
 
 void Publication::keep() {
-  is_settled_ = true;
+  is_final_ = true;
   try {
     delete_objects(copies_);
   } catch (const Error&) {  // the result is there, and listings pass over the copies

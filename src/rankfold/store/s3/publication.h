@@ -11,11 +11,11 @@ namespace rankfold::detail::s3 {
 class Publication final : public Commit {
  public:
   // `earlier` are the objects of the output that is being replaced.
-  Publication(Place output, Uploads& uploads, std::vector<Object> earlier)
+  Publication(ObjectPath output, Uploads& uploads, std::vector<Object> earlier)
       : output_(std::move(output)), uploads_(uploads), earlier_(std::move(earlier)) {}
   ~Publication() override;
 
-  void publish_object(Uploads::Taken taken);  // one that it replaces cannot be put back
+  void publish_object(Uploads::IfExists taken);  // one that it replaces cannot be put back
   void publish_prefix(bool marks_success);
   void keep() override;
 
@@ -24,15 +24,15 @@ class Publication final : public Commit {
   void put_success_mark();
   void undo();
 
-  Place output_;
+  ObjectPath output_;
   Uploads& uploads_;
   std::vector<Object> earlier_;
-  std::vector<Place> copies_;  // one for each of the earlier objects
+  std::vector<ObjectPath> copies_;  // one for each of the earlier objects
   bool has_touched_earlier_ = false;
   bool has_marked_ = false;
-  bool is_settled_ = false;
+  bool is_final_ = false;
 };
 
-bool is_success_mark(const Place& prefix, const Object& object);
+bool is_success_mark(const ObjectPath& prefix, const Object& object);
 
 }  // namespace rankfold::detail::s3

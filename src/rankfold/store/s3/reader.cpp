@@ -11,13 +11,13 @@
 namespace rankfold::detail::s3 {
 namespace {
 
-// A stretch of an object, which moves forward with its reader. It has a few long requests under
+// A chunk of an object, which moves forward with its reader. It has a few long requests under
 // way, each through a small buffer. Unless it is told what is coming, it reaches ahead as far as it
 // has been read in order.
-class Window {
+class ReadWindow {
  public:
-  explicit Window(const InputFile& file)
-      : file_(file), place_(Place::of(file.path)), limit_(file.bytes) {}
+  explicit ReadWindow(const InputFile& file)
+      : file_(file), place_(ObjectPath::of(file.path)), limit_(file.bytes) {}
 
   void expect(const ReadAhead& ahead) {
     restart(ahead.begin);
@@ -35,8 +35,8 @@ class Window {
     if (!leads_to(offset)) restart(offset);
     release_before(offset);
     extend(offset, to.size());
-    Chunk& chunk =
-        *std::ranges::find_if(chunks_, [&](const Chunk& one) { return offset < one.end; });
+    RangeRequest& chunk =
+        *std::ranges::find_if(chunks_, [&](const RangeRequest& one) { return offset < one.end; });
     const std::size_t within = offset - chunk.begin;
     wait_for(chunk.call, within);
     const std::size_t at = within % chunk.ring.size();
@@ -52,9 +52,9 @@ class Window {
   static constexpr std::uint64_t shortest_request = 320 * kib;  // more than a parser's head
   static constexpr std::uint64_t most_at_once = 6;
 
-  struct Chunk {
-    Chunk(const Window& window, std::uint64_t first, std::uint64_t count, std::size_t ring_bytes,
-          Bytes spare)
+  struct RangeRequest {
+    RangeRequest(const ReadWindow& window, std::uint64_t first, std::uint64_t count,
+                 std::size_t ring_bytes, Bytes spare)
         : begin(first),
           end(first + count),
           buffer(std::move(spare)),
@@ -66,7 +66,7 @@ class Window {
     std::uint64_t end;
     Bytes buffer;
     std::span<char> ring;
-    Call call;
+    PendingRequest call;
   };
 
   std::uint64_t largest_ring() const {
@@ -96,7 +96,7 @@ class Window {
         count = std::min(count, std::max({2 * (end_ - start_), wanted, shortest_request}));
       const std::uint64_t ring = std::min(count, largest_ring());
       std::uint64_t held = ring;
-      for (const Chunk& chunk : chunks_) held += chunk.ring.size();
+      for (const RangeRequest& chunk : chunks_) held += chunk.ring.size();
       const bool is_likely = is_sure_ || (in_order > shortest_request && end_ < offset + in_order);
       if (offset < end_ && (!is_likely || held > memory_ || chunks_.size() >= most_at_once)) return;
       chunks_.emplace_back(*this, end_, count, ring, std::move(spare_));
@@ -104,20 +104,20 @@ class Window {
     }
   }
 
-  void wait_for(const Call& call, std::size_t byte) const {
+  void wait_for(const PendingRequest& call, std::size_t byte) const {
     client_.wait_until([&] { return call.received() > byte || call.is_over(); },
                        throw_if_interrupted);
     if (call.received() > byte) return;
-    const Answer& answer = call.answer();
-    if (answer.status == 412 || answer.status == 416 || answer.code() == "NoSuchKey")
+    const HttpResponse& response = call.response();
+    if (response.status == 412 || response.status == 416 || response.code() == "NoSuchKey")
       throw Error(file_.path + " was replaced or removed after the job started");
-    answer.check(call.request(), client_.settings());
+    response.check(call.request(), client_.settings());
     require(false, "a call that ends well has received its range");
   }
 
   Client& client_ = Client::of_this_thread();
   const InputFile& file_;
-  Place place_;
+  ObjectPath place_;
   std::uint64_t limit_;
   std::uint64_t memory_ = ReadAhead::least_memory;
   std::uint64_t start_ = 0;  // of the reading in order
@@ -125,7 +125,7 @@ class Window {
   std::uint64_t end_ = 0;
   bool is_sure_ = false;
   Bytes spare_;
-  std::deque<Chunk> chunks_;
+  std::deque<RangeRequest> chunks_;
 };
 
 // Every request names the listed version, so all that it gives belongs to that.
@@ -164,8 +164,8 @@ class ObjectReader final : public RangeReader {
   }
 
   InputFile file_;
-  mutable std::optional<Window> expected_;
-  mutable Window other_{file_};
+  mutable std::optional<ReadWindow> expected_;
+  mutable ReadWindow other_{file_};
 };
 
 }  // namespace

@@ -11,21 +11,21 @@
 
 namespace rankfold::detail::s3 {
 
-struct Request {
+struct HttpRequest {
   std::string method;
-  Place place;
+  ObjectPath place;
   std::string purpose;                            // for messages: "cannot PURPOSE: ..."
   std::map<std::string, std::string> query = {};  // a signature needs it in order
   std::vector<std::string> headers = {};
   std::uint64_t body_bytes = 0;
   std::function<void(std::uint64_t offset, std::span<char> to)> read_body = nullptr;
-  // The root element of a good answer, for requests that can fail after they have answered 200.
+  // The root element of a good response, for requests that can fail after they have answered 200.
   std::string expected_root = {};
 
   void set_body(std::string text);
 };
 
-struct Answer {
+struct HttpResponse {
   long status = 0;                             // 0 if none came
   std::map<std::string, std::string> headers;  // by their names in lower case
   std::string body;
@@ -40,7 +40,7 @@ struct Answer {
   std::string header(const std::string& name) const;
   std::string code() const;  // S3's name for an error
   // Throws an Error unless it is good. The message has none of the credentials.
-  void check(const Request& request, const Settings& settings) const;
+  void check(const HttpRequest& request, const S3Settings& settings) const;
 };
 
 // Without quotes, which servers give it in some places only.

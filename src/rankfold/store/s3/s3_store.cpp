@@ -6,7 +6,7 @@
 namespace rankfold::detail::s3 {
 
 std::string S3Store::absolute(const std::string& name) const {
-  return Place::of(name).canonical_name();
+  return ObjectPath::of(name).canonical_name();
 }
 
 bool S3Store::would_replace(const std::string& place, const InputFile& file) const {

@@ -123,7 +123,7 @@ Credentials credentials_for(const Variables& variables, const Profile& profile) 
   return found;
 }
 
-void check_server(const Settings& settings) {
+void check_server(const S3Settings& settings) {
   if (!settings.region.empty() && !is_name_of_region(settings.region))
     throw Error(excerpt(settings.region) + " is not the name of an AWS region");
   const std::string& url = settings.endpoint;
@@ -147,14 +147,14 @@ bool is_name_of_region(std::string_view text) {
   return !text.empty() && std::ranges::all_of(text, is_plain);
 }
 
-Settings Settings::from(const Variables& variables) {
+S3Settings S3Settings::from(const Variables& variables) {
   const Profile profile = profile_for(variables);
   const auto setting = [&](std::initializer_list<const char*> names,
                            std::initializer_list<const char*> in_profile) {
     const std::string value = value_in(variables, names);
     return value.empty() ? value_in(profile.values, in_profile) : value;
   };
-  Settings settings{
+  S3Settings settings{
       credentials_for(variables, profile),
       setting({"AWS_REGION", "AWS_DEFAULT_REGION"}, {"region"}),
       setting({"AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL"}, {"s3.endpoint_url", "endpoint_url"}),
@@ -170,19 +170,19 @@ Settings Settings::from(const Variables& variables) {
   return settings;
 }
 
-std::string Settings::signing_region(const std::string& bucket) const {
+std::string S3Settings::signing_region(const std::string& bucket) const {
   if (regions_of_buckets.contains(bucket)) return regions_of_buckets.at(bucket);
   return region.empty() ? "us-east-1" : region;
 }
 
-std::string Settings::server(const std::string& bucket) const {
+std::string S3Settings::server(const std::string& bucket) const {
   if (!endpoint.empty()) return endpoint;
   if (region.empty() && !regions_of_buckets.contains(bucket)) return "https://s3.amazonaws.com";
   const std::string own = signing_region(bucket);
   return fmt::format("https://s3.{}.amazonaws.com{}", own, own.starts_with("cn-") ? ".cn" : "");
 }
 
-std::string Settings::url_of(const Place& place) const {
+std::string S3Settings::url_of(const ObjectPath& place) const {
   const auto is_dots = [](std::string_view name) { return name == "." || name == ".."; };
   if (std::ranges::any_of(split(place.key, "/"), is_dots))  // libcurl would ask for another
     throw Error(place.name() + " has . or .. in its key, and cannot be reached");

@@ -18,7 +18,7 @@ struct Credentials {
 };
 
 // What the AWS_* variables and the shared credentials and config files say. Nothing else is asked.
-struct Settings {
+struct S3Settings {
   Credentials credentials;
   std::string region;    // empty if none is set
   std::string endpoint;  // empty for Amazon's own
@@ -30,11 +30,11 @@ struct Settings {
   std::chrono::duration<double> stall{20};
   std::map<std::string, std::string> regions_of_buckets = {};  // as servers have told them
 
-  static Settings from(const Variables& variables);
+  static S3Settings from(const Variables& variables);
 
   std::string signing_region(const std::string& bucket) const;
   std::string server(const std::string& bucket = "") const;
-  std::string url_of(const Place& place) const;
+  std::string url_of(const ObjectPath& place) const;
 };
 
 bool is_name_of_region(std::string_view text);

@@ -43,14 +43,14 @@ std::string in_hex(const Digest& digest) { return fmt::format("{:02x}", fmt::joi
 
 }  // namespace
 
-std::string query_of(const Request& request) {
+std::string query_of(const HttpRequest& request) {
   std::string query;
   for (const auto& [name, value] : request.query)
     query += fmt::format("{}{}={}", query.empty() ? "" : "&", name, escape_for_query(value));
   return query;
 }
 
-std::vector<std::string> signature_headers(const Request& request, std::string_view url,
+std::vector<std::string> signature_headers(const HttpRequest& request, std::string_view url,
                                            const Credentials& credentials,
                                            const std::string& region, std::time_t now) {
   constexpr std::string_view payload = "UNSIGNED-PAYLOAD";  // Content-MD5 is signed instead
@@ -90,7 +90,7 @@ std::vector<std::string> signature_headers(const Request& request, std::string_v
 }
 
 // MD5 is the one checksum that all servers know.
-std::string checksum_header(const Request& request) {
+std::string checksum_header(const HttpRequest& request) {
   const std::unique_ptr<EVP_MD_CTX, void (*)(EVP_MD_CTX*)> context(EVP_MD_CTX_new(),
                                                                    EVP_MD_CTX_free);
   check_openssl(context && EVP_DigestInit_ex(context.get(), EVP_md5(), nullptr) == 1);

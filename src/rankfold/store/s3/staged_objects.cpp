@@ -28,12 +28,12 @@ class StagedWriter final : public RangeWriter {
 };
 
 // Its objects are multipart uploads, which the ranks fill in send(), and rank 0 completes.
-class ObjectDraft final : public Draft {
+class StagedObjects final : public StagedOutput {
  public:
-  ObjectDraft(Comm& comm, DraftOptions options)
+  StagedObjects(Comm& comm, StagingOptions options)
       : comm_(comm),
         options_(std::move(options)),
-        output_(Place::of(options_.name)),
+        output_(ObjectPath::of(options_.name)),
         is_directory_(options_.name.ends_with('/')),
         place_(output_.canonical_name()),
         staging_(*options_.scratch, options_.name) {
@@ -43,7 +43,7 @@ class ObjectDraft final : public Draft {
     exists_ = comm.any(exists_);
   }
 
-  ~ObjectDraft() override {
+  ~StagedObjects() override {
     // Until the others have stopped, a part might arrive after its upload was aborted.
     if (uploads_ && std::uncaught_exceptions() > 0)
       comm_.agreement().clean_up_later([uploads = std::move(uploads_)] {});
@@ -63,9 +63,9 @@ class ObjectDraft final : public Draft {
   }
 
   void send(Exchange exchange) override {
-    const Staging::Share& share =
+    const Staging::PartsOfRank& share =
         share_ ? *share_ : share_.emplace(staging_.share_out(comm_, exchange));
-    std::vector<Place> places;
+    std::vector<ObjectPath> places;
     places.reserve(share.members.size());
     for (const std::string& member : share.members)
       places.push_back(output_.with_key(output_.key + member));
@@ -77,16 +77,16 @@ class ObjectDraft final : public Draft {
     std::vector<std::pair<Part, std::string>> etags;
     const auto make = [&](std::size_t i) {
       const Part& part = share.parts[i];
-      Request request = request_for_part(places[part.object], ids[part.object], part.number);
+      HttpRequest request = request_for_part(places[part.object], ids[part.object], part.number);
       request.body_bytes = part.bytes;
       request.read_body = [this, &part, &share](std::uint64_t offset, std::span<char> to) {
         staging_.read(share.members[part.object], part.offset + offset, to);
       };
       return request;
     };
-    const auto take = [&](std::size_t i, const Request& request, const Answer& answer) {
-      answer.check(request, client_.settings());
-      etags.emplace_back(share.parts[i], answer.header("etag"));
+    const auto take = [&](std::size_t i, const HttpRequest& request, const HttpResponse& response) {
+      response.check(request, client_.settings());
+      etags.emplace_back(share.parts[i], response.header("etag"));
     };
     client_.ask_all(share.parts.size(), make, take, [this] { comm_.poll(); });
     for (const auto& of_rank : comm_.gather(etags)) {
@@ -97,13 +97,13 @@ class ObjectDraft final : public Draft {
   void leave() override {}
 
   std::unique_ptr<Commit> commit() override {
-    require(uploads_ != nullptr, "the draft has been sent");
+    require(uploads_ != nullptr, "the staged output has been sent");
     auto publication = std::make_unique<Publication>(output_, *uploads_, replaceable(to_the_end));
     if (is_directory_) {
       publication->publish_prefix(options_.marks_success);
     } else {
-      publication->publish_object(options_.overwrite || exists_ ? Uploads::Taken::replace
-                                                                : Uploads::Taken::refuse);
+      publication->publish_object(options_.overwrite || exists_ ? Uploads::IfExists::replace
+                                                                : Uploads::IfExists::refuse);
     }
     return publication;
   }
@@ -143,13 +143,13 @@ class ObjectDraft final : public Draft {
   }
 
   std::optional<Object> object_at(const std::string& key, Waiting waiting) const {
-    Request head = head_of(output_.with_key(key));
+    HttpRequest head = head_of(output_.with_key(key));
     head.purpose = "look for an earlier " + options_.name;
-    const Answer answer = client_.ask(head, waiting);
+    const HttpResponse response = client_.ask(head, waiting);
     // Who may only touch what lies below a prefix is refused its own key.
-    if (answer.status == 404 || (answer.status == 403 && is_directory_)) return std::nullopt;
-    answer.check(head, client_.settings());
-    return is_folder(answer) ? std::nullopt : std::optional(object_in(answer, key));
+    if (response.status == 404 || (response.status == 403 && is_directory_)) return std::nullopt;
+    response.check(head, client_.settings());
+    return is_folder(response) ? std::nullopt : std::optional(object_in(response, key));
   }
 
   // Up to the first that is not ours.
@@ -170,20 +170,20 @@ class ObjectDraft final : public Draft {
 
   Comm& comm_;
   Client& client_ = Client::of_this_thread();
-  DraftOptions options_;
-  Place output_;
+  StagingOptions options_;
+  ObjectPath output_;
   bool is_directory_;
   std::string place_;
   bool exists_ = false;
   Staging staging_;
-  std::optional<Staging::Share> share_;
+  std::optional<Staging::PartsOfRank> share_;
   std::shared_ptr<Uploads> uploads_;  // on rank 0
 };
 
 }  // namespace
 
-std::unique_ptr<Draft> S3Store::draft(Comm& comm, DraftOptions options) const {
-  return std::make_unique<ObjectDraft>(comm, std::move(options));
+std::unique_ptr<StagedOutput> S3Store::stage_output(Comm& comm, StagingOptions options) const {
+  return std::make_unique<StagedObjects>(comm, std::move(options));
 }
 
 }  // namespace rankfold::detail::s3

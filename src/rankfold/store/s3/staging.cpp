@@ -9,7 +9,7 @@ namespace {
 
 using Ranges = std::map<std::string, std::vector<std::pair<std::uint64_t, std::uint64_t>>>;
 
-struct Held {
+struct HeldRange {
   std::uint64_t begin;
   std::uint64_t end;
   std::size_t rank;
@@ -26,14 +26,15 @@ struct Orders {
 };
 
 // `held` is in order.
-void plan_object(std::uint32_t object, const std::vector<Held>& held, std::vector<Orders>& orders) {
+void plan_object(std::uint32_t object, const std::vector<HeldRange>& held,
+                 std::vector<Orders>& orders) {
   const std::uint64_t size = held.back().end;
   const std::uint64_t part_bytes = part_bytes_for(size);
   auto first = held.begin();
   for (std::uint64_t begin = 0; begin == 0 || begin < size; begin += part_bytes) {
     const std::uint64_t end = std::min(begin + part_bytes, size);
     while (first->end < begin) ++first;
-    std::vector<Held> pieces;
+    std::vector<HeldRange> pieces;
     std::map<std::size_t, std::uint64_t> bytes_by_rank;
     for (auto range = first; range != held.end() && range->begin <= end; ++range) {
       pieces.push_back({std::max(range->begin, begin), std::min(range->end, end), range->rank});
@@ -47,7 +48,7 @@ void plan_object(std::uint32_t object, const std::vector<Held>& held, std::vecto
         bytes_by_rank.empty() ? 0 : std::ranges::max_element(bytes_by_rank, {}, claim)->first;
     const auto number = narrow<std::uint32_t>(begin / part_bytes + 1);
     orders[owner].to_upload.push_back({object, number, begin, end - begin});
-    for (const Held& piece : pieces) {
+    for (const HeldRange& piece : pieces) {
       if (piece.rank != owner)
         orders[piece.rank].to_pass_on.push_back(
             {{object, number, piece.begin, piece.end - piece.begin}, owner});
@@ -57,7 +58,7 @@ void plan_object(std::uint32_t object, const std::vector<Held>& held, std::vecto
 
 std::vector<Orders> plan_objects(const std::vector<Ranges>& by_rank, const std::string& name,
                                  std::vector<std::string>& members) {
-  std::map<std::string, std::vector<Held>> by_member;
+  std::map<std::string, std::vector<HeldRange>> by_member;
   for (std::size_t rank = 0; rank < by_rank.size(); ++rank) {
     for (const auto& [member, ranges] : by_rank[rank]) {
       for (const auto& [begin, end] : ranges) by_member[member].push_back({begin, end, rank});
@@ -65,8 +66,8 @@ std::vector<Orders> plan_objects(const std::vector<Ranges>& by_rank, const std::
   }
   std::vector<Orders> orders(by_rank.size());
   for (auto& [member, held] : by_member) {
-    std::ranges::sort(held, {}, [](const Held& one) { return std::pair(one.begin, one.end); });
-    const auto overlap = [](const Held& a, const Held& b) { return a.end > b.begin; };
+    std::ranges::sort(held, {}, [](const HeldRange& one) { return std::pair(one.begin, one.end); });
+    const auto overlap = [](const HeldRange& a, const HeldRange& b) { return a.end > b.begin; };
     if (std::ranges::adjacent_find(held, overlap) != held.end())
       throw Error(name + member + " was written twice");
     plan_object(narrow<std::uint32_t>(members.size()), held, orders);
@@ -83,31 +84,31 @@ std::uint64_t part_bytes_for(std::uint64_t object_bytes) {
 
 void Staging::write(const std::string& member, std::uint64_t offset, std::string_view bytes) {
   constexpr std::uint64_t harmless_in_memory = 16 * mib;
-  auto& stretches = stretches_[member];
+  auto& staged_ranges = staged_ranges_[member];
   if (bytes.empty()) return;
   if (size_ + bytes.size() > harmless_in_memory) scratch_.check_takes_spills();
   if (!file_) file_ = scratch_.open_file();
   file_.write_at(size_, bytes);
-  const auto after = stretches.upper_bound(offset);
-  const auto before = after == stretches.begin() ? stretches.end() : std::prev(after);
+  const auto after = staged_ranges.upper_bound(offset);
+  const auto before = after == staged_ranges.begin() ? staged_ranges.end() : std::prev(after);
   const std::uint64_t reached =
-      before == stretches.end() ? 0 : before->first + before->second.bytes;
+      before == staged_ranges.end() ? 0 : before->first + before->second.bytes;
   if (reached > offset) throw Error(name_ + member + " was written twice");
-  if (before != stretches.end() && reached == offset &&
+  if (before != staged_ranges.end() && reached == offset &&
       before->second.at + before->second.bytes == size_) {
     before->second.bytes += bytes.size();
   } else {
-    stretches[offset] = {bytes.size(), size_};
+    staged_ranges[offset] = {bytes.size(), size_};
   }
   size_ += bytes.size();
 }
 
 void Staging::read(const std::string& member, std::uint64_t offset, std::span<char> to) const {
   std::ranges::fill(to, '\0');
-  const auto& stretches = stretches_.at(member);
-  auto next = stretches.upper_bound(offset);
-  if (next != stretches.begin()) --next;
-  for (; next != stretches.end() && next->first < offset + to.size(); ++next) {
+  const auto& staged_ranges = staged_ranges_.at(member);
+  auto next = staged_ranges.upper_bound(offset);
+  if (next != staged_ranges.begin()) --next;
+  for (; next != staged_ranges.end() && next->first < offset + to.size(); ++next) {
     const std::uint64_t begin = std::max(offset, next->first);
     const std::uint64_t end = std::min(offset + to.size(), next->first + next->second.bytes);
     if (begin < end)
@@ -115,18 +116,18 @@ void Staging::read(const std::string& member, std::uint64_t offset, std::span<ch
   }
 }
 
-Staging::Share Staging::share_out(Comm& comm, Exchange exchange) {
+Staging::PartsOfRank Staging::share_out(Comm& comm, Exchange exchange) {
   Ranges own;
-  for (const auto& [member, stretches] : stretches_) {
-    for (const auto& [offset, stretch] : stretches)
-      own[member].emplace_back(offset, offset + stretch.bytes);
-    if (stretches.empty()) own[member].emplace_back(0, 0);
+  for (const auto& [member, staged_ranges] : staged_ranges_) {
+    for (const auto& [offset, range] : staged_ranges)
+      own[member].emplace_back(offset, offset + range.bytes);
+    if (staged_ranges.empty()) own[member].emplace_back(0, 0);
   }
   std::vector<std::string> members;
   const Orders orders = ask_root(
       comm, own, [&](const std::vector<Ranges>& all) { return plan_objects(all, name_, members); });
   members = comm.broadcast(members);
-  for (const Part& part : orders.to_upload) stretches_[members[part.object]];
+  for (const Part& part : orders.to_upload) staged_ranges_[members[part.object]];
 
   using Item = std::tuple<std::uint32_t, std::uint64_t, std::string_view>;
   const auto produce = [&](Post post) {

@@ -8,7 +8,8 @@
 
 namespace rankfold::detail::s3 {
 
-Transfer::Transfer(CURLM* multi, const Settings& settings, const Request& request, Receive receive)
+Transfer::Transfer(CURLM* multi, const S3Settings& settings, const HttpRequest& request,
+                   Receive receive)
     : multi_(multi), request_(request), receive_(std::move(receive)) {
   if (!easy_) throw std::bad_alloc();
   address(settings);
@@ -34,7 +35,7 @@ void Transfer::add_header(const std::string& line) {
 }
 
 // By its defaults, libcurl verifies certificates and follows no redirect.
-void Transfer::address(const Settings& settings) {
+void Transfer::address(const S3Settings& settings) {
   std::string url = settings.url_of(request_.place);
   if (!settings.credentials.key_id.empty()) {
     for (const std::string& line :
@@ -85,24 +86,24 @@ void Transfer::connect_callbacks() {
 void Transfer::take_header(std::string_view line) {
   if (line.starts_with("HTTP/")) {
     take_until(line, " ");
-    answer_.status = parse_exactly<long>(line.substr(0, 3)).value_or(0);
-    answer_.headers.clear();
+    response_.status = parse_exactly<long>(line.substr(0, 3)).value_or(0);
+    response_.headers.clear();
   } else {
     const std::string name = ascii_lower(take_until(line, ":"));
-    answer_.headers[name] = trim(line);
+    response_.headers[name] = trim(line);
   }
 }
 
 std::size_t Transfer::take_body(std::string_view bytes) {
   constexpr std::size_t longest = 16 * mib;  // several times a page of the longest keys
   bytes_moved_ += bytes.size();
-  if (receive_ && answer_.is_good()) {
-    const Receipt receipt = receive_(answer_, bytes);
+  if (receive_ && response_.is_good()) {
+    const Receipt receipt = receive_(response_, bytes);
     is_paused_ = receipt == Receipt::no_room;
     return is_paused_ ? CURL_WRITEFUNC_PAUSE : (receipt == Receipt::taken ? bytes.size() : 0);
   }
-  answer_.body += bytes;
-  return answer_.body.size() <= longest ? bytes.size() : 0;
+  response_.body += bytes;
+  return response_.body.size() <= longest ? bytes.size() : 0;
 }
 
 void Transfer::resume() {
@@ -136,18 +137,18 @@ void Transfer::collect_finished(CURLM* multi) {
 void Transfer::finish(CURLcode result) {
   is_finished_ = true;
   // A server that refuses an upload may hang up in the middle of it.
-  if (result == CURLE_OK || !answer_.trouble.empty() || answer_.status >= 300) return;
-  answer_.trouble = error_[0] != '\0' ? error_.data() : curl_easy_strerror(result);
+  if (result == CURLE_OK || !response_.trouble.empty() || response_.status >= 300) return;
+  response_.trouble = error_[0] != '\0' ? error_.data() : curl_easy_strerror(result);
   if (result == CURLE_PEER_FAILED_VERIFICATION)
-    answer_.trouble += "; AWS_CA_BUNDLE can name a certificate to trust";
-  answer_.trouble_lasts = result == CURLE_PEER_FAILED_VERIFICATION ||
-                          result == CURLE_SSL_CACERT_BADFILE || result == CURLE_URL_MALFORMAT ||
-                          result == CURLE_WRITE_ERROR;
+    response_.trouble += "; AWS_CA_BUNDLE can name a certificate to trust";
+  response_.trouble_lasts = result == CURLE_PEER_FAILED_VERIFICATION ||
+                            result == CURLE_SSL_CACERT_BADFILE || result == CURLE_URL_MALFORMAT ||
+                            result == CURLE_WRITE_ERROR;
 }
 
-Answer& Transfer::answer() {
+HttpResponse& Transfer::response() {
   if (failure_) std::rethrow_exception(failure_);
-  return answer_;
+  return response_;
 }
 
 }  // namespace rankfold::detail::s3

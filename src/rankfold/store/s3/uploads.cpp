@@ -29,19 +29,19 @@ Uploads::~Uploads() {
   }
 }
 
-void Uploads::begin(const std::vector<Place>& places) {
-  for (const Place& place : places) uploads_.push_back({place});
+void Uploads::begin(const std::vector<ObjectPath>& places) {
+  for (const ObjectPath& place : places) uploads_.push_back({place});
   const auto make = [&](std::size_t i) {
-    return Request{.method = "POST",
-                   .place = places[i],
-                   .purpose = "write " + places[i].name(),
-                   .query = {{"uploads", ""}},
-                   .headers = {fmt::format("{}: {}", stamp_header, stamp_)},
-                   .expected_root = "InitiateMultipartUploadResult"};
+    return HttpRequest{.method = "POST",
+                       .place = places[i],
+                       .purpose = "write " + places[i].name(),
+                       .query = {{"uploads", ""}},
+                       .headers = {fmt::format("{}: {}", stamp_header, stamp_)},
+                       .expected_root = "InitiateMultipartUploadResult"};
   };
-  const auto take = [&](std::size_t i, const Request& request, const Answer& answer) {
-    answer.check(request, client_.settings());
-    uploads_[i].id = Xml(answer.body).text_of("UploadId");
+  const auto take = [&](std::size_t i, const HttpRequest& request, const HttpResponse& response) {
+    response.check(request, client_.settings());
+    uploads_[i].id = Xml(response.body).text_of("UploadId");
   };
   client_.ask_all(places.size(), make, take, to_the_end);  // or an id could be lost
 }
@@ -56,14 +56,14 @@ void Uploads::add_part(std::size_t upload, std::uint32_t number, std::string eta
   uploads_[upload].etags[number] = std::move(etag);
 }
 
-Request Uploads::request_to_complete(const Upload& upload, Taken taken) {
-  Request request{.method = "POST",
-                  .place = upload.place,
-                  .purpose = "write " + upload.place.name(),
-                  .query = {{"uploadId", upload.id}},
-                  .headers = {"Content-Type: application/xml"},
-                  .expected_root = "CompleteMultipartUploadResult"};
-  if (taken == Taken::refuse) request.headers.emplace_back("If-None-Match: *");
+HttpRequest Uploads::request_to_complete(const Upload& upload, IfExists taken) {
+  HttpRequest request{.method = "POST",
+                      .place = upload.place,
+                      .purpose = "write " + upload.place.name(),
+                      .query = {{"uploadId", upload.id}},
+                      .headers = {"Content-Type: application/xml"},
+                      .expected_root = "CompleteMultipartUploadResult"};
+  if (taken == IfExists::refuse) request.headers.emplace_back("If-None-Match: *");
   std::string parts;
   for (const auto& [number, etag] : upload.etags) {
     parts += fmt::format("<Part><PartNumber>{}</PartNumber><ETag>\"{}\"</ETag></Part>", number,
@@ -73,34 +73,35 @@ Request Uploads::request_to_complete(const Upload& upload, Taken taken) {
   return request;
 }
 
-void Uploads::take_completion(Upload& upload, Taken taken, const Request& request,
-                              const Answer& answer) {
+void Uploads::take_completion(Upload& upload, IfExists taken, const HttpRequest& request,
+                              const HttpResponse& response) {
   // An attempt may have worked though its answer was lost.
-  const Answer head = answer.is_good() ? Answer{} : client_.ask(head_of(upload.place), to_the_end);
-  upload.is_complete = answer.is_good() || head.header(stamp_header) == stamp_;
+  const HttpResponse head =
+      response.is_good() ? HttpResponse{} : client_.ask(head_of(upload.place), to_the_end);
+  upload.is_complete = response.is_good() || head.header(stamp_header) == stamp_;
   if (upload.is_complete) return;
-  const bool lacks_conditions = taken == Taken::refuse && answer.status == 501;
-  const bool has_conflict = taken == Taken::refuse && answer.status == 409;
-  if (answer.status == 412 || ((lacks_conditions || has_conflict) && head.is_good()))
+  const bool lacks_conditions = taken == IfExists::refuse && response.status == 501;
+  const bool has_conflict = taken == IfExists::refuse && response.status == 409;
+  if (response.status == 412 || ((lacks_conditions || has_conflict) && head.is_good()))
     throw Error(upload.place.name() + " already exists; add --overwrite to replace it");
   if (has_conflict)
     throw WriteConflict("cannot write " + upload.place.name() + ": others keep changing that key");
-  if (!lacks_conditions || head.status != 404) return answer.check(request, client_.settings());
+  if (!lacks_conditions || head.status != 404) return response.check(request, client_.settings());
   // That the key was free just now is all that such a server can tell.
-  const Request plain = request_to_complete(upload, Taken::replace);
-  take_completion(upload, Taken::replace, plain, client_.ask(plain, to_the_end));
+  const HttpRequest plain = request_to_complete(upload, IfExists::replace);
+  take_completion(upload, IfExists::replace, plain, client_.ask(plain, to_the_end));
 }
 
-void Uploads::complete(std::size_t first, std::size_t end, Taken taken) {
+void Uploads::complete(std::size_t first, std::size_t end, IfExists taken) {
   const auto make = [&](std::size_t i) { return request_to_complete(uploads_[first + i], taken); };
-  const auto take = [&](std::size_t i, const Request& request, const Answer& answer) {
-    take_completion(uploads_[first + i], taken, request, answer);
+  const auto take = [&](std::size_t i, const HttpRequest& request, const HttpResponse& response) {
+    take_completion(uploads_[first + i], taken, request, response);
   };
   client_.ask_all(end - first, make, take, to_the_end);
 }
 
 void Uploads::abort() {
-  std::vector<Request> requests;
+  std::vector<HttpRequest> requests;
   for (Upload& upload : uploads_) {
     if (upload.id.empty() || upload.is_complete) continue;
     requests.push_back({"DELETE",
@@ -112,15 +113,15 @@ void Uploads::abort() {
   send_deletions(requests.size(), [&](std::size_t i) { return requests[i]; });
 }
 
-Request request_for_part(const Place& place, const std::string& id, std::uint32_t number) {
+HttpRequest request_for_part(const ObjectPath& place, const std::string& id, std::uint32_t number) {
   return {"PUT",
           place,
           "write " + place.name(),
           {{"partNumber", std::to_string(number)}, {"uploadId", id}}};
 }
 
-void copy_objects(const Place& bucket, const std::vector<Object>& objects,
-                  const std::vector<Place>& targets) {
+void copy_objects(const ObjectPath& bucket, const std::vector<Object>& objects,
+                  const std::vector<ObjectPath>& targets) {
   std::vector<Part> parts;
   for (std::uint32_t i = 0; i < objects.size(); ++i) {
     const std::uint64_t size = objects[i].bytes;
@@ -134,7 +135,7 @@ void copy_objects(const Place& bucket, const std::vector<Object>& objects,
   const auto make = [&](std::size_t i) {
     const Part& part = parts[i];
     const Object& object = objects[part.object];
-    Request request = request_for_part(targets[part.object], ids[part.object], part.number);
+    HttpRequest request = request_for_part(targets[part.object], ids[part.object], part.number);
     if (part.bytes == 0) return request;
     request.purpose = "copy " + bucket.with_key(object.key).name();
     request.expected_root = "CopyPartResult";
@@ -145,14 +146,14 @@ void copy_objects(const Place& bucket, const std::vector<Object>& objects,
     return request;
   };
   Client& client = Client::of_this_thread();
-  const auto take = [&](std::size_t i, const Request& request, const Answer& answer) {
-    answer.check(request, client.settings());
+  const auto take = [&](std::size_t i, const HttpRequest& request, const HttpResponse& response) {
+    response.check(request, client.settings());
     uploads.add_part(
         parts[i].object, parts[i].number,
-        parts[i].bytes == 0 ? answer.header("etag") : Xml(answer.body).text_of("ETag"));
+        parts[i].bytes == 0 ? response.header("etag") : Xml(response.body).text_of("ETag"));
   };
   client.ask_all(parts.size(), make, take, to_the_end);
-  uploads.complete(0, uploads.size(), Uploads::Taken::replace);
+  uploads.complete(0, uploads.size(), Uploads::IfExists::replace);
 }
 
 }  // namespace rankfold::detail::s3

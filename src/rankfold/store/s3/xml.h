@@ -10,7 +10,7 @@ struct _xmlNode;
 
 namespace rankfold::detail::s3 {
 
-// An element of an answer. One that is missing has no name, children or text.
+// An element of a response. One that is missing has no name, children or text.
 class Xml {
  public:
   explicit Xml(std::string_view document);  // its root; missing if it is malformed

@@ -190,7 +190,7 @@ void check_s3_properties(const Arguments& arguments) {
   for (const auto& [property, variable] : replaced) {
     const std::string value = arguments.properties.word(property);
     if (value.empty()) continue;
-    const s3::Settings settings = s3::Settings::from(whole_environment());
+    const s3::S3Settings settings = s3::S3Settings::from(whole_environment());
     if (value == settings.credentials.key_id || settings.server().ends_with(value)) continue;
     throw UsageError(fmt::format("the property {} is not read; set the variable {} to its value",
                                  property, variable));

@@ -37,7 +37,7 @@ bool uses_hdfs(const Arguments& arguments) {
 
 Input& open_job_input(JobState& job, const Spec& spec) {
   InputOptions options = job.input_options();
-  options.cutting = [&spec](std::uint64_t bytes) { return spec.cutting(bytes); };
+  options.split_policy = [&spec](std::uint64_t bytes) { return spec.split_policy(bytes); };
   options.listing.enters_subdirectories = spec.enters_subdirectories;
   options.may_have_no_file = true;  // as in Hadoop
   if (uses_hdfs(spec.arguments)) options.listing.check_entry = hdfs::check_if_in_hdfs;

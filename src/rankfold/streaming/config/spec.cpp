@@ -195,7 +195,7 @@ void Spec::choose_output() {
   if (output_codec == Codec::none) refuse_class("a codec", name);
 }
 
-Cutting Spec::cutting(std::uint64_t input_bytes) const {
+SplitPolicy Spec::split_policy(std::uint64_t input_bytes) const {
   if (input_format == InputFormat::n_lines) return {UINT64_MAX, false, true};
   const Properties& properties = arguments.properties;
   const auto largest = properties.positive("mapreduce.input.fileinputformat.split.maxsize");

@@ -49,7 +49,7 @@ struct Spec {
   };
 
   explicit Spec(Arguments given);
-  Cutting cutting(std::uint64_t input_bytes) const;
+  SplitPolicy split_policy(std::uint64_t input_bytes) const;
 
   Arguments arguments;
   Program mapper;

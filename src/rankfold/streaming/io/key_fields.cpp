@@ -57,7 +57,7 @@ void reverse_order(Bytes& out, std::size_t start) {
 
 KeyFields::KeyFields(std::string_view options, std::string separator)
     : separator_(std::move(separator)) {
-  Range global;
+  KeyRange global;
   bool range_follows = false;
   for_each_word(options, [&](std::string_view word) {
     if (range_follows) {
@@ -69,23 +69,23 @@ KeyFields::KeyFields(std::string_view options, std::string separator)
     global.numeric |= word == "-n" || word == "-nr";  // Hadoop ignores "-rn"
     global.reverse |= word == "-r" || word == "-nr";
   });
-  for (Range& range : ranges_) {
+  for (KeyRange& range : ranges_) {
     if (!range.numeric && !range.reverse)
       range = {range.begin, range.end, global.numeric, global.reverse};
   }
   if (ranges_.empty() && !trim(options).empty()) ranges_.push_back(global);
 }
 
-KeyFields::Range KeyFields::parse_range(std::string_view text) {
+KeyFields::KeyRange KeyFields::parse_range(std::string_view text) {
   const std::string_view given = text;
-  Range range;
+  KeyRange range;
   bool valid = true;
   const auto number = [&] {
     const auto value = parse_exactly<std::uint32_t>(take_digits(text));
     valid &= value.has_value();
     return value.value_or(0);
   };
-  const auto read_position = [&](Position& position) {
+  const auto read_position = [&](KeyPosition& position) {
     position.field = number();
     if (take_char(text, '.')) position.byte = number();
     for (; text.starts_with('n') || text.starts_with('r'); text.remove_prefix(1))
@@ -100,7 +100,8 @@ KeyFields::Range KeyFields::parse_range(std::string_view text) {
   return range;
 }
 
-std::optional<std::string_view> KeyFields::select(std::string_view key, const Range& range) const {
+std::optional<std::string_view> KeyFields::select(std::string_view key,
+                                                  const KeyRange& range) const {
   const auto start_of = [&](std::size_t field) {
     std::size_t at = 0;
     for (; field > 1; --field) {
@@ -123,13 +124,13 @@ std::uint32_t KeyFields::hash(std::string_view key) const {
   if (ranges_.empty()) {
     for (const char16_t unit : to_utf16(key)) hash = 31 * hash + unit;
   }
-  for (const Range& range : ranges_) hash = java_hash(select(key, range).value_or(""), hash);
+  for (const KeyRange& range : ranges_) hash = java_hash(select(key, range).value_or(""), hash);
   return hash;
 }
 
 void KeyFields::append_order(Bytes& out, std::string_view key) const {
   if (ranges_.empty()) KeyWriter(out).visit(key);
-  for (const Range& range : ranges_) {
+  for (const KeyRange& range : ranges_) {
     const std::size_t start = out.size();
     const auto field = select(key, range);
     out.push_back(field ? 1 : 0);
@@ -137,8 +138,8 @@ void KeyFields::append_order(Bytes& out, std::string_view key) const {
       range.numeric ? append_numeric_order(out, *field, separator_) : KeyWriter(out).visit(*field);
     if (range.reverse) reverse_order(out, start);
   }
-  // Where Hadoop sees one key, as in Ann and Al or 1 and 1.0, each spelling stays together.
-  for (const Range& range : ranges_) {
+  // Where Hadoop sees one key, as in Ann and Al or 1 and 1.0, each form stays together.
+  for (const KeyRange& range : ranges_) {
     if (!range.numeric) continue;
     const std::size_t start = out.size();
     const std::string_view text = select(key, range).value_or("");

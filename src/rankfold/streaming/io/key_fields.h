@@ -21,20 +21,20 @@ class KeyFields {
   void append_order(Bytes& out, std::string_view key) const;
 
  private:
-  struct Position {
+  struct KeyPosition {
     std::size_t field = 0;  // at the end, 0 is the end of the key
     std::size_t byte = 0;   // at the end, 0 is the end of the field
   };
-  struct Range {
-    Position begin{1, 1};
-    Position end;
+  struct KeyRange {
+    KeyPosition begin{1, 1};
+    KeyPosition end;
     bool numeric = false;
     bool reverse = false;
   };
-  static Range parse_range(std::string_view text);
-  std::optional<std::string_view> select(std::string_view key, const Range& range) const;
+  static KeyRange parse_range(std::string_view text);
+  std::optional<std::string_view> select(std::string_view key, const KeyRange& range) const;
 
-  std::vector<Range> ranges_;
+  std::vector<KeyRange> ranges_;
   std::string separator_;
 };
 

@@ -10,23 +10,23 @@ namespace rankfold::detail::streaming {
 class MapInput {
  public:
   // Runs the mapper on a task's input, into a sink. Each attempt calls it once.
-  using Feed = FunctionRef<void(Task&, PairSink&)>;
+  using Feed = FunctionRef<void(TaskAttempt&, PairSink&)>;
   using RunTask = FunctionRef<void(std::uint64_t number, Feed feed)>;
 
-  MapInput(Site& site, Input& input);  // collective
+  MapInput(RankContext& context, Input& input);  // collective
 
   std::uint64_t tasks() const { return tasks_; }  // of all ranks
-  void run(Listener& listener, RunTask run_task);
+  void run(Observer& observer, RunTask run_task);
 
  private:
-  void deal_lines();
-  void run_line_tasks(Listener& listener, RunTask run_task);
+  void distribute_lines();
+  void run_line_tasks(Observer& observer, RunTask run_task);
 
-  Site& site_;
+  RankContext& context_;
   Input& input_;
   std::uint64_t tasks_;
   std::unique_ptr<LocalPairs> lines_;  // for NLineInputFormat, in order of task
-  bool are_lines_claimed_ = false;
+  bool are_lines_scheduled_ = false;
 };
 
 }  // namespace rankfold::detail::streaming

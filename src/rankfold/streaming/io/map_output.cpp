@@ -8,10 +8,10 @@ namespace rankfold::detail::streaming {
 
 template <class Write>
 void MapOutput::send(std::uint32_t partition, Write&& write) {
-  if (!held_) return route_.shuffle.add(partition % ranks_, write);
+  if (!held_) return target_.shuffle.add(partition % ranks_, write);
   encoded_.clear();
   write(encoded_);
-  task_.site.engine.check_pair_size(encoded_.size());
+  task_.context.engine.check_pair_size(encoded_.size());
   held_->append(encoded_.view());
 }
 
@@ -22,7 +22,7 @@ class MapOutput::Combined final : public PairSink {
       : output_(output), partition_(partition), narrowed_(combiner_narrows_keys(output.spec_)) {}
 
   void add(std::string_view key, std::string_view value) override {
-    PairFormat& format = output_.route_.format;
+    PairFormat& format = output_.target_.format;
     output_.send(partition_, [&](Bytes& out) {
       narrowed_ ? format.append_in_order(out, partition_, output_.number_, wide_order(key, value),
                                          {key, value})
@@ -39,7 +39,7 @@ class MapOutput::Combined final : public PairSink {
     wide_key_ = key;
     for (std::string_view rest = value; fields < mapped.key_fields && !rest.empty(); ++fields)
       (wide_key_ += mapped.output_separator) += take_until(rest, mapped.output_separator);
-    const std::string_view order = output_.route_.format.order_of({wide_key_, value});
+    const std::string_view order = output_.target_.format.order_of({wide_key_, value});
     const bool follows = key == last_key_ || fields < mapped.key_fields;
     if (!follows || order > last_order_) last_order_ = order;
     last_key_ = key;
@@ -54,34 +54,35 @@ class MapOutput::Combined final : public PairSink {
   std::string last_order_;
 };
 
-MapOutput::MapOutput(Route& route, Task& task, std::uint64_t number, bool holds_back)
-    : route_(route),
+MapOutput::MapOutput(ShuffleTarget& target, TaskAttempt& task, std::uint64_t number,
+                     bool holds_back)
+    : target_(target),
       task_(task),
-      spec_(task.site.spec),
+      spec_(task.context.spec),
       number_(number),
-      ranks_(static_cast<std::uint32_t>(task.site.engine.comm.size())) {
+      ranks_(static_cast<std::uint32_t>(task.context.engine.comm.size())) {
   if (!holds_back) return;
-  held_.emplace(task.site.engine.pool);
-  for (EncodedPair left_by_a_failure; route.uncombined.next(left_by_a_failure);) {
+  held_.emplace(task.context.engine.pool);
+  for (EncodedPair left_by_a_failure; target.uncombined.next(left_by_a_failure);) {
   }
 }
 
 void MapOutput::add(std::string_view key, std::string_view value) {
   ++emitted_;
-  const std::uint32_t partition = route_.format.partition_for(key);
+  const std::uint32_t partition = target_.format.partition_for(key);
   const auto write = [&](Bytes& out) {
-    route_.format.append(out, partition, number_, {key, value});
+    target_.format.append(out, partition, number_, {key, value});
   };
   if (!spec_.combiner) return send(partition, write);
   encoded_.clear();
   write(encoded_);
-  route_.uncombined.add_all(encoded_.view());
+  target_.uncombined.add_all(encoded_.view());
 }
 
 void MapOutput::add_numbered(std::int64_t key, std::string_view value) {
   if (!spec_.keys_keep_type) return PairSink::add_numbered(key, value);
   ++emitted_;
-  PairFormat& format = route_.format;
+  PairFormat& format = target_.format;
   const fmt::format_int digits(key);
   const PairFormat::Pair pair{{digits.data(), digits.size()}, value};
   const std::uint32_t partition = spec_.partitioner
@@ -93,10 +94,10 @@ void MapOutput::add_numbered(std::int64_t key, std::string_view value) {
 }
 
 void MapOutput::combine() {
-  for (SortedPairs pairs(route_.uncombined, {spec_, route_.map_tasks});
+  for (SortedPairs pairs(target_.uncombined, {spec_, target_.map_tasks});
        const auto partition = pairs.partition();) {
     Combined combined(*this, *partition);
-    const auto combiner = Step::start(task_, *spec_.combiner, combined);
+    const auto combiner = TaskStep::start(task_, *spec_.combiner, combined);
     pairs.take_records(*partition, [&](const EncodedPair& record) {
       const auto pair = pairs.pair_of(record);
       combiner->add(pair.key, pair.value);
@@ -107,12 +108,12 @@ void MapOutput::combine() {
 
 void MapOutput::finish() {
   if (spec_.combiner) combine();
-  task_.site.engine.report.counter("pairs_emitted") += emitted_;
+  task_.context.engine.report.counter("pairs_emitted") += emitted_;
   if (!held_) return;
   Spool::Reader reader(*held_, Spool::Reader::drain);
   for (EncodedPair record; reader.next(record);)
-    route_.shuffle.add(route_.format.partition_of(record) % ranks_,
-                       [&](Bytes& out) { out.append(record.whole); });
+    target_.shuffle.add(target_.format.partition_of(record) % ranks_,
+                        [&](Bytes& out) { out.append(record.whole); });
 }
 
 }  // namespace rankfold::detail::streaming

@@ -11,14 +11,14 @@ namespace rankfold::detail::streaming {
 class MapOutput final : public PairSink {
  public:
   // What the attempts of one rank share.
-  struct Route {
+  struct ShuffleTarget {
     std::uint64_t map_tasks;
     PairFormat format;
     Shuffle& shuffle;
     Sorter& uncombined;
   };
 
-  MapOutput(Route& route, Task& task, std::uint64_t number, bool holds_back);
+  MapOutput(ShuffleTarget& target, TaskAttempt& task, std::uint64_t number, bool holds_back);
 
   void add(std::string_view key, std::string_view value) override;
   void add_numbered(std::int64_t key, std::string_view value) override;
@@ -31,8 +31,8 @@ class MapOutput final : public PairSink {
   void send(std::uint32_t partition, Write&& write);
   void combine();
 
-  Route& route_;
-  Task& task_;
+  ShuffleTarget& target_;
+  TaskAttempt& task_;
   const Spec& spec_;
   std::uint64_t number_;
   std::uint32_t ranks_;

@@ -6,13 +6,13 @@
 
 namespace rankfold::detail::streaming {
 
-PartFile::PartFile(Site& site, std::uint64_t number, bool holds_back)
-    : site_(site), number_(number) {
-  if (holds_back) held_.emplace(site.engine.pool);
+PartFile::PartFile(RankContext& context, std::uint64_t number, bool holds_back)
+    : context_(context), number_(number) {
+  if (holds_back) held_.emplace(context.engine.pool);
 }
 
 void PartFile::finish() {
-  if (!site_.spec.writes_parts || (count_ == 0 && site_.spec.arguments.lazy_output)) return;
+  if (!context_.spec.writes_parts || (count_ == 0 && context_.spec.arguments.lazy_output)) return;
   if (held_) {
     for (Spool::Reader reader(*held_, Spool::Reader::drain); !reader.done();)
       write(reader.take_some());
@@ -21,26 +21,26 @@ void PartFile::finish() {
   compressor_->finish();
   file_.sync();
   file_ = File();
-  site_.engine.report.counter("lines_written") += count_;
+  context_.engine.report.counter("lines_written") += count_;
 }
 
 void PartFile::flush() {
-  if (site_.spec.writes_parts) held_ ? held_->append(lines_.view()) : write(lines_.view());
+  if (context_.spec.writes_parts) held_ ? held_->append(lines_.view()) : write(lines_.view());
   lines_.clear();
 }
 
 void PartFile::write(std::string_view lines) {
   if (!compressor_) {
-    const std::string name = site_.output.name_of_part(number_);
-    file_ =
-        File::open(site_.directory / name, O_WRONLY | O_CREAT | O_EXCL, site_.output.name() + name);
-    compressor_ = Compressor::create(site_.output.codec(), [this](std::string_view bytes) {
+    const std::string name = context_.output.name_of_part(number_);
+    file_ = File::open(context_.directory / name, O_WRONLY | O_CREAT | O_EXCL,
+                       context_.output.name() + name);
+    compressor_ = Compressor::create(context_.output.codec(), [this](std::string_view bytes) {
       file_.write_at(written_, bytes);
       written_ += bytes.size();
     });
   }
   compressor_->write(lines);
-  site_.engine.comm.poll();
+  context_.engine.comm.poll();
 }
 
 }  // namespace rankfold::detail::streaming

@@ -9,11 +9,11 @@ namespace rankfold::detail::streaming {
 // TextOutputFormat. With `holds_back`, nothing reaches the file before finish().
 class PartFile final : public PairSink {
  public:
-  PartFile(Site& site, std::uint64_t number, bool holds_back);
+  PartFile(RankContext& context, std::uint64_t number, bool holds_back);
 
   void add(std::string_view key, std::string_view value) override {
     lines_.append(key);
-    lines_.append(site_.spec.output_separator);
+    lines_.append(context_.spec.output_separator);
     add_key(value);
   }
   void add_key(std::string_view key) override {
@@ -28,7 +28,7 @@ class PartFile final : public PairSink {
   void flush();
   void write(std::string_view lines);
 
-  Site& site_;
+  RankContext& context_;
   std::uint64_t number_;
   std::uint64_t count_ = 0;
   Bytes lines_;

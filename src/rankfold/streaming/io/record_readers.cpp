@@ -13,9 +13,9 @@ namespace {
 
 using InputFormat = Spec::InputFormat;
 
-bool is_sequence_file(const Spec& spec, const Piece& piece) {
+bool is_sequence_file(const Spec& spec, const ShardReader& shard) {
   return spec.input_format == InputFormat::sequence_file ||
-         spec.input_format == InputFormat::sequence_file_as_text || looks_like_sequence_file(piece);
+         spec.input_format == InputFormat::sequence_file_as_text || looks_like_sequence_file(shard);
 }
 
 bool is_integer(std::string_view type) {
@@ -24,7 +24,7 @@ bool is_integer(std::string_view type) {
                             type) > 0;
 }
 
-void read_as_text(SequenceFile& file, Step& mapper) {
+void read_as_text(SequenceFile& file, TaskStep& mapper) {
   file.read([&](std::string_view key, std::string_view value) {
     mapper.add(writable_as_text(file.key_type(), key), writable_as_text(file.value_type(), value));
   });
@@ -32,7 +32,8 @@ void read_as_text(SequenceFile& file, Step& mapper) {
 
 // The Writables stay what they are until they meet a command, which gets a BytesWritable's own
 // bytes, or a part file, which leaves a NullWritable out.
-void read_as_writables(const Spec& spec, const Piece& piece, SequenceFile& file, Step& mapper) {
+void read_as_writables(const Spec& spec, const ShardReader& shard, SequenceFile& file,
+                       TaskStep& mapper) {
   const bool passes_through = spec.mapper.kind == Program::Kind::identity;
   const bool meets_command =
       !passes_through || spec.combiner || spec.reducer.kind == Program::Kind::command;
@@ -44,7 +45,7 @@ void read_as_writables(const Spec& spec, const Piece& piece, SequenceFile& file,
     throw Error(
         fmt::format("{}: pairs of {} and {} cannot be sorted as they are; give a -mapper, or "
                     "-inputformat SequenceFileAsTextInputFormat",
-                    piece.name(), file.key_type(), file.value_type()));
+                    shard.name(), file.key_type(), file.value_type()));
   }
   const auto text_of = [&](const std::string& type, std::string_view bytes) {
     return meets_command && type == "BytesWritable" ? writable_content(type, bytes)
@@ -63,34 +64,34 @@ void read_as_writables(const Spec& spec, const Piece& piece, SequenceFile& file,
 
 }  // namespace
 
-bool mapper_ignores_key(const Spec& spec, const Piece& piece) {
+bool mapper_ignores_key(const Spec& spec, const ShardReader& shard) {
   return spec.arguments.properties.boolean("stream.map.input.ignoreKey")
-      .value_or(spec.input_format == InputFormat::text && !is_sequence_file(spec, piece));
+      .value_or(spec.input_format == InputFormat::text && !is_sequence_file(spec, shard));
 }
 
-void read_records(const Spec& spec, Piece& piece, Step& mapper) {
-  piece.format = is_sequence_file(spec, piece) ? "sequencefile" : "text";
-  if (is_sequence_file(spec, piece)) {
-    SequenceFile file(piece);
+void read_records(const Spec& spec, ShardReader& shard, TaskStep& mapper) {
+  shard.format = is_sequence_file(spec, shard) ? "sequencefile" : "text";
+  if (is_sequence_file(spec, shard)) {
+    SequenceFile file(shard);
     const bool keeps_types = spec.input_format == InputFormat::sequence_file ||
                              spec.input_format == InputFormat::automatic;
-    keeps_types ? read_as_writables(spec, piece, file, mapper) : read_as_text(file, mapper);
+    keeps_types ? read_as_writables(spec, shard, file, mapper) : read_as_text(file, mapper);
   } else if (spec.input_format == InputFormat::key_value) {
-    read_lines(piece, [&](std::string_view line) {
+    read_lines(shard, [&](std::string_view line) {
       const std::string_view key = take_until(line, {&spec.key_value_separator, 1});
       mapper.add(key, line);
-      ++piece.records;
+      ++shard.records;
     });
   } else if (spec.input_format == InputFormat::marked) {
-    read_marked_records(piece, spec.record_begin, spec.record_end,
+    read_marked_records(shard, spec.record_begin, spec.record_end,
                         [&](std::string_view record) { mapper.add(record, ""); });
   } else if (!spec.record_delimiter.empty()) {
-    read_between(piece, spec.record_delimiter, [&](std::string_view record) {
-      mapper.add_numbered(static_cast<std::int64_t>(piece.offset_of(record.data())), record);
+    read_between(shard, spec.record_delimiter, [&](std::string_view record) {
+      mapper.add_numbered(static_cast<std::int64_t>(shard.offset_of(record.data())), record);
     });
   } else {
-    read_text_blocks(piece, Cut::lines,
-                     [&](std::string_view lines) { mapper.add_lines(lines, piece.offset()); });
+    read_text_blocks(shard, Cut::lines,
+                     [&](std::string_view lines) { mapper.add_lines(lines, shard.offset()); });
   }
 }
 

@@ -57,7 +57,7 @@ Command streaming_command() {
     settings.output.create_parents = true;
     streaming::describe_for_checkpoints(*arguments, settings.parameters);
   };
-  const Syntax syntax{take, apply, help, {"--output", "--compress", "--skip-bad"}};
+  const CustomSyntax syntax{take, apply, help, {"--output", "--compress", "--skip-bad"}};
   const auto declare = [syntax](Options& options) {
     options.syntax = syntax;
     options.resumable = true;

@@ -13,7 +13,7 @@
 namespace rankfold::detail::streaming {
 namespace {
 
-enum class Type {
+enum class AggregatorType {
   long_sum,
   long_max,
   long_min,
@@ -25,7 +25,7 @@ enum class Type {
   unknown
 };
 
-Type type_of(std::string_view key) {
+AggregatorType type_of(std::string_view key) {
   constexpr std::array<std::string_view, 8> names{
       "longvaluesum",   "longvaluemax",   "longvaluemin",   "doublevaluesum",
       "stringvaluemax", "stringvaluemin", "uniqvaluecount", "valuehistogram"};
@@ -34,29 +34,29 @@ Type type_of(std::string_view key) {
     return colon == name.size() && std::ranges::equal(name, key.substr(0, colon), {}, {},
                                                       [](char c) { return ascii_lower(c); });
   };
-  return static_cast<Type>(std::ranges::find_if(names, matches) - names.begin());
+  return static_cast<AggregatorType>(std::ranges::find_if(names, matches) - names.begin());
 }
 
 // Different items arrive one after another, since they are part of the sort key.
-class Aggregate final : public Step {
+class AggregateStep final : public TaskStep {
  public:
-  Aggregate(Task& task, bool combining, PairSink& next)
+  AggregateStep(TaskAttempt& task, bool combining, PairSink& next)
       : task_(task), combining_(combining), next_(next) {}
 
   void add(std::string_view key, std::string_view value) override {
     const bool first = !open_ || key != key_;
     if (first) start_key(key);
-    if (type_ == Type::long_sum) {
+    if (type_ == AggregatorType::long_sum) {
       whole_ = static_cast<std::int64_t>(static_cast<std::uint64_t>(whole_) +
                                          static_cast<std::uint64_t>(as_long(value)));
-    } else if (type_ == Type::long_max || type_ == Type::long_min) {
+    } else if (type_ == AggregatorType::long_max || type_ == AggregatorType::long_min) {
       if (const std::int64_t number = as_long(value);
-          first || (number > whole_) == (type_ == Type::long_max))
+          first || (number > whole_) == (type_ == AggregatorType::long_max))
         whole_ = number;
-    } else if (type_ == Type::double_sum) {
+    } else if (type_ == AggregatorType::double_sum) {
       real_ += as_double(value);
-    } else if (type_ == Type::string_max || type_ == Type::string_min) {
-      if (first || (to_utf16(value) > to_utf16(text_)) == (type_ == Type::string_max))
+    } else if (type_ == AggregatorType::string_max || type_ == AggregatorType::string_min) {
+      if (first || (to_utf16(value) > to_utf16(text_)) == (type_ == AggregatorType::string_max))
         text_ = value;
     } else {
       const std::string_view item = *aggregated_item(key, value);
@@ -69,7 +69,7 @@ class Aggregate final : public Step {
   void finish() override {
     if (!open_) return;
     open_ = false;
-    const bool has_items = type_ == Type::unique || type_ == Type::histogram;
+    const bool has_items = type_ == AggregatorType::unique || type_ == AggregatorType::histogram;
     if (has_items) end_item();
     if (!combining_ || !has_items)
       next_.add(combining_ ? key_ : key_.substr(key_.find(':') + 1), result());
@@ -86,7 +86,7 @@ class Aggregate final : public Step {
     open_ = true;
     key_ = key;
     type_ = type_of(key);
-    if (type_ == Type::unknown)
+    if (type_ == AggregatorType::unknown)
       fail("no aggregator is named; a mapper prints lines like LongValueSum:id, a tab and a value");
     whole_ = 0;
     real_ = 0;
@@ -115,18 +115,19 @@ class Aggregate final : public Step {
     const std::int64_t count = std::exchange(whole_, 0);
     ++items_;
     if (combining_) {
-      next_.add(key_, type_ == Type::unique ? text_ : fmt::format("{}\t{}", text_, count));
-    } else if (type_ == Type::histogram) {
+      next_.add(key_,
+                type_ == AggregatorType::unique ? text_ : fmt::format("{}\t{}", text_, count));
+    } else if (type_ == AggregatorType::histogram) {
       ++items_by_count_[count];
     }
   }
 
   std::string result() const {
-    if (type_ == Type::double_sum) return java_number(real_);
-    if (type_ == Type::string_max || type_ == Type::string_min) return text_;
-    if (type_ == Type::unique)
-      return std::to_string(std::min(items_, task_.site.spec.most_unique_values));
-    return type_ == Type::histogram ? histogram() : std::to_string(whole_);
+    if (type_ == AggregatorType::double_sum) return java_number(real_);
+    if (type_ == AggregatorType::string_max || type_ == AggregatorType::string_min) return text_;
+    if (type_ == AggregatorType::unique)
+      return std::to_string(std::min(items_, task_.context.spec.most_unique_values));
+    return type_ == AggregatorType::histogram ? histogram() : std::to_string(whole_);
   }
 
   std::string histogram() const {
@@ -149,12 +150,12 @@ class Aggregate final : public Step {
                        java_number(std::sqrt(squares / static_cast<double>(items_))));
   }
 
-  Task& task_;
+  TaskAttempt& task_;
   bool combining_;
   PairSink& next_;
   bool open_ = false;
   std::string key_;
-  Type type_ = Type::unknown;
+  AggregatorType type_ = AggregatorType::unknown;
   std::int64_t whole_ = 0;
   double real_ = 0;
   std::string text_;
@@ -165,13 +166,14 @@ class Aggregate final : public Step {
 }  // namespace
 
 std::optional<std::string_view> aggregated_item(std::string_view key, std::string_view value) {
-  const Type type = type_of(key);
-  if (type == Type::histogram) return value.substr(0, value.rfind('\t'));
-  return type == Type::unique ? std::optional(value) : std::nullopt;
+  const AggregatorType type = type_of(key);
+  if (type == AggregatorType::histogram) return value.substr(0, value.rfind('\t'));
+  return type == AggregatorType::unique ? std::optional(value) : std::nullopt;
 }
 
-std::unique_ptr<Step> start_aggregate(Task& task, const Program& program, PairSink& next) {
-  return std::make_unique<Aggregate>(task, program.role == "combiner", next);
+std::unique_ptr<TaskStep> start_aggregate(TaskAttempt& task, const Program& program,
+                                          PairSink& next) {
+  return std::make_unique<AggregateStep>(task, program.role == "combiner", next);
 }
 
 }  // namespace rankfold::detail::streaming

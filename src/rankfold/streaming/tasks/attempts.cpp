@@ -14,11 +14,11 @@ namespace fs = std::filesystem;
 // Where an attempt puts files of its own, which join the result only if it succeeds.
 class SideFiles : Immovable {
  public:
-  explicit SideFiles(Task& task)
-      : result_(task.site.directory),
+  explicit SideFiles(TaskAttempt& task)
+      : result_(task.context.directory),
         own_(result_ / ("_" + task.properties.word("mapreduce.task.attempt.id"))) {
     fs::create_directory(own_);
-    task.properties.set("mapreduce.task.output.dir", uri_in_job(task.site.spec, own_));
+    task.properties.set("mapreduce.task.output.dir", uri_in_job(task.context.spec, own_));
   }
   ~SideFiles() {
     std::error_code ignored;
@@ -46,19 +46,20 @@ class SideFiles : Immovable {
 
 }  // namespace
 
-Attempts::Attempts(Site& site, bool is_map, std::uint64_t tasks)
-    : site_(site),
+Attempts::Attempts(RankContext& context, bool is_map, std::uint64_t tasks)
+    : context_(context),
       is_map_(is_map),
       side_(is_map ? "map" : "reduce"),
       tasks_(tasks),
-      tolerance_(is_map ? site.spec.map_tolerance : site.spec.reduce_tolerance),
-      kept_count_(site.engine, failed_, std::plus{}),
-      kept_first_(site.engine, first_failure_, std::ranges::min) {}
+      tolerance_(is_map ? context.spec.map_tolerance : context.spec.reduce_tolerance),
+      saved_count_(context.engine, failed_, std::plus{}),
+      saved_first_(context.engine, first_failure_, std::ranges::min) {}
 
-void Attempts::run(std::uint64_t number, Listener& listener, FunctionRef<void(Task&)> attempt) {
-  ++site_.engine.report.counter(side_ + "_tasks");
+void Attempts::run(std::uint64_t number, Observer& observer,
+                   FunctionRef<void(TaskAttempt&)> attempt) {
+  ++context_.engine.report.counter(side_ + "_tasks");
   for (std::uint64_t tried = 1;; ++tried) {
-    Task task(site_, is_map_, number, tried - 1, listener);
+    TaskAttempt task(context_, is_map_, number, tried - 1, observer);
     try {
       return try_once(task, attempt);
     } catch (const TaskFailure& error) {
@@ -69,19 +70,19 @@ void Attempts::run(std::uint64_t number, Listener& listener, FunctionRef<void(Ta
   }
 }
 
-void Attempts::try_once(Task& task, FunctionRef<void(Task&)> attempt) {
+void Attempts::try_once(TaskAttempt& task, FunctionRef<void(TaskAttempt&)> attempt) {
   std::optional<SideFiles> side_files;
   if (may_fail()) side_files.emplace(task);
   attempt(task);
   if (side_files) side_files->keep();
   for (const auto& [name, amount] : task.counters)
-    site_.engine.report.job_counter(name.first + "." + name.second) += amount;
-  add_counts(site_.counters, task.counters);
+    context_.engine.report.job_counter(name.first + "." + name.second) += amount;
+  add_counts(context_.counters, task.counters);
 }
 
-bool Attempts::gives_up(const Task& task, std::uint64_t number, std::uint64_t tried,
+bool Attempts::gives_up(const TaskAttempt& task, std::uint64_t number, std::uint64_t tried,
                         const Error& error) {
-  ++site_.engine.report.counter("failed_" + side_ + "_attempts");
+  ++context_.engine.report.counter("failed_" + side_ + "_attempts");
   const bool is_last = tried >= tolerance_.attempts || !task.can_repeat;
   if (is_last) {
     const std::string message =
@@ -89,7 +90,7 @@ bool Attempts::gives_up(const Task& task, std::uint64_t number, std::uint64_t tr
     check_share(++failed_, message);
     first_failure_ = std::min(first_failure_, std::pair(number, message));
   }
-  if (!site_.quiet) {
+  if (!context_.quiet) {
     fmt::print(stderr, "rankfold streaming: attempt {} of {} task {} failed: {}\n", tried, side_,
                number, error.what());
   }
@@ -105,13 +106,13 @@ void Attempts::check_share(std::uint64_t failed, const std::string& message) con
 
 void Attempts::conclude() {
   if (tolerance_.failed_percent == 0) return;
-  Comm& comm = site_.engine.comm;
+  Comm& comm = context_.engine.comm;
   const std::uint64_t failed = comm.sum(failed_);
   if (failed == 0) return;
   if (comm.min(first_failure_.first) == first_failure_.first)
     check_share(failed, first_failure_.second);
-  site_.engine.report.note(fmt::format("{} of {} failed, and the result lacks their output", failed,
-                                       show_count(tasks_, side_ + " task")));
+  context_.engine.report.note(fmt::format("{} of {} failed, and the result lacks their output",
+                                          failed, show_count(tasks_, side_ + " task")));
 }
 
 }  // namespace rankfold::detail::streaming

@@ -123,7 +123,7 @@ bool Child::pump(std::string_view& unwritten) {
   return true;
 }
 
-void Child::read_from(Stream& stream) {
+void Child::read_from(ChildStream& stream) {
   char* const to = stream.pending.room(read_bytes);
   const ssize_t got = read(stream.file.descriptor(), to, read_bytes);
   if (got < 0 && errno != EAGAIN && errno != EINTR) throw_errno("read", "a child's output");
@@ -142,7 +142,7 @@ void Child::read_from(Stream& stream) {
   }
 }
 
-void Child::deliver(Stream& stream, std::size_t length) {
+void Child::deliver(ChildStream& stream, std::size_t length) {
   if (length == 0) return;
   const std::string_view all = stream.pending.view();
   (&stream == &output_ ? handlers_.output : handlers_.errors)(all.substr(0, length));

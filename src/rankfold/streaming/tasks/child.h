@@ -36,13 +36,13 @@ class Child : Immovable {
   bool timed_out() const { return timed_out_; }  // and was killed
 
  private:
-  struct Stream {
+  struct ChildStream {
     File file;
     Bytes pending;
   };
   bool pump(std::string_view& unwritten);
-  void read_from(Stream& stream);
-  void deliver(Stream& stream, std::size_t length);
+  void read_from(ChildStream& stream);
+  void deliver(ChildStream& stream, std::size_t length);
   std::optional<bool> succeeded() const;  // nothing while it runs
   bool is_over() const;
   void check_timeout();
@@ -52,8 +52,8 @@ class Child : Immovable {
   Rules rules_;
   Handlers handlers_;
   File input_;
-  Stream output_;
-  Stream errors_;
+  ChildStream output_;
+  ChildStream errors_;
   pid_t process_ = 0;
   Clock::time_point last_sign_of_life_ = Clock::now();
   bool timed_out_ = false;

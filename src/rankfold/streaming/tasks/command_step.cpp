@@ -22,27 +22,27 @@ constexpr std::size_t write_bytes = 256 * kib;
 constexpr std::size_t log_bytes = 64 * kib;
 constexpr std::size_t shown_on_failure = 2 * kib;
 
-class CommandStep final : public Step {
+class CommandStep final : public TaskStep {
  public:
-  CommandStep(Task& task, const Program& program, PairSink& next)
+  CommandStep(TaskAttempt& task, const Program& program, PairSink& next)
       : task_(task),
         program_(program),
         protocol_(program.protocol),
         next_(next),
         ignores_key_(program.role == "mapper" && task.ignores_key && !protocol_.reads_keys_only),
         child_(program.argv,
-               {.variables = command_environment(task.site.spec, task.properties, task.is_map,
+               {.variables = command_environment(task.context.spec, task.properties, task.is_map,
                                                  task.directory),
                 .directory = task.directory,
-                .cores = task.site.cores},
-               task.site.workspace,
-               {task.site.engine.record_limit, task.site.spec.status_matters,
-                task.site.spec.timeout_seconds},
+                .cores = task.context.cores},
+               task.context.workspace,
+               {task.context.engine.record_limit, task.context.spec.status_matters,
+                task.context.spec.timeout_seconds},
                {[this](std::string_view lines) { take_output(lines); },
                 [this](std::string_view lines) { take_errors(lines); },
                 [this] {
-                  task_.site.engine.comm.poll();
-                  task_.listener.consumed(0);
+                  task_.context.engine.comm.poll();
+                  task_.observer.consumed(0);
                 }}) {}
 
   void add(std::string_view key, std::string_view value) override {
@@ -56,7 +56,7 @@ class CommandStep final : public Step {
   }
 
   void add_lines(std::string_view lines, std::uint64_t offset) override {
-    if (!ignores_key_ || lines.find('\r') != npos) return Step::add_lines(lines, offset);
+    if (!ignores_key_ || lines.find('\r') != npos) return TaskStep::add_lines(lines, offset);
     lines_.append(lines);
     if (!lines.ends_with('\n')) lines_.push_back('\n');
     if (lines_.size() >= write_bytes) flush();
@@ -67,8 +67,8 @@ class CommandStep final : public Step {
     finished_ = true;
     child_.write(lines_.view());
     const int status = child_.finish();
-    if (child_.timed_out() || (status != 0 && task_.site.spec.status_matters)) fail(status);
-    if (!task_.site.quiet) std::fwrite(log_.data(), 1, log_.size(), stderr);
+    if (child_.timed_out() || (status != 0 && task_.context.spec.status_matters)) fail(status);
+    if (!task_.context.quiet) std::fwrite(log_.data(), 1, log_.size(), stderr);
   }
 
  private:
@@ -122,12 +122,12 @@ class CommandStep final : public Step {
   bool report(std::string_view line) {
     constexpr std::string_view counter = "counter:";
     constexpr std::string_view status = "status:";
-    if (!line.starts_with(task_.site.spec.reporter_prefix)) return false;
-    line.remove_prefix(task_.site.spec.reporter_prefix.size());
-    Report& report = task_.site.engine.report;
+    if (!line.starts_with(task_.context.spec.reporter_prefix)) return false;
+    line.remove_prefix(task_.context.spec.reporter_prefix.size());
+    Report& report = task_.context.engine.report;
     if (line.starts_with(status)) {
-      task_.site.status = trim(line.substr(status.size(), 200));
-      report.progress().set_status(task_.site.status);
+      task_.context.status = trim(line.substr(status.size(), 200));
+      report.progress().set_status(task_.context.status);
       return true;
     }
     if (!line.starts_with(counter)) return false;
@@ -150,7 +150,7 @@ class CommandStep final : public Step {
     if (child_.timed_out())
       return fmt::format(
           "was stopped after {} s without reading or writing (mapreduce.task.timeout)",
-          task_.site.spec.timeout_seconds);
+          task_.context.spec.timeout_seconds);
     return WIFSIGNALED(status) ? fmt::format("was killed by signal {} ({})", WTERMSIG(status),
                                              strsignal(WTERMSIG(status)))
                                : fmt::format("exited with status {}", WEXITSTATUS(status));
@@ -164,7 +164,7 @@ class CommandStep final : public Step {
                                   log.empty() ? "" : ". Its standard error ends:\n", log));
   }
 
-  Task& task_;
+  TaskAttempt& task_;
   const Program& program_;
   const Protocol& protocol_;
   PairSink& next_;
@@ -177,7 +177,7 @@ class CommandStep final : public Step {
 
 }  // namespace
 
-std::unique_ptr<Step> start_command(Task& task, const Program& program, PairSink& next) {
+std::unique_ptr<TaskStep> start_command(TaskAttempt& task, const Program& program, PairSink& next) {
   return std::make_unique<CommandStep>(task, program, next);
 }
 

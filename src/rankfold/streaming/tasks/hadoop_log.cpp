@@ -55,11 +55,11 @@ std::string counters_block(const Counters& counters) {
 
 }  // namespace
 
-void print_hadoop_log_at_end(JobState& job, const Site& site, Counters totals) {
+void print_hadoop_log_at_end(JobState& job, const RankContext& context, Counters totals) {
   job.after_summary = [&job, counters = std::move(totals),
-                       id = site.properties.word("mapreduce.job.id"),
-                       reduces = site.spec.reducers > 0,
-                       directory = uri_in_job(site.spec, site.output.place())]() mutable {
+                       id = context.properties.word("mapreduce.job.id"),
+                       reduces = context.spec.reducers > 0,
+                       directory = uri_in_job(context.spec, context.output.place())]() mutable {
     add_framework_counters(counters, job.report.total().counters, reduces);
     log_info("mapreduce.Job", "Job " + id + " completed successfully");
     log_info("mapreduce.Job", counters_block(counters));

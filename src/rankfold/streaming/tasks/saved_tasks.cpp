@@ -98,10 +98,10 @@ void depend_on_programs(Journal& journal, const Arguments& arguments) {
   journal.depends_on("the program's file", files);
 }
 
-void move_files_to(LocalPairs& saved, Site& site) {
-  Comm& comm = site.engine.comm;
-  const std::filesystem::path& top = site.directory;
-  const bool is_shared = site.output.local_path().has_value();
+void move_files_to(LocalPairs& saved, RankContext& context) {
+  Comm& comm = context.engine.comm;
+  const std::filesystem::path& top = context.directory;
+  const bool is_shared = context.output.local_path().has_value();
   comm.barrier();
   std::vector<std::vector<std::string>> shares(is_shared ? (comm.is_root() ? comm.ranks() : 0) : 1);
   if (!shares.empty()) {
@@ -114,17 +114,17 @@ void move_files_to(LocalPairs& saved, Site& site) {
     move_file_to(saved, top, name);
 }
 
-void put_files_back(Pairs& saved, Site& site) {
+void put_files_back(Pairs& saved, RankContext& context) {
   namespace fs = std::filesystem;
-  const fs::path& top = site.directory;
-  site.engine.comm.barrier();
+  const fs::path& top = context.directory;
+  context.engine.comm.barrier();
   File file;
   const auto close_file = [&] {
     if (file) file.sync();
     file = File();
   };
-  Listener nobody;
-  saved.own(Order::any).scan(Spool::Reader::drain, nobody, [&](const EncodedPair& record) {
+  Observer no_observer;
+  saved.own(Order::any).scan(Spool::Reader::drain, no_observer, [&](const EncodedPair& record) {
     if (record.key.empty()) return;
     if (record.key[0] == more_of_file) return file.write(record.value);
     close_file();
@@ -132,7 +132,7 @@ void put_files_back(Pairs& saved, Site& site) {
     fs::create_directories(record.key[0] == new_directory ? path : path.parent_path());
     if (record.key[0] == new_link) fs::create_symlink(record.value, path);
     if (record.key[0] == new_file)
-      file = File::open(path, O_WRONLY | O_CREAT | O_TRUNC, site.output.name());
+      file = File::open(path, O_WRONLY | O_CREAT | O_TRUNC, context.output.name());
   });
   close_file();
 }

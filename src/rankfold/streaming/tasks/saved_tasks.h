@@ -17,7 +17,7 @@ inline StageKind stage_of_tasks(const char* name) {
 }
 
 // Both are collective.
-void move_files_to(LocalPairs& saved, Site& site);
-void put_files_back(Pairs& saved, Site& site);
+void move_files_to(LocalPairs& saved, RankContext& context);
+void put_files_back(Pairs& saved, RankContext& context);
 
 }  // namespace rankfold::detail::streaming

@@ -8,7 +8,7 @@
 namespace rankfold::detail::streaming {
 namespace {
 
-class Identity : public Step {
+class Identity : public TaskStep {
  public:
   explicit Identity(PairSink& next) : next_(next) {}
   void add(std::string_view key, std::string_view value) override { next_.add(key, value); }
@@ -28,10 +28,11 @@ void PairSink::add_numbered(std::int64_t key, std::string_view value) {
   add({digits.data(), digits.size()}, value);
 }
 
-Task::Task(Site& home, bool maps, std::uint64_t number, std::uint64_t attempt, Listener& pacer)
-    : site(home),
+TaskAttempt::TaskAttempt(RankContext& home, bool maps, std::uint64_t number, std::uint64_t attempt,
+                         Observer& of_pass)
+    : context(home),
       is_map(maps),
-      listener(pacer),
+      observer(of_pass),
       input(fmt::format("partition {}", number)),
       properties(home.properties),
       directory(home.workspace.start_task()) {
@@ -42,13 +43,14 @@ Task::Task(Site& home, bool maps, std::uint64_t number, std::uint64_t attempt, L
   properties.set("mapreduce.task.attempt.id", fmt::format("attempt_{}_{}", id, attempt));
 }
 
-std::unique_ptr<Step> Step::start(Task& task, const Program& program, PairSink& next) {
+std::unique_ptr<TaskStep> TaskStep::start(TaskAttempt& task, const Program& program,
+                                          PairSink& next) {
   if (program.kind == Program::Kind::identity) return std::make_unique<Identity>(next);
   return (program.kind == Program::Kind::command ? start_command : start_aggregate)(task, program,
                                                                                     next);
 }
 
-void Step::add_lines(std::string_view lines, std::uint64_t offset) {
+void TaskStep::add_lines(std::string_view lines, std::uint64_t offset) {
   for_each_line(lines, [&](std::string_view line) {
     add_numbered(static_cast<std::int64_t>(offset) + (line.data() - lines.data()), line);
   });

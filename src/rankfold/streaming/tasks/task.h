@@ -31,7 +31,7 @@ class TaskFailure : public Error {
 using Counters = std::map<std::pair<std::string, std::string>, std::uint64_t>;  // by group and name
 
 // What the tasks of one rank share.
-struct Site {
+struct RankContext {
   Engine& engine;
   const Spec& spec;
   Workspace& workspace;
@@ -46,12 +46,13 @@ struct Site {
 };
 
 // One attempt at a task.
-struct Task {
-  Task(Site& home, bool maps, std::uint64_t number, std::uint64_t attempt, Listener& pacer);
+struct TaskAttempt {
+  TaskAttempt(RankContext& home, bool maps, std::uint64_t number, std::uint64_t attempt,
+              Observer& of_pass);
 
-  Site& site;
+  RankContext& context;
   bool is_map;
-  Listener& listener;
+  Observer& observer;
   std::string input;  // for messages
   Properties properties;
   std::string directory;
@@ -61,16 +62,17 @@ struct Task {
 };
 
 // Runs a mapper, combiner or reducer on the pairs that it is given, and passes its own to `next`.
-class Step : public PairSink {
+class TaskStep : public PairSink {
  public:
-  static std::unique_ptr<Step> start(Task& task, const Program& program, PairSink& next);
+  static std::unique_ptr<TaskStep> start(TaskAttempt& task, const Program& program, PairSink& next);
 
   // Whole lines of TextInputFormat, the first of them at `offset`.
   virtual void add_lines(std::string_view lines, std::uint64_t offset);
 };
 
-std::unique_ptr<Step> start_command(Task& task, const Program& program, PairSink& next);
-std::unique_ptr<Step> start_aggregate(Task& task, const Program& program, PairSink& next);
+std::unique_ptr<TaskStep> start_command(TaskAttempt& task, const Program& program, PairSink& next);
+std::unique_ptr<TaskStep> start_aggregate(TaskAttempt& task, const Program& program,
+                                          PairSink& next);
 
 // For the aggregators that count different values, the part of a value to sort by.
 std::optional<std::string_view> aggregated_item(std::string_view key, std::string_view value);

@@ -15,9 +15,9 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::uint64_t largest_copied = 64 * mib;
-constexpr std::size_t unpacking_memory = 256 * mib;
+constexpr std::size_t extraction_memory = 256 * mib;
 
-constexpr const char* keeper_script = R"(
+constexpr const char* watchdog_script = R"(
 trap '' HUP INT TERM USR1
 group=0
 while read -r line; do group=$line; done
@@ -32,7 +32,7 @@ fs::path new_directory_in(const std::string& scratch) {
   return pattern;
 }
 
-void unpack_members(BufferedReader& in, const std::string& name, const fs::path& directory) {
+void extract_members(BufferedReader& in, const std::string& name, const fs::path& directory) {
   if (!is_archive(in.peek(512))) throw Error(name + " is not a zip, jar or tar archive");
   const auto inside = [&](const fs::path& member) {
     fs::path path = directory;
@@ -48,7 +48,7 @@ void unpack_members(BufferedReader& in, const std::string& name, const fs::path&
       fs::remove(path);  // never write through a link
     return path;
   };
-  ArchiveReader archive(in, name, unpacking_memory);
+  ArchiveReader archive(in, name, extraction_memory);
   std::vector<char> buffer(64 * kib);
   while (const auto member = archive.next()) {
     using Kind = ArchiveReader::Kind;
@@ -68,15 +68,15 @@ void unpack_members(BufferedReader& in, const std::string& name, const fs::path&
   }
 }
 
-void unpack_archive(const std::string& path, const fs::path& directory) {
+void extract_archive(const std::string& path, const fs::path& directory) {
   FileSource file(path);
   BufferedReader raw(file);
   fs::create_directory(directory);
   const Codec codec = recognize_codec(raw.peek(512), path);
-  if (codec == Codec::none) return unpack_members(raw, path, directory);
-  const auto plain = decompress(codec, raw, path, unpacking_memory);
+  if (codec == Codec::none) return extract_members(raw, path, directory);
+  const auto plain = decompress(codec, raw, path, extraction_memory);
   BufferedReader in(*plain);
-  unpack_members(in, path, directory);
+  extract_members(in, path, directory);
 }
 
 // An object, or all below a prefix. Names such as __init__.py are not hidden here.
@@ -106,34 +106,34 @@ void check_links_below(const fs::path& directory) {
 
 }  // namespace
 
-Workspace::Keeper::Keeper(const std::string& directory)
-    : process(spawn({"/bin/sh", "-c", keeper_script, "rankfold-keeper", directory},
+Workspace::Watchdog::Watchdog(const std::string& directory)
+    : process(spawn({"/bin/sh", "-c", watchdog_script, "rankfold-keeper", directory},
                     {.variables = {{"PATH", child_environment()["PATH"] + ":/usr/bin:/bin"}},
                      .input = &orders.reader})) {}
 
-Workspace::Keeper::~Keeper() {
+Workspace::Watchdog::~Watchdog() {
   orders.writer = File();
   wait_for_exit(process);
 }
 
 Workspace::Workspace(const std::string& scratch)
-    : root_(new_directory_in(scratch)), keeper_(root_), shipped_(root_ / "shipped") {
+    : root_(new_directory_in(scratch)), watchdog_(root_), shipped_(root_ / "shipped") {
   fs::create_directory(output_directory());
 }
 
 // Scripts are copied, so that they can be made executable and can import one another.
-void Workspace::unpack(const std::vector<Shipped>& shipped) {
+void Workspace::extract(const std::vector<Shipped>& shipped) {
   fs::create_directory(shipped_);
   for (const Shipped& item : shipped) {
     const fs::path target = shipped_ / item.link_name;
     if (!store_of(item.path).is_local()) {
-      (item.is_archive ? unpack_archive : download)(item.path, target);
+      (item.is_archive ? extract_archive : download)(item.path, target);
       continue;
     }
     File::open(item.path, O_RDONLY | O_NONBLOCK);
     if (fs::is_directory(item.path)) check_links_below(item.path);
     if (item.is_archive) {
-      unpack_archive(item.path, target);
+      extract_archive(item.path, target);
     } else if (fs::is_regular_file(item.path) && fs::file_size(item.path) <= largest_copied) {
       fs::copy_file(item.path, target);
       fs::permissions(target, fs::perms::owner_read | fs::perms::owner_exec);
@@ -155,14 +155,14 @@ fs::path Workspace::start_task() {
 }
 
 void Workspace::watch(pid_t group) const noexcept {
-  dprintf(keeper_.orders.writer.descriptor(), "%d\n", group);
+  dprintf(watchdog_.orders.writer.descriptor(), "%d\n", group);
 }
 
 std::shared_ptr<Workspace> make_workspace(Comm& comm, int first_on_node, const std::string& scratch,
                                           const std::vector<Shipped>& shipped) {
   auto workspace = std::make_shared<Workspace>(scratch);
   const bool is_first = first_on_node == comm.rank();
-  if (is_first) workspace->unpack(shipped);
+  if (is_first) workspace->extract(shipped);
   using Offer = std::pair<int, std::string>;
   const std::string shared =
       ask_root(comm, Offer(first_on_node, workspace->shipped_directory()),
@@ -174,7 +174,8 @@ std::shared_ptr<Workspace> make_workspace(Comm& comm, int first_on_node, const s
                  return answers;
                });
   std::error_code unseen;  // as where each rank has a container of its own
-  fs::is_directory(shared, unseen) ? workspace->use_shipped_in(shared) : workspace->unpack(shipped);
+  fs::is_directory(shared, unseen) ? workspace->use_shipped_in(shared)
+                                   : workspace->extract(shipped);
   return workspace;
 }
 

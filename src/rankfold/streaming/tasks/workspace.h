@@ -16,7 +16,7 @@ class Workspace : Immovable {
  public:
   explicit Workspace(const std::string& scratch);
 
-  void unpack(const std::vector<Shipped>& shipped);
+  void extract(const std::vector<Shipped>& shipped);
   void use_shipped_in(std::filesystem::path directory) { shipped_ = std::move(directory); }
 
   const std::filesystem::path& shipped_directory() const { return shipped_; }
@@ -27,15 +27,15 @@ class Workspace : Immovable {
   void watch(pid_t group) const noexcept;
 
  private:
-  struct Keeper : Immovable {
-    explicit Keeper(const std::string& directory);
-    ~Keeper();
+  struct Watchdog : Immovable {
+    explicit Watchdog(const std::string& directory);
+    ~Watchdog();
     Pipe orders;
     pid_t process;
   };
 
   std::filesystem::path root_;
-  Keeper keeper_;
+  Watchdog watchdog_;
   std::filesystem::path shipped_;
   std::filesystem::path task_;
   std::uint64_t tasks_ = 0;

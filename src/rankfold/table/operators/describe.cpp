@@ -144,9 +144,9 @@ class ColumnSummary {
 constexpr char example_record = 'e';
 constexpr char summary_record = 's';
 
-class Describe final : public Operator {
+class DescribeOperator final : public Operator {
  public:
-  Describe(PlanContext& context, const PlanNode& node, const DescribeNode& describe)
+  DescribeOperator(PlanContext& context, const PlanNode& node, const DescribeNode& describe)
       : context_(context), node_(describe) {
     OperatorPtr input = open(context, node.inputs[0]);
     const std::size_t count = describe.columns.size();
@@ -183,7 +183,7 @@ class Describe final : public Operator {
                        {.add = add, .flush = flush, .loading = Loading::renumbered});
   }
 
-  void run(Listener& listener, VisitBatch visit) override {
+  void run(Observer& observer, VisitBatch visit) override {
     Engine& engine = context_.engine;
     const Phase phase(engine.report, "reduce");
     const std::shared_ptr<Pairs> records = std::move(records_);
@@ -191,7 +191,7 @@ class Describe final : public Operator {
     const auto sorter = sample_sort(records->own(Order::any), [](std::string_view key) {
       return Together{column_in(key).size()};
     });
-    listener.start_segment(static_cast<std::uint32_t>(engine.comm.rank()));
+    observer.start_segment(static_cast<std::uint32_t>(engine.comm.rank()));
     EncodedPair record;
     for (bool more = sorter->next(record); more;) {
       const std::string key(column_in(record.key));
@@ -234,7 +234,7 @@ class Describe final : public Operator {
 }  // namespace
 
 OperatorPtr open_step(PlanContext& context, const PlanNode& node, const DescribeNode& describe) {
-  return std::make_unique<Describe>(context, node, describe);
+  return std::make_unique<DescribeOperator>(context, node, describe);
 }
 
 }  // namespace rankfold::detail

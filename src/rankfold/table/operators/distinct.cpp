@@ -7,17 +7,18 @@ namespace {
 
 // The rows stay where they were read. Their keys are sorted, each with its row's position, and all
 // but the first position of each key are left out.
-class Distinct final : public Operator {
+class DistinctOperator final : public Operator {
  public:
-  Distinct(PlanContext& context, const PlanNode& node, const DistinctNode& distinct)
+  DistinctOperator(PlanContext& context, const PlanNode& node, const DistinctNode& distinct)
       : layout_(context.plan.columns, node.outputs) {
     store(context, open(context, node.inputs[0]), distinct.key);
-    repeats_ = run_stage(context.engine, {.name = "distinct"},
-                         [&](StageRun&) { return Made{positions_of_repeats(context.engine)}; });
+    repeats_ = run_stage(context.engine, {.name = "distinct"}, [&](StageRun&) {
+      return StageResult{positions_of_repeats(context.engine)};
+    });
   }
 
-  void run(Listener& listener, VisitBatch visit) override {
-    CountedRows(stored_, layout_).run_except(*repeats_, listener, visit);
+  void run(Observer& observer, VisitBatch visit) override {
+    CountedRows(stored_, layout_).run_except(*repeats_, observer, visit);
   }
   bool can_repeat() const override { return true; }
 
@@ -85,7 +86,7 @@ class Distinct final : public Operator {
 }  // namespace
 
 OperatorPtr open_step(PlanContext& context, const PlanNode& node, const DistinctNode& distinct) {
-  return std::make_unique<Distinct>(context, node, distinct);
+  return std::make_unique<DistinctOperator>(context, node, distinct);
 }
 
 }  // namespace rankfold::detail

@@ -155,9 +155,9 @@ Pairs partners_by_position(const std::shared_ptr<Pairs>& left, Pairs& right) {
   return {std::move(partners), Pairs::State::in_order, false};
 }
 
-class Join final : public Operator {
+class JoinOperator final : public Operator {
  public:
-  Join(PlanContext& context, const PlanNode& node, const JoinNode& join)
+  JoinOperator(PlanContext& context, const PlanNode& node, const JoinNode& join)
       : context_(context),
         engine_(context.engine),
         join_(join),
@@ -175,19 +175,20 @@ class Join final : public Operator {
       store(std::move(left_), 0);
   }
 
-  void run(Listener& listener, VisitBatch visit) override {
+  void run(Observer& observer, VisitBatch visit) override {
     MatchWriter matches(join_.type, layouts_[0].ids(), layouts_[1], outputs_, visit);
     if (left_) {
       const JoinIndex index(stored_[1]->own(Order::any));
       const Phase phase(engine_.report, "join");
-      return left_->run(listener, [&](const Batch& batch) {
+      return left_->run(observer, [&](const Batch& batch) {
         probe(index, batch, *join_keys(batch, join_.keys[0], keys_for_null[0]), matches);
       });
     }
     std::uint32_t next_segment = 0;
-    SegmentObserver observer(listener, [&](std::uint32_t segment) { next_segment = segment + 1; });
-    match(0, *stored_[1], takes_partners(join_.type), observer, matches);
-    if (join_.type == JoinType::outer) add_right_rows_alone(listener, next_segment, visit);
+    ForwardingObserver forwarding(observer,
+                                  [&](std::uint32_t segment) { next_segment = segment + 1; });
+    match(0, *stored_[1], takes_partners(join_.type), forwarding, matches);
+    if (join_.type == JoinType::outer) add_right_rows_alone(observer, next_segment, visit);
   }
 
   TableFiles* files() const override { return left_ ? left_->files() : nullptr; }
@@ -235,14 +236,14 @@ class Join final : public Operator {
            JoinIndex::fits(side.own(Order::any));
   }
 
-  void match(std::size_t side, Pairs& others, bool needs_partners, Listener& listener,
+  void match(std::size_t side, Pairs& others, bool needs_partners, Observer& observer,
              MatchWriter& matches) {
     const std::shared_ptr<Pairs>& rows = stored_.at(side);
     if (can_be_copied(others)) {
       const JoinIndex index(others.own(Order::any));
       const Phase phase(engine_.report, "join");
       return read_stored(rows, layouts_.at(side), join_.encoded_key)
-          ->run(listener, [&](const Batch& batch) {
+          ->run(observer, [&](const Batch& batch) {
             probe(index, batch, *batch.columns[join_.encoded_key], matches);
           });
     }
@@ -257,8 +258,8 @@ class Join final : public Operator {
       placed.emplace(rows->own(Order::any).segment_sizes(), partners);
     }
     const Phase phase(engine_.report, "join");
-    SegmentObserver follower(listener,
-                             [&](std::uint32_t segment) { placed->start_segment(segment); });
+    ForwardingObserver follower(observer,
+                                [&](std::uint32_t segment) { placed->start_segment(segment); });
     read_stored(rows, layouts_.at(side))->run(follower, [&](const Batch& batch) {
       matches.add(batch, [&](std::uint32_t /*row*/, auto take) {
         placed->next([&](std::uint64_t, std::string_view value) {
@@ -269,11 +270,11 @@ class Join final : public Operator {
   }
 
   // An anti join of the right side with the left, in segments that follow all others.
-  void add_right_rows_alone(Listener& listener, std::uint32_t next_segment, VisitBatch visit) {
-    listener.end_segment();
+  void add_right_rows_alone(Observer& observer, std::uint32_t next_segment, VisitBatch visit) {
+    observer.end_segment();
     const std::uint64_t first = engine_.comm.max(next_segment);
     OnSegment later([&](std::uint32_t segment) {
-      listener.start_segment(narrow<std::uint32_t>(first + segment));
+      observer.start_segment(narrow<std::uint32_t>(first + segment));
     });
     MatchWriter matches(JoinType::anti, layouts_[1].ids(), layouts_[0], outputs_, visit);
     match(1, *stored_[0], false, later, matches);
@@ -292,7 +293,7 @@ class Join final : public Operator {
 }  // namespace
 
 OperatorPtr open_step(PlanContext& context, const PlanNode& node, const JoinNode& join) {
-  return std::make_unique<Join>(context, node, join);
+  return std::make_unique<JoinOperator>(context, node, join);
 }
 
 }  // namespace rankfold::detail

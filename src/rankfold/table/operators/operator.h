@@ -19,7 +19,7 @@ class Operator : Immovable {
   virtual ~Operator() = default;
 
   // Collective at its start. Gives this rank's rows, in segments.
-  virtual void run(Listener& listener, VisitBatch visit) = 0;
+  virtual void run(Observer& observer, VisitBatch visit) = 0;
 
   virtual TableFiles* files() const { return nullptr; }  // that run() reads
   virtual bool can_repeat() const { return false; }      // with the same segments
@@ -38,8 +38,8 @@ class PlanContext : Immovable {
   // The types of its columns may be refined after any stage, so an operator looks them up late.
   QueryPlan plan;
   std::deque<TableFiles> tables;
-  TableFiles::Pass next_pass;  // how the next scan to run deals with a wrong guess
-  bool formats_rows = false;   // by the result's schema, before that has been checked
+  TableFiles::ScanOptions next_pass;  // how the next scan to run deals with a wrong guess
+  bool formats_rows = false;          // by the result's schema, before that has been checked
 
   // Collective, after the stage in which `files` have been read. It throws if the work must start
   // again.

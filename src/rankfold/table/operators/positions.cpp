@@ -10,8 +10,8 @@ class Except final : public Operator {
               except.sizes),
         left_out_(*except.positions) {}
 
-  void run(Listener& listener, VisitBatch visit) override {
-    rows_.run_except(left_out_, listener, visit);
+  void run(Observer& observer, VisitBatch visit) override {
+    rows_.run_except(left_out_, observer, visit);
   }
   TableFiles* files() const override { return rows_.files(); }
 
@@ -42,7 +42,7 @@ CountedRows::CountedRows(PlanContext& context, OperatorPtr input, RowLayout layo
   SegmentSizes& counted = sizes_.emplace();
   OnSegment counter([&](std::uint32_t segment) { counted.emplace_back(segment, 0); });
   TableFiles* const read = rows_->files();
-  if (read != nullptr) read->start_census();
+  if (read != nullptr) read->start_statistics();
   rows_->run(counter, [&](const Batch& batch) { counted.back().second += batch.rows; });
   if (read != nullptr) read->conclude();
   context.check_guesses(read);
@@ -59,26 +59,27 @@ const CountedRows::SegmentSizes& CountedRows::sizes() {
   return sizes_ ? *sizes_ : sizes_.emplace(stored_->own(Order::any).segment_sizes());
 }
 
-void CountedRows::run(Listener& listener, FunctionRef<void(const Batch&, std::uint64_t)> visit) {
+void CountedRows::run(Observer& observer, FunctionRef<void(const Batch&, std::uint64_t)> visit) {
   const SegmentSizes& own = sizes();
   const SegmentPlaces places = place_segments(engine_.comm, own);
   std::size_t segments = 0;
   std::uint64_t position = 0;
-  SegmentObserver numberer(listener, [&](std::uint32_t segment) {
+  ForwardingObserver numberer(observer, [&](std::uint32_t segment) {
     require(segments < own.size() && own[segments].first == segment,
             "both passes have the same segments");
     position = places.starts[segments++];
   });
-  numberer.breaks = nullptr;
+  numberer.barriers = nullptr;
   rows_->run(numberer, [&](const Batch& batch) {
     visit(batch, std::exchange(position, position + batch.rows));
   });
 }
 
-void CountedRows::run_except(Pairs& left_out, Listener& listener, VisitBatch visit) {
+void CountedRows::run_except(Pairs& left_out, Observer& observer, VisitBatch visit) {
   PlacedValues placed(sizes(), left_out);
-  SegmentObserver follower(listener, [&](std::uint32_t segment) { placed.start_segment(segment); });
-  follower.breaks = nullptr;
+  ForwardingObserver follower(observer,
+                              [&](std::uint32_t segment) { placed.start_segment(segment); });
+  follower.barriers = nullptr;
   rows_->run(follower, [&](const Batch& batch) {
     std::vector<std::uint32_t> rows;
     for (std::uint32_t row = 0; row < batch.rows; ++row) {

@@ -24,9 +24,9 @@ class CountedRows {
   TableFiles* files() const { return is_first_pass_ ? rows_->files() : nullptr; }
 
   // With the position of each batch's first row.
-  void run(Listener& listener, FunctionRef<void(const Batch&, std::uint64_t position)> visit);
+  void run(Observer& observer, FunctionRef<void(const Batch&, std::uint64_t position)> visit);
   // Without the rows whose positions are keys of `left_out`.
-  void run_except(Pairs& left_out, Listener& listener, VisitBatch visit);
+  void run_except(Pairs& left_out, Observer& observer, VisitBatch visit);
 
  private:
   Engine& engine_;

@@ -14,16 +14,16 @@ std::uint64_t split_mix(std::uint64_t bits) {
 }
 
 // Each row draws by its position, and the sample is those that draw least.
-class Sample final : public Operator {
+class SampleOperator final : public Operator {
  public:
-  Sample(PlanContext& context, const PlanNode& node, const SampleStep& sample)
+  SampleOperator(PlanContext& context, const PlanNode& node, const SampleStep& sample)
       : engine_(context.engine),
         sample_(sample),
         layout_(context.plan.columns, node.outputs),
         rows_(context, open(context, node.inputs[0]), layout_) {}
 
-  void run(Listener& listener, VisitBatch visit) override {
-    sample_.size ? take_least(*sample_.size, listener, visit) : take_fraction(listener, visit);
+  void run(Observer& observer, VisitBatch visit) override {
+    sample_.size ? take_least(*sample_.size, observer, visit) : take_fraction(observer, visit);
   }
 
   std::size_t memory_held() const override { return engine_.pool.share(shares::sorter); }
@@ -33,8 +33,8 @@ class Sample final : public Operator {
     return split_mix(start_ + (position + 1) * 0x9e3779b97f4a7c15);
   }
 
-  void take_fraction(Listener& listener, VisitBatch visit) {
-    rows_.run(listener, [&](const Batch& batch, std::uint64_t first) {
+  void take_fraction(Observer& observer, VisitBatch visit) {
+    rows_.run(observer, [&](const Batch& batch, std::uint64_t first) {
       std::vector<std::uint32_t> rows = all_rows(batch.rows);
       std::erase_if(rows, [&](std::uint32_t row) {
         return !(static_cast<double>(draw_for(first + row) >> 11U) * 0x1p-53 < sample_.fraction);
@@ -43,7 +43,7 @@ class Sample final : public Operator {
     });
   }
 
-  void take_least(std::uint64_t size, Listener& listener, VisitBatch visit) {
+  void take_least(std::uint64_t size, Observer& observer, VisitBatch visit) {
     TopFilter contenders(engine_, size);
     LocalPairs by_draw(engine_);
     Bytes key;
@@ -70,7 +70,7 @@ class Sample final : public Operator {
     visit_in_order(by_draw, size, by_position, [&](const EncodedPair& pair) {
       by_position.add_raw(pair.key.substr(sizeof size), pair.value);
     });
-    RowDecoder decoder(layout_, listener, visit);
+    RowDecoder decoder(layout_, observer, visit);
     visit_in_order(by_position, size, decoder, [&](const EncodedPair& pair) { decoder.add(pair); });
     decoder.flush();
   }
@@ -85,7 +85,7 @@ class Sample final : public Operator {
 }  // namespace
 
 OperatorPtr open_step(PlanContext& context, const PlanNode& node, const SampleStep& sample) {
-  return std::make_unique<Sample>(context, node, sample);
+  return std::make_unique<SampleOperator>(context, node, sample);
 }
 
 }  // namespace rankfold::detail

@@ -10,9 +10,9 @@
 namespace rankfold::detail {
 namespace {
 
-class Scan final : public Operator {
+class ScanOperator final : public Operator {
  public:
-  Scan(PlanContext& context, const PlanNode& node, const ScanNode& scan)
+  ScanOperator(PlanContext& context, const PlanNode& node, const ScanNode& scan)
       : context_(context), outputs_(node.outputs), scan_(scan), files_(context.tables[scan.table]) {
     if (scan.filter) filter_.emplace(*scan.filter);
     if (scan.filter) of_filter_ = scan.filter->columns();
@@ -25,8 +25,8 @@ class Scan final : public Operator {
     });
   }
 
-  void run(Listener& listener, VisitBatch visit) override {
-    TableFiles::Pass pass = std::exchange(context_.next_pass, {});
+  void run(Observer& observer, VisitBatch visit) override {
+    TableFiles::ScanOptions pass = std::exchange(context_.next_pass, {});
     pass.slots = slots_;
     pass.has_whole_rows =
         (!slots_.empty() && slots_.back() >= files_.first_own_slot()) || files_.counts_whole_rows();
@@ -34,12 +34,12 @@ class Scan final : public Operator {
     std::optional<ScanPruner> pruner;
     if (scan_.filter && !files_.has_guesses())
       pass.wants_range = pruner.emplace(scan_, files_).ranges();
-    std::optional<PieceColumns> columns;
-    pass.wants_piece = [&](SourceBatch& batch) {
+    std::optional<ShardColumns> columns;
+    pass.wants_shard = [&](SourceBatch& batch) {
       columns.emplace(files_, batch, scan_, context_.plan.syntax);
       return !pruner || pruner->wants_folders_of(batch);
     };
-    files_.read(pass, listener, [&](SourceBatch& source) { add(source, *columns, visit); });
+    files_.read(pass, observer, [&](SourceBatch& source) { add(source, *columns, visit); });
   }
 
   TableFiles* files() const override { return &files_; }
@@ -48,7 +48,7 @@ class Scan final : public Operator {
   }
 
  private:
-  void add(SourceBatch& source, PieceColumns& columns, VisitBatch visit) {
+  void add(SourceBatch& source, ShardColumns& columns, VisitBatch visit) {
     Batch batch{source.rows(), std::vector<ColumnPtr>(context_.plan.columns.size()), &source};
     RowFaults faults;
     for (const std::size_t slot : declared_) columns.check_declared_type(slot, faults);
@@ -83,7 +83,7 @@ class Scan final : public Operator {
 }  // namespace
 
 OperatorPtr open_step(PlanContext& context, const PlanNode& node, const ScanNode& scan) {
-  return std::make_unique<Scan>(context, node, scan);
+  return std::make_unique<ScanOperator>(context, node, scan);
 }
 
 }  // namespace rankfold::detail

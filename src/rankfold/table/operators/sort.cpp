@@ -5,10 +5,10 @@
 namespace rankfold::detail {
 namespace {
 
-class Sort final : public Operator {
+class SortOperator final : public Operator {
  public:
   // Sorting is stable on each rank, so a key ends in its segment. Checkpoints renumber those.
-  Sort(PlanContext& context, const PlanNode& node, const SortNode& sort)
+  SortOperator(PlanContext& context, const PlanNode& node, const SortNode& sort)
       : layout_(context.plan.columns, node.outputs),
         top_(sort.top.value_or(UINT64_MAX)),
         gives_lines_(&node == &context.plan.root && node.outputs.size() == 1 &&
@@ -39,12 +39,12 @@ class Sort final : public Operator {
   }
 
   // It lets go of the records, so that no checkpoint saves what has been used up.
-  void run(Listener& listener, VisitBatch visit) override {
+  void run(Observer& observer, VisitBatch visit) override {
     const std::shared_ptr<Pairs> records = std::move(records_);
-    RowDecoder decoder(layout_, listener, visit);
+    RowDecoder decoder(layout_, observer, visit);
     // With the sizes known, each rank can write its lines at once.
     auto* const writer =
-        gives_lines_ && top_ == UINT64_MAX ? dynamic_cast<BatchWriter*>(&listener) : nullptr;
+        gives_lines_ && top_ == UINT64_MAX ? dynamic_cast<BatchWriter*>(&observer) : nullptr;
     visit_in_order(
         records->own(Order::any), top_, decoder,
         [&](const EncodedPair& pair) { decoder.add(pair); },
@@ -66,7 +66,7 @@ class Sort final : public Operator {
 }  // namespace
 
 OperatorPtr open_step(PlanContext& context, const PlanNode& node, const SortNode& sort) {
-  return std::make_unique<Sort>(context, node, sort);
+  return std::make_unique<SortOperator>(context, node, sort);
 }
 
 }  // namespace rankfold::detail

@@ -22,8 +22,8 @@ class StoredRowsReader final : public Operator {
   StoredRowsReader(std::shared_ptr<Pairs> pairs, RowLayout layout, std::optional<ColumnId> for_keys)
       : pairs_(std::move(pairs)), layout_(std::move(layout)), for_keys_(for_keys) {}
 
-  void run(Listener& listener, VisitBatch visit) override {
-    RowDecoder decoder(layout_, listener, visit, for_keys_);
+  void run(Observer& observer, VisitBatch visit) override {
+    RowDecoder decoder(layout_, observer, visit, for_keys_);
     pairs_->own(Order::any).scan(Spool::Reader::keep, decoder, [&](const EncodedPair& pair) {
       decoder.add(pair);
     });
@@ -77,10 +77,10 @@ std::shared_ptr<Pairs> run_pipeline(
     PlanContext& context, OperatorPtr input, const StageKind& kind,
     FunctionRef<std::unique_ptr<LocalPairs>(StageRun&, Operator&)> make) {
   TableFiles* const files = input->files();
-  if (files != nullptr) files->start_census();
+  if (files != nullptr) files->start_statistics();
   auto pairs = run_stage(context.engine, kind, [&](StageRun& stage) {
     const Phase phase(context.engine.report, "map");
-    Made made{make(stage, *input)};
+    StageResult made{make(stage, *input)};
     input.reset();  // or a checkpoint would save what it holds
     if (files != nullptr) files->conclude();
     return made;
@@ -116,7 +116,7 @@ OperatorPtr read_stored(std::shared_ptr<Pairs> pairs, RowLayout layout,
   return std::make_unique<StoredRowsReader>(std::move(pairs), std::move(layout), for_keys);
 }
 
-void visit_in_order(LocalPairs& records, std::uint64_t limit, Listener& listener,
+void visit_in_order(LocalPairs& records, std::uint64_t limit, Observer& observer,
                     FunctionRef<void(const EncodedPair&)> visit,
                     const std::function<void(const Sorter&)>& before) {
   Engine& engine = records.engine();
@@ -124,7 +124,7 @@ void visit_in_order(LocalPairs& records, std::uint64_t limit, Listener& listener
   const auto sorter = sample_sort(records, nothing_together);
   std::uint64_t position = engine.comm.sum_before(sorter->added());
   const auto local = engine.comm.agreement().forbid_collectives();
-  listener.start_segment(static_cast<std::uint32_t>(engine.comm.rank()));
+  observer.start_segment(static_cast<std::uint32_t>(engine.comm.rank()));
   if (before) before(*sorter);
   for (EncodedPair record; position < limit && sorter->next(record); ++position) visit(record);
 }

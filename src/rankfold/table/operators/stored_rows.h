@@ -50,9 +50,9 @@ class HeldStrings {
 };
 
 // Makes batches of encoded rows. It must be told of their segments.
-class RowDecoder final : public Listener {
+class RowDecoder final : public Observer {
  public:
-  RowDecoder(const RowLayout& layout, Listener& next, VisitBatch visit,
+  RowDecoder(const RowLayout& layout, Observer& next, VisitBatch visit,
              std::optional<ColumnId> for_keys = std::nullopt)
       : layout_(layout),
         next_(next),
@@ -71,7 +71,7 @@ class RowDecoder final : public Listener {
 
  private:
   const RowLayout& layout_;
-  Listener& next_;
+  Observer& next_;
   VisitBatch visit_;
   std::optional<ColumnId> for_keys_;
   std::size_t most_rows_;
@@ -79,7 +79,7 @@ class RowDecoder final : public Listener {
   HeldStrings rows_;
 };
 
-// What a stage makes of its input's batches. At a break, and at the end, `flush` adds what it has
+// What a stage makes of its input's batches. At a barrier, and at the end, `flush` adds what it has
 // held back.
 struct RowCollector {
   FunctionRef<void(const Batch&, LocalPairs&)> add;
@@ -101,7 +101,7 @@ OperatorPtr read_stored(std::shared_ptr<Pairs> pairs, RowLayout layout,
 
 // Collective. Sorts the records, which it uses up, and gives the first `limit`. `before` is shown
 // this rank's share once its segment has started.
-void visit_in_order(LocalPairs& records, std::uint64_t limit, Listener& listener,
+void visit_in_order(LocalPairs& records, std::uint64_t limit, Observer& observer,
                     FunctionRef<void(const EncodedPair&)> visit,
                     const std::function<void(const Sorter&)>& before = nullptr);
 

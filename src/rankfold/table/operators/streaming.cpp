@@ -12,8 +12,8 @@ class StreamingOperator : public Operator {
   StreamingOperator(PlanContext& context, const PlanNode& node)
       : context_(context), outputs_(node.outputs), input_(open(context, node.inputs[0])) {}
 
-  void run(Listener& listener, VisitBatch visit) final {
-    input_->run(listener, [&](const Batch& batch) { add(batch, visit); });
+  void run(Observer& observer, VisitBatch visit) final {
+    input_->run(observer, [&](const Batch& batch) { add(batch, visit); });
   }
   TableFiles* files() const final { return input_->files(); }
   bool can_repeat() const override { return input_->can_repeat(); }
@@ -29,9 +29,9 @@ class StreamingOperator : public Operator {
   OperatorPtr input_;
 };
 
-class Filter final : public StreamingOperator {
+class FilterOperator final : public StreamingOperator {
  public:
-  Filter(PlanContext& context, const PlanNode& node, const FilterNode& filter)
+  FilterOperator(PlanContext& context, const PlanNode& node, const FilterNode& filter)
       : StreamingOperator(context, node), condition_(filter.condition), counter_(filter.counter) {}
 
   bool can_repeat() const override { return counter_.empty() && StreamingOperator::can_repeat(); }
@@ -50,9 +50,9 @@ class Filter final : public StreamingOperator {
   const std::string& counter_;
 };
 
-class Project final : public StreamingOperator {
+class ProjectOperator final : public StreamingOperator {
  public:
-  Project(PlanContext& context, const PlanNode& node, const ProjectNode& project)
+  ProjectOperator(PlanContext& context, const PlanNode& node, const ProjectNode& project)
       : StreamingOperator(context, node) {
     for (const auto& [id, expr] : project.columns) columns_.emplace_back(id, expr);
   }
@@ -93,11 +93,11 @@ class FormatRows final : public StreamingOperator {
 }  // namespace
 
 OperatorPtr open_step(PlanContext& context, const PlanNode& node, const FilterNode& filter) {
-  return std::make_unique<Filter>(context, node, filter);
+  return std::make_unique<FilterOperator>(context, node, filter);
 }
 
 OperatorPtr open_step(PlanContext& context, const PlanNode& node, const ProjectNode& project) {
-  return std::make_unique<Project>(context, node, project);
+  return std::make_unique<ProjectOperator>(context, node, project);
 }
 
 OperatorPtr open_step(PlanContext& context, const PlanNode& node, const FormatNode& format) {

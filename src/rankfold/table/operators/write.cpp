@@ -47,8 +47,8 @@ void fit_types_to_values(PlanContext& context, Operator& rows) {
   const std::vector<std::size_t> columns = columns_that_may_outgrow(plan);
   if (columns.empty()) return;
   std::vector<std::uint64_t> most(columns.size() * number_shapes);
-  Listener nobody;
-  rows.run(nobody, [&](const Batch& batch) {
+  Observer no_observer;
+  rows.run(no_observer, [&](const Batch& batch) {
     for (std::size_t i = 0; i < columns.size(); ++i)
       add_shapes(*batch.columns[plan.result[columns[i]]],
                  std::span(most).subspan(i * number_shapes));

@@ -1,4 +1,4 @@
-// The rows are sorted by folder, and a part holds those that start within one stretch of its
+// The rows are sorted by folder, and a part holds those that start within one chunk of its
 // folder's bytes. So the cuts depend on the data alone.
 
 #include <map>
@@ -103,12 +103,12 @@ class PartWriter {
     auto next_offset = offsets.begin();
     std::uint64_t offset = 0;
     std::optional<PartName> part;
-    SegmentObserver observer(decoder, [&](std::uint32_t) {
+    ForwardingObserver forwarding(decoder, [&](std::uint32_t) {
       offset = *next_offset++;
       part.reset();
     });
     const std::uint64_t part_bytes = output_.options().part_bytes;
-    records.scan(Spool::Reader::drain, observer, [&](const EncodedPair& record) {
+    records.scan(Spool::Reader::drain, forwarding, [&](const EncodedPair& record) {
       const bool starts_folder = part && part->folder != folder_in(record.key);
       if (starts_folder) offset = 0;
       const std::uint64_t number = part_bytes == 0 ? 0 : offset / part_bytes;
@@ -181,8 +181,8 @@ class PartWriter {
   // For each of this rank's segments, the bytes that lie before it in its first folder.
   std::vector<std::uint64_t> offsets_of_segments(LocalPairs& records) const {
     std::vector<FoldersOfSegment> own;
-    OnSegment listener([&](std::uint32_t number) { own.push_back({number}); });
-    records.scan(Spool::Reader::keep, listener, [&](const EncodedPair& record) {
+    OnSegment observer([&](std::uint32_t number) { own.push_back({number}); });
+    records.scan(Spool::Reader::keep, observer, [&](const EncodedPair& record) {
       FoldersOfSegment& segment = own.back();
       if (!segment.first) segment.first = folder_in(record.key);
       if (segment.last != folder_in(record.key))

@@ -136,7 +136,7 @@ Expr Catalog::values_of(const Expr& cells, Family family, Strictness strictness,
   if (!cells.spec.holds_bytes() && cells.spec.type.family() == family)
     return parsed(cells, family, strictness, zone);
   for (const SlotId& id : lineage_of(cells).slots) {
-    Slot::Use& use = slot(id).use;
+    Slot::PlanUse& use = slot(id).use;
     use.needs_marks |= family == Family::number;
     use.needs_orders |= family == Family::time;
   }

@@ -72,7 +72,7 @@ class Catalog : Immovable {
   Expr values_of(const Expr& cells, Family family, Strictness strictness, bool is_stored,
                  const std::string& zone = "");
 
-  void conform(const Expr& cells);  // see Slot::Use
+  void conform(const Expr& cells);  // see Slot::PlanUse
 
  private:
   bool is_untyped(const Expr& cells) const;

@@ -60,12 +60,12 @@ struct NodeText {
   }
   std::string operator()(const ExceptStep& /*except*/) const { return "except some positions"; }
   std::string operator()(const AggregateNode& aggregate) const {
-    const auto show_key = [&](const AggregateNode::Key& key) {
+    const auto show_key = [&](const AggregateNode::AggregateKey& key) {
       const bool is_parsed = aggregate.is_ordered && key.order != Family::text;
       return fmt::format("#{} = #{}{}", key.output, key.input,
                          is_parsed ? " as " + widest_type(key.order).name() : "");
     };
-    const auto show_call = [](const AggregateNode::Call& call) {
+    const auto show_call = [](const AggregateNode::AggregateCall& call) {
       return fmt::format("#{} = {}({})", call.output, name_of(call.kind), shown(call.input));
     };
     return fmt::format("aggregate {} by {}{}", shown_list(aggregate.calls, show_call),

@@ -70,19 +70,19 @@ struct DistinctNode {
 };
 
 struct AggregateNode {
-  struct Key {
+  struct AggregateKey {
     ColumnId input;
     ColumnId output;
     Family order;  // into which a text is parsed, to put the groups in order
   };
-  struct Call {
+  struct AggregateCall {
     Aggregate::Kind kind;
     std::optional<ColumnId> input;
     ColumnId output;
   };
 
-  std::vector<Key> keys;
-  std::vector<Call> calls;
+  std::vector<AggregateKey> keys;
+  std::vector<AggregateCall> calls;
   bool is_ordered = true;
 };
 

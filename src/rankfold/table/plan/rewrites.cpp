@@ -25,7 +25,8 @@ bool sorts_groups_by_key(const PlanNode& node) {
   const auto* const sort = std::get_if<SortNode>(&node.step);
   const auto* const groups =
       sort != nullptr ? std::get_if<AggregateNode>(&node.inputs[0].step) : nullptr;
-  return groups != nullptr && std::ranges::all_of(groups->keys, [&](const AggregateNode::Key& key) {
+  return groups != nullptr &&
+         std::ranges::all_of(groups->keys, [&](const AggregateNode::AggregateKey& key) {
            return std::ranges::any_of(sort->key, [&](const KeyPart& part) {
              return part.values.value_or(part.texts.value_or(0)) == key.output;
            });

@@ -16,9 +16,10 @@ Corpus::~Corpus() = default;
 bool Corpus::can_be_written() const { return stored_->can_be_written(); }
 
 Source<TextRecord> Corpus::records() {
-  const auto read = [this](Listener& listener, Source<TextRecord>::Visit visit) {
+  const auto read = [this](Observer& observer, Source<TextRecord>::Visit visit) {
     PlacedValues::SegmentSizes sizes;
-    SegmentObserver counter(listener, [&](std::uint32_t number) { sizes.emplace_back(number, 0); });
+    ForwardingObserver counter(observer,
+                               [&](std::uint32_t number) { sizes.emplace_back(number, 0); });
     stored_->read(counter, [&](const TextRecord& record) {
       try {
         visit(record);
@@ -27,8 +28,8 @@ Source<TextRecord> Corpus::records() {
       }
       ++sizes.back().second;
     });
-    // With breaks, the next pass may give the ranks other parts.
-    if (listener.breaks == nullptr) sizes_ = std::move(sizes);
+    // With barriers, the next pass may give the ranks other parts.
+    if (observer.barriers == nullptr) sizes_ = std::move(sizes);
   };
   return {engine_, read, [this] { stored_->conclude(); }};
 }

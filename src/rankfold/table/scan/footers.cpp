@@ -82,11 +82,11 @@ struct Footers {
 Footers footer_of(Input& input, const TableRequest& request, const InputFile& file) {
   Footers footer;
   if (file.pipe) return footer;
-  input.look(file, [&](Piece& piece) {
+  input.look(file, [&](ShardReader& shard) {
     Layout layout;
-    if (!looks_like_parquet(piece)) return;
-    look_at_layout(request, piece, layout, [&](SourceBatch& batch) {
-      footer = {piece.name(), batch.columns_of_file(), {}};
+    if (!looks_like_parquet(shard)) return;
+    look_at_layout(request, shard, layout, [&](SourceBatch& batch) {
+      footer = {shard.name(), batch.columns_of_file(), {}};
       for (std::size_t field = 0; field < request.fields.size(); ++field) {
         const SourceBatch::SlotSource& source = batch.source(field);
         footer.fields.push_back(source.column == SourceBatch::no_column
@@ -119,11 +119,11 @@ void count_first_strings(Input& input, const TableRequest& request, const InputF
         head.counts[field].add(*without_dictionary(batch.read(field)), batch.spec(field).storage,
                                batch.parser(field), Family::none);
     }
-    batch.piece.stop();
+    batch.shard.stop();
   };
-  input.look(file, [&](Piece& piece) {
+  input.look(file, [&](ShardReader& shard) {
     TableReader reader(of_strings);
-    reader.read(piece, settle_alone(reader, piece), {}, count);
+    reader.read(shard, detect_layout(reader, shard), {}, count);
   });
 }
 
@@ -154,7 +154,7 @@ void read_footers(Input& input, TableRequest request, bool has_whole_rows, First
     return some;
   };
   Footers all;
-  for (const Footers& some : farm_out(input.comm(), lists, read_list))
+  for (const Footers& some : parallel_map(input.comm(), lists, read_list))
     all.add(some, has_whole_rows);
   if (!input.comm().is_root()) return;
 

@@ -18,13 +18,13 @@ StoredAs stored_as(const SourceBatch& batch) {
   const auto& delimited = layout.of<DelimitedLayout>();
   StoredAs stored{
       .kind = batch.kind, .dialect = delimited.dialect, .has_names = true, .has_own_rows = true};
-  const std::string_view head = batch.piece.head();
+  const std::string_view head = batch.shard.head();
   const std::size_t end = head.find('\n');
   if (batch.kind != TableKind::parquet && end != npos && end > 0 && head[end - 1] == '\r')
     stored.line_end = "\r\n";
   if (batch.kind != TableKind::delimited) return stored;
   const auto [separator, quoting, backslashes] = delimited.dialect;
-  stored.is_unusual = separator == Dialect::blanks || separator == Dialect::none || backslashes ||
+  stored.is_unusual = separator == Dialect::spaces || separator == Dialect::none || backslashes ||
                       delimited.is_extended_log || (!quoting && separator != '\t');
   stored.has_names = !layout.names.empty();
   stored.header = delimited.header_line;
@@ -43,7 +43,7 @@ class HeadReader {
   FirstLook read() {
     list_folders();
     for (const InputFile& file : input_.files()) {
-      if (input_.look(file, [&](Piece& piece) { read_piece(piece, file); })) return head_;
+      if (input_.look(file, [&](ShardReader& shard) { read_one_shard(shard, file); })) return head_;
     }
     for (const Field& field : request_.fields)
       head_.specs.push_back({.name = field.name, .storage = Storage::text});
@@ -77,40 +77,40 @@ class HeadReader {
     }
   }
 
-  void read_piece(Piece& piece, const InputFile& file) {
-    if (piece.head_is_all() && first_lines(piece, 1).empty() && !looks_like_parquet(piece)) return;
+  void read_one_shard(ShardReader& shard, const InputFile& file) {
+    if (shard.head_is_all() && first_lines(shard, 1).empty() && !looks_like_parquet(shard)) return;
     Layout layout;
-    look_at_layout(request_for(head_, request_, false), piece, layout, [&](SourceBatch& batch) {
-      head_.file = piece.name();
+    look_at_layout(request_for(head_, request_, false), shard, layout, [&](SourceBatch& batch) {
+      head_.file = shard.name();
       head_.stored = stored_as(batch);
       head_.names = names_in(batch.columns_of_file());
     });
     if (head_.file.empty()) return;
     if (!head_.stored.has_names) head_.names = made_different(head_.names, true);
-    if (head_.stored.kind == TableKind::json) list_json_names(piece, layout);
-    if (head_.stored.kind != TableKind::parquet) read_cells(piece, file);
-    piece.stop();
+    if (head_.stored.kind == TableKind::json) list_json_names(shard, layout);
+    if (head_.stored.kind != TableKind::parquet) read_cells(shard, file);
+    shard.stop();
   }
 
-  void list_json_names(const Piece& piece, const Layout& layout) {
+  void list_json_names(const ShardReader& shard, const Layout& layout) {
     TableRequest request = request_for(head_, request_, false);
     request.whole_rows = {.kind = TableKind::json};
     request.uses.clear();
     Layout plain = layout;
     plain.locales.clear();
-    TableReader(std::move(request)).sample_head(piece, plain, [&](SourceBatch& batch) {
+    TableReader(std::move(request)).sample_head(shard, plain, [&](SourceBatch& batch) {
       std::ranges::move(batch.take_new_names(), std::back_inserter(head_.names));
       head_.stored.has_names = !batch.has_arrays();
       return has_whole_rows_;
     });
   }
 
-  void read_cells(Piece& piece, const InputFile& file) {
+  void read_cells(ShardReader& shard, const InputFile& file) {
     if (has_whole_rows_) head_.choose_folder_columns();
     TableRequest request = request_for(head_, request_, has_whole_rows_);
     request.uses.assign(request.slots(), {.needs_marks = true, .needs_orders = true});
     Layout layout;
-    look_at_layout(request, piece, layout, [&](SourceBatch& batch) {
+    look_at_layout(request, shard, layout, [&](SourceBatch& batch) {
       const Schema own = batch.columns_of_file();
       for (std::size_t slot = 0; slot < request.slots(); ++slot) {
         const SourceBatch::SlotSource& source = batch.source(slot);
@@ -127,8 +127,8 @@ class HeadReader {
     head_.locale = layout.locale;
     head_.counts.resize(request.slots());
     // A pipe may be read only once, so a better guess is worth more.
-    if (file.pipe) piece.lengthen_head(std::min(4 * mib, piece.record_limit()));
-    TableReader(request).sample_head(piece, layout, [&](SourceBatch& batch) {
+    if (file.pipe) shard.lengthen_head(std::min(4 * mib, shard.record_limit()));
+    TableReader(request).sample_head(shard, layout, [&](SourceBatch& batch) {
       for (std::size_t slot = 0; slot < request.slots(); ++slot) {
         CellCounts& counts = head_.counts[slot];
         counts.add(*without_dictionary(batch.read(slot)), batch.spec(slot).storage,
@@ -147,14 +147,14 @@ class HeadReader {
 
 }  // namespace
 
-void look_at_layout(TableRequest request, Piece& piece, Layout& layout,
+void look_at_layout(TableRequest request, ShardReader& shard, Layout& layout,
                     FunctionRef<void(SourceBatch&)> look) {
-  request.wants_piece = [&](SourceBatch& batch) { return look(batch), false; };
+  request.wants_shard = [&](SourceBatch& batch) { return look(batch), false; };
   TableReader reader(std::move(request));
   layout = {};
-  layout.name = piece.name();
-  reader.settle(piece, layout);
-  reader.read(piece, layout, {}, [](SourceBatch&) {});
+  layout.name = shard.name();
+  reader.detect(shard, layout);
+  reader.read(shard, layout, {}, [](SourceBatch&) {});
 }
 
 void FirstLook::choose_folder_columns() {
@@ -187,7 +187,7 @@ std::string how_read(const FirstLook& head) {
     return std::array{"", "JSON", "an access log", "Parquet"}.at(
         static_cast<std::size_t>(*stored.kind));
   const std::map<char, std::string> named{
-      {',', "commas"}, {';', "semicolons"}, {'\t', "tabs"}, {Dialect::blanks, "spaces"}};
+      {',', "commas"}, {';', "semicolons"}, {'\t', "tabs"}, {Dialect::spaces, "spaces"}};
   const char separator = stored.dialect.separator;
   const bool has_commas =
       head.locale.marks == comma_only || head.locale.marks_of_other_columns == comma_only;

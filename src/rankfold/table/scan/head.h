@@ -42,7 +42,7 @@ std::string how_read(const FirstLook& head);  // for the summary
 // Its parts. The first shows `look` a batch without rows. The second is collective, and completes
 // rank 0's head: a column that some files lack is null there, and its type is one that holds all
 // theirs.
-void look_at_layout(TableRequest request, Piece& piece, Layout& layout,
+void look_at_layout(TableRequest request, ShardReader& shard, Layout& layout,
                     FunctionRef<void(SourceBatch&)> look);
 void read_footers(Input& input, TableRequest request, bool has_whole_rows, FirstLook& head);
 

@@ -43,7 +43,7 @@ ColumnPtr joined_cells(const std::vector<ColumnPtr>& columns, char separator,
 
 }  // namespace
 
-PieceColumns::PieceColumns(const TableFiles& files, SourceBatch& batch, const ScanNode& scan,
+ShardColumns::ShardColumns(const TableFiles& files, SourceBatch& batch, const ScanNode& scan,
                            const RowSyntax& output)
     : files_(files),
       batch_(batch),
@@ -51,13 +51,13 @@ PieceColumns::PieceColumns(const TableFiles& files, SourceBatch& batch, const Sc
       has_output_dialect_(batch.kind == TableKind::delimited &&
                           batch.layout.of<DelimitedLayout>().dialect == output.dialect),
       refuses_long_rows_(files.refuses_long_rows) {
-  if (trim(batch.piece.head()).empty()) return;
+  if (trim(batch.shard.head()).empty()) return;
   const FirstLook& head = files.head();
   for (const ScanColumn& column : scan.columns) {
     const bool is_of_whole_rows =
         column.kind == ScanColumn::Kind::line || column.kind == ScanColumn::Kind::row_key;
     if (is_of_whole_rows && files.is_json() && batch.kind != TableKind::json && !output.keeps_lines)
-      throw Error(head.file + " and " + batch.piece.name() +
+      throw Error(head.file + " and " + batch.shard.name() +
                   " are not one table: their formats differ");
     if (column.kind != ScanColumn::Kind::line) continue;
     const bool is_alike = batch.kind == head.stored.kind &&
@@ -69,26 +69,26 @@ PieceColumns::PieceColumns(const TableFiles& files, SourceBatch& batch, const Sc
       throw Error(
           fmt::format("{} is written otherwise than {}, so their lines cannot be mixed; choose an "
                       "--output-format",
-                      batch.piece.name(), head.file));
+                      batch.shard.name(), head.file));
   }
 }
 
-bool PieceColumns::is_rewritten(std::size_t slot) const {
+bool ShardColumns::is_rewritten(std::size_t slot) const {
   const Slot& own = files_.slots[slot];
-  if (!own.use.is_conformed || batch_.piece.name() == files_.head().file) return false;
+  if (!own.use.is_conformed || batch_.shard.name() == files_.head().file) return false;
   const Locale& here = batch_.spec(slot).locale;
   if (own.family() == Family::number) return here.likely_mark() != own.spec.locale.likely_mark();
   return own.family() == Family::time && here.orders != own.spec.locale.orders &&
          std::has_single_bit(here.orders);
 }
 
-bool PieceColumns::keeps_bytes(std::size_t slot) const {
+bool ShardColumns::keeps_bytes(std::size_t slot) const {
   const SourceBatch::SlotSource& source = batch_.source(slot);
   return has_output_dialect_ && source.column != SourceBatch::no_column &&
          source.clock == SourceBatch::no_column && source.member.empty() && !is_rewritten(slot);
 }
 
-bool PieceColumns::is_whole_line(const std::vector<std::size_t>& slots) const {
+bool ShardColumns::is_whole_line(const std::vector<std::size_t>& slots) const {
   for (std::size_t column = 0; column < slots.size(); ++column) {
     const SourceBatch::SlotSource& source = batch_.source(slots[column]);
     if (source.column != column || source.clock != SourceBatch::no_column ||
@@ -98,14 +98,14 @@ bool PieceColumns::is_whole_line(const std::vector<std::size_t>& slots) const {
   return true;
 }
 
-ColumnPtr PieceColumns::values(std::size_t slot, RowFaults& faults) {
+ColumnPtr ShardColumns::values(std::size_t slot, RowFaults& faults) {
   ColumnPtr cells = files_.column(batch_, slot, faults);
   if (!is_rewritten(slot)) return cells;
   const Slot& own = files_.slots[slot];
   return with_locale(cells, own.family(), batch_.parser(slot), CellParser(own.spec.locale));
 }
 
-ColumnPtr PieceColumns::written(const std::vector<std::size_t>& slots, RowFaults& faults) {
+ColumnPtr ShardColumns::written(const std::vector<std::size_t>& slots, RowFaults& faults) {
   if (has_output_dialect_ && batch_.has_width(slots.size()) && is_whole_line(slots))
     return batch_.lines();
   std::vector<ColumnPtr> columns;
@@ -127,7 +127,7 @@ ColumnPtr PieceColumns::written(const std::vector<std::size_t>& slots, RowFaults
   return joined_cells(columns, output_.dialect.separator, are_all_kept);
 }
 
-ColumnPtr PieceColumns::json_lines() const {
+ColumnPtr ShardColumns::json_lines() const {
   const bool may_have_line_ends = !batch_.layout.of<JsonLayout>().has_record_per_line();
   TextBuilder lines(batch_.rows());
   for (std::size_t row = 0; row < batch_.rows(); ++row) {
@@ -138,7 +138,7 @@ ColumnPtr PieceColumns::json_lines() const {
   return lines.finish();
 }
 
-ColumnPtr PieceColumns::row_keys(const std::vector<std::size_t>& slots, RowFaults& faults) {
+ColumnPtr ShardColumns::row_keys(const std::vector<std::size_t>& slots, RowFaults& faults) {
   std::vector<ColumnPtr> columns;
   columns.reserve(slots.size());
   for (const std::size_t slot : slots) columns.push_back(values(slot, faults));
@@ -155,7 +155,7 @@ ColumnPtr PieceColumns::row_keys(const std::vector<std::size_t>& slots, RowFault
       .encode(columns, batch_.rows());
 }
 
-ColumnPtr PieceColumns::places(std::size_t slot, Family family) {
+ColumnPtr ShardColumns::places(std::size_t slot, Family family) {
   RowFaults faults;
   parse_column(batch_.read(slot), batch_.spec(slot), {family, Strictness::strict}, faults);
   TextBuilder texts(batch_.rows());
@@ -166,7 +166,7 @@ ColumnPtr PieceColumns::places(std::size_t slot, Family family) {
   return texts.finish();
 }
 
-ColumnPtr PieceColumns::make(const ScanColumn& column, RowFaults& faults) {
+ColumnPtr ShardColumns::make(const ScanColumn& column, RowFaults& faults) {
   switch (column.kind) {
     case ScanColumn::Kind::values:
       return values(column.slots[0], faults);
@@ -182,7 +182,7 @@ ColumnPtr PieceColumns::make(const ScanColumn& column, RowFaults& faults) {
   }
 }
 
-void PieceColumns::check_declared_type(std::size_t slot, RowFaults& faults) {
+void ShardColumns::check_declared_type(std::size_t slot, RowFaults& faults) {
   const Slot& own = files_.slots[slot];
   const ColumnPtr cells = without_dictionary(files_.column(batch_, slot, faults));
   const ColumnPtr parsed =
@@ -199,7 +199,7 @@ void PieceColumns::check_declared_type(std::size_t slot, RowFaults& faults) {
   }
 }
 
-void PieceColumns::check_widths(RowNumbers rows, RowFaults& faults) {
+void ShardColumns::check_widths(RowNumbers rows, RowFaults& faults) {
   const std::size_t width = files_.head().names.size();
   const ColumnPtr rests = refuses_long_rows_ ? batch_.cells_past(width) : nullptr;
   std::vector<CellView> cells;

@@ -5,13 +5,13 @@
 
 namespace rankfold::detail {
 
-// Makes a scan's columns of the batches of one piece, whose file may be written otherwise than the
+// Makes a scan's columns of the batches of one shard, whose file may be written otherwise than the
 // table's first.
-class PieceColumns {
+class ShardColumns {
  public:
-  // Throws an Error if the piece's lines are wanted, and cannot stand among those of the first
+  // Throws an Error if the shard's lines are wanted, and cannot stand among those of the first
   // file.
-  PieceColumns(const TableFiles& files, SourceBatch& batch, const ScanNode& scan,
+  ShardColumns(const TableFiles& files, SourceBatch& batch, const ScanNode& scan,
                const RowSyntax& output);
 
   ColumnPtr make(const ScanColumn& column, RowFaults& faults);

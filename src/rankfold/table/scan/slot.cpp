@@ -16,7 +16,7 @@ struct TypeAnswer {
 };
 
 TypeAnswer answer_for(const Slot& slot, const CellCounts& counts, TypeQuestion question) {
-  using enum CellCounts::Count;
+  using enum CellCounts::CellClass;
   const Family family = slot.declared ? Type{slot.declared->id}.family() : counts.family();
   const bool has_marks = counts[missing_marks] > 0;
   switch (question) {

@@ -32,7 +32,7 @@ enum class JsonForm : std::uint8_t { string, number_or_boolean, nested };
 
 struct Slot {
   // What the present plan does with it.
-  struct Use {
+  struct PlanUse {
     std::set<TypeQuestion> questions = {};
     bool needs_marks = false;
     bool needs_orders = false;
@@ -46,7 +46,7 @@ struct Slot {
   bool is_known = false;  // the counts are those of all its cells
   bool is_folder = false;
   bool is_exact = false;  // see SlotUse
-  Use use = {};
+  PlanUse use = {};
   std::map<TypeQuestion, std::uint32_t> answers = {};
 
   // An earlier answer stays where the new one would give the same result.

@@ -40,7 +40,8 @@ std::string advice_on_type(const ColumnSpec& spec) {
 
 }  // namespace
 
-TableFiles::Census TableFiles::Census::merged(Census a, const Census& b) {
+TableFiles::ScanStatistics TableFiles::ScanStatistics::merged(ScanStatistics a,
+                                                              const ScanStatistics& b) {
   for (const auto& [slot, counts] : b.counts) a.counts[slot] = a.counts[slot] + counts;
   for (const auto& [name, place] : b.new_names) {
     Place& first = a.new_names.try_emplace(name, place).first->second;
@@ -75,25 +76,25 @@ bool TableFiles::needs_count_in_advance() const {
 bool TableFiles::count_in_advance() {
   if (!has_guesses()) return false;
   input_.keep_pipes(UINT64_MAX);
-  start_census();
+  start_statistics();
   run_stage(engine_, {.name = "types"}, [&](StageRun&) {
     const Phase phase(engine_.report, "survey");
-    const auto on_trial = input_.read_on_trial();
-    Listener nobody;
-    read({.has_whole_rows = counts_whole_rows()}, nobody, [](SourceBatch&) {});
-    return Made{};
+    const auto on_trial = input_.read_uncounted();
+    Observer no_observer;
+    read({.has_whole_rows = counts_whole_rows()}, no_observer, [](SourceBatch&) {});
+    return StageResult{};
   });
-  end_census();
+  end_statistics();
   return true;
 }
 
-void TableFiles::start_census() {
-  census_ = {};
+void TableFiles::start_statistics() {
+  statistics_ = {};
   counted_.clear();
   for (std::size_t slot = 0; slot < slots.size(); ++slot) {
     if (slots[slot].is_counted()) counted_.push_back(slot);
   }
-  kept_census_.emplace(engine_, census_, &Census::merged);
+  saved_statistics_.emplace(engine_, statistics_, &ScanStatistics::merged);
 }
 
 void TableFiles::refuse_cell(SourceBatch& batch, std::size_t slot, const ColumnPtr& cells) const {
@@ -110,48 +111,48 @@ void TableFiles::refuse_cell(SourceBatch& batch, std::size_t slot, const ColumnP
       type_shown(own.typed()), advice_on_type(own.typed_by(own.counts + counts))));
 }
 
-void TableFiles::count(SourceBatch& batch, const Pass& pass, Census::Place& place) {
+void TableFiles::count(SourceBatch& batch, const ScanOptions& pass, ScanStatistics::Place& place) {
   for (const std::size_t slot : counted_) {
     const Slot& own = slots[slot];
-    CellCounts& counts = census_.counts[slot];
+    CellCounts& counts = statistics_.counts[slot];
     RowFaults faults;
     const ColumnPtr cells = without_dictionary(column(batch, slot, faults));
     counts.add(*cells, own.spec.storage, batch.parser(slot),
                counts.values() > 0 ? counts.family() : own.family());
     if (!pass.stops_at_wrong_guess || !own.is_contradicted_by(counts)) continue;
     if (!pass.can_start_again) refuse_cell(batch, slot, cells);
-    census_.has_stopped = true;
+    statistics_.has_stopped = true;
   }
   for (std::string& name : batch.take_new_names()) {
-    if (!pass.can_start_again) throw Error(batch.piece.name() + ": " + late_member(name));
+    if (!pass.can_start_again) throw Error(batch.shard.name() + ": " + late_member(name));
     ++place.second;
-    census_.new_names.try_emplace(std::move(name), place);
-    check_member_count(census_.new_names.size() + head_.names.size());
-    census_.has_stopped = true;
+    statistics_.new_names.try_emplace(std::move(name), place);
+    check_member_count(statistics_.new_names.size() + head_.names.size());
+    statistics_.has_stopped = true;
   }
 }
 
-void TableFiles::read(const Pass& pass, Listener& listener, VisitSourceBatch visit) {
+void TableFiles::read(const ScanOptions& pass, Observer& observer, VisitSourceBatch visit) {
   TableReader& reader = reader_.emplace(request_of(pass));
-  const Kept findings(engine_, reader.request.found, std::plus{});
-  Census::Place place;
-  SegmentObserver observer(listener, [&](std::uint32_t segment) { place.first = segment; });
-  read_format(input_, reader, observer, [&](SourceBatch& batch) {
-    if (kept_census_) count(batch, pass, place);
-    if (!census_.has_stopped) visit(batch);
+  const CheckpointedVariable findings(engine_, reader.request.found, std::plus{});
+  ScanStatistics::Place place;
+  ForwardingObserver forwarding(observer, [&](std::uint32_t segment) { place.first = segment; });
+  read_format(input_, reader, forwarding, [&](SourceBatch& batch) {
+    if (saved_statistics_) count(batch, pass, place);
+    if (!statistics_.has_stopped) visit(batch);
   });
 }
 
 void TableFiles::conclude() {
   if (!reader_) return;
-  const auto note_mixed_case = [this](std::size_t field) { census_.mixed_case.insert(field); };
-  kept_census_ ? detail::conclude(input_, *reader_, note_mixed_case)
-               : detail::conclude(input_, *reader_);
+  const auto note_mixed_case = [this](std::size_t field) { statistics_.mixed_case.insert(field); };
+  saved_statistics_ ? detail::conclude(input_, *reader_, note_mixed_case)
+                    : detail::conclude(input_, *reader_);
   reader_.reset();
 }
 
-void TableFiles::add_names(const std::map<std::string, Census::Place>& names) {
-  std::vector<std::pair<Census::Place, std::string>> in_order;
+void TableFiles::add_names(const std::map<std::string, ScanStatistics::Place>& names) {
+  std::vector<std::pair<ScanStatistics::Place, std::string>> in_order;
   in_order.reserve(names.size());
   for (const auto& [name, place] : names) in_order.emplace_back(place, name);
   std::ranges::sort(in_order);
@@ -164,16 +165,16 @@ void TableFiles::add_names(const std::map<std::string, Census::Place>& names) {
   if (!names.empty()) wrong_guess_ = late_member(in_order[0].second);
 }
 
-bool TableFiles::end_census() {
+bool TableFiles::end_statistics() {
   Comm& comm = engine_.comm;
-  kept_census_.reset();
-  Census census = std::exchange(census_, {});
+  saved_statistics_.reset();
+  ScanStatistics statistics = std::exchange(statistics_, {});
 
   std::vector<std::uint64_t> sums;
   std::vector<std::uint64_t> maxima;
   for (const std::size_t slot : counted_) {
-    std::ranges::copy(census.counts[slot].counts, std::back_inserter(sums));
-    std::ranges::copy(census.counts[slot].maxima, std::back_inserter(maxima));
+    std::ranges::copy(statistics.counts[slot].counts, std::back_inserter(sums));
+    std::ranges::copy(statistics.counts[slot].maxima, std::back_inserter(maxima));
   }
   if (!counted_.empty()) {
     comm.sum(sums);
@@ -195,14 +196,14 @@ bool TableFiles::end_census() {
                       excerpt(guess.name), type_shown(guess), head_.file, advice_on_type(found));
   }
 
-  census.counts.clear();
-  if (comm.any(census.has_stopped || !census.mixed_case.empty()))
-    census = fold_at_root(comm, census, [](std::vector<Census>& all) {
-      return std::accumulate(all.begin(), all.end(), Census{}, &Census::merged);
+  statistics.counts.clear();
+  if (comm.any(statistics.has_stopped || !statistics.mixed_case.empty()))
+    statistics = fold_at_root(comm, statistics, [](std::vector<ScanStatistics>& all) {
+      return std::accumulate(all.begin(), all.end(), ScanStatistics{}, &ScanStatistics::merged);
     });
   has_seen_all_names_ |= needs_all_names;
-  add_names(census.new_names);
-  for (const std::size_t field : census.mixed_case) {
+  add_names(statistics.new_names);
+  for (const std::size_t field : statistics.mixed_case) {
     slots[field].is_exact = true;
     slots[field].is_known = false;
     wrong_guess_ = fmt::format(
@@ -210,7 +211,7 @@ bool TableFiles::end_census() {
         "named",
         head_.file, excerpt(slots[field].spec.name));
   }
-  return !census.has_stopped && census.mixed_case.empty();
+  return !statistics.has_stopped && statistics.mixed_case.empty();
 }
 
 }  // namespace rankfold::detail

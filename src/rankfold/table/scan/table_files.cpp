@@ -28,7 +28,7 @@ TableFiles::TableFiles(Engine& engine, Input& input, TableRequest request, bool 
 void TableFiles::look() {
   const Phase phase(engine_.report, "survey");
   head_ = look_at_head(input_, request_, has_whole_rows_);
-  has_seen_all_names_ = has_settled_doubts_ = false;
+  has_seen_all_names_ = has_resolved_ambiguities_ = false;
   slots.clear();
   slots.reserve(head_.specs.size());
   for (std::size_t slot = 0; slot < head_.specs.size(); ++slot) {
@@ -105,10 +105,10 @@ bool TableFiles::add_field(const Field& field) {
   return true;
 }
 
-TableRequest TableFiles::request_of(const Pass& pass) const {
+TableRequest TableFiles::request_of(const ScanOptions& pass) const {
   TableRequest request = request_for(
       head_, request_, has_whole_rows_ && (needs_all_names || (pass.has_whole_rows && !is_json())));
-  request.wants_piece = pass.wants_piece;
+  request.wants_shard = pass.wants_shard;
   request.wants_range = pass.wants_range;
   // Parquet then keeps even its numbers as a dictionary.
   request.merges_repeats = request.slots() == 1;
@@ -129,28 +129,29 @@ TableRequest TableFiles::request_of(const Pass& pass) const {
 
 // A column that is parsed once its rows have left their file needs the locale that a pass will
 // find.
-bool TableFiles::settle_doubts() {
-  const auto is_in_doubt = [](const Slot& slot) {
-    return slot.use.needs_orders && slot.spec.locale.in_doubt();
+bool TableFiles::resolve_ambiguities() {
+  const auto is_ambiguous = [](const Slot& slot) {
+    return slot.use.needs_orders && slot.spec.locale.is_ambiguous();
   };
-  if (has_settled_doubts_ || input_.facts().has_pipe || std::ranges::none_of(slots, is_in_doubt))
+  if (has_resolved_ambiguities_ || input_.facts().has_pipe ||
+      std::ranges::none_of(slots, is_ambiguous))
     return false;
-  has_settled_doubts_ = true;
+  has_resolved_ambiguities_ = true;
   const TableReader reader(request_of({.has_whole_rows = true}));
-  survey(input_, reader);
+  sniff(input_, reader);
   Layout layout;
   for (const Shard& shard : input_.shards()) {
     if (!head_.file.starts_with(shard.file.path) || !layout.name.empty()) continue;
     const auto shared = input_.layouts().find(shard.table);
     if (shared != input_.layouts().end()) layout = shared->second;
     if (!layout.name.empty()) continue;
-    input_.look(shard, [&](Piece& piece) {
-      if (piece.name() == head_.file) layout = settle_alone(reader, piece);
+    input_.look(shard, [&](ShardReader& shard_reader) {
+      if (shard_reader.name() == head_.file) layout = detect_layout(reader, shard_reader);
     });
   }
   const std::vector<Locale> locales = input_.comm().broadcast(layout.locales);
   for (std::size_t slot = 0; slot < locales.size(); ++slot) {
-    if (!is_in_doubt(slots[slot])) continue;
+    if (!is_ambiguous(slots[slot])) continue;
     slots[slot].spec.locale.marks = locales[slot].marks;
     slots[slot].spec.locale.orders = locales[slot].orders;
     if (!slots[slot].is_known)

@@ -37,7 +37,7 @@ class TableFiles : Immovable {
 
   // These are collective, and return whether they have learnt something.
   bool add_field(const Field& field);
-  bool settle_doubts();
+  bool resolve_ambiguities();
   bool count_in_advance();
 
   bool has_guesses() const;
@@ -46,26 +46,26 @@ class TableFiles : Immovable {
   bool needs_count_in_advance() const;
   std::string explain_wrong_guess() const { return wrong_guess_; }
 
-  // A pass: start_census(), and within a stage read() and conclude(). After that stage,
-  // end_census() tells whether the rows that were visited are all. Everything is collective.
-  struct Pass {
+  // A pass: start_statistics(), and within a stage read() and conclude(). After that stage,
+  // end_statistics() tells whether the rows that were visited are all. Everything is collective.
+  struct ScanOptions {
     std::vector<std::size_t> slots = {};  // that it will read
     bool has_whole_rows = false;
     bool stops_at_wrong_guess = false;  // since its rows would be written wrongly
     bool can_start_again = true;
-    std::function<bool(SourceBatch&)> wants_piece = TableRequest{}.wants_piece;
+    std::function<bool(SourceBatch&)> wants_shard = TableRequest{}.wants_shard;
     decltype(TableRequest::wants_range) wants_range = {};
   };
-  void start_census();
-  void read(const Pass& pass, Listener& listener, VisitSourceBatch visit);
+  void start_statistics();
+  void read(const ScanOptions& pass, Observer& observer, VisitSourceBatch visit);
   void conclude();
-  bool end_census();
+  bool end_statistics();
 
   // As the slot's spec describes it.
   ColumnPtr column(SourceBatch& batch, std::size_t slot, RowFaults& faults) const;
 
  private:
-  struct Census {
+  struct ScanStatistics {
     using Place = std::pair<std::uint32_t, std::uint64_t>;
 
     std::map<std::size_t, CellCounts> counts;
@@ -73,7 +73,7 @@ class TableFiles : Immovable {
     std::set<std::size_t> mixed_case;  // see conclude()
     bool has_stopped = false;
 
-    static Census merged(Census a, const Census& b);
+    static ScanStatistics merged(ScanStatistics a, const ScanStatistics& b);
 
     template <class Archive>
     void serialize(Archive& archive, unsigned /*version*/) {
@@ -83,10 +83,10 @@ class TableFiles : Immovable {
 
   void look();
   void apply_declared_types(std::size_t from);
-  TableRequest request_of(const Pass& pass) const;
-  void count(SourceBatch& batch, const Pass& pass, Census::Place& place);
+  TableRequest request_of(const ScanOptions& pass) const;
+  void count(SourceBatch& batch, const ScanOptions& pass, ScanStatistics::Place& place);
   [[noreturn]] void refuse_cell(SourceBatch& batch, std::size_t slot, const ColumnPtr& cells) const;
-  void add_names(const std::map<std::string, Census::Place>& names);
+  void add_names(const std::map<std::string, ScanStatistics::Place>& names);
 
   Engine& engine_;
   Input& input_;
@@ -95,12 +95,12 @@ class TableFiles : Immovable {
   std::map<std::string, std::size_t> slots_by_field_;
   FirstLook head_;
   bool has_seen_all_names_ = false;
-  bool has_settled_doubts_ = false;
+  bool has_resolved_ambiguities_ = false;
   std::string wrong_guess_;
 
   std::vector<std::size_t> counted_;  // slots
-  Census census_;
-  std::optional<Kept> kept_census_;
+  ScanStatistics statistics_;
+  std::optional<CheckpointedVariable> saved_statistics_;
   std::optional<TableReader> reader_;
 };
 

@@ -66,7 +66,7 @@ const MinHash::Signature& MinHash::sign(std::string_view text) {
   if (word_hashes_.size() < length_) word_hashes_.resize(length_);
   std::fill_n(word_hashes_.begin(), length_, 0);
   rolling_ = words_seen_ = 0;
-  // In stretches that stay in the cache.
+  // In chunks that stay in the cache.
   for (std::string_view rest = text; !rest.empty();) {
     std::size_t end = std::min(rest.size(), 8 * kib);
     while (end < rest.size() && !is_between_words(rest.substr(end))) ++end;
@@ -127,7 +127,7 @@ std::size_t MinHash::add_other_characters(std::string_view text) {
 
 // `word_hashes_` starts with those of the last n-gram's words, or with zeros.
 void MinHash::add_words(std::string_view words) {
-  // A stretch without a place to cut it may be long, but then so are its words.
+  // A chunk without a place to cut it may be long, but then so are its words.
   std::size_t most = words.size() / 2 + 1;
   if (most > 64 * kib) most = static_cast<std::size_t>(std::ranges::count(words, ' ')) + 1;
   if (word_hashes_.size() < length_ + most) word_hashes_.resize(length_ + most);

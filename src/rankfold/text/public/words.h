@@ -10,10 +10,10 @@ namespace rankfold {
 template <class Visit>
 void for_each_word(std::string_view text, Visit&& visit) {
   detail::Positions edges;
-  const char* open_word = nullptr;  // one that started in an earlier stretch
-  for (std::size_t start = 0; start < text.size(); start += detail::scan_stretch) {
+  const char* open_word = nullptr;  // one that started in an earlier chunk
+  for (std::size_t start = 0; start < text.size(); start += detail::scan_chunk) {
     const char* base = text.data() + start;
-    const std::size_t count = detail::find_word_edges(text.substr(start, detail::scan_stretch),
+    const std::size_t count = detail::find_word_edges(text.substr(start, detail::scan_chunk),
                                                       open_word != nullptr, edges.data());
     if (count == 0) continue;
     std::size_t next = 0;

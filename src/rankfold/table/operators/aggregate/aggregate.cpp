@@ -27,11 +27,11 @@ class Aggregation final : public Operator {
     if (layout_.distinct_inputs.empty()) return;
     records_ = run_stage(engine_, {.name = "distinct values"}, [&](StageRun&) {
       const std::shared_ptr<Pairs> used_up = std::move(records_);
-      return Made{with_values_counted(used_up->own(Order::any))};
+      return StageResult{with_values_counted(used_up->own(Order::any))};
     });
   }
 
-  void run(Listener& listener, VisitBatch visit) override {
+  void run(Observer& observer, VisitBatch visit) override {
     const Phase phase(engine_.report, "reduce");
     const std::shared_ptr<Pairs> records = std::move(records_);
     const auto sorter = sample_sort(records->own(Order::any), [this](std::string_view key) {
@@ -39,7 +39,7 @@ class Aggregation final : public Operator {
     });
     const bool lacks_its_row = keys_.size() == 0 && !engine_.comm.any(sorter->added() > 0);
     const auto local = engine_.comm.agreement().forbid_collectives();
-    listener.start_segment(static_cast<std::uint32_t>(engine_.comm.rank()));
+    observer.start_segment(static_cast<std::uint32_t>(engine_.comm.rank()));
     GroupMerger merger(context_, node_, keys_, layout_, visit);
     if (lacks_its_row && engine_.comm.is_root())
       merger.start_group(std::string(keys_.hash_bytes(), '\0'));
@@ -108,7 +108,7 @@ class Aggregation final : public Operator {
   std::unique_ptr<LocalPairs> different_values(LocalPairs& records, LocalPairs& others) const {
     const auto either = [](Nothing, Nothing) { return Nothing{}; };
     MapReduce<Nothing, decltype(either)> work(engine_, either, false);
-    records.scan(Spool::Reader::drain, work.listener(), [&](const EncodedPair& record) {
+    records.scan(Spool::Reader::drain, work.observer(), [&](const EncodedPair& record) {
       record.value.empty() ? work.table().add(record.key, {})
                            : others.add_raw(record.key, record.value);
     });
@@ -129,8 +129,8 @@ class Aggregation final : public Operator {
       table.count(keys_.decode(held.take(), 0), counters, *out);
       counters.clear();
     };
-    Listener nobody;
-    values->scan(Spool::Reader::drain, nobody, [&](const EncodedPair& record) {
+    Observer no_observer;
+    values->scan(Spool::Reader::drain, no_observer, [&](const EncodedPair& record) {
       const char* at = record.key.data();
       counters.push_back(static_cast<std::uint32_t>(get_varint(at)));
       held.add({at, record.key.end()});
@@ -153,7 +153,7 @@ class Aggregation final : public Operator {
 
 OperatorPtr open_step(PlanContext& context, const PlanNode& node, const AggregateNode& aggregate) {
   OperatorPtr input = open(context, node.inputs[0]);
-  const auto is_count = [](const AggregateNode::Call& call) {
+  const auto is_count = [](const AggregateNode::AggregateCall& call) {
     return call.kind == Aggregate::Kind::count;
   };
   if (input->memory_held() == 0 && !aggregate.keys.empty() &&

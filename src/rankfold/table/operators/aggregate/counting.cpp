@@ -8,9 +8,9 @@
 namespace rankfold::detail {
 namespace {
 
-class Counting final : public Operator {
+class CountOperator final : public Operator {
  public:
-  Counting(PlanContext& context, OperatorPtr input, const AggregateNode& aggregate)
+  CountOperator(PlanContext& context, OperatorPtr input, const AggregateNode& aggregate)
       : context_(context),
         engine_(context.engine),
         node_(aggregate),
@@ -19,16 +19,16 @@ class Counting final : public Operator {
         context, std::move(input), {.name = "counts"}, [this](StageRun& stage, Operator& rows) {
           Work work(engine_, {}, true);
           stage.folds(
-              work.listener(), [&] { return work.pause(); },
+              work.observer(), [&] { return work.pause(); },
               [&](LocalPairs& so_far, std::uint64_t salt) { work.go_on_from(so_far, salt); });
-          rows.run(work.listener(), [&](const Batch& batch) { add(batch, work.table()); });
+          rows.run(work.observer(), [&](const Batch& batch) { add(batch, work.table()); });
           const Phase phase(engine_.report, "reduce");
           work.finish_sending();
           return work.finish();
         });
   }
 
-  void run(Listener& listener, VisitBatch visit) override {
+  void run(Observer& observer, VisitBatch visit) override {
     const std::shared_ptr<Pairs> counts = std::move(counts_);
     const auto visit_counts = [&](const std::vector<ColumnPtr>& keys) {
       const auto numbers = std::make_shared<Column>(Physical::int64, held_counts_.size());
@@ -38,7 +38,7 @@ class Counting final : public Operator {
       for (const auto& call : node_.calls) batch.columns[call.output] = numbers;
       visit(batch);
     };
-    if (!node_.is_ordered) return in_batches(counts->own(Order::any), listener, visit_counts);
+    if (!node_.is_ordered) return in_batches(counts->own(Order::any), observer, visit_counts);
 
     LocalPairs records(engine_);
     in_batches(counts->own(Order::any), records, [&](const std::vector<ColumnPtr>& keys) {
@@ -50,7 +50,7 @@ class Counting final : public Operator {
       if (!held_counts_.empty()) visit_counts(keys_.decode(held_keys_.take(), 0));
       held_counts_.clear();
     };
-    visit_in_order(records, UINT64_MAX, listener, [&](const EncodedPair& record) {
+    visit_in_order(records, UINT64_MAX, observer, [&](const EncodedPair& record) {
       if (hold(record)) flush();
     });
     flush();
@@ -100,7 +100,7 @@ class Counting final : public Operator {
   }
 
   // The order of the pairs has no meaning, so they make one segment.
-  void in_batches(LocalPairs& pairs, Listener& listener,
+  void in_batches(LocalPairs& pairs, Observer& observer,
                   FunctionRef<void(const std::vector<ColumnPtr>&)> visit) {
     const auto flush = [&] {
       if (!held_counts_.empty())
@@ -108,12 +108,12 @@ class Counting final : public Operator {
                                   : keys_.decode(held_keys_.take(), 0));
       held_counts_.clear();
     };
-    listener.start_segment(static_cast<std::uint32_t>(engine_.comm.rank()));
-    Listener nobody;
-    pairs.scan(Spool::Reader::drain, nobody, [&](const EncodedPair& pair) {
+    observer.start_segment(static_cast<std::uint32_t>(engine_.comm.rank()));
+    Observer no_observer;
+    pairs.scan(Spool::Reader::drain, no_observer, [&](const EncodedPair& pair) {
       if (!hold(pair)) return;
       flush();
-      listener.consumed(32 * kib);
+      observer.consumed(32 * kib);
     });
     flush();
   }
@@ -131,7 +131,7 @@ class Counting final : public Operator {
 }  // namespace
 
 OperatorPtr open_counting(PlanContext& context, OperatorPtr input, const AggregateNode& aggregate) {
-  return std::make_unique<Counting>(context, std::move(input), aggregate);
+  return std::make_unique<CountOperator>(context, std::move(input), aggregate);
 }
 
 }  // namespace rankfold::detail

@@ -32,10 +32,10 @@ GroupKeyCodec::GroupKeyCodec(const AggregateNode& node, const Schema& columns)
     : node_(node),
       specs_(specs_of_keys(node, columns)),
       codec_(codec_of_keys(specs_)),
-      suffix_bytes_(
-          std::ranges::count(node.calls, Aggregate::Kind::median, &AggregateNode::Call::kind) > 0
-              ? sizeof(std::uint32_t)
-              : 0) {}
+      suffix_bytes_(std::ranges::count(node.calls, Aggregate::Kind::median,
+                                       &AggregateNode::AggregateCall::kind) > 0
+                        ? sizeof(std::uint32_t)
+                        : 0) {}
 
 std::vector<ColumnPtr> GroupKeyCodec::from_table(std::span<const std::string_view> keys) const {
   if (!is_one_text()) return codec_.decode(keys);

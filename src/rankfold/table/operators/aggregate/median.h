@@ -14,8 +14,8 @@ class MedianFinder {
   MedianFinder(Engine& engine, std::size_t memory)
       : engine_(engine), memory_(memory), lease_(engine.pool) {}
 
-  // The double whose shortest spelling is the number, if it is quick to find. Those are quicker to
-  // hold and to order.
+  // The double whose shortest decimal form is the number, if it is quick to find. Those are quicker
+  // to hold and to order.
   static std::optional<double> as_double(const Decimal& number) {
     constexpr Int128 round_trips_below = 1'000'000'000'000'000;
     if (number.digits >= round_trips_below || number.digits <= -round_trips_below ||

@@ -17,13 +17,13 @@ def through(*command):
 
 
 def zipped(data):
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+    compressed = io.BytesIO()
+    with zipfile.ZipFile(compressed, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("member", data)
-    return packed.getvalue()
+    return compressed.getvalue()
 
 
-PACKINGS = {
+COMPRESSIONS = {
     "bz2": lambda data: bz2.compress(data, 1), "many.bz2": in_members(bz2.compress, 7001),
     "gz": gzip.compress, "many.gz": in_members(gzip.compress, 7001), "zip": zipped,
     "many.zst": in_members(through("zstd"), 50001), "many.xz": in_members(lzma.compress, 30001),
