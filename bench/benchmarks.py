@@ -48,7 +48,7 @@ def race_word_counts(bench: Bench, text: Path, floors: tuple[float, float, float
         f"FROM file('{text}', LineAsString) GROUP BY w ORDER BY w")
     peers = [clickhouse, duckdb, bench.polars("polars_count.py", text)]
     bench.compare(ours, *peers, *others,
-               Contender("launch and read only", bench.mpi("read_only", text), group="limit"))
+                  Contender("launch and read only", bench.mpi("read_only", text), group="limit"))
     for peer, least in zip(peers, floors):
         bench.faster(ours, peer, least)
     return ours
@@ -93,8 +93,8 @@ def tiny(bench: Bench) -> None:
     plain = Contender("mpirun", bench.mpi("rankfold", *job))
     tuned = Contender("mpirun with ob1", plain.command, environment={"OMPI_MCA_pml": "ob1"})
     bench.compare(plain, tuned, Contender("-n", ["rankfold", *job, "-n", bench.ranks]),
-               Contender("no launcher", ["rankfold", *job]),
-               Contender("--help", ["rankfold", "--help"], group="help"))
+                  Contender("no launcher", ["rankfold", *job]),
+                  Contender("--help", ["rankfold", "--help"], group="help"))
     bench.target("plain mpirun over ob1", plain.median() / tuned.median(), most=1.2)
 
 

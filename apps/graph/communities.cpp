@@ -1,4 +1,7 @@
-// Labels each vertex with a name from its community.
+// Communities: each vertex with a name from its community.
+//
+// The method is synchronous label propagation. A round costs one pass over the edges, but it
+// optimizes no measure and may oscillate, so it stops after a fixed number.
 
 #include "graph/labels.h"
 #include "jobs.h"

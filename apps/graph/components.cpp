@@ -1,4 +1,8 @@
-// Labels each vertex with the first name in its weakly connected component.
+// Weakly connected components: each vertex with the first name in its component.
+//
+// The method is FastSV, a form of Shiloach-Vishkin, after a union-find on each rank. It takes a
+// logarithmic number of rounds even on a long chain, where label propagation would take one for
+// each edge.
 
 #include "graph/labels.h"
 #include "jobs.h"

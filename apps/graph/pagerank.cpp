@@ -1,4 +1,8 @@
-// Ranks a graph's vertices by PageRank.
+// PageRank, plain, weighted or personalized: a score for each vertex, highest first.
+//
+// The method is power iteration in the pull direction. Each superstep reads every edge once, and a
+// vertex adds its shares in order of id, so the scores do not depend on the ranks. Gauss-Seidel
+// would need fewer steps, but its result would.
 
 #include <fmt/format.h>
 

@@ -1,4 +1,7 @@
-// The distance from one vertex to each that it leads to.
+// Single-source shortest paths: the distance to each vertex that the source leads to.
+//
+// The methods are top-down breadth-first search for hops, and delta-stepping for weights. A
+// superstep costs only its active edges, but a graph of large diameter needs many supersteps.
 
 #include <cmath>
 

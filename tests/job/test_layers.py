@@ -1,6 +1,7 @@
 """The rules of docs/architecture.md."""
 
 import re
+from collections import Counter
 
 from launch import ROOT
 
@@ -43,6 +44,28 @@ def test_the_reference_names_all_of_the_api():
         names |= {first or second for first, second in declared.findall(text)}
     assert len(names) > 90
     assert not {name for name in names if not re.search(rf"`[^`\n]*\b{name}\b[^`\n]*`", manual)}
+
+
+def test_a_long_source_file_opens_with_what_it_is():
+    for path in sources_in(LIBRARY) + sources_in(ROOT / "apps"):
+        text = path.read_text()
+        assert path.suffix == ".h" or text.count("\n") < 100 or text.startswith("// "), path
+
+
+def test_no_name_stands_for_two_types():
+    defined = re.compile(r"^ *(?:class|struct|enum class|enum) (?:\[\[\S+ )?(?:\w+::)*(\w+)"
+                         r"(?: final)?(?: :[^;{]*)? \{", re.MULTILINE)
+    files = Counter(name for path in sources_in(LIBRARY) + sources_in(ROOT / "apps")
+                    for name in set(defined.findall(path.read_text())))
+    assert len(files) > 500
+    # A nested Kind is always written after its owner.
+    assert {name for name, count in files.items() if count > 1} == {"Kind"}
+
+
+def test_the_tests_mirror_the_layers():
+    others = {"apps", "bench", "cluster", "fuzz", "install", "stored", "support", "__pycache__"}
+    folders = {path.name for path in (ROOT / "tests").iterdir() if path.is_dir()}
+    assert folders - others <= {path.name for path in LIBRARY.iterdir()}
 
 
 def test_jobs_use_the_api_alone_and_fit_on_a_screen():

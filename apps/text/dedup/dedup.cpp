@@ -1,4 +1,8 @@
-// Keeps the first document of each cluster of duplicates.
+// Removes duplicate documents, and keeps the first of each cluster.
+//
+// Exact duplicates are found by a hash of the text, and near ones by MinHash with
+// locality-sensitive hashing. Only fingerprints are shuffled, so the input is read again to write
+// the result.
 
 #include <fmt/format.h>
 

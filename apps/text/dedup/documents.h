@@ -1,5 +1,7 @@
 #pragma once
 
+// What is kept of each document, and the search for exact duplicates.
+
 #include "jobs.h"
 
 namespace jobs {

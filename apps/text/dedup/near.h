@@ -1,5 +1,9 @@
 #pragma once
 
+// Near duplicates: LSH bands give the candidates, their sketches are compared, and connected
+// components make the clusters. It avoids comparing all pairs, and so misses a few near the
+// threshold.
+
 #include <cmath>
 
 #include "text/dedup/documents.h"
@@ -39,8 +43,8 @@ struct Bands {
   }
 };
 
-// Compares the candidates that come to one place, and gives enough links to join those that are
-// alike. Each is compared with the first 256 and with the last 256, so the time is linear.
+// Verifies the candidates of one LSH bucket, and emits a spanning forest of the similar pairs. To
+// stay linear, it compares each with at most 512 earlier ones: the first 256 and the last 256.
 class BucketVerifier {
  public:
   explicit BucketVerifier(double threshold) : threshold_(threshold) {}
@@ -129,9 +133,9 @@ inline Duplicates clusters_of(Job& job, Duplicates links) {
   }
 }
 
-// Documents with an equal band form a bucket. Each sends its sketch once to the first of each
-// bucket that it is in, however many bands those two share, and there the sketches are compared. So
-// a document that is like no other moves only the hashes of its bands.
+// Documents with an equal band form a bucket, whose first document is its leader. Each candidate
+// sends its sketch once to each of its leaders, and the sketches are compared there. So a document
+// that is like no other moves only the hashes of its bands.
 inline Duplicates near_duplicates(Job& job, const Documents& documents, double threshold) {
   const auto by_band = [](Nothing, const std::pair<Document, Position>& placed, auto& emit) {
     const std::string& fingerprint = placed.first.fingerprint;

@@ -1,3 +1,5 @@
+// Builds the sparse matrix from each document's terms, and weights it by TF-IDF.
+
 #include "text/tdm/matrix.h"
 
 #include <cmath>

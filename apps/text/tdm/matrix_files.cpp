@@ -1,3 +1,5 @@
+// Writes the matrix as Matrix Market, dense CSV, or compressed sparse rows in HDF5.
+
 #include <fmt/format.h>
 
 #include "text/tdm/matrix.h"

@@ -10,8 +10,9 @@
 
 namespace rankfold::detail {
 
-// While it lives, a variable that stages change is saved with them. The ranks' values are saved as
-// one, which `combine` makes. Rank 0 gets that back, and the others their values of now.
+// Registers a variable that stages change, so that checkpoints hold it while this object lives. On
+// save, all ranks' values are merged with `combine`. On resume, rank 0 gets the merged value and
+// the others their initial one.
 class CheckpointedVariable : Immovable {
  public:
   template <class T, class Combine>

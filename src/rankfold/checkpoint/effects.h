@@ -9,8 +9,8 @@
 
 namespace rankfold::detail {
 
-// What a chunk of work did beside its result, on all ranks together. Checkpoints hold it, so its
-// fields are part of their format.
+// The side effects of some work, summed over all ranks: counters, notes and checkpointed variables.
+// Checkpoints hold it, so its fields are part of their format.
 struct Effects : Findings {
   std::set<std::uint64_t> inputs_read;
   std::vector<std::string> variables;
@@ -25,7 +25,7 @@ struct Effects : Findings {
 // Notes the effects of the work from its construction on.
 class EffectsRecorder {
  public:
-  // It leaves out the first so many of the engine's kept variables.
+  // Skips the first `first_variable` of the engine's checkpointed variables.
   EffectsRecorder(Engine& engine, std::size_t first_variable);
 
   Effects gather() const;  // collective; the result is rank 0's

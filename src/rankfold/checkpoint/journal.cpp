@@ -1,3 +1,7 @@
+// Checkpoint and restart by replay. A resumed job runs its code from the start, and each stage that
+// the journal has is skipped. So a job needs no code for resuming, but must reach the same stages
+// in the same order.
+
 #include "rankfold/checkpoint/journal.h"
 
 #include <fmt/format.h>

@@ -30,8 +30,8 @@ class Journal : Immovable {
   // Collective.
   std::shared_ptr<Pairs> run(const StageKind& kind, FunctionRef<StageResult(StageRun&)> make);
 
-  // The stages that follow are those of a plan with this text. If an earlier run had another, as an
-  // earlier release has, their work is done again.
+  // Records the text of the plan that the next stages belong to. If a checkpoint has another, as
+  // one from an earlier release may, those stages are run again.
   void follows_plan(std::string_view text);
   void remove_files() const;  // once no further run can use them
 

@@ -1,3 +1,11 @@
+// A stage's result as an HDF5 file. Any number of ranks can read it back in equal shares, since it
+// has a sparse index and a checksum that is a sum over its elements.
+//
+// | Array  | Holds                                      |
+// |--------|--------------------------------------------|
+// | pairs  | The encoded pairs of all ranks, in order   |
+// | starts | Some of the offsets at which a pair starts |
+
 #include "rankfold/checkpoint/pairs_file.h"
 
 #include <fmt/format.h>
@@ -13,7 +21,6 @@
 namespace rankfold::detail {
 namespace {
 
-// The array `pairs` has the encoded pairs, and `starts` some offsets at which one starts.
 constexpr const char* pairs_format = "rankfold pairs";
 constexpr std::uint64_t pairs_format_version = 1;
 constexpr std::size_t bytes_at_once = mib;

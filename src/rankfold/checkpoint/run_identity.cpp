@@ -1,3 +1,7 @@
+// The fingerprint by which a checkpoint is matched to a run. Inputs are sampled and not hashed
+// whole, so it is cheap, but misses an edit that keeps a file's size and time and lies between the
+// samples.
+
 #include "rankfold/checkpoint/run_identity.h"
 
 #include <fcntl.h>

@@ -11,8 +11,8 @@ class SaveClock {
  public:
   explicit SaveClock(std::optional<std::uint64_t> every) : every_(every) {}
 
-  // Given the shards since the last save, and the share of the input that saving now would secure
-  // at no more than the last save's cost.
+  // `shards` have been read since the last save. `share` is the part of the input that a save would
+  // secure now, for a stage whose saves do not grow in cost.
   bool is_due(std::uint64_t shards, double share = 0);
   void starts_saving() { due_since_ = due_since_.value_or(Clock::now()); }
   // `unavoidable_seconds` went on writing what had to be written once in any case.

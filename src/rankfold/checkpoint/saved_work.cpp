@@ -1,3 +1,6 @@
+// The checkpoint directory of a job's stages. progress.h5 is its manifest, and replacing that file
+// commits a save. So a kill at any moment leaves the old save or the new one.
+
 #include "rankfold/checkpoint/saved_work.h"
 
 #include <fmt/format.h>
@@ -114,7 +117,7 @@ void WorkDirectory::remove_all_but(const std::set<std::string>& needed) const {
 
 void WorkDirectory::remove() const {
   std::error_code ignored;
-  fs::remove(progress_path(), ignored);  // first, since without it the rest is mere litter
+  fs::remove(progress_path(), ignored);  // first, since the other files mean nothing without it
   remove_all_but({});
   fs::remove(path_, ignored);
 }

@@ -38,7 +38,7 @@ class StageRun final : public CheckpointBarriers {
   // that back, with a number that differs each time.
   void folds(Observer& observer, std::function<std::unique_ptr<LocalPairs>()> pause,
              std::function<void(LocalPairs&, std::uint64_t)> go_on);
-  // Its work is all in kept variables.
+  // The stage's whole state is in checkpointed variables.
   void keeps_variables(Observer& observer);
 
   std::uint64_t start(std::uint64_t split_hash) override;

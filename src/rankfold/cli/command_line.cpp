@@ -1,3 +1,5 @@
+// Gives a job's options to CLI11, and rewords its errors in the user's terms.
+
 #include "rankfold/cli/command_line.h"
 
 #include <fmt/format.h>

@@ -1,3 +1,5 @@
+// Gathering, repeating and comparing the values of a column, for each physical type.
+
 #include "rankfold/columns/column.h"
 
 #include <algorithm>

@@ -1,3 +1,6 @@
+// Casts of whole columns between text and values. A tight loop takes the commonest formats, and any
+// other cell sends its batch to the general parser.
+
 #include "rankfold/columns/convert.h"
 
 #include <algorithm>

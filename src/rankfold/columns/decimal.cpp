@@ -1,3 +1,6 @@
+// Arithmetic on 128-bit decimals. A double becomes the shortest decimal that reads back as it
+// (Dragonbox, through fmt).
+
 #include "rankfold/columns/decimal.h"
 
 #include <fast_float/fast_float.h>

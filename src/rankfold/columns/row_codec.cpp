@@ -1,3 +1,5 @@
+// Converts between columns and rows of bytes, a column at a time. row_codec.h has the layout.
+
 #include "rankfold/columns/row_codec.h"
 
 #include <cstring>

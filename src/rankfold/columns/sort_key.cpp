@@ -1,3 +1,6 @@
+// Normalized keys: values as bytes that memcmp orders. Encoding costs a pass, but sorting, merging
+// and spilling then need no types. sort_key.h has the layout.
+
 #include "rankfold/columns/sort_key.h"
 
 #include <algorithm>

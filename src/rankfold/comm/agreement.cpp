@@ -1,3 +1,6 @@
+// The status allreduce, and polling for messages and signals. Waits spin briefly and then sleep,
+// which costs some latency but lets ranks share a core. failure.cpp has what follows a failure.
+
 #include "rankfold/comm/agreement.h"
 
 #include <fmt/format.h>

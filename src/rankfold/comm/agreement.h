@@ -1,14 +1,14 @@
 #pragma once
 
-// How ranks stay in step, and come to agree that the job has failed.
+// Collectives that notice a failed rank, in the spirit of ULFM's MPI_Comm_agree but on any MPI.
 //
-// Every collective starts with a status allreduce, in which a failed rank takes part too. So no
-// rank waits for one that will never come, and all learn of a failure at the same point. A status
-// allreduce also carries a hash of what it is for, so ranks that have come to different collectives
-// notice that.
+// Every collective starts with a status allreduce, which a failed rank joins too. So no rank waits
+// for one that will never come, and all learn of a failure at the same point. The allreduce also
+// carries a hash of the operation, which exposes ranks that have called different collectives. The
+// price is one small allreduce for each collective.
 //
-// After a bad record, ranks that are reading earlier ones go on, so that the first is the one
-// named.
+// After a bad record, ranks that are reading earlier input go on, so that the first bad record is
+// the one named.
 
 #include <mpi.h>
 
@@ -39,7 +39,7 @@ class Service : Immovable {
 
 class Agreement : Immovable {
  public:
-  using Payload = std::array<std::uint64_t, 2>;  // counted by taking each maximum
+  using Payload = std::array<std::uint64_t, 2>;  // reduced with MPI_MAX
   using Clock = std::chrono::steady_clock;
   using Seconds = std::chrono::duration<double>;
 
@@ -66,11 +66,12 @@ class Agreement : Immovable {
   bool has_own_core = false;  // then it spins for longer, as yielding may cost it a time slice
   std::optional<Seconds> abort_timeout;  // of a failed rank, before it aborts
 
-  // Puts off a failed rank's cleaning until the others have stopped, or the job aborts. Otherwise
-  // they would fail on what it removed, and hide the cause.
+  // Defers a failed rank's clean-up until the others have stopped, or the job aborts. Otherwise
+  // they would fail on a file that it removed, and hide the cause.
   void clean_up_later(std::function<void()> clean);
 
-  // Around a pass over the input, in which places ascend.
+  // Held during a pass over the input. now_reading() records how far this rank has come, so that
+  // the earliest of several bad records can be chosen.
   ScopedValue<std::uint64_t> start_reading() { return {reading_at_, 1}; }
   void now_reading(std::uint64_t place) { reading_at_ = place + 1; }
   void blame_record() { blamed_place_ = reading_at_; }  // for the Error that is being thrown
@@ -88,8 +89,9 @@ class Agreement : Immovable {
   // meanwhile.
   void start_allreduce(const char* step, Payload payload);
   std::optional<Payload> test_allreduce();
-  // What the others will do if the open status allreduce passes, without asking again. A rank that
-  // fails meanwhile calls it until it returns true. Null once it has been done.
+  // The collective that the other ranks start, without another status allreduce, if the pending one
+  // succeeds. A rank that fails meanwhile must still take part: it calls this until it returns
+  // true.
   std::function<bool(Payload)> pending_collective;
   Payload wait_allreduce();
   Payload allreduce_status(const char* step, Payload payload = {});
@@ -102,7 +104,7 @@ class Agreement : Immovable {
  private:
   struct StatusRecord {
     Payload payload;
-    std::uint64_t failed;  // a FailedRank's ballot
+    std::uint64_t failed;  // FailedRank::encoded(), or 0
     std::uint64_t highest_purpose;
     std::uint64_t inverse_of_lowest_purpose;
   };

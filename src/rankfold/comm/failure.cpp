@@ -1,4 +1,6 @@
-// The part of Agreement that ends a failed job.
+// How a failed job ends: all ranks join a last status allreduce, drain their messages, and throw
+// the error of the rank that failed first. If some rank is stuck, the failed one calls MPI_Abort
+// after a timeout.
 
 #include <fmt/format.h>
 
@@ -55,7 +57,7 @@ void Agreement::abort(const char* message, Status status) {
 
 void Agreement::check_abort_timeout(const std::optional<Error>& own, Clock::time_point start) {
   const auto now = Clock::now();
-  // Lower ranks call first, so that of many that fail together few need to.
+  // Lower ranks broadcast first, so that when many fail together, few need to.
   const auto turn = 100ms + 25ms * std::bit_width(static_cast<unsigned>(comm_.rank()));
   if (own && now - start > turn) failure_broadcast_.raise({blamed_place_, comm_.rank()});
   if (!abort_timeout) return;

@@ -8,14 +8,15 @@
 
 namespace rankfold::detail {
 
-// A rank that has failed. Of several, the least is the one to name.
+// A rank that has failed. Of several, the one with the earliest bad record is named, and then the
+// lowest.
 struct FailedRank {
   std::uint64_t place;  // in the input, from 1, of a bad record; else 0
   int rank;
 
   bool operator==(const FailedRank&) const = default;
   bool operator<(const FailedRank& other) const { return encoded() > other.encoded(); }
-  // Never 0, and largest for the least, as a status allreduce counts.
+  // For MPI_MAX: never 0, and largest for the rank to name.
   std::uint64_t encoded() const { return ~(place << rank_bits | static_cast<std::uint64_t>(rank)); }
   static FailedRank decode(std::uint64_t payload) {
     return {~payload >> rank_bits, static_cast<int>(~payload & ((1U << rank_bits) - 1))};
@@ -24,8 +25,9 @@ struct FailedRank {
   static constexpr unsigned rank_bits = 24;
 };
 
-// Spreads the news of a failure to ranks that are busy on their own. Each rank tells log P others,
-// so the news gets round ranks that are stuck, and no rank gets more than a few messages.
+// A rank that fails sends a message to log P others, which pass it on. So ranks that are not in a
+// collective stop too, even if some on the way are stuck, and no rank gets more than a few
+// messages.
 class FailureBroadcast {
  public:
   using Clock = std::chrono::steady_clock;
@@ -33,7 +35,7 @@ class FailureBroadcast {
   FailureBroadcast(MessageQueue& messages, int rank, int ranks)
       : messages_(messages), rank_(rank), ranks_(ranks) {}
 
-  void listen();  // to the messages that have come, and passes the news on
+  void listen();  // takes the messages that have come, and forwards them
   void raise(FailedRank own);
   void learn(FailedRank failed_rank) {
     least_ = least_ ? std::min(*least_, failed_rank) : failed_rank;

@@ -31,8 +31,8 @@ struct Message {
   std::string bytes;
 };
 
-// Messages from one rank to another, outside the collectives. Nothing here waits. Messages from one
-// rank on one tag keep their order.
+// Non-blocking point-to-point messages, beside the collectives. Those from one rank with one tag
+// keep their order.
 class MessageQueue : Immovable {
  public:
   MessageQueue(MPI_Comm ranks, int own) : ranks_(ranks), own_(own) {}

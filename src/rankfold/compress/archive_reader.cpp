@@ -1,3 +1,5 @@
+// Streams the members of zip and tar archives through libarchive, without writing any to disk.
+
 #include "rankfold/compress/archive_reader.h"
 
 #include <archive.h>

@@ -1,3 +1,6 @@
+// Random access to gzip members and zstd frames. A block is found by its signature, which may occur
+// by chance, so a start counts only once the block before it is seen to end there.
+
 #include "rankfold/compress/blocks.h"
 
 #include <array>

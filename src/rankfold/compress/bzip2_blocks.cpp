@@ -1,3 +1,7 @@
+// Random access to bzip2's blocks, as in lbzip2 and Hadoop. A block starts at any bit, and only the
+// next signature tells where it ends. Shifted to a byte boundary, and given a header and an end
+// mark, it is a stream that libbz2 can read.
+
 #include <array>
 
 #include "rankfold/base/public/integers.h"
@@ -7,8 +11,6 @@
 namespace rankfold::detail {
 namespace {
 
-// A block starts at any bit, and only the next mark tells where it ends. With a header before it
-// and an end mark behind it, it is a stream that libbz2 can read.
 class Bzip2Blocks final : public BlockDecoder {
  public:
   Bzip2Blocks(FileSource& file, std::string name) : file_(file), name_(std::move(name)) {}

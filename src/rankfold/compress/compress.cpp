@@ -1,3 +1,6 @@
+// Streaming compressors on the codecs' own libraries. Each writes one member, and members can be
+// concatenated, so ranks compress their parts independently.
+
 #include <bzlib.h>
 #include <lz4.h>
 #include <lzma.h>

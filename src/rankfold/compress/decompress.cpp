@@ -1,3 +1,6 @@
+// Streaming decompressors on the codecs' own libraries. Each reads any number of concatenated
+// members, and verifies their checksums.
+
 #include <bzlib.h>
 #include <isa-l/igzip_lib.h>
 #include <lz4.h>
@@ -185,7 +188,12 @@ class ZstdDecoder : public Members {
                                                                    ZSTD_freeDCtx};
 };
 
-// A block is its plain length, then chunks (length, compressed bytes) until that much is made.
+// Hadoop's framing of Snappy and LZ4. Lengths are big-endian.
+//
+// | Part of a block                      | Bytes                                          |
+// |--------------------------------------|------------------------------------------------|
+// | plain length                         | 4                                              |
+// | chunks, until they decode to so much | each 4 of length, and then the compressed data |
 class HadoopBlocksDecoder : public Decoder {
  public:
   HadoopBlocksDecoder(Codec codec, BufferedReader& in, std::string name, std::size_t limit)

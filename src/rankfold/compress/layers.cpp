@@ -1,3 +1,6 @@
+// Peels a file's layers off by their signatures: compression, archives and character encodings,
+// nested up to eight deep.
+
 #include "rankfold/compress/layers.h"
 
 #include <algorithm>

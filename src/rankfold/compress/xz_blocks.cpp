@@ -1,3 +1,5 @@
+// Random access to xz's blocks, through the index at the end of each stream.
+
 #include <lzma.h>
 
 #include <algorithm>

@@ -1,6 +1,13 @@
 #pragma once
 
-// A pair as the engine sees it: the key's length, the value's length, the key and the value.
+// A pair as the engine sees it.
+//
+// | Part           | Bytes             |
+// |----------------|-------------------|
+// | key's length   | a varint          |
+// | value's length | a varint          |
+// | key            | see key_codec.h   |
+// | value          | see value_codec.h |
 
 #include <string_view>
 

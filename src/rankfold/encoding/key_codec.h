@@ -1,7 +1,18 @@
 #pragma once
 
-// Encodes keys so that comparing their bytes compares the keys, field by field. The engine can
-// then sort and group without knowing a type. No encoding is a prefix of another of its type.
+// Order-preserving key encoding: comparing two keys' bytes compares the keys, field by field. The
+// engine can then sort and group without knowing a type. No encoding is a prefix of another of its
+// type.
+//
+// | Type          | Bytes                                                                |
+// |---------------|----------------------------------------------------------------------|
+// | integer       | 0x80 + n, or 0x7f - n if negative; then its last n bytes, big-endian |
+// | float         | Its bits, big-endian; the sign flipped, or all flipped if negative   |
+// | string        | Its bytes, with 0 as 1 1 and 1 as 1 2; then 0                        |
+// | optional      | 0; or 1 and the value                                                |
+// | container     | 1 and the element for each; then 0                                   |
+// | Descending    | The value's bytes, inverted                                          |
+// | struct, tuple | Its members, one after another                                       |
 
 #include <algorithm>
 #include <cmath>

@@ -1,3 +1,6 @@
+// A superaccumulator (Kulisch): a fixed-point number with a bit for every place that a double can
+// have. Sums are exact in any order, at the price of over 500 bytes each.
+
 #include "rankfold/encoding/long_sum.h"
 
 #include <algorithm>

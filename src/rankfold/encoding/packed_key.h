@@ -24,9 +24,13 @@ inline std::size_t scale_hash(std::uint64_t hash, std::size_t count) {
   return static_cast<std::size_t>((Uint128{hash} * count) >> 64);
 }
 
-// A key in two words, so that comparing it follows no pointer. A short key holds its bytes and
-// its length. A long one holds its hash and the address of a copy, which starts with the length.
-// All zeros is no key.
+// A key in two words, with the short-string optimization, so that comparing keys seldom follows a
+// pointer. All zeros is no key.
+//
+// | Key            | Bytes 0 to 7          | Bytes 8 to 14         | Byte 15        |
+// |----------------|-----------------------|-----------------------|----------------|
+// | up to 15 bytes | the text              | more of it, and zeros | its length + 1 |
+// | longer         | the address of a copy | its hash              | 0xff           |
 class PackedKey {
  public:
   static constexpr std::size_t longest_inline = 15;

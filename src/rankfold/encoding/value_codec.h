@@ -1,6 +1,15 @@
 #pragma once
 
-// The compact encoding of values, for records and for control messages.
+// The compact encoding of values, for records and for control messages. It has no field tags or
+// versions, so both sides must know the type.
+//
+// | Type              | Bytes                                                 |
+// |-------------------|-------------------------------------------------------|
+// | integer           | A varint, zigzagged if it is signed                   |
+// | float, enum       | As it is in memory                                    |
+// | string, container | The size as a varint; then the bytes, or the elements |
+// | optional          | 0; or 1 and the value                                 |
+// | struct, tuple     | Its members, one after another                        |
 
 #include "rankfold/base/public/bytes.h"
 #include "rankfold/base/raw_bytes.h"

@@ -1,5 +1,9 @@
 #pragma once
 
+// In-mapper combining (partial aggregation) in a hash table. It shrinks the shuffle where keys
+// repeat, and costs a lookup for nothing where they do not, so it measures its hit rate and steps
+// aside.
+
 #include <array>
 #include <functional>
 
@@ -12,8 +16,8 @@
 
 namespace rankfold::detail {
 
-// Where pairs go that a table does not keep. Choosing is apart from sending, so that the choices
-// for a batch can overlap.
+// Takes the pairs that a table does not keep. choose() and send() are separate, so that the hashes
+// of a batch can be computed together.
 template <class S, class V>
 concept OverflowSink = requires(const S& sink, const PackedKey& key, const V& value) {
   sink.send(sink.choose(key), key, value);

@@ -1,5 +1,8 @@
 #pragma once
 
+// The reduce side of map_reduce: hash aggregation that falls back on recursive partitioning, as in
+// a Grace hash join. It needs no sort, so its result is in hash order.
+
 #include <memory>
 #include <optional>
 #include <vector>

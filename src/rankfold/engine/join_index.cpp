@@ -1,3 +1,6 @@
+// The build side of a broadcast hash join. Every rank gets all pairs, so probing needs no
+// communication, but the pairs must fit in each rank's memory.
+
 #include "rankfold/engine/join_index.h"
 
 #include "rankfold/engine/shuffle.h"

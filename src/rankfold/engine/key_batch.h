@@ -1,5 +1,8 @@
 #pragma once
 
+// Group prefetching: keys are hashed a batch at a time, so that the cache misses of their lookups
+// overlap.
+
 #include <algorithm>
 #include <array>
 

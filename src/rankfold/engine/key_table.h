@@ -1,5 +1,8 @@
 #pragma once
 
+// A hash table with open addressing and linear probing. Short keys lie in the slots, so most
+// lookups cost one cache miss. It takes twice the memory of its entries or more.
+
 #include <algorithm>
 #include <bit>
 #include <memory>

@@ -1,3 +1,6 @@
+// Dataset::look_up: a broadcast hash join if the table fits, and otherwise a sort-merge join whose
+// answers are sorted back into the order of the pairs.
+
 #include "rankfold/engine/look_up.h"
 
 #include "rankfold/base/public/integers.h"

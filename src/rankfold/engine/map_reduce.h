@@ -1,5 +1,8 @@
 #pragma once
 
+// map_reduce from end to end: combine, partition by hash, shuffle and reduce, all while the input
+// is still being read.
+
 #include "rankfold/engine/combiner.h"
 #include "rankfold/engine/hash_reducer.h"
 #include "rankfold/engine/shuffle.h"

@@ -1,3 +1,6 @@
+// Operations on datasets that need no types: sorting on demand, concatenation, limits, and the
+// sort-merge join. The join splits a hot key's left side over several ranks.
+
 #include "rankfold/engine/pairs.h"
 
 #include <map>

@@ -1,3 +1,6 @@
+// The shuffle: a pipelined MPI_Alltoallv in rounds of bounded size, which overlaps with the map. A
+// slow rank does not stop the others, whose send buffers queue and may spill.
+
 #include "rankfold/engine/shuffle.h"
 
 #include <numeric>

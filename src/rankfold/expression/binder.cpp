@@ -1,3 +1,5 @@
+// Resolves a condition's names and chooses the type of each comparison. binder.h has the rules.
+
 #include "rankfold/expression/binder.h"
 
 #include <algorithm>

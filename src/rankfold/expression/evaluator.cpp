@@ -1,3 +1,6 @@
+// A vectorized interpreter: each function runs over a whole column. Conditions narrow a selection
+// vector, and a function of a dictionary column runs once for each entry.
+
 #include "rankfold/expression/evaluator.h"
 
 #include <algorithm>

@@ -1,3 +1,5 @@
+// A recursive-descent parser for the conditions of --where.
+
 #include "rankfold/expression/parser.h"
 
 #include <re2/re2.h>

@@ -39,14 +39,15 @@ struct RowSummary {
   }
 };
 
-// What can be found out about a file without giving its records to anyone.
+// The part of a format that inspects a file without yielding records: it recognizes the format,
+// detects the layout, and finds where the file can be split.
 class Sniffer : Immovable {
  public:
   Sniffer() = default;
   virtual ~Sniffer() = default;
 
-  // Both go by the head of a file's first shard. Where two candidates remain that would give
-  // different results, detect() throws an Error that names the option that decides.
+  // Both look only at the head of a file. Where two candidates remain that would give different
+  // results, detect() throws an Error that names the option that decides.
   virtual bool recognizes(const ShardReader& /*shard*/) const { return true; }
   virtual void detect(ShardReader& /*shard*/, Layout& /*layout*/) const {}
 
@@ -60,7 +61,7 @@ class Sniffer : Immovable {
   virtual std::size_t whole_records(ShardReader& shard, const Layout& layout, std::string_view text,
                                     RowState& state) const;
   virtual bool can_be_cut(const Layout& /*layout*/) const { return true; }
-  // For a layout that is ambiguous. It gives some for each slot.
+  // For an ambiguous layout: which decimal marks and date orders the shard allows, for each slot.
   virtual std::vector<Evidence> sample_evidence(ShardReader& /*shard*/, const Layout& /*layout*/,
                                                 RowState /*state*/) const {
     return {};

@@ -11,7 +11,7 @@
 
 namespace rankfold::detail {
 
-// All that is decided once for a file or a directory of parts. Its shards are told.
+// What the sniffer detects, once for a file or a directory of parts. Every shard gets a copy.
 struct Layout {
   static constexpr std::size_t no_column = SIZE_MAX;
 

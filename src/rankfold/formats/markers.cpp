@@ -1,3 +1,5 @@
+// The three kinds of marked records, on ShardReader's search for a marker.
+
 #include "rankfold/formats/markers.h"
 
 #include <fmt/format.h>
@@ -30,9 +32,9 @@ bool skip_to_mark(ShardReader& shard, StartMarker mark) {
   return false;
 }
 
-// Of overlapping places where a delimiter stands, as "\n\n" does in three line ends, which one
-// counts depends on all before them. A place that no earlier one overlaps always counts, so a shard
-// owns the records from the first such place in its extent.
+// A delimiter can overlap itself, as "\n\n" does in three line ends. Which match counts then
+// depends on all before it. A match that no earlier one overlaps always counts, so a shard starts
+// after its first such match.
 bool is_sure_place(std::string_view bytes, std::size_t at, std::string_view delimiter) {
   const std::size_t from = at - std::min(at, delimiter.size() - 1);
   return bytes.find(delimiter, from) == at;

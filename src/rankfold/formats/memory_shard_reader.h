@@ -4,7 +4,7 @@
 
 namespace rankfold::detail {
 
-// A shard of bytes in memory, such as a copy of a file's head. Bad records are passed over.
+// Reads bytes in memory, such as a copy of a file's head. Bad records are ignored.
 class MemoryShardReader final : ReadContext {
  public:
   MemoryShardReader(const std::string& name, std::string_view bytes, std::size_t record_limit,

@@ -1,3 +1,6 @@
+// Buffering, marker search and line numbers for a shard. Lines are counted only on demand, since a
+// shard in the middle of a file would have to read all before it.
+
 #include "rankfold/formats/shard_reader.h"
 
 #include <fmt/format.h>

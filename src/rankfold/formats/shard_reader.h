@@ -16,7 +16,7 @@ class ShardReader;
 
 using VisitBytes = FunctionRef<void(std::string_view)>;
 
-// What a format's parser needs from whoever drives it.
+// Gets a reader's progress and its bad records.
 class ReadContext : Immovable {
  public:
   virtual ~ReadContext() = default;
@@ -48,8 +48,9 @@ struct StreamStart {
   }
 };
 
-// One stream of bytes, or one extent of a plain file. A shard owns the records that start in its
-// extent, and reads past its end to finish the last.
+// A buffered reader of one shard: a byte range of a plain file, or one whole decompressed stream.
+// As with Hadoop's input splits, it owns the records that start in its range, and reads past the
+// end to finish the last.
 class ShardReader : Immovable {
  public:
   static constexpr std::size_t head_bytes = 256 * kib;

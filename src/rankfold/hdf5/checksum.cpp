@@ -1,3 +1,6 @@
+// An array's checksum: a sum of hashes of each element with its index. Unlike a CRC, it can be
+// computed in any order and in any parts.
+
 #include "rankfold/base/raw_bytes.h"
 #include "rankfold/encoding/packed_key.h"
 #include "rankfold/hdf5/hdf5_file.h"

@@ -1,3 +1,5 @@
+// Reads HDF5 with the serial API, on each rank by itself.
+
 #include <fcntl.h>
 #include <fmt/format.h>
 

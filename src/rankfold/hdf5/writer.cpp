@@ -1,3 +1,6 @@
+// Writes HDF5 in parallel without MPI-IO. Rank 0 lays out the metadata, and each rank writes its
+// elements at their offsets. That allows only contiguous arrays without compression.
+
 #include "rankfold/base/public/sizes.h"
 #include "rankfold/base/require.h"
 #include "rankfold/hdf5/header.h"

@@ -1,3 +1,5 @@
+// The commands of `hadoop fs` that make and remove files and directories.
+
 #include <fcntl.h>
 #include <fmt/format.h>
 

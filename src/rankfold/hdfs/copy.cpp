@@ -1,3 +1,5 @@
+// The commands of `hadoop fs` that copy, merge and move.
+
 #include <fmt/format.h>
 #include <unistd.h>
 

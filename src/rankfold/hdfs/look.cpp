@@ -1,3 +1,5 @@
+// The commands of `hadoop fs` that list, measure and test.
+
 #include <fmt/chrono.h>
 #include <fmt/format.h>
 #include <grp.h>

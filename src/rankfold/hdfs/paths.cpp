@@ -1,3 +1,5 @@
+// Maps HDFS paths into a local directory, and refuses any that would lead out of it.
+
 #include "rankfold/hdfs/paths.h"
 
 #include <pwd.h>

@@ -32,7 +32,7 @@ Path locate(const std::string& given, Side usual, LastLink last = LastLink::foll
 std::vector<Path> expand(const std::string& given, Side usual, LastLink last = LastLink::follow);
 std::vector<Path> children_of(const Path& directory);  // in byte order; each needs check_inside()
 void check_inside(const Path& path);
-// The same for a path on this machine, if its form puts it in HDFS.
+// The same for a local path that is named as lying in HDFS.
 void check_if_in_hdfs(const std::filesystem::path& local);
 
 bool is_root(const Path& path);

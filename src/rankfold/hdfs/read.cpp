@@ -1,3 +1,5 @@
+// The commands of `hadoop fs` that print files.
+
 #include <fcntl.h>
 
 #include "rankfold/compress/codec.h"

@@ -1,3 +1,5 @@
+// Lists an input, plans its shards and tasks, and runs passes over it.
+
 #include "rankfold/input/input.h"
 
 #include <fmt/format.h>

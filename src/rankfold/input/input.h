@@ -76,7 +76,7 @@ class Input : Immovable {
   }
 
   void check_first_unchanged() const;  // for a caller that has read it by itself
-  // Meanwhile, passes add nothing to the report, and leave that to the next.
+  // While the result lives, passes add nothing to the report. A later pass counts instead.
   ScopedValue<bool> read_uncounted() { return {is_uncounted_, true}; }
   bool is_uncounted() const { return is_uncounted_; }
   void set_auxiliary() { options_.is_auxiliary = true; }
@@ -101,7 +101,7 @@ class Input : Immovable {
   bool has_been_read_ = false;
   std::array<ReaderGroups, 2> groups_;  // of earlier passes, without and with reader groups
   std::map<std::uint32_t, std::vector<int>>
-      assignees_;  // of the tasks that this rank has dealt out
+      assignees_;  // by task, of the chunks that this rank sent
 };
 
 }  // namespace rankfold::detail

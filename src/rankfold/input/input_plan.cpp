@@ -1,3 +1,7 @@
+// Cuts the input into shards, and groups those into tasks. Tasks shrink toward the end of the input
+// (guided self-scheduling): large ones cost few messages, and small last ones let the ranks finish
+// together.
+
 #include "rankfold/input/input_plan.h"
 
 #include <algorithm>
@@ -113,7 +117,7 @@ class Planner {
     task.is_short = false;
     task.is_pipe = file.pipe;
     if (split_policy_.are_tasks) return;
-    // Teams that are too large must wait for each other.
+    // Reader groups that are too large must wait for each other.
     const double shares = cost / sizes_.share();
     task.readers = static_cast<std::uint32_t>(
         std::clamp<double>(2 * cost > sizes_.total() ? std::ceil(shares) : shares, 1,
@@ -200,7 +204,7 @@ void find_tables(std::vector<Shard>& shards) {
       const auto own_family = family_of(shard.file);
       if (!own_family || own_family != family) first = &shard;
       family = own_family;
-      // Packed parts that are empty must leave room for some that are not.
+      // Compressed parts that are empty must leave room for some that are not.
       std::vector<InputFile>& sample = first->first_parts;
       const auto is_tiny = [](const InputFile& file) { return file.bytes <= 20; };
       const std::size_t room = is_tiny(shard.file) ? parts_sampled : 2 * parts_sampled;

@@ -32,8 +32,8 @@ struct Shard {
   }
 };
 
-// What a rank requests at a time: neighbouring shards, or with a reader group one large compressed
-// file.
+// What the scheduler assigns at a time: neighbouring shards to one rank, or one large compressed
+// file to a reader group.
 struct Task {
   std::uint32_t first_shard = 0;
   std::uint32_t shards = 0;
@@ -45,7 +45,7 @@ struct Task {
   std::uint64_t bytes_before = 0;
   std::uint64_t bytes = 0;
   double cost = 0;
-  bool is_short = true;  // so a rank may claim its next task before it has finished this one
+  bool is_short = true;  // so a rank may request its next task before it has finished this one
   bool is_pipe = false;  // for rank 0
   bool has_barriers =
       false;  // within it, for which its reader group is all ranks, and rank 0 leads
@@ -77,7 +77,7 @@ struct SplitPolicy {
   std::uint64_t bytes_when_compressed() const { return is_usual ? 0 : shard_bytes; }
 };
 
-// What a look at a file has shown.
+// What the first bytes of a large file have shown.
 struct FileCompression {
   bool is_plain = false;
   std::uint64_t range_bytes = 0;  // if it has blocks that can be decoded on their own
@@ -96,7 +96,6 @@ std::uint64_t usual_shard_bytes(std::uint64_t input_bytes);
 std::vector<std::size_t> files_to_probe(const std::vector<InputFile>& files, std::size_t ranks,
                                         SplitPolicy split_policy);
 
-// Lots shrink toward the end of the input, so that all ranks finish together however fast they are.
 // `compressions` has an entry for each file to probe.
 InputPlan plan_tasks(const std::vector<InputFile>& files, std::size_t ranks,
                      SplitPolicy split_policy,

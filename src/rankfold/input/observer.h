@@ -7,8 +7,8 @@
 
 namespace rankfold::detail {
 
-// Lets a long pass stop now and then, so that its work can be saved. The work is a row of units,
-// such as shards, and what has been done is always its start.
+// Lets all ranks pause a long pass together, so that its work can be saved. The work is a sequence
+// of units, such as shards, and at a barrier the finished ones are a prefix of it.
 class CheckpointBarriers : Immovable {
  public:
   virtual ~CheckpointBarriers() = default;
@@ -24,8 +24,8 @@ class CheckpointBarriers : Immovable {
   virtual void end(std::uint64_t done) = 0;  // collective, once all are done
 };
 
-// Follows a pass over data. A segment is a chunk that one rank holds; in order of their
-// numbers, the segments of all ranks are the data in order.
+// Follows a pass over data. A segment is a run of consecutive records on one rank. In order of
+// their numbers, the segments of all ranks are the data in order.
 class Observer : Immovable {
  public:
   virtual ~Observer() = default;

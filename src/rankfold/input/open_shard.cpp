@@ -1,3 +1,6 @@
+// Opens a shard: its file or pipe, then its layers of compression, and a ShardReader for each
+// stream inside.
+
 #include "rankfold/input/open_shard.h"
 
 #include <algorithm>
@@ -7,7 +10,7 @@
 namespace rankfold::detail {
 namespace {
 
-// Without a pass it is only a look.
+// Without a pass, nothing is counted and bad records are ignored.
 class OpenShard final : public ReadContext {
  public:
   OpenShard(Comm& comm, const InputOptions& options, const Shard& shard, Content content,

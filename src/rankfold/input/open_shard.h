@@ -8,7 +8,7 @@ inline std::string name_of(const InputFile& file) {
   return file.path == "-" ? "standard input" : file.path;
 }
 
-// Gives each stream in a shard as a shard. `bytes_before` of its task have been read.
+// Visits a reader for each stream in the shard. `bytes_before` of its task have been read.
 void read_shard(Pass& pass, const Shard& shard, std::unique_ptr<FileSource> file,
                 std::uint64_t bytes_before, Content content, FunctionRef<void(ShardReader&)> visit);
 // For a shard of text that is a task of its own.

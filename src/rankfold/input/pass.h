@@ -9,7 +9,7 @@
 
 namespace rankfold::detail {
 
-// What a shard's reader is told. Without a layout, it must detect one from the shard alone.
+// What a format gets with a shard. Without a layout, it must detect one from the shard alone.
 struct ShardInfo {
   const Shard& shard;
   const Layout* layout;

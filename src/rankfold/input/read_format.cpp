@@ -1,3 +1,7 @@
+// The passes that come before a format reads: detecting each table's layout, finding whether each
+// shard starts inside quotes (a prefix scan of the shards' summaries), and resolving ambiguous
+// columns.
+
 #include "rankfold/input/read_format.h"
 
 #include "rankfold/base/public/strings.h"
@@ -40,7 +44,7 @@ Layout detect_table(Input& input, const Sniffer& format, const Shard& first) {
   return layout;
 }
 
-// What `work` gives for the shard of each shard that is chosen, on rank 0.
+// What `work` gives for each chosen shard, on rank 0.
 template <class Result, class Choose, class Workload>
 std::vector<std::pair<std::uint32_t, Result>> look_at_each(Input& input, Choose is_chosen,
                                                            Workload work) {
@@ -83,7 +87,7 @@ void find_states(Input& input, const Sniffer& format) {
     shards[index + 1].state = RowSummary::extend(shards[index].state, summary);
 }
 
-// The shards are weighed apart, and their evidence is put together in input order.
+// Each shard is sampled on its own, and the evidence is applied in input order.
 void resolve_ambiguities(Input& input, const Sniffer& format) {
   const auto sampled = look_at_each<std::vector<Evidence>>(
       input, [](const Shard&, const Layout& layout) { return layout.is_ambiguous(); },

@@ -1,3 +1,7 @@
+// Dynamic load balancing by self-scheduling: a rank that is free requests a task from rank 0. No
+// rank is set aside for that, since rank 0 replies whenever it polls. To hide that delay, ranks
+// request their next task early.
+
 #include "rankfold/input/scheduler.h"
 
 #include <algorithm>

@@ -23,8 +23,9 @@ struct Assignment {
 
 using ReaderGroups = std::vector<std::vector<int>>;  // by task
 
-// Ranks take tasks in ascending order as they become free, so a slow rank takes fewer. Each gets
-// its first with the others. After that it writes to rank 0, which answers whenever it polls.
+// A rank's side of the scheduling. Tasks are assigned in ascending order as ranks become free, so a
+// slow rank gets fewer. The first ones are scattered. After that a rank sends a task request to the
+// Scheduler on rank 0.
 class TaskRequester : Immovable {
  public:
   using Describe = std::function<std::string(const Task&)>;

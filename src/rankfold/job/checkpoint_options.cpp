@@ -41,7 +41,7 @@ RunIdentity identity_of(const Settings& settings) {
   run.fields = values_of_shared_options(settings);
   const std::string& format = run.fields.at("--output-format");
   parameters["the output's format"] = format.empty() ? "tsv" : format;
-  // Checkpoints hold this text, so its form is part of their format.
+  // Checkpoints hold this text, so it must not change.
   run.key =
       fmt::format("{:.200} stages={:016x}", settings.name, hash_bytes(encode_value(parameters)));
   run.describe("the job", settings.name);

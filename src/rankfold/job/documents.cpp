@@ -1,3 +1,6 @@
+// Opens a corpus. PubMed revises citations in later files, so it takes a first pass, which groups
+// all mentions by PMID to find the outdated records.
+
 #include "rankfold/job/documents.h"
 
 #include "rankfold/base/public/hash.h"

@@ -1,3 +1,5 @@
+// A job's life: setting up the engine, running the body, and publishing all outputs or none.
+
 #include "rankfold/job/job_state.h"
 
 #include <filesystem>

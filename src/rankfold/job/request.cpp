@@ -1,3 +1,5 @@
+// The options that all jobs share, --help, and the choice of a job by its name.
+
 #include "rankfold/job/request.h"
 
 #include <fmt/format.h>

@@ -1,3 +1,5 @@
+// Finds a rank's default memory budget from the limits of Slurm, cgroups, the process and the node.
+
 #include "rankfold/memory/budget.h"
 
 #include <fmt/format.h>

@@ -1,3 +1,6 @@
+// The buffer pool. Leases account for memory that their holders allocate, and spools fill the rest
+// with blocks. When a lease needs room, the largest spool spills.
+
 #include "rankfold/memory/pool.h"
 
 #include <sys/mman.h>

@@ -1,3 +1,5 @@
+// An append-only list of the pool's blocks, any of which may have spilled to the scratch file.
+
 #include "rankfold/memory/spool.h"
 
 #include <algorithm>

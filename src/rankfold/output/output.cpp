@@ -1,3 +1,6 @@
+// Atomic outputs by two-phase commit: each is staged under a hidden name, and once all ranks have
+// succeeded, rank 0 publishes all of them or undoes all.
+
 #include "rankfold/output/output.h"
 
 #include <fcntl.h>

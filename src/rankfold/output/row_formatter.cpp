@@ -1,3 +1,5 @@
+// Formats batches as text rows. How each column is written is chosen once, and not for each cell.
+
 #include "rankfold/output/row_formatter.h"
 
 #include "rankfold/columns/convert.h"

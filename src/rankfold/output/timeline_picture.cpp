@@ -1,3 +1,5 @@
+// Draws --timeline with gnuplot: a Gantt chart with a row for each rank.
+
 #include "rankfold/output/timeline_picture.h"
 
 #include <fmt/format.h>

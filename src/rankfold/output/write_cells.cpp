@@ -1,3 +1,5 @@
+// Collects a dataset's cells into batches, so that datasets and tables share their writers.
+
 #include "rankfold/output/write_cells.h"
 
 #include <fmt/format.h>

@@ -1,3 +1,5 @@
+// The progress bar on a terminal, and the occasional lines that stand for it in a log.
+
 #include "rankfold/report/progress.h"
 
 #include <fmt/format.h>

@@ -1,3 +1,5 @@
+// Gathers the ranks' counters and times, for the summary line and the JSON report.
+
 #include "rankfold/report/report.h"
 
 #include <fmt/format.h>

@@ -1,3 +1,5 @@
+// Sequential reading of files, pipes and memory, and the buffer that parsers look into.
+
 #include "rankfold/store/byte_source.h"
 
 #include <poll.h>

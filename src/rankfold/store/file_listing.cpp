@@ -1,3 +1,5 @@
+// Expands directories and globs on a file system, with Hadoop's rules for hidden names.
+
 #include <glob.h>
 #include <sys/stat.h>
 

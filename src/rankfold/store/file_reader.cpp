@@ -1,4 +1,4 @@
-// Tells an input that has only grown since the listing from one that was replaced or rewritten.
+// Reads ranges of a listed file, and detects one that was rewritten after the listing.
 
 #include <fcntl.h>
 #include <fmt/format.h>

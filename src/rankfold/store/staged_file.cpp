@@ -1,3 +1,6 @@
+// A staged output on a file system: written under a hidden name beside its place, and renamed at
+// the commit.
+
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/stat.h>

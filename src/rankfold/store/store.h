@@ -100,7 +100,7 @@ using Exchange =
 class StagedOutput : Immovable {
  public:
   virtual ~StagedOutput() = default;
-  virtual const std::string& place() const = 0;  // one form for each final place
+  virtual const std::string& place() const = 0;  // the canonical name of its final place
   virtual bool replaces_something() const = 0;
   virtual bool can_be_undone() const { return true; }  // its commit
 

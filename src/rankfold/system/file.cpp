@@ -1,3 +1,5 @@
+// POSIX file calls that go on after short reads and writes, and throw errors that name the file.
+
 #include "rankfold/system/file.h"
 
 #include <fcntl.h>

@@ -1,3 +1,5 @@
+// Starts child processes with a clean environment, without fork().
+
 #include "rankfold/system/process.h"
 
 #include <fcntl.h>

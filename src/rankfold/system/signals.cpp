@@ -1,3 +1,5 @@
+// Signal handlers that only set flags, and a timer that ends a process which does not notice them.
+
 #include "rankfold/system/signals.h"
 
 #include <unistd.h>

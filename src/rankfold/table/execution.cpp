@@ -1,3 +1,7 @@
+// Runs a query speculatively. Types are guessed from the head of the input, and the scan checks
+// them. A wrong guess starts the query again, which is rare, and cheaper than a first pass over
+// every input.
+
 #include "rankfold/table/execution.h"
 
 #include <algorithm>

@@ -1,3 +1,6 @@
+// Reads a corpus twice: once for the job, and once to write the records that it keeps, with their
+// bytes.
+
 #include "rankfold/table/stored_documents.h"
 
 #include "rankfold/checkpoint/checkpointed_variable.h"

@@ -1,3 +1,6 @@
+// Regular expressions through RE2, behind a prefilter: a vectorized search for literals that any
+// match needs skips most lines.
+
 #include "rankfold/text/expression.h"
 
 #include <re2/filtered_re2.h>

@@ -1,3 +1,6 @@
+// Vectorized byte scanning, as in simdjson: compare 64 bytes at once into a bit mask, and then turn
+// the set bits into positions.
+
 #include "rankfold/text/scan.h"
 
 #include <algorithm>

@@ -1,3 +1,5 @@
+// Word boundaries by UAX #29, through ICU, with a faster way for ASCII that must agree with it.
+
 #include "rankfold/text/tokenizer.h"
 
 #include <unicode/brkiter.h>

@@ -1,3 +1,5 @@
+// UTF-8, character classes, case and normalization, through ICU.
+
 #include "rankfold/text/unicode.h"
 
 #include <libxml/HTMLparser.h>

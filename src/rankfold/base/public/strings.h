@@ -56,7 +56,7 @@ inline std::vector<std::string_view> split(std::string_view text, std::string_vi
   return parts;
 }
 
-// The number that is the whole of `text`, in the C locale's form.
+// The number that is the whole of `text`, as the C locale writes it.
 template <class T>
 std::optional<T> parse_exactly(std::string_view text) {
   T value{};

@@ -1,3 +1,6 @@
+// Reads cells as numbers and times under a column's locale, and records which decimal marks and
+// date orders they rule out.
+
 #include "rankfold/columns/text/cell_parser.h"
 
 #include <fmt/format.h>
@@ -96,7 +99,8 @@ NumberReading CellParser::read_number(std::string_view cell) const {
     mark = reading.shown = candidates_of(shown);
     if (shown == DecimalMark::either) {
       mark = reading.assumed = locale_.likely_mark();
-      // 1.234 is a thousand and more only where decimal commas are at home.
+      // 1.234 means 1234 only in a file whose other columns, or whose separator, suggest decimal
+      // commas.
       reading.is_guess = !std::has_single_bit(locale_.marks_of_other_columns) &&
                          (!locale_.point_is_usual || cell.find(',') != npos);
       if (reading.is_guess && locale_.has_ambiguous_marks) reading.problem = Problem::ambiguous;

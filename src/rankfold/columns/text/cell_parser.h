@@ -16,8 +16,9 @@ std::optional<bool> parse_boolean(std::string_view cell);  // true or false, in 
 
 Number number_of(const ParsedNumber& finite);
 
-// What cells have shown where a column's locale left the choice open. Shards cannot ask each other
-// while they read, so they add this up afterwards, and check that one reading fits all.
+// The decimal marks and date orders that a column's cells allow, where its locale left the choice
+// open. Shards cannot ask each other while they read, so they merge these afterwards, and check
+// that one candidate fits all.
 struct CandidatesSeen {
   Candidates marks = any_mark;
   Candidates assumed_marks = any_mark;

@@ -1,3 +1,5 @@
+// Escapes and unescapes JSON's strings, and prints its values as cells.
+
 #include "rankfold/columns/text/json_text.h"
 
 #include <unicode/utf16.h>

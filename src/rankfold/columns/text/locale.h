@@ -9,7 +9,8 @@
 
 namespace rankfold::detail {
 
-// A set of ways to read a number or a time: a bit for each decimal mark, or for each DateOrder.
+// The ways in which a number or a time might be read, as a bit set: a bit for each decimal mark, or
+// for each DateOrder.
 using Candidates = std::uint8_t;
 inline constexpr Candidates point_only = 1;
 inline constexpr Candidates comma_only = 2;

@@ -1,3 +1,6 @@
+// Parses numbers as spreadsheets write them into exact decimals. Only those with more than 38
+// digits are rounded, through a double.
+
 #include "rankfold/columns/text/parse_number.h"
 
 #include <fast_float/fast_float.h>

@@ -1,3 +1,6 @@
+// Parses times and durations. ISO 8601 and access-log times are matched eight bytes at a time
+// (SWAR). All others go through a general parser, which takes the parts in any order.
+
 #include "rankfold/columns/text/parse_time.h"
 
 #include <array>

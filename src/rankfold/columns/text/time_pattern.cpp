@@ -1,3 +1,6 @@
+// --time-format, through strptime(). Directives that the C library lacks or ignores are cut out of
+// the pattern and parsed here.
+
 #include "rankfold/columns/text/time_pattern.h"
 
 #include <fmt/format.h>

@@ -1,3 +1,6 @@
+// Type inference by counting: each cell is classified, and the majority gives the column's type.
+// Counts can be added, so the result does not depend on the shards.
+
 #include "rankfold/columns/text/type_inference.h"
 
 #include <algorithm>

@@ -1,3 +1,5 @@
+// Prints numbers, times, durations and nested values, as plain text and as JSON.
+
 #include "rankfold/columns/text/value_text.h"
 
 #include <cmath>

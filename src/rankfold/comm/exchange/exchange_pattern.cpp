@@ -1,3 +1,7 @@
+// A persistent all-to-all, as for a halo exchange: counts and offsets are worked out once, and
+// after that only values travel. Through a grid it also keeps the permutations between the two
+// phases.
+
 #include "rankfold/comm/exchange/exchange_pattern.h"
 
 #include <cstring>
@@ -43,7 +47,7 @@ ExchangePattern::ExchangePattern(Comm& comm, std::shared_ptr<const Grid> grid, c
   require(counts.size() == comm.ranks(), "there is a count for each rank");
   Counts in(comm.ranks());
   if (grid_) {
-    // The counts take the route on which each rank has one element for each.
+    // The counts travel by a pattern in which each rank has one element for every other.
     const Counts ones(comm.ranks(), 1);
     Counts relayed(grid_->relays() ? grid_->row_peers() * grid_->column_peers() : 0, 1);
     plan_steps(ones, relayed, ones);

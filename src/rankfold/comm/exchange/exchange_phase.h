@@ -8,10 +8,12 @@
 
 namespace rankfold::detail {
 
-// Carries a send buffer of chunks, one for each peer, in rounds of two collectives that do not
-// block: notices, and then bytes. However many peers send to one rank, it gets at most 2.5 windows
-// in a round, or one chunk that is larger. Small chunks go at once. A larger one is announced in
-// one round, and goes in the round in which its receiver grants it.
+// One all-to-all of a shuffle, with flow control. It carries a send buffer that has a chunk for
+// each peer, in rounds of two non-blocking collectives: size headers, and then bytes.
+//
+// Small chunks go at once (eager). A larger one is announced in one round, and goes when its
+// receiver grants it (rendezvous). So however many peers send to one rank, it gets at most 2.5
+// windows in a round, or one chunk that is larger.
 class ExchangePhase : Immovable {
  public:
   ExchangePhase(MPI_Comm peers, std::size_t count, std::size_t window)

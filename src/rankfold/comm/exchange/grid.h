@@ -7,10 +7,11 @@
 
 namespace rankfold::detail {
 
-// The ranks in rows, a node to a row. Data first goes along its row to its receiver's column, and
-// then along that column. A rank so has a row's and a column's peers, and not P, and its messages
-// stay large. Where nodes differ in size, rows run across them, and a last row that is not full
-// sends through the row before it.
+// A two-dimensional grid of ranks, a node to a row, for a two-phase all-to-all. Data goes along its
+// row to the receiver's column, and then along that column. That costs a second copy, but a rank
+// has only a row's and a column's peers instead of P, and its messages stay large. Where nodes
+// differ in size, rows run across them, and a last row that is not full sends through the row
+// before it.
 class Grid : Immovable {
  public:
   // Collective. Null where one step is better. A `width` above 0 forces rows of so many ranks.

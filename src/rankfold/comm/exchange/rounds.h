@@ -9,9 +9,9 @@
 
 namespace rankfold::detail {
 
-// A round is a status allreduce, and then both collectives of each phase: three in all, or five
-// through a grid. None blocks. A rank that fails still plays a round that has begun to its end, so
-// this is shared with the Agreement.
+// A round is a status allreduce and then the two collectives of each phase: three in all, or five
+// through a grid. None blocks. A rank that fails must finish a round that has begun, so the
+// Agreement shares this object.
 class Rounds : Immovable, public std::enable_shared_from_this<Rounds> {
  public:
   Rounds(Comm& comm, std::shared_ptr<const Grid> grid, std::size_t window);

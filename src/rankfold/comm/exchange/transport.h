@@ -21,7 +21,7 @@ struct Spans {
   std::size_t total = 0;
 };
 
-// Collective among `peers`, who must have voted for it. Everything must outlive the request.
+// Collective among `peers`, after a status allreduce. Everything must outlive the request.
 void start_transfer(MPI_Comm peers, const void* from, const Spans& sent, void* to,
                     const Spans& received, std::size_t element_bytes, MPI_Request& request);
 void transfer(MPI_Comm peers, const void* from, const Spans& sent, void* to, const Spans& received,

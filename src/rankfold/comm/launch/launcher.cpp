@@ -1,3 +1,6 @@
+// Tells from the environment which launcher started this process, and refuses launches in which
+// every task would run the whole job by itself.
+
 #include "rankfold/comm/launch/launcher.h"
 
 #include <fmt/format.h>

@@ -1,3 +1,6 @@
+// Defaults that make Open MPI start faster on one machine. It reads the MCA parameters as Open MPI
+// does, so that no choice of the user or the site is overridden.
+
 #include "rankfold/comm/launch/open_mpi_settings.h"
 
 #include <fmt/format.h>

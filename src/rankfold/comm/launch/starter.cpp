@@ -1,3 +1,6 @@
+// Both ends of `-n N`: the starter's event loop, and a rank's link to it. Open files cross the
+// socket as SCM_RIGHTS messages. starter.h has the protocol.
+
 #include "rankfold/comm/launch/starter.h"
 
 #include <fcntl.h>

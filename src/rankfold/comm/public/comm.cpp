@@ -1,3 +1,6 @@
+// The collectives for small control data. Each is a status allreduce and then MPI's non-blocking
+// form, so that a waiting rank can give up its core.
+
 #include "rankfold/comm/public/comm.h"
 
 #include <boost/mpi/communicator.hpp>

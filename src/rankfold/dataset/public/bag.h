@@ -8,7 +8,7 @@
 
 namespace rankfold {
 
-// Strings with their counts, compressed so that the engine can move them as one value.
+// Strings with their counts, packed so that the engine can move them as one value.
 class Bag {
  public:
   Bag() = default;

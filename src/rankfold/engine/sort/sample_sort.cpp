@@ -1,3 +1,6 @@
+// Sample sort: splitters give each rank a range of keys, one shuffle moves the records, and each
+// rank sorts what it gets.
+
 #include "rankfold/engine/sort/sample_sort.h"
 
 #include "rankfold/engine/shuffle.h"

@@ -1,3 +1,12 @@
+// An external merge sort. Runs are sorted as 16-byte entries with a vectorized quicksort, and
+// merged through a loser tree. Keys that share a long prefix need further passes over the ties.
+//
+// | Part of an entry                       | Bytes |
+// |----------------------------------------|-------|
+// | the next bytes of the key              | 11    |
+// | how many there were; 12 if more follow | 1     |
+// | a number that breaks ties              | 4     |
+
 #include "rankfold/engine/sort/sorter.h"
 
 #include <algorithm>
@@ -14,8 +23,7 @@ namespace {
 // Runs that stay in the cache, and then a merge, beat one large sort.
 constexpr std::size_t longest_run = 1 << 19;
 
-// An entry is 11 bytes of a key, how many there were (12 if more follow), and a 32-bit number that
-// breaks ties. Most comparisons then need no record.
+// Most comparisons need only the entry, and not its record.
 constexpr std::size_t entry_key_bytes = 11;
 
 [[gnu::always_inline]] inline Uint128 make_entry(std::string_view key, std::size_t number) {

@@ -1,3 +1,6 @@
+// Chooses the splitters of a sample sort by oversampling. The sample is itself sorted across the
+// ranks, which costs extra collectives but keeps rank 0 from holding 256 P keys.
+
 #include "rankfold/engine/sort/splitters.h"
 
 #include <algorithm>

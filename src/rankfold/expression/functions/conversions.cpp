@@ -1,3 +1,5 @@
+// Functions that turn a column into another type or format.
+
 #include <algorithm>
 
 #include "rankfold/columns/text/cell_parser.h"

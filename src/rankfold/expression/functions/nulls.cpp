@@ -1,3 +1,5 @@
+// coalesce, nullif and null_if_missing.
+
 #include <algorithm>
 
 #include "rankfold/columns/row_codec.h"

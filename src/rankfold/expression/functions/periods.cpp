@@ -1,3 +1,5 @@
+// date_trunc: cuts times to the start of a minute, an hour and so on up to a year.
+
 #include "rankfold/expression/functions/periods.h"
 
 #include <algorithm>

@@ -1,3 +1,5 @@
+// Comparisons, `in`, `is null` and regular expressions, each as a loop over a column.
+
 #include <re2/re2.h>
 
 #include <algorithm>

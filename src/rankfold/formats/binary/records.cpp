@@ -1,3 +1,5 @@
+// Records of a fixed size, and those that a job's own function measures.
+
 #include "rankfold/formats/binary/records.h"
 
 #include <fmt/format.h>

@@ -42,7 +42,7 @@ void append_csv_cell(Bytes& out, std::string_view text, bool raw, bool quoted) {
   }
   if (dialect.separator == ',') return append_csv_cell(out, text, raw);
   const bool is_apart = text.find(dialect.separator) == npos;
-  // A decimal comma among semicolons is at home.
+  // Between semicolons, a decimal comma needs no quotes.
   if (dialect.separator == ';' && text.find(',') != npos &&
       text.find_first_not_of("0123456789,.-") == npos && is_number(text))
     return out.append(text);

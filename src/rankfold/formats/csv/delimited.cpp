@@ -1,3 +1,7 @@
+// The general CSV scanner, a row at a time. Vector instructions find the separators, quotes and
+// line ends, and a state machine goes through those. It takes every dialect; delimited_batch.cpp
+// has a faster way for regular rows.
+
 #include "rankfold/formats/csv/delimited.h"
 
 #include <algorithm>

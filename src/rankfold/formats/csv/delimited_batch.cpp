@@ -1,3 +1,6 @@
+// The fast path for CSV: an index of the cells' ends, as in simdcsv, from which only the wanted
+// columns are read. A row that is irregular in any way goes to the general scanner.
+
 #include "rankfold/formats/csv/delimited_batch.h"
 
 #include "rankfold/base/public/strings.h"

@@ -1,3 +1,5 @@
+// Delimited text as a Format: joins the sniffer to the row readers.
+
 #include "rankfold/formats/binary/signature.h"
 #include "rankfold/formats/csv/delimited_batch.h"
 #include "rankfold/formats/csv/table_rows.h"

@@ -1,3 +1,5 @@
+// Checks the rows of a delimited table against its layout, and drops comments and repeated headers.
+
 #include "rankfold/formats/csv/table_rows.h"
 
 #include <fmt/format.h>

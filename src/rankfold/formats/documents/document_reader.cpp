@@ -1,3 +1,5 @@
+// The formats of corpora, in the order in which they are tried on a file.
+
 #include "rankfold/formats/documents/document_reader.h"
 
 #include "rankfold/base/public/strings.h"

@@ -1,3 +1,6 @@
+// Pages and links of a MediaWiki dump. Links are found by scanning the wikitext, so those that only
+// a template would make are not seen.
+
 #include "rankfold/formats/documents/mediawiki.h"
 
 #include <charconv>

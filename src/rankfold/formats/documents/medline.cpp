@@ -1,3 +1,5 @@
+// Abstracts of MEDLINE articles in JSON, through simdjson.
+
 #include "rankfold/formats/documents/medline.h"
 
 #include <fmt/format.h>

@@ -1,3 +1,5 @@
+// Plain text as documents: a file whole, by lines, or in blocks for mappers that need no lines.
+
 #include "rankfold/formats/documents/plain_text.h"
 
 #include "rankfold/formats/binary/signature.h"

@@ -1,3 +1,5 @@
+// PubMed's articles, from its XML and from its export of tagged lines.
+
 #include "rankfold/formats/documents/pubmed.h"
 
 #include "rankfold/base/public/strings.h"

@@ -10,7 +10,7 @@ namespace rankfold::detail {
 std::string normalize_article_title(std::string_view title, bool capitalizes);
 std::string normalize_title(std::string_view title);
 
-// The usual form of a namespace, or empty. The first are those that every wiki has.
+// The canonical name of a namespace, or empty. The first function knows those that every wiki has.
 std::string built_in_namespace_named(std::string_view prefix);
 std::string namespace_named(std::string_view prefix);
 

@@ -1,3 +1,6 @@
+// Splittable XML. The file is cut at its records' start tags, and libxml2's SAX parser reads each
+// record under a root of its own. So any rank can start anywhere, but no DTD applies.
+
 #include "rankfold/formats/documents/xml_records.h"
 
 #include <fmt/format.h>

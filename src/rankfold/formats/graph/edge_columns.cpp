@@ -1,3 +1,6 @@
+// Sniffs which columns of a table hold an edge's two names, and refuses a table that might be a
+// matrix or an adjacency list instead.
+
 #include "rankfold/formats/graph/edge_columns.h"
 
 #include <fmt/format.h>

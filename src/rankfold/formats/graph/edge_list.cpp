@@ -1,3 +1,5 @@
+// Turns a table's rows into edges and vertices.
+
 #include "rankfold/formats/graph/edge_list.h"
 
 #include <cmath>

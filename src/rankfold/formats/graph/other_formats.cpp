@@ -1,3 +1,5 @@
+// Recognizes graph formats that are not supported, so that none is misread as an edge list.
+
 #include "rankfold/formats/graph/other_formats.h"
 
 #include <fmt/format.h>

@@ -1,3 +1,12 @@
+// Hadoop's SequenceFile. Integers are big-endian, and a vint is Hadoop's variable-length one.
+//
+// | Part   | Bytes                                                                           |
+// |--------|---------------------------------------------------------------------------------|
+// | header | SEQ, 6, two class names, two flags, the codec if any, metadata, 16 of sync mark |
+// | sync   | ff ff ff ff, and the 16 of the mark                                             |
+// | record | 4 of length, 4 of the key's length, the key, the value (perhaps compressed)     |
+// | block  | sync, a vint of records; compressed: key lengths, keys, value lengths, values   |
+
 #include "rankfold/formats/hadoop/sequence_file.h"
 
 #include <fmt/format.h>

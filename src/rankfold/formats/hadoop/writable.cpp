@@ -1,3 +1,5 @@
+// Decodes Hadoop's Writable classes, and prints them as Java does.
+
 #include "rankfold/formats/hadoop/writable.h"
 
 #include <fmt/format.h>

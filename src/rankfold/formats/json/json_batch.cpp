@@ -1,3 +1,5 @@
+// JSON records as columns. Only the wanted members are picked, and they stay views into the input.
+
 #include "rankfold/formats/json/json_batch.h"
 
 #include "rankfold/base/public/strings.h"

@@ -1,3 +1,5 @@
+// JSON as a Format: tells JSON Lines from an array or pretty-printed records, and reads either.
+
 #include "rankfold/base/public/strings.h"
 #include "rankfold/formats/json/json_batch.h"
 #include "rankfold/formats/json/json_records.h"
@@ -107,9 +109,9 @@ class JsonFormat final : public TableFileFormat {
     });
   }
 
-  // A name that the first records have just so is not taken in another letter case, or else a
-  // record without `t` would get the value of `T`. But if they have two forms, and never both
-  // at once, those are one member.
+  // A name that the first records have exactly is not matched in another letter case, or a record
+  // without `t` would get the value of `T`. But if they have it in two cases, and never both at
+  // once, those are one member.
   void find_loose_fields(const ShardReader& shard, Layout& layout) const {
     if (request_.fields.empty()) return;
     const TableReader exact({{.kind = TableFormat::Kind::jsonl}, request_.fields, request_.shape});

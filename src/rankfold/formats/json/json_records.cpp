@@ -1,3 +1,6 @@
+// Splits JSON whose records span lines, by tracking quotes and bracket depth a byte at a time. It
+// needs a first pass over each shard, so it is slower than JSON Lines.
+
 #include "rankfold/formats/json/json_records.h"
 
 #include "rankfold/base/public/strings.h"

@@ -1,3 +1,6 @@
+// A validating JSON scanner that builds no tree. MemberPicker speculates, as Mison does, that a
+// record has the same members in the same order as the last.
+
 #include "rankfold/formats/json/json_scanner.h"
 
 #include <algorithm>

@@ -1,3 +1,5 @@
+// Parses one line of the Common or Combined Log Format, with the usual additions of proxies.
+
 #include "rankfold/formats/log/access_log.h"
 
 #include <utility>

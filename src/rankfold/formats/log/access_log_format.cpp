@@ -1,3 +1,5 @@
+// An access log as a table with fixed columns.
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 

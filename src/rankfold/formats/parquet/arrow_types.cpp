@@ -1,3 +1,5 @@
+// Maps Arrow's types to ours, and back.
+
 #include "rankfold/formats/parquet/arrow_types.h"
 
 #include <arrow/buffer.h>

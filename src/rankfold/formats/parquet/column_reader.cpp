@@ -1,3 +1,6 @@
+// Turns Parquet's leaves into columns. Nested values are assembled from definition and repetition
+// levels, as in Dremel.
+
 #include "rankfold/formats/parquet/column_reader.h"
 
 #include <numeric>

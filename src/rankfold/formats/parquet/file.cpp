@@ -1,3 +1,5 @@
+// Opens a Parquet file through our stores, with Arrow's allocations under the memory budget.
+
 #include "rankfold/formats/parquet/file.h"
 
 #include <arrow/buffer.h>
@@ -210,7 +212,7 @@ void ParquetFile::explain(const std::exception& failure, const RowGroup* group,
                     group != nullptr ? fmt::format("of row group {}, ", group->number + 1) : "",
                     excerpt(reason)));
   }
-  // At worst each column is one page, which is held packed, decompressed, and as values.
+  // At worst each column is one page, which is held compressed, decompressed and as values.
   std::size_t needed = 0;
   for (const int leaf : leaves) {
     const auto chunk = metadata_->RowGroup(group->number)->ColumnChunk(leaf);

@@ -1,3 +1,6 @@
+// Reads one leaf with Parquet's low-level column reader, and not through Arrow's arrays. So strings
+// stay in their pages without a copy, but each logical type needs a conversion here.
+
 #include "rankfold/formats/parquet/leaf_reader.h"
 
 #include <arrow/util/float16.h>

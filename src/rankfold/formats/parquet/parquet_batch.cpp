@@ -1,3 +1,6 @@
+// Scans a shard's row groups. Only the wanted columns are read, and groups whose minimum and
+// maximum rule out the filter are skipped.
+
 #include "rankfold/formats/parquet/parquet_batch.h"
 
 #include <map>

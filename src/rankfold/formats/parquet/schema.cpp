@@ -1,3 +1,5 @@
+// Finds a job's fields among a Parquet file's columns.
+
 #include "rankfold/formats/parquet/schema.h"
 
 #include <fmt/format.h>

@@ -15,7 +15,7 @@ CellView Row::cell(std::size_t field) const {
   return {view_->type_of(field, row_), cell};
 }
 
-// Options about form are for text alone.
+// --decimal and --time-format apply to text alone.
 Number Row::number(std::size_t field) const {
   const std::string_view cell = text(field);
   if (!view_->holds_number(field, row_)) return view_->parser_of(field).number(cell);

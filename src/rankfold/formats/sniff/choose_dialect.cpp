@@ -1,3 +1,6 @@
+// Sniffs the separator and the quoting: each candidate splits the file's head, and the one that
+// gives rows of one width wins. A tie that would change the result is refused.
+
 #include "rankfold/formats/sniff/choose_dialect.h"
 
 #include <fmt/format.h>

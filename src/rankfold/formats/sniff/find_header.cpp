@@ -1,3 +1,6 @@
+// Sniffs where a table starts, and whether its first row is a header, by comparing that row with
+// the cells below it. Where the evidence is split, it refuses and names --header.
+
 #include "rankfold/formats/sniff/find_header.h"
 
 #include <fmt/format.h>

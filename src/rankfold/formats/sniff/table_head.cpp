@@ -1,3 +1,5 @@
+// Splits a table's head in one dialect, and measures how well that fits.
+
 #include "rankfold/formats/sniff/table_head.h"
 
 #include <map>

@@ -1,3 +1,5 @@
+// The sniffer for delimited text, step by step: comments, dialect, header, columns and row widths.
+
 #include "rankfold/formats/sniff/table_layout.h"
 
 #include <fmt/format.h>

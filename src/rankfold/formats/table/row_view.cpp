@@ -1,3 +1,5 @@
+// Presents a batch of columns to a mapper as one Row after another.
+
 #include "rankfold/formats/table/row_view.h"
 
 #include "rankfold/columns/convert.h"

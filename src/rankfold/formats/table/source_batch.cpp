@@ -1,3 +1,6 @@
+// What all table formats share: columns are built only when asked for (late materialization), and
+// rows that an operator rejects get their file and line.
+
 #include "rankfold/formats/table/source_batch.h"
 
 #include <fmt/format.h>

@@ -1,3 +1,6 @@
+// Chooses a table's format, and detects each column's decimal mark and date order. The head decides
+// where it can. An ambiguous column costs a further pass, until a cell decides.
+
 #include "rankfold/formats/table/table_reader.h"
 
 #include <bit>

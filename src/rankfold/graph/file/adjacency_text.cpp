@@ -1,3 +1,5 @@
+// Writes a graph as an adjacency list or as rows of edges.
+
 #include "rankfold/graph/file/adjacency_text.h"
 
 #include "rankfold/base/raw_bytes.h"

@@ -1,3 +1,6 @@
+// Checkpoints of a vertex program. The graph is saved once and the state many times. The last two
+// states are kept, so a damaged one costs one interval.
+
 #include "rankfold/graph/file/checkpoints.h"
 
 #include <fmt/format.h>

@@ -1,3 +1,6 @@
+// A graph in HDF5, as compressed sparse rows of incoming edges. Any number of ranks can read it,
+// each finding its share by a binary search of the offsets.
+
 #include "rankfold/graph/file/graph_file.h"
 
 #include <cmath>

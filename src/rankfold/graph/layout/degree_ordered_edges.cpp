@@ -1,3 +1,5 @@
+// Orients each edge from its end of lower degree to that of higher degree, for counting triangles.
+
 #include "rankfold/graph/layout/degree_ordered_edges.h"
 
 #include <numeric>

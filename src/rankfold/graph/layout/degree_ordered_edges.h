@@ -21,10 +21,10 @@ struct DegreeOrderedEdges {
 
   std::optional<IdList> higher_ends;  // the vertices that this rank's edges lead to
   GhostVertices ghosts;               // the same
-  // An upper's level is its place among those by its number of neighbours.
+  // A higher end's level is its place when they are sorted by degree.
   Array<std::uint32_t> level_of_place;
   Array<std::uint32_t> place_of_level;
-  // Twice the upper's level, plus 1 if the edge goes both ways. A vertex's entries ascend.
+  // Twice the higher end's level, plus 1 if the edge goes both ways. A vertex's entries ascend.
   Array<std::uint32_t> entries;
   Array<std::uint64_t> starts;
 

@@ -8,8 +8,9 @@
 
 namespace rankfold::detail {
 
-// Some vertices, anywhere in the graph, whose values a rank needs. Their owners learn of them once,
-// so that afterwards bare values travel, in order, without ids. Everything is collective.
+// The vertices whose values a rank needs, wherever they are owned, and the halo exchange that
+// fetches those values. The owners learn the ids once, so that afterwards only values travel.
+// Everything is collective.
 class GhostVertices {
  public:
   GhostVertices() = default;

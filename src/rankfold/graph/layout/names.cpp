@@ -1,3 +1,6 @@
+// Looks vertices up by name. The ranks hold sorted ranges of the names, so many names are matched
+// by a merge join.
+
 #include "rankfold/graph/layout/names.h"
 
 #include <fmt/format.h>

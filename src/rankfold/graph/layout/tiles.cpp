@@ -1,3 +1,6 @@
+// Cache blocking of the adjacency matrix, as in compressed sparse blocks. An edge takes four bytes,
+// but the layout suits only passes over all edges.
+
 #include "rankfold/graph/layout/tiles.h"
 
 #include <numeric>

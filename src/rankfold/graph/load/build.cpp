@@ -1,3 +1,6 @@
+// Builds the distributed graph: a sample sort of the names gives dense ids, and a one-dimensional
+// partition by incoming edges gives each rank a range of them.
+
 #include "rankfold/graph/load/build.h"
 
 #include "rankfold/base/public/integers.h"

@@ -1,3 +1,6 @@
+// Dictionary encoding of vertex names while the edges are read. Each rank has a dictionary of its
+// own, which needs no communication, and build.cpp merges them.
+
 #include "rankfold/graph/load/edge_collector.h"
 
 #include <fmt/format.h>

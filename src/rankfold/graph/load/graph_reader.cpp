@@ -1,3 +1,5 @@
+// Chooses the reader for each graph input, and drives the loading from files to an Adjacency.
+
 #include "rankfold/graph/load/graph_reader.h"
 
 #include <fmt/format.h>

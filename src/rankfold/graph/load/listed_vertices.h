@@ -24,7 +24,7 @@ class ListedVertices {
   std::vector<std::string> names_;   // from the column that is read
   std::vector<std::string> others_;  // from the rest
   bool may_have_header_ = false;
-  std::size_t epochs_of_edges_ = 0;  // none if there is no doubt
+  std::size_t epochs_of_edges_ = 0;  // 0 if nothing needs checking
 };
 
 }  // namespace rankfold::detail

@@ -1,3 +1,6 @@
+// Translates each edge from local numbers to global ids, and shuffles it to the owner of its
+// target.
+
 #include "rankfold/graph/load/sort_edges.h"
 
 #include "rankfold/base/raw_bytes.h"

@@ -1,3 +1,5 @@
+// Turns sorted edges into compressed sparse rows, and merges repeated ones.
+
 #include "rankfold/graph/load/store_edges.h"
 
 #include <cmath>

@@ -1,3 +1,6 @@
+// Resolves Wikipedia's links against its titles by sort-merge joins. Chains of redirects are
+// followed by pointer jumping.
+
 #include "rankfold/graph/load/wiki_links.h"
 
 #include <fmt/format.h>

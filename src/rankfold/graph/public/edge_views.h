@@ -8,7 +8,7 @@ enum class EdgeWeights { none, summed, least };
 // The ways in which a program goes through the edges. Only those that it asks for are built.
 struct EdgeViews {
   bool tiles = false;      // for pull(), pull_backward(), islands() and the degrees
-  bool out_edges = false;  // for push() and its kin
+  bool out_edges = false;  // for push(), push_to_new() and push_nearest()
   // These two ignore direction, and cannot be had beside the first two or weights.
   bool neighbours = false;  // for gather()
   bool triangles = false;   // for count_triangles()

@@ -1,3 +1,5 @@
+// Builds the views of the edges that a vertex program has asked for, and the degrees.
+
 #include "rankfold/graph/public/graph.h"
 
 #include <fmt/format.h>

@@ -1,3 +1,5 @@
+// Reads a list of vertices, with or without weights.
+
 #include "rankfold/graph/public/graph_data.h"
 
 #include "rankfold/checkpoint/checkpointed_variable.h"

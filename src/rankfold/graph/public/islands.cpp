@@ -1,3 +1,6 @@
+// Union-find over one rank's edges, which contracts all that the rank can join without
+// communication.
+
 #include "rankfold/graph/public/islands.h"
 
 #include <numeric>

@@ -1,3 +1,6 @@
+// The frontier of a traversal, and its delta-stepping. active_vertices.h tells how the width
+// adapts.
+
 #include "rankfold/graph/run/active_vertices.h"
 
 #include <cmath>

@@ -1,3 +1,6 @@
+// Counts triangles by intersecting the lists of degree-ordered edges (the forward algorithm). Each
+// is found once, and a hub's list is short, but the lists must travel between ranks.
+
 #include "rankfold/graph/run/count_triangles.h"
 
 #include <numeric>
@@ -9,9 +12,10 @@
 namespace rankfold::detail {
 namespace {
 
-// A triangle has a lowest, a middle and a top corner, and is found on the rank of its lowest. Each
-// vertex's upward edges go to the ranks that have it as a middle. There they are marked, compared
-// with the lists that lead to it, and dropped. So no rank holds more than its own edges.
+// By degree, a triangle has a lowest, a middle and a top corner, and it is found on the rank of its
+// lowest. Each vertex's degree-ordered edges go to the ranks that have it as a middle. There they
+// are marked, intersected with the lists that lead to it, and dropped. So no rank holds more than
+// its own edges.
 class TriangleCounter {
  public:
   TriangleCounter(Engine& engine, DegreeOrderedEdges& edges, const Array<Triangles>& around)

@@ -1,3 +1,5 @@
+// The fingerprint of a vertex program's run: its inputs, options and arguments.
+
 #include "rankfold/graph/run/identify.h"
 
 #include <fmt/format.h>
@@ -82,7 +84,7 @@ RunIdentity identify(Comm& comm, const JobState& job, const GraphFormat& format,
   run.describe("--encoding",
                settings.encoding.empty() ? "not given" : ascii_lower(settings.encoding));
 
-  // Checkpoints hold this text, so its form is part of their format.
+  // Checkpoints hold this text, so it must not change.
   run.key = fmt::format(
       "{} parameters={:016x} format={} header={} undirected={:d} missing={:d} skip={:d} "
       "encoding={}",

@@ -1,3 +1,6 @@
+// The bulk-synchronous loop, as in Pregel: a step, a test for convergence, and a checkpoint when
+// one is due.
+
 #include "rankfold/graph/run/supersteps.h"
 
 #include <fmt/format.h>

@@ -1,3 +1,5 @@
+// The command line of `hadoop fs`.
+
 #include "rankfold/hdfs/public/hadoop_fs.h"
 
 #include <fmt/format.h>

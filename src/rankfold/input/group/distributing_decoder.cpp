@@ -1,3 +1,13 @@
+// The distributing decoder, for a stream that can only be read from its start. One rank
+// decompresses and sends chunks to the others on request. Mapping is parallel, but that one rank's
+// decoder limits the speed.
+//
+// | Part of a message | Bytes                 |
+// |-------------------|-----------------------|
+// | the chunk's text  | any                   |
+// | a ChunkMessage    | as value_codec.h says |
+// | the text's length | 8                     |
+
 #include <algorithm>
 #include <deque>
 
@@ -22,7 +32,7 @@ struct ChunkMessage {
   }
 };
 
-// In place of a deal. An empty message means that no more will come.
+// Sent in place of a chunk. An empty message means that no more will come.
 constexpr std::string_view call_for_barrier = "!";
 
 void read_chunk_message(const ReaderGroup& work, const ChunkMessage& chunk_message,
@@ -32,8 +42,8 @@ void read_chunk_message(const ReaderGroup& work, const ChunkMessage& chunk_messa
     work.read(*stream, {chunk_message.from, text, chunk_message.is_last});
 }
 
-// Hands out the deals in order. It outlives a failed pass, to tell those who wait that nothing
-// comes.
+// Serves the chunks in order. It outlives a failed pass, to tell waiting ranks that no more will
+// come.
 class ChunkQueue final : public Service {
  public:
   struct Ready {
@@ -210,7 +220,7 @@ class DistributingDecoder : Immovable {
     return next_segment_ + 1 < work_.assignment.task.segment + work_.assignment.task.segments;
   }
 
-  // Once the numbers have run out, this rank reads all the rest under the last.
+  // Once the segment numbers have run out, this rank reads all the rest as the last segment.
   void start_own_segment() {
     if (in_last_segment_) return;
     in_last_segment_ = !has_numbers_left();

@@ -1,3 +1,10 @@
+// Parallel block decoding, for bzip2, xz and files of many gzip members or zstd frames. Each rank
+// decodes every nth range speculatively, from the first signature in it.
+//
+// A carry-over then passes from range to range. It holds the record that the last range cut off,
+// the checksum so far, and the place where the next block must start, which exposes a false
+// signature. Only that small message is serial.
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -138,7 +145,7 @@ class ParallelBlockDecoder : Immovable {
     if (carry_over_->stream) stream_ = std::exchange(carry_over_->stream, std::nullopt);
   }
 
-  // The first seat calls a barrier by the carry-over, and keeps that when it comes back.
+  // The first rank announces a barrier in the carry-over, and holds the carry-over when it returns.
   bool has_carry_over_for(BlockRange& range) {
     if (!carry_over_) take_carry_over();
     if (!carry_over_) return false;
@@ -247,7 +254,7 @@ class ParallelBlockDecoder : Immovable {
     return text.substr(passed);
   }
 
-  // From the true place, where a failure is one.
+  // Decodes from the confirmed start of a block, so an error here means a damaged file.
   void decode_now(std::uint32_t number) {
     CarryOver& carry_over = *carry_over_;
     Bytes bytes;
@@ -306,7 +313,7 @@ class ParallelBlockDecoder : Immovable {
   std::uint32_t position_;
   std::optional<ResumePoint> resumed_;
   std::uint64_t bytes_counted_;  // by earlier runs
-  std::uint32_t first_;          // range, which the first seat takes
+  std::uint32_t first_;          // range, which the first rank takes
   std::uint32_t first_since_barrier_;
   FileSource file_;
   std::size_t memory_;

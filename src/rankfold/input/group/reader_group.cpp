@@ -1,3 +1,5 @@
+// Cuts decompressed text into chunks of whole records, and reads a chunk as a shard.
+
 #include "rankfold/input/group/reader_group.h"
 
 #include "rankfold/text/scan.h"

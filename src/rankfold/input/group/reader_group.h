@@ -1,7 +1,8 @@
 #pragma once
 
-// How several ranks read one compressed file or pipe. Its text is cut into chunks of whole records,
-// each a segment of its own.
+// A reader group: the ranks that share one large compressed file or pipe. Its text is cut into
+// chunks of whole records, and each chunk is a segment. There are two methods, at the end of this
+// file.
 
 #include "rankfold/input/pass.h"
 #include "rankfold/input/scheduler.h"
@@ -64,7 +65,7 @@ struct Chunk {
   bool is_last;
 };
 
-// What one of a reader group's ranks works with.
+// One rank's view of its group, and the steps that both methods share.
 struct ReaderGroup {
   Pass& pass;
   const Assignment& assignment;
@@ -88,12 +89,11 @@ struct ReaderGroup {
   void take_barrier(const ResumePoint& mark) const;  // collective; the leader's mark counts
 };
 
-// The first rank decompresses, and deals chunks to those that ask, or reads them itself.
-// `assignees` is its record of who took each; in a later pass, the same ranks do.
+// The first rank decompresses, and sends chunks to the ranks that request them. `assignees` records
+// who got each, so that a later pass can do the same.
 void read_distributed(const ReaderGroup& work, std::vector<int>& assignees);
 
-// Each rank decodes every nth range of the file. A carry-over goes round them in order, with the
-// record that is cut off at a range's end, and the place at which the next block must start.
+// Each rank decodes every nth range of the file's blocks.
 void read_parallel_blocks(const ReaderGroup& work);
 
 }  // namespace rankfold::detail

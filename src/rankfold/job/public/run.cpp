@@ -1,3 +1,6 @@
+// main() for a job: prepares the process, starts MPI or the ranks of `-n`, and turns an Error into
+// a message and an exit status.
+
 #include "rankfold/job/public/run.h"
 
 #include <fcntl.h>

@@ -1,3 +1,5 @@
+// The sources that a Job offers, each as a pass of one format over an Input.
+
 #include "rankfold/base/require.h"
 #include "rankfold/checkpoint/checkpointed_variable.h"
 #include "rankfold/comm/agreement.h"

@@ -1,3 +1,5 @@
+// Buffers and compresses each segment's bytes on their way to a SegmentStore.
+
 #include "rankfold/output/ordered/ordered_writer.h"
 
 #include "rankfold/base/require.h"

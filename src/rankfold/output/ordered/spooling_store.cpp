@@ -1,3 +1,6 @@
+// Holds all segments until the end, when their sizes give their offsets and parts. That allows
+// parts of equal size and remote stores, but the output may have to spill.
+
 #include <algorithm>
 
 #include "rankfold/base/public/integers.h"

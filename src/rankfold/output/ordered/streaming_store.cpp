@@ -1,3 +1,6 @@
+// Writes each segment as soon as the sequencer has given it an offset, so that writing overlaps the
+// work.
+
 #include <deque>
 #include <filesystem>
 

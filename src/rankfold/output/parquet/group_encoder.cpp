@@ -1,3 +1,6 @@
+// Has Arrow encode each row group as a file of its own, and keeps its pages and its footer. So
+// ranks can write one Parquet file together, which the library does not offer.
+
 #include "rankfold/output/parquet/group_encoder.h"
 
 #include <arrow/io/interfaces.h>

@@ -1,3 +1,5 @@
+// Converts columns to Parquet's physical types, and shreds nested values into levels.
+
 #include "rankfold/output/parquet/leaf_slice.h"
 
 #include <arrow/util/float16.h>

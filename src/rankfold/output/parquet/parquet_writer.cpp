@@ -1,3 +1,5 @@
+// Places all ranks' row groups in one file or in parts, and has rank 0 write the footers.
+
 #include "rankfold/output/parquet/parquet_writer.h"
 
 #include "rankfold/comm/via_root.h"

@@ -1,3 +1,5 @@
+// Stands in for the Parquet writer in a build without Arrow, and refuses.
+
 #include "rankfold/formats/parquet/parquet.h"
 #include "rankfold/output/parquet/parquet_writer.h"
 

@@ -1,3 +1,7 @@
+// Runs S3 requests on libcurl's multi interface, without threads. Failed ones are retried with
+// exponential backoff and jitter, and their number adapts to throttling as TCP's window does
+// (AIMD).
+
 #include "rankfold/store/s3/client.h"
 
 #include <fmt/format.h>

@@ -1,3 +1,5 @@
+// Expands prefixes and globs in a bucket, by the rules for files.
+
 #include <fnmatch.h>
 
 #include <map>

@@ -1,3 +1,5 @@
+// HEAD, ListObjectsV2 and deletion.
+
 #include "rankfold/store/s3/objects.h"
 
 #include <absl/time/time.h>

@@ -1,3 +1,5 @@
+// Commits objects to S3, which has no rename. It is not atomic, so readers must go by _SUCCESS.
+
 #include "rankfold/store/s3/publication.h"
 
 #include <set>

@@ -1,3 +1,6 @@
+// Reads an object with ranged GETs and adaptive read-ahead, which hides the server's latency at the
+// risk of fetching bytes that go unread.
+
 #include <cstring>
 #include <deque>
 
@@ -11,8 +14,8 @@
 namespace rankfold::detail::s3 {
 namespace {
 
-// A chunk of an object, which moves forward with its reader. It has a few long requests under
-// way, each through a small buffer. Unless it is told what is coming, it reaches ahead as far as it
+// A window onto an object, which moves forward with its reader. It has a few long requests under
+// way, each through a small buffer. Unless it is told what is coming, it reads ahead as far as it
 // has been read in order.
 class ReadWindow {
  public:

@@ -11,7 +11,7 @@ namespace {
 // Some errors repeat the request's headers.
 std::string safe_to_show(std::string text, const Credentials& credentials) {
   for (const std::string& secret : {credentials.token, credentials.secret, credentials.key_id}) {
-    constexpr std::size_t shortest = 6;  // a toy's key would hide letters within words
+    constexpr std::size_t shortest = 6;  // a test server's short key would match inside words
     if (secret.size() < shortest) continue;
     for (std::size_t at = text.find(secret); at != npos; at = text.find(secret, at + 8))
       text.replace(at, secret.size(), "(hidden)");

@@ -1,3 +1,5 @@
+// Finds credentials, region and endpoint in the environment and in AWS's shared files.
+
 #include "rankfold/store/s3/settings.h"
 
 #include <fcntl.h>

@@ -1,3 +1,5 @@
+// Signs requests with AWS Signature Version 4.
+
 #include "rankfold/store/s3/signature.h"
 
 #include <absl/time/time.h>

@@ -1,3 +1,4 @@
+// A staged output on S3: multipart uploads, which nobody sees until rank 0 completes them.
 
 #include "rankfold/base/public/strings.h"
 #include "rankfold/base/require.h"

@@ -1,3 +1,5 @@
+// Gathers the ranks' scattered writes into parts that are large enough for a multipart upload.
+
 #include "rankfold/store/s3/staging.h"
 
 #include "rankfold/base/public/integers.h"

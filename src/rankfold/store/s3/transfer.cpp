@@ -1,3 +1,5 @@
+// One HTTP exchange on a libcurl handle, and its callbacks.
+
 #include "rankfold/store/s3/transfer.h"
 
 #include <fmt/format.h>

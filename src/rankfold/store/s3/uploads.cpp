@@ -1,3 +1,5 @@
+// Creating, completing and aborting multipart uploads, and copies within the server.
+
 #include "rankfold/store/s3/uploads.h"
 
 #include <fmt/format.h>

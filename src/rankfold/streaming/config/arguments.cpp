@@ -1,3 +1,5 @@
+// Parses the command line of Hadoop Streaming, with Hadoop's order of precedence.
+
 #include "rankfold/streaming/config/arguments.h"
 
 #include <fmt/format.h>

@@ -5,8 +5,8 @@
 
 namespace rankfold::detail::streaming {
 
-// What Hadoop's own process for a task would have: the job's, and what mapreduce.map.env and its
-// kin add. A command is sought on this PATH.
+// The environment of Hadoop's own process for a task: the job's, and what mapreduce.map.env or
+// mapreduce.reduce.env adds. A command is sought on this PATH.
 Variables task_environment(const Properties& properties, bool is_map, const std::string& directory);
 
 // What a command gets: that, the properties, and -cmdenv.

@@ -1,3 +1,5 @@
+// Finds each command's program and interpreter before any task runs, to fail early with advice.
+
 #include "rankfold/streaming/config/locate.h"
 
 #include <fmt/format.h>

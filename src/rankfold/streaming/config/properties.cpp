@@ -1,3 +1,5 @@
+// Hadoop's Configuration: old and new names, typed values and ${references}.
+
 #include "rankfold/streaming/config/properties.h"
 
 #include <filesystem>

@@ -25,7 +25,7 @@ class Properties {
   std::map<std::string, std::string> starting_with(const std::string& prefix) const;
   std::string with_references_filled(std::string text) const;
 
-  // Under old and new names, with _ for all but messages and digits.
+  // Under old and new names, with _ for all but letters and digits.
   void export_to(std::map<std::string, std::string>& environment) const;
 
  private:

@@ -1,3 +1,5 @@
+// Tables of Hadoop's deprecated property names, and of the properties that are refused.
+
 #include "rankfold/streaming/config/property_names.h"
 
 #include <fmt/format.h>

@@ -1,3 +1,5 @@
+// Turns the arguments and properties into the Spec of a job, and refuses what is not supported.
+
 #include "rankfold/streaming/config/spec.h"
 
 #include <fmt/format.h>

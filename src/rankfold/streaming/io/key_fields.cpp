@@ -1,3 +1,6 @@
+// Hadoop's KeyFieldBasedPartitioner and KeyFieldBasedComparator. The comparator becomes a
+// normalized key, so that the engine's sort on bytes gives Hadoop's order.
+
 #include "rankfold/streaming/io/key_fields.h"
 
 #include <unicode/unistr.h>
@@ -138,7 +141,7 @@ void KeyFields::append_order(Bytes& out, std::string_view key) const {
       range.numeric ? append_numeric_order(out, *field, separator_) : KeyWriter(out).visit(*field);
     if (range.reverse) reverse_order(out, start);
   }
-  // Where Hadoop sees one key, as in Ann and Al or 1 and 1.0, each form stays together.
+  // Where Hadoop sees one key, as in Ann and Al or 1 and 1.0, keys with equal bytes stay together.
   for (const KeyRange& range : ranges_) {
     if (!range.numeric) continue;
     const std::size_t start = out.size();

@@ -1,3 +1,5 @@
+// Divides the input into map tasks: Hadoop's input splits, or groups of lines for NLineInputFormat.
+
 #include "rankfold/streaming/io/map_input.h"
 
 #include <fmt/format.h>
@@ -46,8 +48,8 @@ MapInput::MapInput(RankContext& context, Input& input)
   context.properties.set("mapreduce.job.maps", std::to_string(tasks_));
 }
 
-// Such a file is usually short and its tasks long, so rank 0 holds them and the ranks claim them.
-// If it is too long for that, the tasks go round the ranks.
+// Such a file is usually short and its tasks long, so rank 0 holds them and the ranks request them.
+// If it is too long for that, the tasks go to the ranks round-robin.
 void MapInput::distribute_lines() {
   Engine& engine = context_.engine;
   LocalPairs read(engine);

@@ -1,3 +1,5 @@
+// Partitions a map task's pairs, runs the combiner on them, and gives them to the shuffle.
+
 #include "rankfold/streaming/io/map_output.h"
 
 #include <fmt/format.h>

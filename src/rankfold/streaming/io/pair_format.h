@@ -18,9 +18,14 @@ inline bool combiner_narrows_keys(const Spec& spec) {
          mapped.key_fields > combined.key_fields;
 }
 
-// Map output as records to sort. The key is the partition, the key's order and the map task, in as
-// few bytes as will do, since short keys sort fastest. The sort is stable, so values keep input
-// order.
+// Map output as records to sort. The key has as few bytes as will do, since short keys sort
+// fastest. The sort is stable, so values keep input order.
+//
+// | Part of the key | Bytes                                               |
+// |-----------------|-----------------------------------------------------|
+// | partition       | big-endian, as many as the number of reducers needs |
+// | order           | the key or its sort fields, as key_codec.h says     |
+// | map task        | big-endian, as many as the number of tasks needs    |
 class PairFormat {
  public:
   struct Pair {

@@ -1,4 +1,4 @@
-// Hadoop's aggregate package, as a combiner or a reducer of keys like LongValueSum:id.
+// Hadoop's aggregate package, in process: LongValueSum, UniqValueCount and the other aggregators.
 
 #include <fast_float/fast_float.h>
 #include <fmt/format.h>

@@ -1,3 +1,5 @@
+// Retries a failed task, and keeps the files and counters of only the attempt that succeeds.
+
 #include "rankfold/streaming/tasks/attempts.h"
 
 #include <fmt/format.h>

@@ -1,3 +1,5 @@
+// Runs a command, and serves its three pipes from one poll() loop, so that none can deadlock.
+
 #include "rankfold/streaming/tasks/child.h"
 
 #include <fcntl.h>

@@ -1,4 +1,5 @@
-// A mapper, combiner or reducer that is a child process, and Hadoop's line protocol.
+// Hadoop Streaming's line protocol: pairs to a child's standard input, and its output back to pairs
+// and counters.
 
 #include <fmt/format.h>
 #include <sys/wait.h>

@@ -1,3 +1,5 @@
+// A Streaming job from end to end: map tasks, the shuffle and sort, and reduce tasks.
+
 #include "rankfold/streaming/tasks/run_tasks.h"
 
 #include <fmt/format.h>

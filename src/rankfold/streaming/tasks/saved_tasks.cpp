@@ -1,3 +1,5 @@
+// What checkpoints hold of a Streaming job: its fingerprint, and the files of its finished tasks.
+
 #include "rankfold/streaming/tasks/saved_tasks.h"
 
 #include <fcntl.h>

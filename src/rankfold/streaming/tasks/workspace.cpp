@@ -1,3 +1,6 @@
+// Tasks' working directories, and Hadoop's distributed cache: shipped files are copied and
+// extracted once for each node.
+
 #include "rankfold/streaming/tasks/workspace.h"
 
 #include <fcntl.h>

@@ -9,7 +9,7 @@
 
 namespace rankfold::detail::streaming {
 
-// One rank's directory for its tasks, and on a node's first rank for the shipped files. A keeper
+// One rank's directory for its tasks, and on a node's first rank for the shipped files. A watchdog
 // process waits for this one to end, however it does, and then kills the running child and removes
 // the directory.
 class Workspace : Immovable {

@@ -1,5 +1,5 @@
-// Each rank sums up each column of what it reads, and a sort by column brings those summaries
-// together.
+// The operator of `describe`. Each rank summarizes each column, with HyperLogLog for the distinct
+// values, and a sort by column merges the summaries.
 
 #include <fmt/format.h>
 

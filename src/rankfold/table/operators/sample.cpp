@@ -1,3 +1,6 @@
+// Sampling by a hash of each row's position: Bernoulli for a fraction, and bottom-k for a size. So
+// the sample depends on the seed and not on the ranks.
+
 #include <cmath>
 
 #include "rankfold/dataset/public/top_filter.h"

@@ -1,3 +1,6 @@
+// The scan operator. It reads the filter's columns first, and the others only for batches that have
+// rows left.
+
 #include <fmt/format.h>
 
 #include <algorithm>

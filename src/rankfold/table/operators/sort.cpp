@@ -1,3 +1,6 @@
+// The sort operator: normalized keys through the engine's sample sort, with a filter in front for a
+// top-N.
+
 #include "rankfold/dataset/public/top_filter.h"
 #include "rankfold/output/batch_writer.h"
 #include "rankfold/table/operators/stored_rows.h"

@@ -1,3 +1,6 @@
+// Materializes rows between pipelines, as a stage that checkpoints can save, and reads them back as
+// batches.
+
 #include "rankfold/table/operators/stored_rows.h"
 
 #include "rankfold/engine/sort/sample_sort.h"

@@ -1,3 +1,5 @@
+// Binds a join: a type in which both sides' keys can be compared, and the result's columns.
+
 #include <algorithm>
 
 #include "rankfold/table/plan/binder.h"
@@ -17,7 +19,7 @@ Family family_by_value(Catalog& catalog, const Expr& key, const Expr& other) {
   return has_numbers ? Family::number : Family::text;
 }
 
-// Two files may spell a time differently. Where nothing tells if the day or the month comes first,
+// Two files may format a time differently. Where nothing tells if the day or the month comes first,
 // equal texts will do, unless the other file has neither first.
 bool are_times(Catalog& catalog, const std::array<Expr, 2>& keys) {
   if (catalog.family_of(keys[1]) != Family::time || catalog.family_of(keys[0]) != Family::time)

@@ -1,3 +1,5 @@
+// The binder: walks a Query from its scans upward, resolves names, and adds the plan's nodes.
+
 #include "rankfold/table/plan/binder.h"
 
 #include <algorithm>

@@ -1,3 +1,6 @@
+// Tracks each column's lineage back to the files, so that a question about its type reaches the
+// scan that can answer it.
+
 #include "rankfold/table/plan/catalog.h"
 
 #include <algorithm>

@@ -1,3 +1,5 @@
+// Prints a plan, a line for each node.
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 

@@ -1,3 +1,5 @@
+// Resolves a field's name among the columns that have been bound so far.
+
 #include "rankfold/table/plan/relation.h"
 
 #include <fmt/format.h>

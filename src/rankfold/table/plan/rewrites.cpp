@@ -1,3 +1,5 @@
+// The optimizer's rules: filter pushdown, removal of needless orders, and column pruning.
+
 #include <algorithm>
 #include <set>
 

@@ -1,3 +1,5 @@
+// Merges the schemas of all Parquet files of a table. The ranks read the footers in parallel.
+
 #include <fmt/format.h>
 
 #include <algorithm>

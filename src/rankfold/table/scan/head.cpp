@@ -1,3 +1,5 @@
+// Samples the head of a table's first file, for its columns and a first guess at their types.
+
 #include "rankfold/table/scan/head.h"
 
 #include <fmt/format.h>

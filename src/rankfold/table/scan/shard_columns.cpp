@@ -1,3 +1,5 @@
+// Makes a scan's columns from one file, and conforms them to the table's first file.
+
 #include "rankfold/table/scan/shard_columns.h"
 
 #include <fmt/format.h>

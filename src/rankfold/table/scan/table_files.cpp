@@ -1,3 +1,5 @@
+// The schema of a scan's files, which grows as the binder asks for fields.
+
 #include "rankfold/table/scan/table_files.h"
 
 #include <algorithm>

@@ -1,3 +1,6 @@
+// MinHash over word n-grams. A rolling hash gives each n-gram in constant time, and 256
+// multiply-add hashes of it are minimized with vector instructions.
+
 #include "rankfold/text/public/min_hash.h"
 
 #include "rankfold/base/public/error.h"

@@ -1,3 +1,5 @@
+// Exact sums of decimals: 128 bits where they do, and Boost.Multiprecision beyond that.
+
 #include "rankfold/table/operators/aggregate/decimal_sum.h"
 
 #include <fmt/compile.h>

@@ -1,3 +1,5 @@
+// The final phase of an aggregation: merges each group's sorted partial results.
+
 #include "rankfold/table/operators/aggregate/group_merger.h"
 
 #include <cmath>

@@ -1,3 +1,6 @@
+// The partial phase of a hash aggregation, on one rank. A full table is flushed to the sort, so
+// memory is bounded but a group may have several partial results.
+
 #include "rankfold/table/operators/aggregate/group_table.h"
 
 #include <algorithm>

@@ -1,3 +1,5 @@
+// The loops that add a column to its groups' accumulators, and the encoding of those.
+
 #include "rankfold/table/operators/aggregate/totals.h"
 
 #include <algorithm>
