@@ -37,7 +37,7 @@ rankfold_test(unit unit_tests "~[ranks]")
 # All ranks must take the cases in one order.
 rankfold_test(ranks ${MPIEXEC_EXECUTABLE} -n 7 $<TARGET_FILE:unit_tests> --order decl "[ranks]")
 
-file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.py)
+file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.py */test_*.py)
 list(FILTER scripts EXCLUDE REGEX "^cluster/")
 foreach(script ${scripts})
   string(REGEX REPLACE "test_(.*)\\.py" "\\1" name ${script})

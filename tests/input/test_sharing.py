@@ -104,7 +104,7 @@ def test_a_slow_rank_takes_less(slow):
     assert sum(mapped.values()) == 8000 and mapped[slow] < mapped[1 - slow]
 
 
-def test_streaming_claims_its_tasks():
+def test_streaming_requests_its_tasks():
     # The fifth task lasts until all others have ended, which the other rank must so take.
     write("in", "000\n" * 4 + "011\n" + "000\n" * 7)
     write("m.sh", f'ended={os.getcwd()}/ended; wanted=$(cut -f2)\nfor _ in $(seq 600); do\n'
@@ -126,7 +126,7 @@ def test_the_first_bad_record_is_named(name, ranks):
                                       ranks=ranks)
 
 
-def test_the_first_bad_record_is_waited_for_past_the_usual_patience():
+def test_the_first_bad_record_is_waited_for_past_the_usual_timeout():
     write("in", "".join(f"{'!' * (n >= 1400)}{'x' * 999}\n" for n in range(3000)))
     assert "in:1401: " in failure("who", "in", "--slow", 0, "--microseconds", 2500, "-o", "o",
                                   "--shard-bytes", 1500000, program=PROBE, ranks=2)

@@ -1,19 +1,28 @@
 """Tests as data: each case of a .toml file is a shell command with its answer.
 
-`files` are written first. `run` must print `gives`, or else fail with a message that holds
-`refusal`. A case that has both may do either.
+`files` are written first. `run` must print `gives`, with CRLF read as LF, or else fail with a
+message that holds `refusal`. A case that has both may do either.
 """
 
 import os
 import subprocess
 import tomllib
+from pathlib import Path
 
+import pytest
 from launch import BUILD, environment, write
 
 
-def load_cases(folder, pattern="*.toml"):
-    return {name: case for path in sorted(folder.glob(pattern))
-            for name, case in tomllib.loads(path.read_text()).items()}
+def cases_beside(script):
+    """A test for all cases in the folder `cases` beside a script."""
+    @pytest.mark.parametrize("case", [
+        pytest.param(case, id=f"{path.stem}/{name}")
+        for path in sorted(Path(script).parent.glob("cases/*.toml"))
+        for name, case in tomllib.loads(path.read_text()).items()])
+    def test_case(case):
+        check_case(case)
+
+    return test_case
 
 
 def check_case(case):
