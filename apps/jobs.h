@@ -36,4 +36,6 @@ Command degrees();
 Command triangles();
 Command communities();
 
+std::vector<Command> all();  // in the order of --help
+
 }  // namespace jobs

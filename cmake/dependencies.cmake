@@ -26,7 +26,7 @@ if(RANKFOLD_PARQUET OR NOT DEFINED RANKFOLD_PARQUET)
   endif()
 endif()
 
-set(HDF5_PREFER_PARALLEL ON)
+# A serial one will do, since no call uses MPI-IO.
 find_package(HDF5 1.10.7 REQUIRED COMPONENTS C)
 if(HDF5_VERSION VERSION_EQUAL 1.12.0)
   message(FATAL_ERROR "HDF5 1.12.0 lacks H5Pset_file_locking; use 1.10.7 or later, or 1.12.1 or later")

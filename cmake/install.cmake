@@ -33,7 +33,7 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "openmpi-bin, tzdata")
 # What plots need, and what a user's own job needs to build against the static library.
 string(JOIN ", " CPACK_DEBIAN_PACKAGE_RECOMMENDS
-  "gnuplot-nox | gnuplot" python3-matplotlib cmake g++ pkg-config libopenmpi-dev libhdf5-openmpi-dev
+  "gnuplot-nox | gnuplot" python3-matplotlib cmake g++ pkg-config libopenmpi-dev libhdf5-dev
   libboost-mpi-dev libboost-serialization-dev libfmt-dev libhwy-dev zlib1g-dev libisal-dev
   libzstd-dev libbz2-dev liblzma-dev liblz4-dev libsnappy-dev libarchive-dev libicu-dev
   libstemmer-dev libsimdjson-dev libabsl-dev libxml2-dev libcurl4-openssl-dev libre2-dev

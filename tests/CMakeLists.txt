@@ -14,11 +14,16 @@ add_executable(probe_jobs support/probe_jobs.cpp)
 target_link_libraries(probe_jobs PRIVATE rankfold::rankfold)
 target_compile_options(probe_jobs PRIVATE -O1)
 
+add_executable(job_server support/job_server.cpp)
+target_link_libraries(job_server PRIVATE rankfold_jobs)
+target_compile_options(job_server PRIVATE -O0)
+
 set(RANKFOLD_TEST_DATA ${PROJECT_SOURCE_DIR}/../shared/data CACHE PATH "Public inputs with published answers")
 set(environment
   OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
   OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
   OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_hwloc_base_binding_policy=none
+  MPIR_CVAR_ENABLE_HEAVY_YIELD=1
   RANKFOLD_BUILD=${PROJECT_BINARY_DIR} RANKFOLD_TEST_DATA=${RANKFOLD_TEST_DATA} PYTHONDONTWRITEBYTECODE=1)
 if(RANKFOLD_PARQUET_FOUND)
   list(APPEND environment RANKFOLD_HAS_PARQUET=1)
@@ -46,3 +51,13 @@ endforeach()
 
 # Ranks that wait for each other crawl beside a compiler.
 set_tests_properties(ranks install/fetch PROPERTIES PROCESSORS 2)
+
+# A suite without a label runs under each MPI.
+function(rankfold_label label)
+  set_property(TEST ${ARGN} APPEND PROPERTY LABELS ${label})
+endfunction()
+# They would do the same again under a second one.
+rankfold_label(any-mpi layers cli/help bench/combining install/fetch formats/cases table/cases)
+# They need Arrow, in whole or in part.
+rankfold_label(parquet formats/parquet table/parquet_types fuzz/corpus)
+rankfold_label(sanitize unit ranks formats/cases table/cases formats/parquet table/parquet_types fuzz/corpus)

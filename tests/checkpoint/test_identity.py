@@ -1,16 +1,15 @@
 """With any other option or input, a checkpoint is refused or still leads to the right result."""
 
+import contextlib
 import gzip
 import os
 import re
 import shutil
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from subprocess import run
 
 import pytest
-from launch import RANKFOLD, environment, failure, output, random_words, write
-from resuming import SAVING, content, one_step, signal_before_start
+from launch import failure, output, random_words, run, write
+from resuming import SAVING, content, one_step
 
 TEXT, TABLE, EDGES = "documents.csv", "table.csv", "edges.csv --weight w"
 JOBS = {
@@ -60,9 +59,10 @@ def options_of(job):
                 yield [name, VALUES.get(choice, choice if choice.islower() else "2")]
 
 
-def outcome(words, folder, copy_of, **more):
+def outcome(words, folder, copy_of, runner=run):
     shutil.copytree(copy_of, folder, symlinks=True)
-    result = run([RANKFOLD, *words], cwd=folder, capture_output=True, env=environment(), **more)
+    with contextlib.chdir(folder):
+        result = runner(*words)
     outputs = {path.name: content(path) for path in Path(folder).glob("out*")}
     printed = gzip.decompress(result.stdout) if "gzip" in words else result.stdout
     return result.returncode, printed, outputs, result.stderr.decode()
@@ -90,10 +90,9 @@ def test_every_option(job):
     base = [job, *map(absolute, JOBS[job].split()), "--shard-bytes", "300"]
     base += ["-o", "out"] * (job == "tdm")
     os.mkdir("empty")
-    stopped = outcome([*base, *SAVING], "stopped", "empty", preexec_fn=signal_before_start)
+    stopped = outcome(base, "stopped", "empty", one_step)
     assert stopped[0] == 75, stopped
-    with ThreadPoolExecutor(2) as pool:
-        refusals = list(pool.map(check, enumerate(options_of(job))))
+    refusals = list(map(check, enumerate(options_of(job))))
     assert refusals.count(True) > 3 and refusals.count(None) > 3
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from launch import RANKFOLD, output, random_words, table, wait_for, write
 
+pytestmark = pytest.mark.launched
 SUBNET = "10.213.0"  # exists only inside the namespaces
 NAMES = {n: f"rankfold{os.getpid()}h{n}" for n in (1, 2, 3)}
 HUB = f"rankfold{os.getpid()}hub"

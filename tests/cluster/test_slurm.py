@@ -13,6 +13,7 @@ from launch import (BUILD, INPUTS, MIB, OPEN_MPI, ROOT, output, random_words, su
                     wait_for, write)
 from private_slurm import private_slurm
 
+pytestmark = pytest.mark.launched
 PLUGIN = "pmix" if OPEN_MPI else "pmi2"
 
 

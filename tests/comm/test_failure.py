@@ -3,13 +3,13 @@
 import os
 import signal
 import subprocess
-import time
 from pathlib import Path
 
 import pytest
 from launch import (OPEN_MPI, PROBE, RANKFOLD, command, environment, failure, on_small_disk,
                     only_message, output, random_words, ranks_of, run, start, wait_for, write)
 
+pytestmark = pytest.mark.launched
 OPTIONS = ["in", "-o", "out", "--overwrite", "--scratch", "scratch", "--memory", "32M"]
 
 
@@ -102,7 +102,7 @@ def test_a_signal_to_mpirun(number, waits_for):
     wait_for(Path("paused").exists)
     ranks = ranks_of(job)
     job.send_signal(number)
-    time.sleep(0.1)
+    wait_for(lambda: Path("paused").read_text().endswith("signalled"))
     os.remove("paused")
     assert job.wait(30) == 1
     wait_for(lambda: not any(Path(f"/proc/{rank}/exe").exists() for rank in ranks))

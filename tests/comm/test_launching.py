@@ -10,6 +10,7 @@ from contextlib import suppress
 import pytest
 from launch import MIB, OPEN_MPI, RANKFOLD, output, ranks_of, report, start, wait_for, write
 
+pytestmark = pytest.mark.launched
 PLAIN = {name: value for name, value in os.environ.items() if not name.startswith("OMPI_MCA_")}
 
 

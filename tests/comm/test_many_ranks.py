@@ -86,5 +86,5 @@ def test_the_collectives_of_a_round(ranks, on_node, most):
 
 @with_threads
 def test_a_slow_failure_takes_few_messages():
-    messages = [int(rank["point_to_point"]) for rank in counts_of(256, 32, "all-fail", "-", status=1)]
-    assert 0 < sum(messages) <= 256 * 8 * 4
+    counts = counts_of(256, 32, "all-fail", "-", status=1)
+    assert 0 < sum(int(rank["point_to_point"]) for rank in counts) <= 256 * 8 * 4

@@ -9,6 +9,7 @@ import pytest
 from launch import (PROBE, RANKFOLD, failure, only_message, output, random_words, ranks_of, report,
                     start, wait_for, write)
 
+pytestmark = pytest.mark.launched
 FIGS = "fig\t2\nplum\t1\n"
 
 

@@ -4,7 +4,6 @@ import re
 import shutil
 import signal
 import subprocess
-import time
 from pathlib import Path
 
 import h5py
@@ -12,7 +11,7 @@ import numpy
 import pytest
 from graphs import skewed_edges
 from launch import (INPUTS, ROOT, command, environment, failure, on_small_disk, only_message,
-                    output, ranks_of, report, start, succeed, table, wait_for, write)
+                    output, ranks_of, report, start, succeed, table, wait_for, wait_for_io, write)
 
 SAVING = ["pagerank", "in", "--checkpoint", "saved"]
 
@@ -79,7 +78,7 @@ def test_sigkill_at_random_moments():
         earlier = set(Path("saved").glob(".*.tmp"))
         job = start(*job_words, "-o", "out", "--overwrite", ranks=draw.choice([1, 2, 3]))
         wait_for(lambda: set(Path("saved").glob(".*.tmp")) - earlier or job.poll() is not None)
-        time.sleep(draw.random() * 0.04 * (attempt % 2))
+        wait_for_io(job, draw.randrange(200) * (attempt % 2))
         subprocess.run(["kill", "-KILL", *map(str, ranks_of(job))], capture_output=True)
         assert b"damaged" not in job.communicate(timeout=60)[1]
         caught_writing += bool(list(Path("saved").glob(".*.tmp")))
@@ -220,7 +219,7 @@ def test_sigterm_to_one_rank_while_checkpoints_are_written():
         job = start(*SAVING, "--iterations", 10**9, "--checkpoint-every", 1, "-n", 3)
         before = states()
         wait_for(lambda: states() != before)
-        time.sleep(draw.random() * 0.01)
+        wait_for_io(job, draw.randrange(60))
         os.kill(draw.choice(ranks_of(job)), signal.SIGTERM)
         assert "stopped by SIGTERM" in only_message(job.communicate(timeout=30)[1])
         assert job.returncode == 1 and not list(Path("saved").glob(".*.tmp"))

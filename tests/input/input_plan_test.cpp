@@ -74,5 +74,5 @@ TEST_CASE("a large compressed file gets a reader group for its share of the work
   CHECK(plan_for({{"a.bz2", 3'000'000}}, 4).tasks.at(0).segments == 30);
   CHECK(plan_for({{"a.gz", 3'000'000}}, 4, {.shard_bytes = 1000, .are_tasks = true})
             .tasks.at(0)
-            .group == 1);
+            .readers == 1);
 }

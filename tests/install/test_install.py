@@ -69,7 +69,7 @@ def test_the_debian_package():
     call("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", Path.cwd())
     package, = Path().glob("rankfold_*.deb")
     needs = call("dpkg-deb", "--field", package, "Depends")
-    assert all(name in needs for name in ("openmpi-bin", "libhdf5-openmpi", "libboost-mpi"))
+    assert all(name in needs for name in ("openmpi-bin", "libhdf5", "libboost-mpi"))
     call("dpkg-deb", "--extract", package, "root")
     assert output("wordcount", INPUTS / "harbour.txt", "--top", 1, program="root/usr/bin/rankfold",
                   ranks=2).startswith("the\t")

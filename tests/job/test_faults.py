@@ -5,20 +5,20 @@
 
 import bz2
 import gzip
-import json
 import lzma
 import os
 import random
 import shutil
 import signal
 import subprocess
-import time
 from collections import Counter
 from pathlib import Path
 
+import pytest
 from launch import (command, environment, on_small_disk, only_message, random_words, ranks_of,
-                    start, succeed, table, wait_for, write)
+                    start, succeed, table, wait_for, wait_for_io, write)
 
+pytestmark = pytest.mark.launched
 COUNT = int(os.environ.get("RANKFOLD_FAULTS", 48))
 SEED = int(os.environ.get("RANKFOLD_FAULT_SEED", 1))
 
@@ -47,8 +47,8 @@ def content():
 class Trial:
     """One run in a directory of its own, with an earlier output and report."""
 
-    def __init__(self, draw, job, right, seconds):
-        self.draw, self.right, self.seconds = draw, right, seconds
+    def __init__(self, draw, job, right):
+        self.draw, self.right = draw, right
         self.words = [*job, "--overwrite", "--report", "report", "-n", draw.choice([1, 2, 3])]
         if job[-1] == "out/" or job[0] in ("tdm", "streaming"):
             write("out/part-00000", "earlier")
@@ -77,7 +77,7 @@ class Trial:
         to_one_rank, which, delay = self.draw.random() < 0.5, self.draw.random(), self.draw.random()
         job = start(*self.words)
         wait_for(lambda: job.poll() is not None or all_listen(job, self.words[-1]))
-        time.sleep(delay * self.seconds)
+        wait_for_io(job, int(500 ** delay) - 1)
         ranks = ranks_of(job)
         if ranks and (to_one_rank or number == signal.SIGKILL):
             subprocess.run(["kill", f"-{number}", str(ranks[int(which * len(ranks))])],
@@ -150,9 +150,8 @@ def test_seeded_faults(capsys):
     unbroken = []
     for job in JOBS:
         in_new_directory(home)
-        succeed(*job, "--report", "report")
-        seconds = json.loads(Path("report").read_text())["seconds"]["total"]
-        unbroken.append((job, content(), 1.5 * seconds))
+        succeed(*job)
+        unbroken.append((job, content()))
 
     outcomes = Counter()
     for number in range(COUNT):

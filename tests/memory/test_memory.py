@@ -8,6 +8,8 @@ import pytest
 from launch import (MIB, PROBE, assert_within, failure, output, random_words, report, start,
                     table, write)
 
+pytestmark = pytest.mark.launched
+
 
 def test_many_keys_spill_to_the_same_bytes():
     text = random_words(4000000, 10**7)

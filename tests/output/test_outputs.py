@@ -8,6 +8,7 @@ import pytest
 from launch import (OPEN_MPI, PROBE, RANK_COUNTS, failure, only_message, output, random_words,
                     report, start, succeed, wait_for, write)
 
+pytestmark = pytest.mark.launched
 MORE_THAN_A_PIPE_HOLDS = random_words(400000, 10**7)  # a job enlarges its pipe to 1 MiB
 
 

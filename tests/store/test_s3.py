@@ -18,6 +18,7 @@ from launch import (BUILD, HAS_PARQUET, INPUTS, RANK_COUNTS, ROOT, assert_within
                     failure, output, random_words, report, run, same_output, succeed, table, write)
 from s3_proxy import proxy
 
+pytestmark = pytest.mark.launched
 WORDS = random_words(300_000, 5000).encode()
 
 

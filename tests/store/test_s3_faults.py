@@ -17,6 +17,7 @@ from launch import (RANKFOLD, environment, failure, only_message, output, random
 from private_s3 import KEY_ID, SECRET
 from s3_proxy import error, proxy
 
+pytestmark = pytest.mark.launched
 WORDS = random_words(600_000, 50_000).encode()
 NO_KEYS = {"AWS_ACCESS_KEY_ID": "", "AWS_SECRET_ACCESS_KEY": ""}
 TOKEN = "FwoG/session+token=="

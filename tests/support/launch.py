@@ -1,13 +1,21 @@
-"""Runs the built command as a user would. Tests start in an empty directory."""
+"""Runs the built command. Tests start in an empty directory.
+
+Most tests are about a job's logic, so run() gives the job to ranks that are alive already. It
+launches new processes for a test that is marked `launched`, and where the job needs its own.
+"""
 
 import json
+import math
 import os
 import random
+import signal
 import subprocess
+import tempfile
 import time
 from pathlib import Path
 
 import pytest
+from in_process import RANKS, JobServer
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("RANKFOLD_BUILD", ROOT / "build"))
@@ -49,9 +57,39 @@ def environment(**more):
     return {**os.environ, **quick, **more}
 
 
-def run(*arguments, ranks=1, program=RANKFOLD, stdin=b"", env=None):
-    return subprocess.run(command(*arguments, ranks=ranks, program=program), input=stdin,
-                          capture_output=True, timeout=300, env=environment(**(env or {})))
+class InProcess:
+    is_allowed = True
+    server = None
+
+    @classmethod
+    def takes(cls, words, ranks):
+        measures_memory = "--memory" in words and "--report" in words
+        return (cls.is_allowed and words[0] == str(RANKFOLD) and ranks <= RANKS
+                and not {"-n", "hadoop-fs"} & set(words) and not measures_memory)
+
+    @classmethod
+    def run(cls, *request):
+        if not cls.server or not cls.server.is_alive():
+            cls.sessions = tempfile.TemporaryDirectory()
+            cls.server = JobServer(BUILD / "tests/job_server",
+                                   environment(OMPI_MCA_orte_tmpdir_base=cls.sessions.name))
+        return cls.server.run(*request)
+
+
+def run(*arguments, ranks=1, program=RANKFOLD, stdin=b"", env=None, first_signal=0):
+    """`first_signal` is pending when the job starts."""
+    def hold_signal():
+        signal.pthread_sigmask(signal.SIG_BLOCK, [first_signal])
+        os.kill(os.getpid(), first_signal)
+
+    words, variables = command(*arguments, program=program), environment(**(env or {}))
+    if InProcess.takes(words, ranks):
+        return InProcess.run(words, ranks, stdin, variables, first_signal)
+    # mpirun would not pass that signal on, as -n does.
+    words = [*words, "-n", str(ranks)] if first_signal else command(*arguments, ranks=ranks,
+                                                                    program=program)
+    return subprocess.run(words, input=stdin, capture_output=True, timeout=300, env=variables,
+                          preexec_fn=hold_signal if first_signal else None)
 
 
 def start(*arguments, ranks=1, program=RANKFOLD, **popen):
@@ -136,11 +174,26 @@ def on_small_disk(directory, size):
     return words
 
 
-def wait_for(condition, seconds=60):
+def wait_for_io(job, calls):
+    """Until the job's ranks have made so many more reads and writes, or have ended. Unlike a sleep,
+    this hits the same part of the job on a slow machine as on a fast one."""
+    def made():
+        try:
+            return sum(int(line.split()[1]) for rank in ranks
+                       for line in Path(f"/proc/{rank}/io").read_text().splitlines()[2:4])
+        except OSError:
+            return math.inf
+
+    ranks = ranks_of(job)
+    wanted = made() + calls
+    wait_for(lambda: made() >= wanted or job.poll() is not None, pause=0.0002)
+
+
+def wait_for(condition, seconds=60, pause=0.002):
     deadline = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < deadline
-        time.sleep(0.002)
+        time.sleep(pause)
 
 
 def rows(text):

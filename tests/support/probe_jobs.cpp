@@ -1,5 +1,6 @@
 // Jobs that misbehave on request, or strain the budget, for the tests of failure and memory.
 
+#include <fcntl.h>
 #include <rankfold/rankfold.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -12,11 +13,30 @@ using namespace rankfold;
 
 namespace {
 
+std::array<struct sigaction, NSIG> earlier_handlers;
+int paused_file = -1;
+
+// Tells the test that a signal has come through the launcher.
+void note_signals_in(const char* path) {
+  paused_file = open(path, O_WRONLY | O_APPEND);
+  for (const int number : {SIGINT, SIGTERM, SIGCONT}) {
+    sigaction(number, nullptr, &earlier_handlers[number]);
+    struct sigaction noting = earlier_handlers[number];
+    noting.sa_handler = [](int caught) {
+      earlier_handlers[caught].sa_handler(caught);
+      [[maybe_unused]] const auto written = write(paused_file, "signalled", 9);
+    };
+    sigaction(number, &noting, nullptr);
+  }
+}
+
 // Until the test removes the file.
 void pause(Job& job) {
   job.comm().barrier();
   if (job.comm().is_root()) {
-    std::ofstream("paused") << getpid();
+    std::ofstream("pausing") << getpid();
+    note_signals_in("pausing");
+    std::rename("pausing", "paused");
     while (access("paused", F_OK) == 0) {
       job.comm().poll();
       usleep(1000);

@@ -3,25 +3,17 @@
 import json
 import os
 import signal
-import subprocess
-import time
 from pathlib import Path
 
-from launch import RANK_COUNTS, RANKFOLD, environment, start, wait_for
+from launch import RANK_COUNTS, RANKFOLD, run, start, wait_for, wait_for_io
 
 SAVING = ["--checkpoint", "saved"]
 PROGRESS = Path("saved/stages/progress.h5")
 
 
-def signal_before_start():
-    signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGUSR1])
-    os.kill(os.getpid(), signal.SIGUSR1)
-
-
-def one_step(*job, ranks=1, program=RANKFOLD):
+def one_step(*job, **options):
     """Has SIGUSR1 waiting for the job, which so stops at its first chance."""
-    return subprocess.run([program, *map(str, job), *SAVING, "-n", str(ranks)], timeout=120,
-                          capture_output=True, env=environment(), preexec_fn=signal_before_start)
+    return run(*job, *SAVING, first_signal=signal.SIGUSR1, **options)
 
 
 def any_budget(draw):
@@ -54,7 +46,7 @@ def killed_on_the_way(draw, *job, program=RANKFOLD):
                         "-n", draw.choice(RANK_COUNTS), program=program)
         if kills < 3:
             wait_for(lambda: saves() - earlier or running.poll() is not None)
-            time.sleep(draw.random() * 0.01)
+            wait_for_io(running, draw.randrange(30))
             for process in [*descendants(running.pid), running.pid]:
                 kill(process)
         errors = running.communicate(timeout=120)[1]

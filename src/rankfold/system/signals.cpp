@@ -112,4 +112,6 @@ void throw_if_about_to_be_interrupted() {
 
 bool checkpoint_requested() { return seen(SIGUSR1); }
 
+void clear_checkpoint_request() { signals.seen &= ~(1U << SIGUSR1); }
+
 }  // namespace rankfold::detail

@@ -31,5 +31,6 @@ void throw_if_about_to_be_interrupted();
 
 // Whether SIGUSR1 has arrived.
 bool checkpoint_requested();
+void clear_checkpoint_request();  // for a process that goes on to another job
 
 }  // namespace rankfold::detail

@@ -8,6 +8,7 @@ import pytest
 from launch import output, table, write
 from private_slurm import private_slurm
 
+pytestmark = pytest.mark.launched
 ONE_ON_EACH = ["--ntasks-per-node=1"]
 # Slurm's name lookups want an address besides 127.0.0.1.
 SET_UP = """

@@ -13,6 +13,7 @@ from launch import (PROBE, RANKFOLD, failure, only_message, output, random_words
                     table, wait_for, write)
 from resuming import PROGRESS, SAVING, content, descendants, kill, saves
 
+pytestmark = pytest.mark.launched
 ON_NODES = {"program": "on-node", "ranks": 2}
 TEXT = random_words(20000, 9000)
 COUNTS = table(sorted(Counter(TEXT.split()).items()))

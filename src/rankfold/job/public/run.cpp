@@ -4,25 +4,19 @@
 #include "rankfold/job/public/run.h"
 
 #include <fcntl.h>
-#include <fmt/format.h>
 #include <link.h>
 #include <malloc.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include <clocale>
-#include <cstdio>
-#include <filesystem>
 
 #include "rankfold/base/public/sizes.h"
 #include "rankfold/comm/agreement.h"
 #include "rankfold/comm/launch/environment.h"
 #include "rankfold/comm/launch/launcher.h"
 #include "rankfold/comm/launch/starter.h"
-#include "rankfold/comm/mpi_calls.h"
-#include "rankfold/job/job_state.h"
-#include "rankfold/job/request.h"
-#include "rankfold/memory/budget.h"
+#include "rankfold/job/run_request.h"
 #include "rankfold/system/signals.h"
 
 namespace rankfold {
@@ -59,49 +53,12 @@ void prepare_process() {
   }
 }
 
-void show(const Error& error) { std::fprintf(stderr, "rankfold: %s\n", error.what()); }
-
-void answer(const JobRequest& request) {
-  File::copy_of(STDOUT_FILENO, "standard output").write_while_read(request.reply);
-}
-
-JobRequest request_in(const std::vector<std::string>& command_line,
-                      const std::vector<Command>& commands) {
-  JobRequest request = read_command_line(std::filesystem::path(command_line[0]).filename(),
-                                         {command_line.begin() + 1, command_line.end()}, commands);
-  request.settings.command_line = command_line;
-  return request;
-}
-
-void carry_out(Comm& comm, const JobRequest& request) {
-  if (request.command == nullptr) {
-    if (comm.is_root()) answer(request);
-    return;
-  }
-  check_launcher_joined(comm.size());
-  const std::size_t least = smallest_budget(comm.ranks());
-  if (const std::size_t memory = request.settings.memory; memory != 0 && memory < least) {
-    throw UsageError(fmt::format("--memory: {} is too small; on {} each needs at least {}M",
-                                 show_size(memory), show_count(comm.ranks(), "rank"),
-                                 (least + mib - 1) / mib));
-  }
-  JobState(comm, request.settings, request.own_options).run(request.command->run);
-}
-
 Status run_as_rank(const std::optional<StarterLink>& starter, FunctionRef<void(Comm&)> work) {
   const Environment environment;
   Comm comm(MPI_COMM_WORLD);
   comm.abort_after(2);
   if (starter) comm.agreement().before_abort = [&](Status status) { starter->abort(status); };
-  Status status = Status::done;
-  try {
-    run_or_explain(comm, [&] { work(comm); });
-  } catch (const Error& error) {
-    if (comm.is_root()) show(error);
-    // A launcher kills rank 0 as soon as another exits.
-    complete([&](MPI_Request* request) { return MPI_Ibarrier(comm.native(), request); });
-    status = error.status();
-  }
+  const Status status = status_of(comm, [&] { work(comm); });
   if (!starter) return status;
   starter->report(status);
   return Status::done;  // or mpiexec would take its time to kill ranks that are ending anyway
@@ -111,7 +68,7 @@ Status run_process(const std::vector<std::string>& command_line,
                    const std::vector<Command>& commands) {
   if (const auto starter = StarterLink::connect()) {
     return run_as_rank(starter, [&](Comm& comm) {
-      carry_out(comm, request_in(starter->command_line(), commands));
+      run_request(comm, request_in(starter->command_line(), commands));
     });
   }
   std::optional<JobRequest> parsed;  // only once, since it sets the job's options
@@ -125,16 +82,16 @@ Status run_process(const std::vector<std::string>& command_line,
       const JobRequest& request = request_given();
       if (request.ranks)
         throw UsageError("-n starts ranks of its own; leave it out under mpirun or srun");
-      carry_out(comm, request);
+      run_request(comm, request);
     });
   }
   const JobRequest& request = request_given();
   if (request.command == nullptr) {
-    answer(request);
+    print_reply(request);
     return Status::done;
   }
   if (request.ranks > 1) return start_ranks(*request.ranks, command_line);
-  return run_as_rank(std::nullopt, [&](Comm& comm) { carry_out(comm, request); });
+  return run_as_rank(std::nullopt, [&](Comm& comm) { run_request(comm, request); });
 }
 
 }  // namespace
@@ -144,10 +101,10 @@ int run(int argc, char** argv, const std::vector<Command>& commands) {
   try {
     return static_cast<int>(run_process({argv, argv + argc}, commands));
   } catch (const Error& error) {
-    show(error);
+    print_error(error);
     return static_cast<int>(error.status());
   } catch (const std::exception& error) {
-    show(Error(error.what()));
+    print_error(Error(error.what()));
     return static_cast<int>(Status::failed);
   }
 }
