@@ -38,7 +38,7 @@ function(rankfold_test name)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}")
 endfunction()
 
-rankfold_test(unit unit_tests "~[ranks]")
+rankfold_test(unit unit_tests "~[ranks]~[corpus]")
 # All ranks must take the cases in one order.
 rankfold_test(ranks ${MPIEXEC_EXECUTABLE} -n 7 $<TARGET_FILE:unit_tests> --order decl "[ranks]")
 

@@ -8,7 +8,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from launch import BUILD, INPUTS, environment, write
+from launch import BUILD, INPUTS, ROOT, environment, write
 
 HOME = BUILD / "share/rankfold/hadoop"
 
@@ -80,7 +80,7 @@ def test_the_long_listing_and_text():
                         rf"drwx[-rwxs]{{6}}   - \S+ \S+          0 {time} /user\n",
                         printed("hadoop fs -ls -h /"))
     write("hdfs/z.gz", gzip.compress(b"zip\n"))
-    sequence = Path(__file__).parent / "cases/sequencefile-bytes-as-hex/in.seq"
+    sequence = ROOT / "tests/streaming/cases/sequencefile-bytes-as-hex/in.seq"
     assert printed(f"hadoop fs -text /z.gz a file://{sequence}") == (
         "zip\nhi\n69 64 31\thello\n")
 

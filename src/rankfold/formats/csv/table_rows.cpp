@@ -144,7 +144,12 @@ Cells TableRows::admit(Cells cells, std::string_view raw) {
     const std::string_view from = take_until(to, " ");
     if (all_digits(from) && all_digits(trim(to))) return changed_ = {from, trim(to)};
   }
-  if (has_widths_ && cut_by_rule(raw, rules.rule_line, changed_)) return changed_;
+  if (has_widths_ && cut_by_rule(raw, rules.rule_line, changed_)) {
+    // A table has nulls for the cells that a row lacks, but a graph's reader needs its own.
+    if (request_.shape != Shape::table && changed_.size() < rules.fewest_cells)
+      check_width(changed_, raw);
+    return changed_;
+  }
   const std::size_t clock = rules.clock_column;
   if (clock != Layout::no_column && (clock >= cells.size() || !has_clock(cells[clock])))
     throw BadRecord("not an entry of this log: " + excerpt(raw));
