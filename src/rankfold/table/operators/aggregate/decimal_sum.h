@@ -51,8 +51,9 @@ class DecimalSum {
     void operator()(Long* number) const;
   };
 
-  bool add_slowly(Decimal term);
-  bool add_long_square(const Decimal& term);
+  // Or the flattened loops that call them would hold all of Boost.Multiprecision.
+  [[gnu::noinline]] bool add_slowly(Decimal term);
+  [[gnu::noinline]] bool add_long_square(const Decimal& term);
   bool add_long(const Long& term);
   Long total() const;
 
