@@ -52,12 +52,10 @@ endforeach()
 # Ranks that wait for each other crawl beside a compiler.
 set_tests_properties(ranks install/fetch PROPERTIES PROCESSORS 2)
 
-# A suite without a label runs under each MPI.
 function(rankfold_label label)
   set_property(TEST ${ARGN} APPEND PROPERTY LABELS ${label})
 endfunction()
-# They would do the same again under a second one.
-rankfold_label(any-mpi layers cli/help bench/combining install/fetch formats/cases table/cases)
-# They need Arrow, in whole or in part.
-rankfold_label(parquet formats/parquet table/parquet_types fuzz/corpus)
-rankfold_label(sanitize unit ranks formats/cases table/cases formats/parquet table/parquet_types fuzz/corpus)
+# One MPI is enough for these. All other suites run under each.
+rankfold_label(any-mpi layers bench/combining cli/help hdfs/hadoop_commands install/fetch)
+# Those that give the parsers most to do. CI runs them under the sanitizers.
+rankfold_label(sanitize unit ranks fuzz/corpus formats/cases formats/parquet table/cases table/parquet_types)

@@ -54,7 +54,7 @@ def programs(prefix, tmp_path_factory):
                        f"target_link_libraries({name} rankfold::rankfold)\n")
     call("cmake", "-S", project, "-B", project / "build", f"-DCMAKE_PREFIX_PATH={prefix}",
          "-DCMAKE_BUILD_TYPE=None")
-    call("cmake", "--build", project / "build")
+    call("cmake", "--build", project / "build", "--parallel", os.cpu_count())
     os.symlink(prefix / "share", project / "build/share")  # as in a checkout's build
     return project / "build"
 
@@ -80,7 +80,7 @@ def test_the_debian_package():
     if manual.blocks("console", [page]) and page not in manual.ON_SLURM + manual.ON_S3])
 def test_the_manual_shows_what_happens(prefix, programs, page):
     if page == "parquet.md" and not HAS_PARQUET:
-        pytest.skip("this build has no Arrow")
+        pytest.skip("this build has no Parquet")
     os.symlink(programs, "build")
     path = f"{prefix}/bin:{Path(sys.executable).parent}:{os.environ['PATH']}"
     manual.assert_true_to_life(page, prefix / "share/rankfold", environment(PATH=path))

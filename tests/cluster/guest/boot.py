@@ -77,6 +77,7 @@ def initial_files(directory, version, command):
         shutil.copy(path, directory / "modules" / f"{order:02}-{Path(path).name}")
     variables = {"HOME": "/root", "PATH": "/usr/bin:/usr/sbin", "RANKFOLD_GUEST": "1",
                  "NO_COLOR": "1",
+                 "RANKFOLD_EXPECTED_SKIPS": os.environ.get("RANKFOLD_EXPECTED_SKIPS", ".*"),
                  "RANKFOLD_BUILD": os.environ.get("RANKFOLD_BUILD", Path.cwd() / "build")}
     (directory / "command").write_text(COMMAND.format(
         directory=shlex.quote(os.getcwd()), command=shlex.join(command),
