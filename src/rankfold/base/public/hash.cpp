@@ -1,6 +1,9 @@
 #include "rankfold/base/public/hash.h"
 
 #define XXH_INLINE_ALL
+#ifdef __SANITIZE_ADDRESS__
+#define XXH_NO_INLINE_HINTS 1  // that build has -Og, under which they fail
+#endif
 #include <xxhash.h>
 
 namespace rankfold {

@@ -13,7 +13,7 @@ class SequenceFile {
  public:
   explicit SequenceFile(ShardReader& shard);  // reads the header
 
-  // As formats/writable.h names them.
+  // As writable.h names them.
   const std::string& key_type() const { return key_type_; }
   const std::string& value_type() const { return value_type_; }
 

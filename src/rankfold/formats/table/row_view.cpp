@@ -13,6 +13,7 @@ Row RowView::start(const Batch& batch, const Schema& specs) {
   source_ = dynamic_cast<SourceBatch*>(batch.origin);
   texts_.clear();
   starts_.clear();
+  row_of_cells_ = SIZE_MAX;
   for (std::size_t column = 0; column < specs.size(); ++column) {
     texts_.push_back(without_dictionary(to_text(batch.columns[column], specs[column])));
     starts_.push_back(texts_.back()->texts().data());
@@ -99,6 +100,8 @@ CellParser& RowView::parser_of(std::size_t field) {
 }
 
 const std::vector<CellView>& RowView::cells_of(std::size_t row) {
+  // Reading them again would free the texts that the mapper still holds.
+  if (std::exchange(row_of_cells_, row) == row) return cells_;
   const std::size_t first = specs_->size() > fields_.size() ? fields_.size() : 0;
   if (source_ != nullptr && first == 0) {
     source_->cells_of(batch_->row_in_origin(row), cells_);

@@ -53,6 +53,7 @@ class RowView : Immovable {
   std::vector<const std::string_view*> starts_;
   std::vector<std::optional<CellParser>> parsers_;
   std::vector<CellView> cells_;
+  std::size_t row_of_cells_ = SIZE_MAX;
   std::vector<std::string_view> cell_texts_;
   std::vector<std::string> names_;
   std::string file_of_names_;
