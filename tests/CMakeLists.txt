@@ -29,8 +29,8 @@ if(RANKFOLD_PARQUET_FOUND)
   list(APPEND environment RANKFOLD_HAS_PARQUET=1)
 endif()
 if(RANKFOLD_SANITIZED)
-  # Open MPI itself leaks.
-  list(APPEND environment RANKFOLD_SANITIZED=1 ASAN_OPTIONS=detect_leaks=0)
+  # Open MPI itself leaks. Short stacks for allocations save much time.
+  list(APPEND environment RANKFOLD_SANITIZED=1 ASAN_OPTIONS=detect_leaks=0:malloc_context_size=4)
 endif()
 
 function(rankfold_test name)

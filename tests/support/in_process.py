@@ -3,6 +3,7 @@
 import os
 import socket
 import subprocess
+import tempfile
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -37,7 +38,8 @@ class JobServer:
     def run(self, words, ranks, stdin, environment, first_signal):
         fields = [ranks, int(first_signal), os.getcwd(), len(words), *words,
                   *(f"{name}={value}" for name, value in environment.items())]
-        request = os.memfd_create("request")
+        request, path = tempfile.mkstemp()
+        os.remove(path)
         os.write(request, b"".join(os.fsencode(str(field)) + b"\0" for field in fields))
         nothing = os.open(os.devnull, os.O_RDONLY)
         (from_input, to_input), (from_output, to_output), (from_errors, to_errors) = (
