@@ -60,8 +60,10 @@ TEST_CASE("decimals and their sort keys compare as their values do") {
 
 TEST_CASE("words follow the numbers, and nulls the words, in both directions") {
   const CellTexts cells{"NA", "X", "10", "", "-inf", "9.5", "MT", "1e300"};
-  CHECK(sorted_by_keys(cells, false) == CellTexts{"-inf", "9.5", "10", "1e300", "MT", "X", "NA", ""});
-  CHECK(sorted_by_keys(cells, true) == CellTexts{"1e300", "10", "9.5", "-inf", "X", "MT", "NA", ""});
+  CHECK(sorted_by_keys(cells, false) ==
+        CellTexts{"-inf", "9.5", "10", "1e300", "MT", "X", "NA", ""});
+  CHECK(sorted_by_keys(cells, true) ==
+        CellTexts{"1e300", "10", "9.5", "-inf", "X", "MT", "NA", ""});
 }
 
 TEST_CASE("rows come back from their bytes") {
@@ -86,7 +88,7 @@ TEST_CASE("rows come back from their bytes") {
 
 TEST_CASE("times and durations are printed as they are read") {
   const CellTexts times{"1969-12-31T23:59:59.999999999Z", "2024-02-29T00:00:00.500Z", "",
-                    "2300-01-01T12:00:00Z"};
+                        "2300-01-01T12:00:00Z"};
   CHECK(cells_of(values_in(times, Family::time), {.type = {TypeId::timestamp, 0, 9, true}}) ==
         times);
   const CellTexts durations{"00:00:01", "12-23:59:59.250", "-01:00:00"};
@@ -96,7 +98,8 @@ TEST_CASE("times and durations are printed as they are read") {
 
 TEST_CASE("rows are taken with their nulls, and through a dictionary") {
   const ColumnPtr column = column_with({"a", "", "c"});
-  CHECK(cells_of(take_or_null(column, std::array{2U, no_row, 1U, 0U})) == CellTexts{"c", "", "", "a"});
+  CHECK(cells_of(take_or_null(column, std::array{2U, no_row, 1U, 0U})) ==
+        CellTexts{"c", "", "", "a"});
   const auto indices = std::make_shared<Column>(column_with({"x", "y"}), 3);
   std::ranges::copy(std::array{1U, 0U, 0U}, indices->values<std::uint32_t>().begin());
   indices->set_null(1);

@@ -49,7 +49,8 @@ TEST_CASE("a shuffle delivers whole items, in order from each rank, however unev
   });
 }
 
-TEST_CASE("an exchange pattern carries uneven arrays there and back, in one step or two", "[ranks]") {
+TEST_CASE("an exchange pattern carries uneven arrays there and back, in one step or two",
+          "[ranks]") {
   on_ranks({1, 2, 5, 7}, [](Ranks& ranks) {
     const auto between = [](std::uint64_t from, std::uint64_t to) {
       return std::vector<std::uint64_t>((3 * from + 5 * to) % 4, 100 * from + to);

@@ -1,6 +1,7 @@
+#include "rankfold/input/input_plan.h"
+
 #include <algorithm>
 
-#include "rankfold/input/input_plan.h"
 #include "support/catch.h"
 #include "support/random.h"
 

@@ -15,7 +15,7 @@ inline rankfold::detail::ColumnPtr column_with(const CellTexts& cells) {
 }
 
 inline CellTexts cells_of(const rankfold::detail::ColumnPtr& values,
-                      const rankfold::detail::ColumnSpec& spec = {}) {
+                          const rankfold::detail::ColumnSpec& spec = {}) {
   const auto texts = rankfold::detail::without_dictionary(rankfold::detail::to_text(values, spec));
   return {texts->texts().begin(), texts->texts().end()};
 }
