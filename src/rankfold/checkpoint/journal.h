@@ -43,8 +43,8 @@ class Journal : Immovable {
   struct HeldResult {
     std::weak_ptr<Pairs> pairs;
     Loading loading;
-    bool is_used_outside = false;          // of stages, by code that every run repeats
-    std::shared_ptr<Pairs> pin = nullptr;  // then, until it has been saved
+    bool is_used_outside = false;          // by code outside any stage, which every run repeats
+    std::shared_ptr<Pairs> pin = nullptr;  // keeps such a result alive until it is saved
   };
 
   static SavedStage record_of(const StageKind& kind, Effects effects);

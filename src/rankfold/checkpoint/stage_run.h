@@ -29,13 +29,13 @@ class StageRun final : public CheckpointBarriers {
 
   bool is_saved() const { return journal_ != nullptr; }
 
-  // Its result is `pairs`, which grow in order. At a barrier, `fill` moves into them whatever is
-  // held elsewhere, and they are saved and emptied. `quiesce` comes first, and ends any exchange.
+  // For a stage that appends to `pairs`, as map does. At a barrier, `quiesce` ends any exchange,
+  // `fill` moves buffered results into the pairs, and those are saved and emptied.
   void appends_to(
       LocalPairs& pairs, Observer& observer, std::function<void()> fill,
       std::function<void()> quiesce = [] {});
-  // At a barrier, `pause` gives all its work so far, which replaces the last save. `go_on` gets
-  // that back, with a number that differs each time.
+  // For a stage that reduces. At a barrier, `pause` returns the result so far, which replaces the
+  // last save. `go_on` gets it back, with a new salt each time.
   void folds(Observer& observer, std::function<std::unique_ptr<LocalPairs>()> pause,
              std::function<void(LocalPairs&, std::uint64_t)> go_on);
   // The stage's whole state is in checkpointed variables.

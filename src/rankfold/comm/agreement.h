@@ -55,7 +55,7 @@ class Agreement : Immovable {
   // Local.
 
   void poll();
-  // Rests between the calls of `is_over`, and polls.
+  // Polls until `is_over`, and yields or sleeps in between.
   void wait_until(FunctionRef<bool()> is_over);
   MessageQueue& messages() { return messages_; }
   void add_service(std::shared_ptr<Service> service) { services_.push_back(std::move(service)); }
@@ -64,7 +64,7 @@ class Agreement : Immovable {
   std::function<void(Clock::time_point since)> has_waited = [](Clock::time_point) {};
   std::function<void(Status)> before_abort = [](Status) {};
   bool has_own_core = false;  // then it spins for longer, as yielding may cost it a time slice
-  std::optional<Seconds> abort_timeout;  // of a failed rank, before it aborts
+  std::optional<Seconds> abort_timeout;  // how long a failed rank waits for the others
 
   // Defers a failed rank's clean-up until the others have stopped, or the job aborts. Otherwise
   // they would fail on a file that it removed, and hide the cause.
@@ -85,8 +85,7 @@ class Agreement : Immovable {
 
   // Collective.
 
-  // A status allreduce that does not block. One may be open at a time, and no other collective
-  // meanwhile.
+  // The non-blocking form. One may be pending at a time, and no other collective meanwhile.
   void start_allreduce(const char* step, Payload payload);
   std::optional<Payload> test_allreduce();
   // The collective that the other ranks start, without another status allreduce, if the pending one

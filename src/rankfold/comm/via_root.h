@@ -24,7 +24,8 @@ auto ask_root(Comm& comm, const T& mine, Answer answer) {
   return comm.scatter(comm.is_root() ? answer(all) : Replies{});
 }
 
-// Shares rank 0's items out, and gives rank 0 what `work` returns for each, in their order.
+// Scatters rank 0's items round-robin, calls `work` on each, and gathers the results on rank 0 in
+// their order.
 template <class Item, class Work>
 auto parallel_map(Comm& comm, const std::vector<Item>& items, Work work) {
   using Results = std::vector<decltype(work(items.front()))>;

@@ -20,8 +20,8 @@ namespace rankfold::detail {
 template <class V, class Combine>
 class HashReducer : Immovable {
  public:
-  // Keys in a table's order would crowd another with the same seeds, so one that is given an
-  // earlier one's result needs another `salt`.
+  // Keys that arrive in the slot order of a table with the same seed would cluster. So a reducer
+  // that is given an earlier one's result needs another `salt`.
   HashReducer(Engine& engine, Combine& combine, std::uint64_t salt)
       : engine_(engine),
         combine_(combine),

@@ -17,7 +17,8 @@ class JoinIndex : Immovable {
   bool is_large() const { return pairs_.size() > 2 * mib; }  // for the cache
   bool has_repeated_keys() const { return links_used_ > 0; }
 
-  // Three steps for a key, so that those of several keys can overlap their waits for memory.
+  // A lookup is three calls: start() and approach() prefetch, and find() reads. So the cache misses
+  // of several keys can overlap.
   std::uint64_t start(std::string_view key) const { return fetch(PackedKey::spread_of(key, 0)); }
   std::uint64_t start(const PackedKey& key) const { return fetch(key.spread(0)); }
   void approach(std::uint64_t hash) const {

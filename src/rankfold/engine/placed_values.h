@@ -5,8 +5,8 @@
 
 namespace rankfold::detail {
 
-// Brings values whose keys are positions in a sequence to the ranks that hold those positions, for
-// a pass over the sequence, which stays where it is.
+// A join on row position. Each value is sent to the rank that holds its position in a sequence, and
+// is met there during a pass. The sequence itself does not move.
 class PlacedValues : Immovable {
  public:
   using SegmentSizes = std::vector<std::pair<std::uint32_t, std::uint64_t>>;

@@ -53,7 +53,7 @@ class Shuffle : public Observer {
   void finish();
 
  private:
-  // Each holds its chunks' sizes, and then the chunks.
+  // A send buffer holds the size of each peer's chunk, and then the chunks.
   using SendBuffers = std::deque<Spool>;
   enum Backlog : std::uint64_t { nothing, one_send_buffer, more };
 

@@ -30,7 +30,7 @@ class Observer : Immovable {
  public:
   virtual ~Observer() = default;
   virtual void start_segment(std::uint32_t /*number*/) {}
-  // A rank may say so before it waits for its next one.
+  // Optional. It lets a writer finish the segment while this rank waits for its next task.
   virtual void end_segment() {}
   virtual void consumed(std::size_t /*bytes*/) {}
 

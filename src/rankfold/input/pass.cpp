@@ -42,7 +42,7 @@ void Pass::advanced(std::size_t bytes) {
   unreported_ = 0;
 }
 
-// The other ranks are taken to be as far through the tasks that follow.
+// For the progress bar. It assumes that the other ranks are as far through their own tasks.
 void Pass::reached(std::uint64_t bytes_of_task) {
   const std::uint64_t abreast = task_.is_pipe ? 1 : comm.ranks() / task_.readers;
   const std::uint64_t wave = std::min(abreast * task_.bytes, input_bytes_ - task_.bytes_before);

@@ -57,7 +57,7 @@ std::size_t ReplayedPipe::read_new(std::span<char> to) {
   return bytes.size();
 }
 
-// A look waits longer, since what it sees decides how all the rest is read.
+// Sniffing waits longer than a pass, since the bytes that it sees decide how all the rest is read.
 bool ReplayedPipe::has_stalled(std::chrono::steady_clock::time_point since) {
   using namespace std::chrono_literals;
   if (!pipes_.is_abandoned || !source_ || opened_.has_ended || position_ < opened_.seen.size())

@@ -1,7 +1,7 @@
 #pragma once
 
-// Pipes, which rank 0 reads. What a look at one has seen is read again by the pass. All the rest
-// can be kept too, for a job that may have to start again.
+// Pipes, which only rank 0 reads. The bytes that sniffing has consumed are kept and replayed to the
+// first pass. All later bytes can be kept too, for a job that may have to start again.
 
 #include <map>
 

@@ -30,8 +30,9 @@ class TaskRequester : Immovable {
  public:
   using Describe = std::function<std::string(const Task&)>;
 
-  // Collective. The arguments count on rank 0. `groups` records who took each task. If it is not
-  // empty, the same ranks take them again. With `barriers`, the requests end when one is due.
+  // Collective, and only rank 0's arguments are used. `groups` records which ranks got each task.
+  // If it is already filled, the same ranks get them again. With `barriers`, no more tasks are
+  // assigned once a checkpoint is due.
   TaskRequester(Comm& comm, std::vector<Task> tasks, Describe describe, ReaderGroups& groups,
                 CheckpointBarriers* barriers);
   ~TaskRequester();
@@ -74,12 +75,13 @@ struct Workload {
   std::uint64_t split_hash;  // a hash of the shards and of where the tasks start
 };
 
-// Collective. `run_assignments` must take all that it can get. If the observer has barriers, it is
-// called again after each, and never gets the tasks that earlier runs did.
+// Collective. `run_assignments` must request tasks until none is left. If the observer has
+// checkpoint barriers, it is called again after each, and tasks that an earlier run finished are
+// left out.
 void schedule_tasks(Comm& comm, Workload work, ReaderGroups& groups, Observer& observer,
                     FunctionRef<void(TaskRequester&)> run_assignments);
 
-// Keeps a shuffle's rounds going meanwhile.
+// Waits until `has_come` is true, and keeps the rounds of a shuffle going meanwhile.
 void wait_for_message(Comm& comm, Observer& observer, FunctionRef<bool()> has_come);
 
 }  // namespace rankfold::detail

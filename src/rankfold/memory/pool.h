@@ -64,7 +64,7 @@ class Pool : Immovable {
 
   std::size_t capacity_;
   std::size_t block_bytes_;
-  std::size_t used_ = 0;  // leases, and all blocks but the cold
+  std::size_t used_ = 0;  // leases, and all resident blocks
   std::vector<Mapping> slabs_;
   std::vector<char*> warm_blocks_;  // free and resident
   std::vector<char*> cold_blocks_;  // free and not resident
@@ -77,7 +77,7 @@ class Pool : Immovable {
   std::uint64_t& bytes_spilled_;
 };
 
-// A claim on part of a pool, for memory that its holder allocates.
+// A reservation in a pool, for memory that its holder allocates.
 class Lease {
  public:
   Lease() = default;

@@ -151,8 +151,8 @@ class Store : Immovable {
                                       const ListOptions& options) const = 0;
   // Up to a thousand, hidden ones too. None if the folder is missing or may not be listed.
   virtual std::vector<std::string> first_names_in(const std::string& folder) const = 0;
-  // What open() needs to tell a file that has only grown from one that was rewritten. Some rank
-  // asks right after the listing.
+  // A hash of the file's ends, by which open() tells a file that has only grown from one that was
+  // rewritten. Some rank computes it right after the listing.
   virtual std::uint64_t mark(const InputFile& file, int rank) const = 0;
   virtual std::unique_ptr<RangeReader> open(const InputFile& file) const = 0;
 

@@ -13,8 +13,9 @@
 namespace rankfold::detail {
 namespace {
 
-// True for most words, and for nothing else. It spares them the parsers. Whatever else starts with
-// a letter, such as NA, true, inf or a month's name, is told by its first three.
+// A quick test that is true for most words and for nothing else, so that they skip the parsers.
+// Other cells that start with a letter, such as NA, true, inf or a month's name, are told by their
+// first three letters.
 [[gnu::always_inline]] inline bool is_plainly_word(std::string_view cell) {
   constexpr auto code_of = [](std::uint32_t letters) {
     return (letters & 31U) | (letters >> 3U & 31U << 5U) | (letters >> 6U & 31U << 10U);

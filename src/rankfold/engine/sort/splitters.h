@@ -12,7 +12,7 @@ namespace rankfold::detail {
 struct Together {
   std::size_t key_bytes;  // those whose keys share so many first bytes,
   bool may_part =
-      false;  // unless they may part; those with one key then keep their order by rank and number
+      false;  // unless they may be split, and then equal keys stay in order of rank and number
 };
 using TogetherRule = FunctionRef<Together(std::string_view key)>;
 

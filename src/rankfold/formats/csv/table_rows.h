@@ -17,7 +17,7 @@ class TableRows : Immovable {
   RowSummary summarize();
   std::size_t whole_rows(std::string_view text) const;  // which starts where the shard does
 
-  // A row of so many cells needs no closer look, if it is ordinary: not empty, a comment or a
+  // The number of cells with which a row takes the fast path, unless it is empty, a comment or a
   // header.
   std::size_t plain_width() const { return quick_cells_; }
   bool is_ordinary(std::string_view raw) const {

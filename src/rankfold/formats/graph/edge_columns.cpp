@@ -29,7 +29,7 @@ bool overlap(const NameSet& a, const NameSet& b) {
   return std::ranges::any_of(a, [&](std::string_view value) { return b.contains(value); });
 }
 
-// As pandas and R write before the columns.
+// Whether the first column is a row index, as pandas and R write one.
 bool has_index(const Layout& layout, HeadRows rows, std::size_t columns_after) {
   if (layout.names.size() <= columns_after) return false;
   const std::string name = ascii_lower(layout.names[0]);

@@ -101,7 +101,7 @@ class DialectChooser {
       return true;
     const std::vector<std::string>& top = plain.rows[0].cells;
     if (std::ranges::all_of(top, is_in_quotes)) return true;
-    // Below a header, doubled quotes or a whole column in quotes are a writer's doing.
+    // Below a header, doubled quotes or a whole column in quotes show that the writer used quoting.
     if (std::ranges::any_of(top, is_number_or_time) || quoted.rows.size() != plain.rows.size())
       return false;
     return (plain.rows.size() > 1 && has_column_in_quotes(plain.below(0), plain.width)) ||

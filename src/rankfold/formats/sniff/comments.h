@@ -4,7 +4,7 @@
 
 namespace rankfold::detail {
 
-// What stands above a table's titles and header.
+// The comments and directives above a table's titles and header.
 struct Preface {
   std::size_t end = 0;  // in the shard's head
   std::size_t comment_lines = 0;

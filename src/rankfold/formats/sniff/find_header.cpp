@@ -219,7 +219,8 @@ class HeaderFinder {
         return field.use != Field::Use::text && field.name == std::to_string(column + 1);
       });
     };
-    // Beside a number, text is a word with its count, a name in an edge, or a bad cell.
+    // Text beside a number is no header: it is a word with its count, a name in an edge, or a bad
+    // cell.
     bool has_value = false;
     for (std::size_t column = 0; column < cells.size(); ++column) {
       const bool tells =
@@ -252,7 +253,7 @@ class HeaderFinder {
     return false;
   }
 
-  // Two or more at even steps, above columns of something else.
+  // Numbers are names, such as years, if two or more ascend evenly above columns of other values.
   bool has_years_as_names(std::size_t at) const {
     const std::vector<std::string>& cells = head_.rows[at].cells;
     const auto first =
@@ -307,7 +308,8 @@ class HeaderFinder {
            std::ranges::any_of(head_rows(shard_, head_.dialect, sampled, SIZE_MAX), is_in);
   }
 
-  // As where files were joined. Among rows that repeat anyway, it tells nothing.
+  // A first row that comes again is a header, as in concatenated files. That tells nothing if other
+  // rows repeat too.
   bool repeats_as_header(std::size_t at) const {
     const HeadRow& top = head_.rows[at];
     const auto below = head_.below(at);

@@ -79,7 +79,7 @@ class SourceBatch : public RowOrigin, Immovable {
   virtual void before_visit();
   virtual void forget_rows() {}
 
-  // Gives the rows so far to the visitor, and deals with those that it rejects.
+  // Passes the buffered rows to the visitor, and then reports or skips those that it rejected.
   void hand_over();
 
   // The sources of a layout's fields, and of the whole rows among columns that have these names.

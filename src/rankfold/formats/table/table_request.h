@@ -27,12 +27,14 @@ struct TableFindings {
   std::uint64_t comments = 0;
   std::uint64_t repeated_headers = 0;
   std::uint64_t json_records = 0;
-  // For each field; then for each, how often it was found exactly as named, and how often
-  // otherwise, where both were looked for.
+  // Three counts for each field, in three runs: the records that have it, those that have it
+  // exactly as named, and those that have it in another letter case. The last two count only where
+  // both were looked for.
   std::vector<std::uint64_t> records_with;
   std::set<std::string> json_names;  // from the first records
   std::set<std::string> notes;
-  std::map<std::string, CandidatesSeen> candidates;  // by shared table, a line end, and slot
+  // The key is a table's name, a line feed and a slot.
+  std::map<std::string, CandidatesSeen> candidates;
 
   friend TableFindings operator+(TableFindings a, const TableFindings& b);
 
@@ -74,8 +76,8 @@ struct TableRequest {
   std::vector<SlotUse> uses = {};             // by default, as the fields say
   std::vector<std::string> folder_keys = {};  // of all files, so null where one lacks the folder
   bool lacking_is_null = false;               // a column that a Parquet file does not have
-  bool only_counts_rows = false;  // so nothing else shows a header that is taken for a row
-  bool has_chosen_shape = false;  // by --format
+  bool only_counts_rows = false;              // then no bad cell would expose a header read as data
+  bool has_chosen_shape = false;              // by --format
 
   // Before a shard's first rows. False passes over them all.
   std::function<bool(SourceBatch&)> wants_shard = [](SourceBatch&) { return true; };
@@ -89,7 +91,8 @@ struct TableRequest {
 
   bool is_folder_key(const std::string& file, const std::string& name) const;
 
-  // After a shard. Throws if the shard is all of its table, and no one reading fits.
+  // After a shard. If that was the whole table, throws unless one decimal mark and date order fit
+  // all its cells.
   void note_candidates(const Layout& layout, std::size_t slot, const CellParser& parser);
 };
 

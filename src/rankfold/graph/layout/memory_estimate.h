@@ -30,8 +30,8 @@ MemoryEstimate largest_memory(const Ownership& vertices, std::uint64_t edges, st
 MemoryEstimate expected_memory(const Ownership& vertices, std::uint64_t edges, std::size_t ranks,
                                const GraphNeeds& needs);
 
-// Collective. Refuses a graph for which some rank needs more than its budget, going by `least`.
-// The advice goes by `most`, so that following it works.
+// Collective. Refuses a graph if the lower estimate `least` exceeds some rank's budget. The message
+// advises a budget by the upper estimate `most`, so that following it works.
 void require_fit(Engine& engine, const GraphNeeds& needs, MemoryEstimate least,
                  MemoryEstimate most);
 

@@ -6,7 +6,7 @@
 
 namespace rankfold::detail {
 
-// Tells a name's user where the sort put it.
+// The reply to a NameUse: which rank sorted the name, and its position there.
 struct NameLocation {
   std::uint32_t epoch;
   std::uint32_t number;

@@ -16,10 +16,10 @@ struct EdgesVisited {
 
 // A rank's part of a frontier.
 //
-// Taking the nearest is delta-stepping (Meyer and Sanders, 2003) with a width that finds itself. It
-// doubles while few edges are visited again, and halves when many are. So it goes toward Dijkstra's
-// order where haste would waste work, whatever the scale of the weights. It follows sums over all
-// ranks, so the steps do not depend on the ranks.
+// choose_nearest() is delta-stepping (Meyer and Sanders, 2003) with an adaptive bucket width. The
+// width doubles while few edges are relaxed again, and halves when many are. So it approaches
+// Dijkstra's order where wide buckets would waste work, whatever the scale of the weights. It goes
+// by sums over all ranks, so the steps do not depend on the ranks.
 class ActiveVertices : Immovable {
  public:
   ActiveVertices(Engine& engine, std::size_t vertices);

@@ -62,7 +62,7 @@ class SegmentSequencer final : public Service {
   bool is_closed_ = false;
 
   std::map<std::uint64_t, SegmentState> known_;
-  std::vector<std::uint64_t> floors_;  // by rank: below this it starts no more
+  std::vector<std::uint64_t> floors_;  // by rank: the lowest segment that it may still start
   std::multiset<std::uint64_t> all_floors_;
   std::uint64_t next_order_ = 0;
   std::uint64_t offset_;

@@ -23,7 +23,8 @@ class SegmentStore : Immovable {
  public:
   virtual ~SegmentStore() = default;
 
-  // Orders ascend, and 0 is the header's. With a part, one order may come several times.
+  // `order` is the segment's place in the output. It ascends, and 0 is the header's. With a part,
+  // one order may come several times.
   virtual void start(std::uint64_t order, const std::optional<PartName>& part) = 0;
   virtual void expect(std::uint64_t /*bytes*/) {}
   virtual void append(std::string_view bytes) = 0;

@@ -227,7 +227,7 @@ void PendingRequest::end_attempt(HttpResponse response) {
                (may_have_expired && client_.has_newer_credentials(used_)));
   response_ = std::move(response);
   if (is_over_) return;
-  // By chance, so that ranks that were turned away together do not come back together.
+  // Jitter, so that ranks that were throttled together do not retry together.
   const auto longest =
       std::min<Client::Clock::duration>(25ms * (1U << std::min(attempts_, 10U)), 8s);
   next_attempt_ = Client::Clock::now() + longest * (50 + std::random_device()() % 51) / 100;

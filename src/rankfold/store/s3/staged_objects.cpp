@@ -147,7 +147,7 @@ class StagedObjects final : public StagedOutput {
     HttpRequest head = head_of(output_.with_key(key));
     head.purpose = "look for an earlier " + options_.name;
     const HttpResponse response = client_.ask(head, waiting);
-    // Who may only touch what lies below a prefix is refused its own key.
+    // A user whose rights cover only what lies below a prefix is refused the prefix's own key.
     if (response.status == 404 || (response.status == 403 && is_directory_)) return std::nullopt;
     response.check(head, client_.settings());
     return is_folder(response) ? std::nullopt : std::optional(object_in(response, key));

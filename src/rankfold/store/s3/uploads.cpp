@@ -89,7 +89,7 @@ void Uploads::take_completion(Upload& upload, IfExists taken, const HttpRequest&
   if (has_conflict)
     throw WriteConflict("cannot write " + upload.place.name() + ": others keep changing that key");
   if (!lacks_conditions || head.status != 404) return response.check(request, client_.settings());
-  // That the key was free just now is all that such a server can tell.
+  // A server without conditional writes can only tell that the key was free a moment ago.
   const HttpRequest plain = request_to_complete(upload, IfExists::replace);
   take_completion(upload, IfExists::replace, plain, client_.ask(plain, to_the_end));
 }

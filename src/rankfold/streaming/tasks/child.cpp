@@ -31,7 +31,8 @@ Child::Child(const std::vector<std::string>& argv, SpawnOptions options, const W
   Pipe input;
   Pipe output;
   Pipe errors;
-  // We cannot see a child work through what the pipe holds, so that must not take it long.
+  // A child that works through the pipe's buffer shows no sign of life, so that buffer must stay
+  // small.
   input_ = our_end(input.writer, rules.timeout_seconds == 0);
   output_.file = our_end(output.reader);
   errors_.file = our_end(errors.reader);

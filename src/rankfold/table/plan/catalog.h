@@ -64,7 +64,8 @@ class Catalog : Immovable {
   Type type_of(const std::vector<SlotId>& slots);
   Expr with_nulls(const Expr& cells, TypeQuestion for_marks);
 
-  // These go by the head alone: if that misleads, the next cell is a fault.
+  // These guess from the head alone. If the guess is wrong, the first cell that shows it is a
+  // fault.
   Family likely_family(const Expr& cells);
   Type likely_type(const Expr& times);
   bool may_have_marks(const Expr& cells);

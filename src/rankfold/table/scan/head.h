@@ -39,9 +39,9 @@ FirstLook look_at_head(Input& input, const TableRequest& request, bool has_whole
 
 std::string how_read(const FirstLook& head);  // for the summary
 
-// Its parts. The first shows `look` a batch without rows. The second is collective, and completes
-// rank 0's head: a column that some files lack is null there, and its type is one that holds all
-// theirs.
+// Steps of look_at_head(). The first calls `look` with a batch that has no rows. The second is
+// collective, and merges all Parquet schemas into rank 0's head: a column that some files lack
+// becomes nullable, and gets a type that holds all of theirs.
 void look_at_layout(TableRequest request, ShardReader& shard, Layout& layout,
                     FunctionRef<void(SourceBatch&)> look);
 void read_footers(Input& input, TableRequest request, bool has_whole_rows, FirstLook& head);

@@ -15,7 +15,7 @@
 namespace rankfold::detail {
 
 enum class TypeQuestion : std::uint8_t {
-  // Most cells decide these, so a head seldom misleads.
+  // The majority of cells decides these, so a guess from the head is seldom wrong.
   family,
   marks_are_null,
   has_quoted_numbers,
