@@ -14,26 +14,26 @@ struct KnownCodec {
   std::string_view hadoop_class;
 };
 
-constexpr std::array known{KnownCodec{Codec::gzip, ".gz", "GzipCodec"},
-                           KnownCodec{Codec::zlib, ".deflate", "DefaultCodec"},
-                           KnownCodec{Codec::zlib, ".deflate", "DeflateCodec"},
-                           KnownCodec{Codec::bzip2, ".bz2", "BZip2Codec"},
-                           KnownCodec{Codec::xz, ".xz", ""},
-                           KnownCodec{Codec::zstd, ".zst", "ZStandardCodec"},
-                           KnownCodec{Codec::hadoop_snappy, ".snappy", "SnappyCodec"},
-                           KnownCodec{Codec::hadoop_lz4, ".lz4", "Lz4Codec"}};
+constexpr std::array known_codecs{KnownCodec{Codec::gzip, ".gz", "GzipCodec"},
+                                  KnownCodec{Codec::zlib, ".deflate", "DefaultCodec"},
+                                  KnownCodec{Codec::zlib, ".deflate", "DeflateCodec"},
+                                  KnownCodec{Codec::bzip2, ".bz2", "BZip2Codec"},
+                                  KnownCodec{Codec::xz, ".xz", ""},
+                                  KnownCodec{Codec::zstd, ".zst", "ZStandardCodec"},
+                                  KnownCodec{Codec::hadoop_snappy, ".snappy", "SnappyCodec"},
+                                  KnownCodec{Codec::hadoop_lz4, ".lz4", "Lz4Codec"}};
 
 }  // namespace
 
 std::string_view extension_of(Codec codec) {
-  for (const KnownCodec& entry : known) {
+  for (const KnownCodec& entry : known_codecs) {
     if (entry.codec == codec) return entry.extension;
   }
   return "";
 }
 
 Codec codec_by_extension(std::string_view path) {
-  for (const KnownCodec& entry : known) {
+  for (const KnownCodec& entry : known_codecs) {
     if (path.ends_with(entry.extension)) return entry.codec;
   }
   return Codec::none;
@@ -42,7 +42,7 @@ Codec codec_by_extension(std::string_view path) {
 Codec codec_by_hadoop_class(std::string_view name) {
   constexpr std::string_view package = "org.apache.hadoop.io.compress.";
   if (name.starts_with(package)) name.remove_prefix(package.size());
-  for (const KnownCodec& entry : known) {
+  for (const KnownCodec& entry : known_codecs) {
     if (!name.empty() && name == entry.hadoop_class) return entry.codec;
   }
   return Codec::none;
