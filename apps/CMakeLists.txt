@@ -1,9 +1,12 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS graph/*.cpp table/*.cpp text/*.cpp)
 add_library(rankfold_jobs STATIC jobs.cpp ${sources})
-# The table jobs are so short that nearly all their time would go into headers.
-list(FILTER sources INCLUDE REGEX "/apps/table/")
+# Jobs are so short that most of their time would go into headers, so each folder is compiled as one file.
 set_target_properties(rankfold_jobs PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-set_source_files_properties(jobs.cpp ${sources} PROPERTIES UNITY_GROUP table_jobs)
+foreach(source ${sources})
+  string(REGEX REPLACE ".*/apps/([a-z]+)/.*" "\\1" folder ${source})
+  set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder}_jobs)
+endforeach()
+set_source_files_properties(jobs.cpp PROPERTIES UNITY_GROUP table_jobs)
 target_include_directories(rankfold_jobs PUBLIC .)
 target_compile_options(rankfold_jobs PRIVATE ${RANKFOLD_WARNINGS})
 target_link_libraries(rankfold_jobs PUBLIC rankfold::rankfold)

@@ -15,13 +15,21 @@ add_library(rankfold::rankfold ALIAS rankfold_library)
 set_target_properties(rankfold_library PROPERTIES
   OUTPUT_NAME rankfold EXPORT_NAME rankfold POSITION_INDEPENDENT_CODE ON)
 
-# Most of a file's time goes into headers, so each layer compiles as one. Names in unnamed
-# namespaces must therefore differ within a layer.
+# Most of a file's time goes into headers, so each layer compiles as one unit, and small layers
+# share one. Names in unnamed namespaces must therefore differ within a unit.
 set_target_properties(rankfold_library PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+set(shared_units base-encoding-system-memory-text-compress-hdf5 comm-engine-dataset-checkpoint
+                 store-input-hdfs columns-expression-output job-cli-report-plot)
 foreach(source ${sources})
   file(RELATIVE_PATH folder ${CMAKE_CURRENT_SOURCE_DIR}/rankfold ${source})
   string(REGEX REPLACE "/.*" "" folder ${folder})
-  set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
+  set(unit ${folder})
+  foreach(shared ${shared_units})
+    if(-${shared}- MATCHES -${folder}-)
+      set(unit ${shared})
+    endif()
+  endforeach()
+  set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${unit})
 endforeach()
 set_source_files_properties(${arrow_sources} PROPERTIES UNITY_GROUP arrow)
 # These set macros or pragmas of their own.
