@@ -54,12 +54,12 @@ void Hdf5Writer::end_array() {
 
 void Hdf5Writer::write(const std::string& name, Element element, const void* values,
                        std::size_t count) {
-  constexpr std::size_t most_at_once = mib;
+  constexpr std::size_t largest_write = mib;
   begin_array(name, element, comm_.sum(count));
   const std::uint64_t first = comm_.sum_before(count);
-  for (std::size_t done = 0; done < count; done += most_at_once) {
+  for (std::size_t done = 0; done < count; done += largest_write) {
     put(first + done, static_cast<const char*>(values) + done * bytes_in(element),
-        std::min(most_at_once, count - done));
+        std::min(largest_write, count - done));
   }
   end_array();
 }
