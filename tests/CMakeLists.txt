@@ -7,7 +7,7 @@ target_link_libraries(unit_tests PRIVATE rankfold::rankfold Catch2::Catch2 PkgCo
 target_include_directories(unit_tests PRIVATE . ../apps)
 target_compile_definitions(unit_tests PRIVATE CATCH_MAJOR=${Catch2_VERSION_MAJOR})
 target_compile_options(unit_tests PRIVATE -O0)
-set_target_properties(unit_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 5)
+set_target_properties(unit_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 10)
 set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_executable(probe_jobs support/probe_jobs.cpp)
@@ -56,6 +56,11 @@ function(rankfold_label label)
   set_property(TEST ${ARGN} APPEND PROPERTY LABELS ${label})
 endfunction()
 # One MPI is enough for these. All other suites run under each.
-rankfold_label(any-mpi layers bench/combining cli/help hdfs/hadoop_commands install/fetch)
+rankfold_label(any-mpi
+  layers bench/combining checkpoint/compressed_files checkpoint/every_job cli/help comm/many_ranks
+  hdfs/hadoop_commands install/compiling install/fetch install/install store/s3 store/s3_faults
+  streaming/hadoops_answers table/chains table/join)
+# Those among them with some tests of Parquet, which have that word in their names.
+rankfold_label(some-parquet install/install store/s3 table/chains)
 # Those that give the parsers most to do. CI runs them under the sanitizers.
 rankfold_label(sanitize unit ranks fuzz/corpus formats/cases formats/parquet table/cases table/parquet_types)
