@@ -11,11 +11,11 @@ from decimal import Decimal
 from pathlib import Path
 
 import pytest
-from launch import (HAS_PARQUET, INPUTS, RANK_COUNTS, assert_within, failure, output, public,
-                    report, rows, same_output, succeed, table, write)
+from launch import (HAS_PARQUET, INPUTS, RANK_COUNTS, assert_within, failure, needs_parquet, output,
+                    public, report, rows, same_output, succeed, table, write)
 from resuming import step_by_step
 
-pytestmark = pytest.mark.skipif(not HAS_PARQUET, reason="this build has no Parquet")
+pytestmark = needs_parquet
 if HAS_PARQUET:
     import duckdb
     import pyarrow as pa

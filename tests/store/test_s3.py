@@ -14,8 +14,9 @@ from pathlib import Path
 import manual
 import private_s3
 import pytest
-from launch import (BUILD, HAS_PARQUET, INPUTS, RANK_COUNTS, ROOT, assert_within, environment,
-                    failure, output, random_words, report, run, same_output, succeed, table, write)
+from launch import (BUILD, INPUTS, RANK_COUNTS, ROOT, assert_within, environment, failure,
+                    needs_parquet, output, random_words, report, run, same_output, succeed, table,
+                    write)
 from s3_proxy import proxy
 
 pytestmark = pytest.mark.launched
@@ -219,7 +220,7 @@ def test_checkpoints_stay_on_a_file_system_and_know_their_objects(s3):
     assert changed.returncode == 1 and b"ETag" in changed.stderr
 
 
-@pytest.mark.skipif(not HAS_PARQUET, reason="this build has no Parquet")
+@needs_parquet
 def test_parquet_in_and_out_fetches_only_the_columns_that_it_needs(s3):
     draw = random.Random(5)
     lines = [(f"k{draw.randrange(50)}", f"{draw.getrandbits(400):x}") for _ in range(100_000)]

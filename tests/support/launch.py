@@ -145,17 +145,20 @@ def failure(*arguments, status=1, **options):
     return only_message(result.stderr)
 
 
+def children_of(process):
+    return [int(child) for task in Path(f"/proc/{process}/task").glob("*/children")
+            for child in task.read_text().split()]
+
+
 def ranks_of(job):
     """The ids of the processes that are a running job's ranks, through any launcher."""
     def is_ours(process):
         return Path(os.readlink(f"/proc/{process}/exe")) in (RANKFOLD.resolve(), PROBE.resolve())
 
     def below(process):
-        children = [int(child) for task in Path(f"/proc/{process}/task").glob("*/children")
-                    for child in task.read_text().split()]
         # Until a rank's child has started its command, it looks like a rank itself.
-        lower = [rank for child in children if not (is_ours(process) and is_ours(child))
-                 for rank in below(child)]
+        lower = [rank for child in children_of(process)
+                 if not (is_ours(process) and is_ours(child)) for rank in below(child)]
         return lower or [process] * is_ours(process)
 
     try:

@@ -5,7 +5,7 @@ import os
 import signal
 from pathlib import Path
 
-from launch import RANK_COUNTS, RANKFOLD, run, start, wait_for, wait_for_io
+from launch import RANK_COUNTS, RANKFOLD, children_of, run, start, wait_for, wait_for_io
 
 SAVING = ["--checkpoint", "saved"]
 PROGRESS = Path("saved/stages/progress.h5")
@@ -57,8 +57,7 @@ def killed_on_the_way(draw, *job, program=RANKFOLD):
 
 def descendants(process):
     try:
-        children = [int(child) for task in Path(f"/proc/{process}/task").glob("*/children")
-                    for child in task.read_text().split()]
+        children = children_of(process)
     except OSError:
         return []
     return [below for child in children for below in (*descendants(child), child)]

@@ -8,9 +8,9 @@ from decimal import Decimal
 from pathlib import Path
 
 import pytest
-from launch import HAS_PARQUET, RANK_COUNTS, failure, output, succeed, write
+from launch import HAS_PARQUET, RANK_COUNTS, failure, needs_parquet, output, succeed, write
 
-pytestmark = pytest.mark.skipif(not HAS_PARQUET, reason="this build has no Parquet")
+pytestmark = needs_parquet
 if HAS_PARQUET:
     import duckdb
     import pyarrow as pa

@@ -7,7 +7,8 @@ import sqlite3
 from collections import Counter
 
 import pytest
-from launch import HAS_PARQUET, INPUTS, failure, output, report, same_output, succeed, table, write
+from launch import (INPUTS, failure, needs_parquet, output, report, same_output, succeed, table,
+                    write)
 from tables import MISSING, NAMES, as_csv, csv_text, on_all_ranks, order_of, random_rows, store
 
 
@@ -165,7 +166,7 @@ def test_a_pipe_is_sorted_under_its_header():
     assert as_csv("sort", "-n", 3, "-", "--by", "id:desc", stdin=piped) == [NAMES, *lines[::-1]]
 
 
-@pytest.mark.skipif(not HAS_PARQUET, reason="this build has no Parquet")
+@needs_parquet
 def test_parquet_keeps_its_types():
     import pyarrow as pa
     import pyarrow.parquet as pq
