@@ -69,7 +69,16 @@ void Column::add_nulls_of(const Column& other) {
   for (std::size_t i = 0; i < other.validity_.size(); ++i) validity_[i] &= other.validity_[i];
 }
 
-std::shared_ptr<Column> TextBuilder::finish(ColumnPtr borrowed_from) {
+void Column::clear_under_nulls() {
+  for (std::size_t word = 0; word < validity_.size(); ++word) {
+    for (std::uint64_t bits = ~validity_[word]; bits != 0; bits &= bits - 1) {
+      const std::size_t row = 64 * word + static_cast<std::size_t>(std::countr_zero(bits));
+      if (row < size_) clear_row(*this, row);
+    }
+  }
+}
+
+std::shared_ptr<Column> TextBuilder::finish(std::shared_ptr<const void> borrowed_from) {
   if (!written_.empty()) column_->own_bytes.room(0);  // so that empty texts have an address
   const char* const bytes = column_->own_bytes.data();
   for (std::size_t start = 0; const auto [row, end] : written_) {
@@ -135,6 +144,43 @@ ColumnPtr nulls(Physical physical, std::size_t rows) {
   const auto column = std::make_shared<Column>(physical, rows);
   for (std::size_t row = 0; row < rows; ++row) clear_row(*column, row);
   return column;
+}
+
+ColumnPtr merged(std::vector<ColumnPart> parts, Physical physical, std::size_t rows) {
+  // A column of nulls alone may be held in any way.
+  std::erase_if(parts, [](const ColumnPart& part) {
+    std::size_t row = 0;
+    while (row < part.values->size() && part.values->is_null(row)) ++row;
+    return part.rows.empty() || row == part.values->size();
+  });
+  if (parts.empty()) return nulls(physical, rows);
+  for (ColumnPart& part : parts) part.values = without_dictionary(part.values);
+  const Column& first = *parts[0].values;
+  const bool are_alike = std::ranges::all_of(parts, [&](const ColumnPart& part) {
+    return part.values->physical == first.physical && part.values->scale == first.scale;
+  });
+  const auto all = are_alike ? std::make_shared<Column>(first.physical, rows, first.scale)
+                             : std::make_shared<Column>(Physical::decimal, rows);
+  all->is_single = are_alike && first.is_single;
+  std::vector<std::uint8_t> has_value(rows);
+  for (const auto& [values, places] : parts) {
+    const std::size_t step = values->size() == 1 ? 0 : 1;
+    with_element_of(*all, [&, &from = *values, &to = places]<class T>(T) {
+      for (std::size_t i = 0; i < to.size(); ++i) {
+        if (from.is_null(i * step)) continue;
+        has_value[to[i]] = 1;
+        if constexpr (std::same_as<T, Decimal>)
+          all->values<T>()[to[i]] = from.decimal_at(i * step);
+        else
+          all->values<T>()[to[i]] = from.values<T>()[i * step];
+      }
+    });
+  }
+  for (std::size_t row = 0; row < rows; ++row) {
+    if (has_value[row] == 0) clear_row(*all, row);
+  }
+  all->borrowed_from = std::make_shared<std::vector<ColumnPart>>(std::move(parts));
+  return all;
 }
 
 ColumnPtr column_of(const Decimal& number) {

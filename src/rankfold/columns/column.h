@@ -20,6 +20,7 @@
 
 #include "rankfold/base/public/bytes.h"
 #include "rankfold/columns/decimal.h"
+#include "rankfold/columns/type.h"
 
 namespace rankfold::detail {
 
@@ -27,8 +28,6 @@ class CellParser;
 class Column;
 using ColumnPtr = std::shared_ptr<const Column>;
 using RowNumbers = std::span<const std::uint32_t>;  // within a batch
-
-enum class Physical : std::uint8_t { int64, decimal, float64, bytes };
 
 class Column {
  public:
@@ -38,7 +37,10 @@ class Column {
   Column(ColumnPtr values, std::size_t rows);
 
   std::size_t size() const { return size_; }
-  void truncate(std::size_t rows) { size_ = rows; }
+  void truncate(std::size_t rows) {
+    size_ = rows;
+    if (has_nulls()) validity_.resize((rows + 63) / 64);
+  }
 
   // T is std::int64_t, Decimal, double or std::string_view; with a dictionary, std::uint32_t.
   template <class T>
@@ -61,6 +63,7 @@ class Column {
     validity_[row / 64] &= ~(std::uint64_t{1} << (row % 64));
   }
   void add_nulls_of(const Column& other);
+  void clear_under_nulls();
 
   // Any number. A float counts as its shortest decimal form.
   Decimal decimal_at(std::size_t row) const {
@@ -78,7 +81,7 @@ class Column {
 
   // What its views point into, unless that is the input.
   Bytes own_bytes;
-  ColumnPtr borrowed_from;
+  std::shared_ptr<const void> borrowed_from;
 
  private:
   std::size_t size_;
@@ -109,7 +112,8 @@ class TextBuilder {
     add_written([text](Bytes& out) { out.append(text); });
   }
 
-  std::shared_ptr<Column> finish(ColumnPtr borrowed_from = nullptr);
+  std::shared_ptr<Column> finish(std::shared_ptr<const void> borrowed_from = nullptr);
+  std::size_t bytes_written() const { return column_->own_bytes.size(); }
 
  private:
   struct WrittenRow {
@@ -166,6 +170,14 @@ ColumnPtr take_or_null(const ColumnPtr& column, RowNumbers rows);
 ColumnPtr without_dictionary(const ColumnPtr& column);
 ColumnPtr repeated(const ColumnPtr& one_row, std::size_t rows);
 ColumnPtr nulls(Physical physical, std::size_t rows);
+// Values for some rows, or one value for them all.
+struct ColumnPart {
+  ColumnPtr values;
+  std::vector<std::uint32_t> rows;
+};
+// The parts' values, each in its row. Rows that no part has are null.
+ColumnPtr merged(std::vector<ColumnPart> parts, Physical physical, std::size_t rows);
+
 ColumnPtr column_of(const Decimal& number);
 ColumnPtr column_of(std::string_view text);  // with a copy of it
 

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <ratio>
 
 #include "rankfold/columns/text/json_text.h"
 #include "rankfold/columns/text/value_text.h"
@@ -226,8 +227,7 @@ ColumnPtr parse_column(const ColumnPtr& given, const ColumnSpec& spec, Parsing p
 ColumnPtr cast(const ColumnPtr& column, const ColumnSpec& from, const ColumnSpec& to,
                RowFaults& faults) {
   const bool has_no_type = from.storage == Storage::native && from.type.id == TypeId::null;
-  if (has_no_type)
-    return nulls(to.holds_bytes() ? Physical::bytes : Physical::int64, column->size());
+  if (has_no_type) return nulls(to.physical(), column->size());
   if (to.storage == Storage::json) return to_json(column, from);
   if (to.type.is_nested() && from.type == to.type) return column;
   if (to.type.is_nested())
@@ -243,12 +243,48 @@ ColumnPtr cast(const ColumnPtr& column, const ColumnSpec& from, const ColumnSpec
   const bool is_float = values->physical == Physical::float64;
   if (to.type.id != TypeId::real || (is_float && from.type.precision == to.type.precision))
     return values;
-  const ColumnPtr flat = without_dictionary(values);
-  const auto floats = std::make_shared<Column>(Physical::float64, flat->size());
-  for (std::size_t row = 0; row < flat->size(); ++row)
-    floats->values<double>()[row] = flat->decimal_at(row).to_double();
-  floats->add_nulls_of(*flat);
+  return to_floats(without_dictionary(values));
+}
+
+ColumnPtr to_floats(const ColumnPtr& numbers) {
+  if (numbers->physical == Physical::float64 && !numbers->is_single) return numbers;
+  const auto floats = std::make_shared<Column>(Physical::float64, numbers->size());
+  const std::span<double> reals = floats->values<double>();
+  floats->add_nulls_of(*numbers);
+  const auto is_exact = [](std::int64_t digits) {
+    return static_cast<std::uint64_t>(digits) + (1ULL << 53U) <= 1ULL << 54U;
+  };
+  if (numbers->physical == Physical::int64 && std::ranges::all_of(numbers->integers(), is_exact)) {
+    const auto unit = static_cast<double>(powers_of_ten[static_cast<std::size_t>(numbers->scale)]);
+    std::ranges::transform(numbers->integers(), reals.begin(), [unit](std::int64_t digits) {
+      return static_cast<double>(digits) / unit;
+    });
+    return floats;
+  }
+  for (std::size_t row = 0; row < reals.size(); ++row)
+    reals[row] = numbers->decimal_at(row).to_double();
   return floats;
+}
+
+ColumnPtr floor_to_integers(const ColumnPtr& numbers) {
+  const std::int32_t scale = numbers->physical == Physical::int64 ? numbers->scale : -1;
+  if (scale == 0) return numbers;
+  const auto floors = std::make_shared<Column>(Physical::int64, numbers->size());
+  const std::span<std::int64_t> whole = floors->values<std::int64_t>();
+  floors->add_nulls_of(*numbers);
+  // Division by a constant is many times as quick.
+  const auto divide_by = [&](auto unit) {
+    std::ranges::transform(numbers->integers(), whole.begin(), [](std::int64_t digits) {
+      return divide_down<std::int64_t>(digits, decltype(unit)::num);
+    });
+    return floors;
+  };
+  if (scale == 3) return divide_by(std::kilo{});
+  if (scale == 6) return divide_by(std::mega{});
+  if (scale == 9) return divide_by(std::giga{});
+  for (std::size_t row = 0; row < whole.size(); ++row)
+    whole[row] = static_cast<std::int64_t>(numbers->decimal_at(row).floor_at_scale(0));
+  return floors;
 }
 
 // A decimal of up to 15 digits that reads back as the double is its shortest decimal form. Prices

@@ -34,6 +34,10 @@ ColumnPtr parse_column(const ColumnPtr& column, const ColumnSpec& spec, Parsing 
 ColumnPtr cast(const ColumnPtr& column, const ColumnSpec& from, const ColumnSpec& to,
                RowFaults& faults);
 
+// Any numbers as the nearest doubles, or rounded down to integers that must fit in 64 bits.
+ColumnPtr to_floats(const ColumnPtr& numbers);
+ColumnPtr floor_to_integers(const ColumnPtr& numbers);
+
 // Floats as the decimals of their shortest decimal forms.
 ColumnPtr to_exact(const ColumnPtr& numbers);
 

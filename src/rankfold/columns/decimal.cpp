@@ -82,6 +82,13 @@ Int128 Decimal::floor_at_scale(std::int32_t wanted) const {
   return divide_down(digits, wide_powers_of_ten[static_cast<std::size_t>(scale - wanted)]);
 }
 
+Decimal Decimal::rounded(std::int32_t most_scale) const {
+  if (!is_finite() || scale <= most_scale) return *this;
+  if (scale - most_scale > most_decimal_digits) return {};
+  const Int128 unit = wide_powers_of_ten[static_cast<std::size_t>(scale - most_scale)];
+  return {(digits + (digits < 0 ? -unit : unit) / 2) / unit, most_scale};
+}
+
 int compare(const Decimal& a, const Decimal& b) {
   if (!a.is_finite() || !b.is_finite())
     return order_of(rank_among_specials(a), rank_among_specials(b));

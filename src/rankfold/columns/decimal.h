@@ -45,6 +45,7 @@ struct Decimal {
   std::optional<Int128> at_scale(std::int32_t wanted) const;
   // The same, rounded down. It must be finite, and the result must fit.
   Int128 floor_at_scale(std::int32_t wanted) const;
+  Decimal rounded(std::int32_t most_scale) const;  // a half goes away from 0
 };
 
 // Below, at or above 0. NaN equals itself, and follows all else.

@@ -228,11 +228,11 @@ ColumnPtr decode_float_keys(std::span<const char*> cursors, bool is_single) {
     return;
   }
 
-  if (!column.texts || column.texts->is_null(row))
-    return out.push_back(static_cast<char>(null_key));
+  const char for_null = column.nulls_first ? '\0' : static_cast<char>(null_key);
+  if (!column.texts || column.texts->is_null(row)) return out.push_back(for_null);
   const std::string_view text = column.texts->texts()[row];
   const bool is_mark = values != nullptr && (text.empty() || marks_missing(text));
-  if (is_mark && !column.keeps_marks) return out.push_back(static_cast<char>(null_key));
+  if (is_mark && !column.keeps_marks) return out.push_back(for_null);
   append_text_key(out, is_mark ? mark_key : text_key, text);
   if (column.descends) flip_from(out, start + 1);
 }

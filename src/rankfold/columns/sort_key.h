@@ -12,7 +12,7 @@
 // | 0xa0         | a float              | eight bytes                                            |
 // | 0xc0         | text                 | the text with 0 and 1 escaped, and 0                   |
 // | 0xfe         | a mark such as NA    | the same                                               |
-// | 0xff         | null                 |                                                        |
+// | 0xff, or 0   | null                 |                                                        |
 //
 // Digits go two to a byte, each pair plus 1.
 
@@ -30,6 +30,7 @@ struct KeyColumn {
   // Cells with one value but other texts get other keys, in the order of those texts.
   bool keeps_texts = false;
   bool keeps_marks = false;  // else a mark such as NA is null
+  bool nulls_first = false;
 };
 
 void append_sort_key(Bytes& out, const KeyColumn& column, std::size_t row);

@@ -1,5 +1,7 @@
 #include "rankfold/columns/type.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 
@@ -27,6 +29,15 @@ std::string Type::name() const {
                              "date",  "timestamp", "time",    "interval", "text",
                              "bytes", "json",      "list",    "struct",   "map"};
   return names.at(static_cast<std::size_t>(id));
+}
+
+std::string Type::full_name() const {
+  if (id == TypeId::decimal) return fmt::format("decimal({}, {})", precision, scale);
+  if (id == TypeId::timestamp) return fmt::format("timestamp{}({})", is_utc ? "tz" : "", scale);
+  std::string text = name();
+  for (const ColumnSpec& member : members)
+    text += (&member == members.data() ? " of " : " and ") + member.type.full_name();
+  return text;
 }
 
 CellType Type::cell_type() const {

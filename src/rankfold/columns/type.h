@@ -29,6 +29,8 @@ enum class TypeId : std::uint8_t {
   map,
 };
 
+enum class Physical : std::uint8_t { int64, decimal, float64, bytes };  // see column.h
+
 // Types whose values compare with each other.
 enum class Family : std::uint8_t { none, boolean, number, time, duration, text };
 
@@ -55,6 +57,7 @@ struct Type {
   Family family() const;
   bool is_nested() const { return id >= TypeId::list; }
   std::string name() const;
+  std::string full_name() const;  // with its digits, its zone and its members
   CellType cell_type() const;
 
   template <class Archive>
@@ -76,7 +79,7 @@ enum class Storage : std::uint8_t {
 };
 
 // How a native value is printed.
-enum class Style : std::uint8_t { usual, shortest, to_minute, to_month, to_year };
+enum class Style : std::uint8_t { usual, to_scale, shortest, to_minute, to_month, to_year };
 
 struct ColumnSpec {
   std::string name = {};
@@ -92,6 +95,12 @@ struct ColumnSpec {
   bool holds_bytes() const {
     return storage != Storage::native || type.id >= TypeId::text || type.id == TypeId::null;
   }
+  Physical physical() const {
+    return holds_bytes() ? Physical::bytes
+                         : (type.id == TypeId::real ? Physical::float64 : Physical::int64);
+  }
+  // Exact numbers that come from a text file, and so have no number of digits that is known.
+  bool has_open_scale() const { return type.id == TypeId::decimal && style == Style::shortest; }
   Type written_type() const { return is_written_as_text ? Type{} : type; }
 
   template <class Archive>

@@ -128,6 +128,16 @@ std::size_t count_characters(std::string_view text) {
   return std::ranges::count_if(text, [](char byte) { return !U8_IS_TRAIL(byte); });
 }
 
+std::size_t bytes_of_characters(std::string_view text, std::size_t count) {
+  std::size_t at = 0;
+  while (at < text.size() && (U8_IS_TRAIL(text[at]) || count-- > 0)) ++at;
+  return at;
+}
+
+bool is_space_separator(char32_t character) {
+  return (U_GET_GC_MASK(character) & U_GC_ZS_MASK) != 0;
+}
+
 char shape_of(std::string_view token) {
   const std::uint32_t category = token.empty() ? 0 : U_GET_GC_MASK(take_first(token));
   if ((category & (U_GC_LU_MASK | U_GC_LT_MASK)) != 0) return 'U';
@@ -154,6 +164,14 @@ char32_t lower_case(char32_t character) { return u_tolower(static_cast<UChar32>(
 void lower_case(std::string_view text, std::string& lower) {
   if (lower_if_ascii(text, lower)) return;
   while (!text.empty()) append_utf8(lower, lower_case(take_first(text)));
+}
+
+void upper_case(std::string_view text, std::string& upper) {
+  upper.clear();
+  while (!text.empty()) {
+    const char32_t character = take_first(text);
+    append_utf8(upper, character == U'ß' ? U'ẞ' : u_toupper(character));
+  }
 }
 
 void fold_case(std::string_view text, std::string& folded) {

@@ -84,6 +84,9 @@ void append_exact(Bytes& out, const Decimal& value, const ColumnSpec& spec) {
     case Family::duration:
       return append_duration(out, value);
     default:
+      if (const auto digits =
+              spec.style == Style::to_scale ? value.at_scale(spec.type.scale) : std::nullopt)
+        return append_decimal(out, {*digits, spec.type.scale});
       return spec.style == Style::shortest ? append_shortest(out, value)
                                            : append_decimal(out, value);
   }
