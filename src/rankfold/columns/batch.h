@@ -26,6 +26,8 @@ class RowOrigin {
   virtual ~RowOrigin() = default;
   // Once the batch has been used, the job stops at the first such row, or counts them as skipped.
   virtual void reject(RowFault fault) = 0;
+  // No later row is wanted, and their faults do not count.
+  virtual void stop_after(std::uint32_t row) = 0;
 };
 
 // Its views last only for the call that it is passed to.

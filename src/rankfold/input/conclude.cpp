@@ -5,6 +5,8 @@
 
 #include "rankfold/base/public/sizes.h"
 #include "rankfold/base/public/strings.h"
+#include "rankfold/formats/table/show_names.h"
+#include "rankfold/text/nearest_names.h"
 
 namespace rankfold::detail {
 
@@ -43,13 +45,15 @@ void conclude(Input& input, TableReader& reader,
     if (counts[i] > 0) continue;
     std::set<std::string> names;  // on rank 0, whose message is the one shown
     for (const auto& of_rank : input.comm().gather(found.json_names)) {
-      for (const std::string& name : of_rank) names.insert(excerpt(name));
+      names.insert(of_rank.begin(), of_rank.end());
     }
     const Field& field = reader.request.fields[i];
     const bool by_number = field.usual_name.empty() || reader.request.shape == Shape::table;
-    throw Error(fmt::format("no record has the field {} for {}; the first ones have {}",
+    const std::string nearest = nearest_names(field.name, std::vector(names.begin(), names.end()));
+    throw Error(fmt::format("no record has the field {} for {}; {}the first ones have {}",
                             excerpt(by_number ? field.name : split(field.usual_name, "|")[0]),
-                            field.option, fmt::join(names, ", ")));
+                            field.option, nearest.empty() ? "" : nearest + ", and ",
+                            show_names(names)));
   }
 }
 

@@ -247,6 +247,32 @@ void Input::read(Observer& observer, VisitShard visit, const Sniffer* format, Co
            });
 }
 
+void Input::read_in_order(Observer& observer, VisitShard visit) {
+  if (!can_be_read_again())
+    throw Error("this job reads its input twice, which a pipe does not allow");
+  has_been_read_ = true;
+  Pass pass(comm_, report_, options_, observer, facts_.bytes,
+            report_.inputs_read.insert(number_).second);
+  if (!comm_.is_root()) return;
+  const auto local = comm_.agreement().forbid_collectives();
+  pass.start_task({.readers = static_cast<std::uint32_t>(comm_.size()),
+                   .bytes = facts_.bytes,
+                   .is_pipe = facts_.has_pipe});
+  pass.start_segment(0);
+  bool is_stopped = false;
+  for (auto next = plan_.shards.begin(); next != plan_.shards.end() && !is_stopped; ++next) {
+    if (next->begin > 0) continue;
+    Shard whole = *next;
+    whole.end = whole.file.bytes;
+    read_shard(pass, whole, [&](ShardReader& shard_reader) {
+      pass.read(shard_reader, {whole, nullptr, {}}, visit);
+      is_stopped = shard_reader.is_stopped();
+    });
+  }
+  comm_.agreement().now_reading(UINT32_MAX);
+  pass.count_totals();
+}
+
 void Input::read_tasks(Observer& observer, FunctionRef<void(const Task&, ReadShards)> visit) {
   run_pass(observer, false, [&](Pass& pass, const Assignment& assignment, const Details& details) {
     pass.start_segment(assignment.task.segment);

@@ -54,6 +54,8 @@ class Input : Immovable {
   // With a `format`, a large compressed file is read by several ranks.
   void read(Observer& observer, VisitShard visit, const Sniffer* format,
             Content content = Content::text);
+  // The same on rank 0 alone, a whole file at a time, until `visit` stops one.
+  void read_in_order(Observer& observer, VisitShard visit);
   // For a caller that has something to do before and after each task. If that fails, it may read
   // the task again, unless it is a pipe.
   using ReadShards = FunctionRef<void(VisitShard)>;

@@ -29,7 +29,7 @@ class OpenShard final : public ReadContext {
       pipe_.emplace(*options_.pipes, shard_.file.path, name, pass_ == nullptr,
                     [this] { advanced(0); });
       open(*pipe_, name, visit);
-      pipe_->finish();
+      pipe_->finish(was_stopped_);
       return pipe_->position();
     }
     file_ = std::move(file);
@@ -40,7 +40,8 @@ class OpenShard final : public ReadContext {
       throw;
     }
     file_->file().check_unchanged();
-    return shard_.end - shard_.begin;
+    return (was_stopped_ ? std::clamp(file_->position(), shard_.begin, shard_.end) : shard_.end) -
+           shard_.begin;
   }
 
   void advanced(std::size_t bytes) override {

@@ -18,7 +18,7 @@ void Pass::start_segment(std::uint32_t number) {
 void Pass::read(ShardReader& shard_reader, const ShardInfo& info, VisitShard visit) {
   visit(shard_reader, info);
   totals.records += shard_reader.records;
-  totals.decompressed_bytes += shard_reader.is_decompressed()
+  totals.decompressed_bytes += shard_reader.is_decompressed() || shard_reader.is_stopped()
                                    ? shard_reader.offset() + shard_reader.view().size() -
                                          (shard_reader.is_first() ? 0 : shard_reader.begin())
                                    : info.shard.end - info.shard.begin;

@@ -69,9 +69,10 @@ bool ReplayedPipe::has_stalled(std::chrono::steady_clock::time_point since) {
   return false;
 }
 
-void ReplayedPipe::finish() {
+void ReplayedPipe::finish(bool was_stopped) {
   if (is_look_ || opened_.has_been_read) return;
   opened_.has_been_read = true;
+  pipes_.has_lost_bytes |= was_stopped && !opened_.has_ended;
   opened_.file = File();
   if (opened_.rest) opened_.rest->seal();
 }

@@ -35,7 +35,7 @@ class ReplayedPipe final : public ByteSource {
 
   std::size_t read(std::span<char> to) override;
   bool has_stalled(std::chrono::steady_clock::time_point since) override;
-  void finish();  // after a pass
+  void finish(bool was_stopped);  // after a pass
   std::uint64_t position() const { return position_; }
 
  private:

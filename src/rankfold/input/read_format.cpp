@@ -109,7 +109,18 @@ void sniff(Input& input, const Sniffer& format) {
 }
 
 void read_shards(Input& input, const Sniffer& format, Observer& observer,
-                 FunctionRef<void(ShardReader&, const Layout&, RowState)> read) {
+                 FunctionRef<void(ShardReader&, const Layout&, RowState)> read,
+                 PrefixPass* prefix) {
+  if (prefix != nullptr) {
+    Layout layout;
+    return input.read_in_order(observer, [&](ShardReader& shard_reader, const ShardInfo& info) {
+      const bool is_shared = info.shard.shares_table && shard_reader.name() == info.shard.file.path;
+      if (!is_shared) return read(shard_reader, detect_layout(format, shard_reader), {});
+      if (info.shard.index == info.shard.table || !layout.is_shared)
+        layout = detect_table(input, format, input.shards()[info.shard.table]);
+      layout.is_ambiguous() ? prefix->give_up(shard_reader) : read(shard_reader, layout, {});
+    });
+  }
   sniff(input, format);
   const auto read_one_shard = [&](ShardReader& shard_reader, const ShardInfo& info) {
     info.layout == nullptr ? read(shard_reader, detect_layout(format, shard_reader), {})

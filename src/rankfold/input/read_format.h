@@ -10,9 +10,26 @@ namespace rankfold::detail {
 // start of each shard, for the next pass.
 void sniff(Input& input, const Sniffer& format);
 
+// A pass in which rank 0 reads the input in order, for a reader that will soon have enough. It
+// gives up where all ranks would be quicker, or where a layout needs a look at the whole file.
+struct PrefixPass {
+  std::uint64_t most_rows;
+  bool gave_up = false;
+
+  void count(std::size_t rows, ShardReader& shard) {
+    most_rows -= std::min<std::uint64_t>(most_rows, rows);
+    if (most_rows == 0 && !shard.is_stopped()) give_up(shard);
+  }
+  void give_up(ShardReader& shard) {
+    gave_up = true;
+    shard.stop();
+  }
+};
+
 // Collective at its start. One pass over this rank's shards, each with its layout.
 void read_shards(Input& input, const Sniffer& format, Observer& observer,
-                 FunctionRef<void(ShardReader&, const Layout&, RowState)> read);
+                 FunctionRef<void(ShardReader&, const Layout&, RowState)> read,
+                 PrefixPass* prefix = nullptr);
 
 // The same over their records.
 template <class Consumer>

@@ -125,8 +125,8 @@ std::uint32_t Pool::write_slot(std::string_view block) {
   return slot;
 }
 
-void Pool::read_slot(std::uint32_t slot, char* to, std::size_t bytes) const {
-  spills_.read_at(std::uint64_t{slot} * block_bytes_, to, bytes);
+void Pool::read_slot(std::uint32_t slot, char* to, std::size_t bytes, std::size_t from) const {
+  spills_.read_at(std::uint64_t{slot} * block_bytes_ + from, to, bytes);
 }
 
 }  // namespace rankfold::detail

@@ -59,7 +59,7 @@ class Pool : Immovable {
   void cool_block();
 
   std::uint32_t write_slot(std::string_view block);
-  void read_slot(std::uint32_t slot, char* to, std::size_t bytes) const;
+  void read_slot(std::uint32_t slot, char* to, std::size_t bytes, std::size_t from = 0) const;
   void free_slot(std::uint32_t slot) { free_slots_.push_back(slot); }
 
   std::size_t capacity_;

@@ -57,6 +57,21 @@ void Spool::append_across(std::string_view bytes) {
   }
 }
 
+void Spool::read_at(std::uint64_t offset, std::span<char> to) const {
+  require(!drained_ && offset + to.size() <= size_, "the spool has those bytes");
+  while (!to.empty()) {
+    const Block& block = blocks_[offset / pool_.block_bytes()];
+    const std::size_t within = offset % pool_.block_bytes();
+    const std::size_t count = std::min(to.size(), pool_.block_bytes() - within);
+    if (block.data != nullptr)
+      std::memcpy(to.data(), block.data + within, count);
+    else
+      pool_.read_slot(block.slot, to.data(), count, within);
+    offset += count;
+    to = to.subspan(count);
+  }
+}
+
 std::size_t Spool::bytes_in(std::size_t block) const {
   return std::min<std::uint64_t>(pool_.block_bytes(), size_ - block * pool_.block_bytes());
 }

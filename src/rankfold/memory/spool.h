@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -29,6 +30,7 @@ class Spool : Immovable {
   // Ends the writing, so that the last block can spill too. A Reader does this itself.
   void seal() { end_ = limit_ = nullptr; }
   void clear();
+  void read_at(std::uint64_t offset, std::span<char> to) const;  // also while it is written
 
  private:
   friend class Pool;

@@ -50,4 +50,9 @@ bool is_table_of_documents(const ShardReader& shard, const TextFormat& format) {
               "--text-field, or give --format text");
 }
 
+bool may_be_plain_text(const ShardReader& shard, const TextFormat& format) {
+  return !is_named_as_table(shard.name()) && !looks_like_json(shard) &&
+         !has_field(shard, format.table, "text");
+}
+
 }  // namespace rankfold::detail

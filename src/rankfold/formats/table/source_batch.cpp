@@ -153,7 +153,7 @@ bool SourceBatch::start() {
 
 void SourceBatch::finish() {
   hand_over();
-  if (shard.is_stopped()) return;
+  if (shard.is_stopped() && !rows_wanted_) return;
   for (std::size_t slot = 0; slot < parsers_.size(); ++slot) {
     if (const auto& used = parsers_[slot]) request_.note_candidates(layout, slot, *used);
   }
@@ -236,6 +236,11 @@ void SourceBatch::before_visit() {
   }
 }
 
+void SourceBatch::stop_after(std::uint32_t row) {
+  rows_wanted_ = row + 1;
+  shard.stop();
+}
+
 void SourceBatch::hand_over() {
   if (rows_ == 0 || is_handing_over_) return;
   const ScopedValue<bool> handing_over(is_handing_over_, true);
@@ -243,7 +248,12 @@ void SourceBatch::hand_over() {
     before_visit();
     visit_(*this);
   }
-  if (shard.is_stopped()) faults_.clear();
+  if (shard.is_stopped()) {
+    rows_ = rows_wanted_.value_or(0);
+    rows_wanted_ = rows_wanted_ ? std::optional<std::size_t>(0) : std::nullopt;
+    std::erase_if(faults_, [this](const RowFault& fault) { return fault.row >= rows_; });
+    skipped_ = std::min(skipped_, rows_);
+  }
 
   std::ranges::stable_sort(faults_, {}, &RowFault::row);
   std::size_t last = SIZE_MAX;

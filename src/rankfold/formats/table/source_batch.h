@@ -63,6 +63,8 @@ class SourceBatch : public RowOrigin, Immovable {
   // As documents are named.
   virtual std::string id_of(std::size_t row) { return shard.line_name(locate(row)); }
   void reject(RowFault fault) final { faults_.push_back(std::move(fault)); }
+  void stop_after(std::uint32_t row) final;
+  std::size_t rows_wanted() const { return rows_wanted_.value_or(rows_); }
   void count_as_skipped() { ++skipped_; }  // a row that was rejected through the shard
 
   // For the format, around its reading. If start() returns false, nothing is wanted of the shard.
@@ -105,6 +107,7 @@ class SourceBatch : public RowOrigin, Immovable {
   std::vector<ColumnPtr> own_columns_;  // those that have been read of these rows
   std::vector<ColumnPtr> composed_;
   RowFaults faults_;
+  std::optional<std::size_t> rows_wanted_;
   std::size_t skipped_ = 0;
   bool is_handing_over_ = false;
 };
