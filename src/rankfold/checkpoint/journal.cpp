@@ -126,9 +126,9 @@ void Journal::follows_plan(std::string_view text) {
   const std::size_t place = stages_passed_++;
   if (place < work_.stages.size() && work_.stages[place].name == mark.name) return;
   if (place < work_.stages.size() || work_.unfinished)
-    engine_.report.progress().warn(
-        directory_.progress_path() +
-        " was saved by a release that did this job otherwise; doing its work again");
+    engine_.report.progress().warn(directory_.progress_path() +
+                                   " was saved by another query, or by a release that did this job "
+                                   "otherwise; doing its work again");
   work_.stages.resize(place);
   work_.stages.push_back(std::move(mark));
   work_.unfinished.reset();

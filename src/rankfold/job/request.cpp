@@ -210,6 +210,8 @@ JobRequest read_job(const std::string& call, std::vector<std::string> arguments,
   settings.parameters = std::move(parsed.given);
   if (own.resumable && own.checkpointing != nullptr) settings.checkpointing = *own.checkpointing;
   if (own.syntax) own.syntax->apply(settings);
+  if (own.only_explains())
+    std::tie(settings.output, settings.checkpointing) = std::pair<OutputOptions, Checkpointing>();
   if (settings.inputs.empty() && !own.inputs_optional) {
     throw UsageError(fmt::format("name an input, or - for standard input; see `{} --help`", call));
   }

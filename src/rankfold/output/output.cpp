@@ -104,12 +104,24 @@ void Output::write_stream(std::string_view bytes) {
     stream_.enlarge_pipe();
   }
   if (!is_standard_output_) return stream_.write(bytes);
-  if (!reader_has_gone_) reader_has_gone_ = !stream_.write_while_read(bytes);
+  if (!reader_has_gone_)
+    reader_has_gone_ = !stream_.write_while_read(aligned_ ? aligned_->add(bytes) : bytes);
+}
+
+// mpirun gives a rank a terminal of its own making, wherever the text ends up.
+void Output::align_on_terminal() {
+  std::error_code ignored;
+  const auto of_launcher =
+      std::filesystem::read_symlink(fmt::format("/proc/{}/fd/1", getppid()), ignored);
+  if (is_standard_output_ && codec_ == Codec::none && isatty(STDOUT_FILENO) != 0 &&
+      (!behind_mpirun() || of_launcher.string().starts_with("/dev/pts/")))
+    aligned_.emplace();
 }
 
 // Open MPI 5's launcher (PMIx 5.0.8) moves a half-forwarded line of standard output to standard
 // error, if a message overtakes the line's rest. Its terminal cannot tell when all has been read.
-void Output::end_stream() const {
+void Output::end_stream() {
+  if (auto table = std::exchange(aligned_, std::nullopt)) write_stream(table->finish());
   if (is_standard_output_ && behind_mpirun() && std::getenv("PRTE_LAUNCHED") != nullptr)
     std::this_thread::sleep_for(std::chrono::milliseconds(200));
 }

@@ -6,6 +6,7 @@
 
 #include "rankfold/compress/codec.h"
 #include "rankfold/engine/engine.h"
+#include "rankfold/output/aligned_table.h"
 #include "rankfold/output/public/output_options.h"
 #include "rankfold/store/store.h"
 
@@ -65,7 +66,9 @@ class Output : Immovable {
   // are dropped.
   void write_stream(std::string_view bytes);
   bool reader_has_gone() const { return reader_has_gone_; }
-  void end_stream() const;  // between its last bytes and any message
+  // If it is a terminal, the next write, which is TSV, is shown as an aligned table.
+  void align_on_terminal();
+  void end_stream();  // between its last bytes and any message
 
   // Collective. After the last write and before publish(), for a store that is far away.
   void send();
@@ -87,6 +90,7 @@ class Output : Immovable {
   std::optional<WrittenSize> written_;
   bool is_standard_output_ = false;
   File stream_;
+  std::optional<AlignedTable> aligned_;
   bool reader_has_gone_ = false;
 };
 

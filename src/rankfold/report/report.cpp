@@ -120,6 +120,12 @@ void Report::gather() {
   per_rank_ = comm_.gather(own_);
   for (const Metrics& rank : per_rank_) {
     total_.add(rank);
+    total_.operators.resize(std::max(total_.operators.size(), rank.operators.size()));
+    for (auto all = total_.operators.begin(); const auto& own : rank.operators) {
+      *all = {all->text.empty() ? own.text : all->text, all->rows + own.rows,
+              std::max(all->seconds, own.seconds)};
+      ++all;
+    }
     for (const auto& [name, time] : rank.seconds) {
       total_.seconds[name] = std::max(total_.seconds[name], time);
     }
@@ -140,6 +146,8 @@ std::string Report::json() const {
   for (const InputNote& input : inputs_)
     report["inputs"].push_back(
         {{"names", input.names}, {"files", input.files}, {"bytes", input.bytes}});
+  for (const auto& [text, rows, time] : total_.operators)
+    report["operators"].push_back({{"operator", text}, {"rows", rows}, {"seconds", time}});
   std::map<std::string, int> ranks_by_host;
   for (const Metrics& rank : per_rank_) ++ranks_by_host[rank.host];
   report["hosts"] = ranks_by_host;

@@ -31,6 +31,17 @@ struct Findings {
 // With what the run cost.
 struct Metrics : Findings {
   std::map<std::string, double> seconds;
+  struct OperatorFigures {
+    std::string text;
+    std::uint64_t rows = 0;
+    double seconds = 0;
+
+    template <class Archive>
+    void serialize(Archive& archive, unsigned /*version*/) {
+      archive& text& rows& seconds;
+    }
+  };
+  std::vector<OperatorFigures> operators;  // of the plans that have run
   std::uint64_t peak_rss_bytes = 0;
   std::string host;
   double seconds_waited = 0;
@@ -38,7 +49,7 @@ struct Metrics : Findings {
   template <class Archive>
   void serialize(Archive& archive, unsigned version) {
     Findings::serialize(archive, version);
-    archive& seconds& peak_rss_bytes& host& seconds_waited;
+    archive& seconds& operators& peak_rss_bytes& host& seconds_waited;
   }
 };
 

@@ -142,6 +142,9 @@ class Options {
   bool writes_table = false;
   // If set, -o is required and is a directory of these files.
   std::vector<std::string> output_files;
+  // Whether the options, once they are set, ask only for text about the job. Then -o and
+  // --checkpoint have no effect.
+  std::function<bool()> only_explains = [] { return false; };
   std::optional<detail::CustomSyntax> syntax;
   const Checkpointing* checkpointing = nullptr;  // if --checkpoint is among these options
 
