@@ -25,8 +25,18 @@ class SampleTable final : public Scope {
 
   std::vector<std::uint32_t> rows_where(const std::string& condition) {
     faults.clear();
-    const Expr bound = bind_condition(parse_condition(condition), *this);
+    const Expr bound =
+        ExpressionBinder(*this, Grammar::condition).bind_condition(parse_condition(condition));
     return Evaluator(bound).select(batch_, faults);
+  }
+
+  void evaluate(const ParsedExpression& expression) {
+    const Expr bound = ExpressionBinder(*this, Grammar::sql).bind(expression);
+    try {
+      to_text(Evaluator(bound).evaluate(batch_, faults), bound.spec);
+    } catch (const BatchTooLarge&) {
+      return;
+    }
   }
 
   Expr field(const std::string& name) override {
@@ -36,11 +46,17 @@ class SampleTable final : public Scope {
   }
   Family family_of(const Expr& field) override { return field.spec.type.family(); }
   bool has_quoted_numbers(const Expr& /*field*/) override { return false; }
-  Expr values_of(const Expr& field, Family family, Strictness strictness) override {
-    return parsed(field, family, strictness);
+  Family likely_family(const Expr& field) override { return family_of(field); }
+  ColumnSpec typed(const Expr& field) override { return field.spec; }
+  std::optional<bool> has_only_integers(const Expr& /*numbers*/) override { return false; }
+  Expr values_of(const Expr& field, Family family, Strictness strictness,
+                 const std::string& in_zone) override {
+    return parsed(field, family, strictness, in_zone);
   }
   Expr with_nulls(const Expr& field) override {
-    return family_of(field) == Family::text ? field : call("null_if_missing", {field}, field.spec);
+    return family_of(field) == Family::text || field.spec.storage == Storage::native
+               ? field
+               : call("null_if_missing", {field}, field.spec);
   }
 
   RowFaults faults;

@@ -1,9 +1,13 @@
+// Makes and prints expressions.
+
 #include "rankfold/expression/expr.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <iomanip>
+#include <sstream>
 
 #include "rankfold/columns/text/parse_time.h"
 #include "rankfold/columns/text/value_text.h"
@@ -12,26 +16,39 @@ namespace rankfold::detail {
 
 ColumnIds Expr::columns() const {
   ColumnIds all;
-  if (is_column()) all.push_back(column);
-  for (const Expr& argument : arguments)
-    std::ranges::copy(argument.columns(), std::back_inserter(all));
+  for (std::vector<const Expr*> open{this}; !open.empty();) {
+    const Expr& next = *open.back();
+    open.pop_back();
+    if (next.is_column()) all.push_back(next.column);
+    for (const Expr& argument : next.arguments) open.push_back(&argument);
+  }
   std::ranges::sort(all);
   all.erase(std::unique(all.begin(), all.end()), all.end());
   return all;
 }
 
-std::string to_string(const Expr& expr) {
-  if (expr.is_column()) return fmt::format("#{}", expr.column);
+std::string to_string(const Expr& expr, const Schema* columns) {
+  if (expr.is_column())
+    return fmt::format("{}#{}", columns != nullptr ? (*columns)[expr.column].name : "",
+                       expr.column);
+  const Type& type = expr.spec.type;
+  if (expr.is_null()) return "null::" + type.full_name();
   if (expr.is_constant()) {
     Bytes text;
     append_value_text(text, *expr.value, 0, expr.spec);
-    return fmt::format(fmt::runtime(expr.spec.holds_bytes() ? "'{}'" : "{}"), text.view());
+    std::ostringstream shown;
+    type.family() == Family::number ? shown << text.view()
+                                    : shown << std::quoted(text.view(), '\'');
+    const bool is_plain = type.id == TypeId::text || type.id == TypeId::integer ||
+                          type == widest_type(Family::number);
+    return shown.str() + (is_plain ? "" : "::" + type.full_name());
   }
   std::vector<std::string> arguments;
-  for (const Expr& argument : expr.arguments) arguments.push_back(to_string(argument));
-  const bool names_type = expr.function == "parse" || expr.function == "cast";
-  return fmt::format("{}({}){}", expr.function, fmt::join(arguments, ", "),
-                     names_type ? " as " + expr.spec.type.name() : "");
+  for (const Expr& argument : expr.arguments) arguments.push_back(to_string(argument, columns));
+  const bool names_type = expr.function == "parse" || expr.function == "//" ||
+                          expr.function.ends_with("cast") || expr.function.starts_with("to ");
+  return fmt::format("{}{}({}){}", expr.ignores_faults ? "try " : "", expr.function,
+                     fmt::join(arguments, ", "), names_type ? " as " + type.full_name() : "");
 }
 
 Type widest_type(Family family) {
@@ -61,11 +78,27 @@ Expr constant(const Decimal& value, Family family) {
           .value = column_of(value)};
 }
 
+Expr constant(std::int64_t integer) {
+  return constant(column_of(Decimal{integer}), {.type = Type::integer()});
+}
+
+Expr constant(ColumnPtr value, ColumnSpec spec) {
+  return {.kind = Expr::Kind::constant, .spec = std::move(spec), .value = std::move(value)};
+}
+
+Expr null_constant(ColumnSpec spec) {
+  ColumnPtr value = nulls(spec.physical(), 1);
+  return constant(std::move(value), std::move(spec));
+}
+
 Expr call(std::string function, std::vector<Expr> arguments, ColumnSpec result) {
-  return {.kind = Expr::Kind::call,
-          .spec = std::move(result),
-          .function = std::move(function),
-          .arguments = std::move(arguments)};
+  Expr made{.kind = Expr::Kind::call,
+            .spec = std::move(result),
+            .function = std::move(function),
+            .arguments = std::move(arguments)};
+  for (const Expr& argument : made.arguments)
+    made.size += argument.is_constant() ? 0 : argument.size;
+  return made;
 }
 
 Expr predicate(std::string function, std::vector<Expr> arguments) {

@@ -1,171 +1,338 @@
-// A recursive-descent parser for the conditions of --where.
+// The operators and operands of expressions. parse_calls.cpp has what starts with a keyword.
 
 #include "rankfold/expression/parser.h"
 
+#include <fmt/format.h>
 #include <re2/re2.h>
 
 #include <algorithm>
 
-#include "rankfold/base/public/error.h"
 #include "rankfold/base/public/strings.h"
 #include "rankfold/columns/text/parse_number.h"
 #include "rankfold/columns/text/parse_time.h"
-#include "rankfold/expression/lexer.h"
 
 namespace rankfold::detail {
 namespace {
 
-class ConditionParser {
- public:
-  explicit ConditionParser(const std::string& text) : lexer_(text) {}
+using NodeKind = ParsedExpression::Kind;
+using TokenKind = Lexer::Kind;
 
-  ParsedExpression parse() {
-    ParsedExpression root = disjunction();
-    if (lexer_.next().kind != Token::end) lexer_.refuse("`and` or `or` is missing here");
-    return root;
-  }
-
- private:
-  using Kind = ParsedExpression::Kind;
-  using Token = Lexer::Kind;
-
-  static ParsedExpression call(std::string name, std::vector<ParsedExpression> arguments) {
-    return {Kind::call, std::move(name), std::move(arguments)};
-  }
-  static ParsedExpression negated(ParsedExpression inner) {
-    ParsedExpression negation = call("not", {});
-    negation.arguments.push_back(std::move(inner));
-    return negation;
-  }
-
-  ParsedExpression list_of(const char* word, ParsedExpression (ConditionParser::*part)()) {
-    ParsedExpression list = call(word, {});
-    do {
-      list.arguments.push_back((this->*part)());
-    } while (lexer_.take_if(word));
-    return list.arguments.size() == 1 ? std::move(list.arguments[0]) : std::move(list);
-  }
-  ParsedExpression disjunction() { return list_of("or", &ConditionParser::conjunction); }
-  ParsedExpression conjunction() { return list_of("and", &ConditionParser::nested); }
-
-  ParsedExpression nested() {
-    constexpr int deepest = 200;
-    if (!lexer_.next_is("not") && !lexer_.next_is("(")) return predicate();
-    if (++depth_ > deepest) lexer_.refuse("a condition may be nested 200 deep");
-    const bool is_bracket = lexer_.take().text == "(";
-    ParsedExpression inner = is_bracket ? disjunction() : negated(nested());
-    if (is_bracket) lexer_.expect(")");
-    --depth_;
-    return inner;
-  }
-
-  ParsedExpression predicate() {
-    const std::size_t place = lexer_.next().place;
-    const ParsedExpression left = operand();
-    if (lexer_.take_if("==")) return comparison("=", left, place);
-    if (lexer_.take_if("!=") || lexer_.take_if("<>")) return negated(comparison("=", left, place));
-    for (const char* sign : {"=", "<", "<=", ">", ">="}) {
-      if (lexer_.take_if(sign)) return comparison(sign, left, place);
-    }
-    if (left.kind != Kind::field)
-      lexer_.refuse("a field is needed here; write a name with spaces as \"a name\"", place);
-    if (lexer_.take_if("is")) {
-      const bool is_not = lexer_.take_if("not");
-      lexer_.expect("null");
-      return is_not ? negated(call("is null", {left})) : call("is null", {left});
-    }
-    if (lexer_.take_if("~")) return match(left, false);
-    if (lexer_.take_if("!~")) return negated(match(left, false));
-    return lexer_.take_if("not") ? negated(membership(left, place)) : membership(left, place);
-  }
-
-  ParsedExpression membership(const ParsedExpression& left, std::size_t place) {
-    if (lexer_.take_if("like")) return match(left, true);
-    if (lexer_.take_if("between")) {
-      const ParsedExpression from = comparison(">=", left, place);
-      lexer_.expect("and");
-      return call("and", {from, comparison("<=", left, place)});
-    }
-    if (!lexer_.take_if("in"))
-      lexer_.refuse("a comparison is needed here, such as =, <, in, like, ~ or is null");
-    lexer_.expect("(");
-    ParsedExpression list = call("in", {left});
-    do {
-      list.arguments.push_back(operand());
-    } while (lexer_.take_if(","));
-    lexer_.expect(")");
-    return list;
-  }
-
-  ParsedExpression comparison(std::string sign, ParsedExpression left, std::size_t place) {
-    ParsedExpression right = operand();
-    if (left.kind != Kind::field) {
-      std::swap(left, right);
-      if (sign != "=") sign[0] = sign[0] == '<' ? '>' : '<';
-    }
-    if (left.kind != Kind::field)
-      lexer_.refuse("neither side is a field; write a name with spaces as \"a name\"", place);
-    return call(std::move(sign), {std::move(left), std::move(right)});
-  }
-
-  ParsedExpression match(const ParsedExpression& left, bool is_like) {
-    if (lexer_.next().kind != Token::text)
-      lexer_.refuse("a pattern in single quotes is needed here");
-    const Lexer::Token given = lexer_.take();
-    std::string pattern = given.text;
-    if (is_like) {
-      pattern = "(?s)\\A";
-      for (const char c : given.text)
-        pattern += c == '%' ? ".*" : (c == '_' ? "." : RE2::QuoteMeta({&c, 1}));
-      pattern += "\\z";
-    }
-    if (const RE2 compiled(pattern, RE2::Quiet); !compiled.ok())
-      lexer_.refuse("RE2 cannot read this expression: " + excerpt(compiled.error()), given.place);
-    return call("~", {left, {Kind::text, pattern}});
-  }
-
-  ParsedExpression operand() {
-    if (lexer_.next_is("null"))
-      lexer_.refuse("nothing equals null; write `is null` or `is not null`");
-    const auto is_next = [&](std::string_view word) { return lexer_.next_is(word); };
-    if (lexer_.next().kind == Token::end || lexer_.next().kind == Token::sign ||
-        std::ranges::any_of(split("and or not in is like", " "), is_next))
-      lexer_.refuse("a field or a value is needed here");
-    const bool is_boolean = is_next("true") || is_next("false");
-    const bool may_be_time = is_next("date") || is_next("timestamp");
-    const Lexer::Token token = lexer_.take();
-    if (is_boolean) return {Kind::boolean, token.text};
-    if (token.kind == Token::text) return {Kind::text, token.text};
-    if (token.kind == Token::number) return number(token);
-    if (may_be_time && lexer_.next().kind == Token::text) return time(lexer_.take());
-    if (token.text.empty())
-      lexer_.refuse("a field's name cannot be empty; text goes in single quotes", token.place);
-    const bool is_numbered =
-        token.kind == Token::word && token.text.starts_with('$') && is_digit(token.text[1]);
-    return {Kind::field, token.text.substr(is_numbered ? 1 : 0)};
-  }
-
-  ParsedExpression number(const Lexer::Token& token) const {
-    if (!parse_decimal(token.text, false))
-      lexer_.refuse(
-          "this is no number; write a time as date '2024-05-29', and text in single quotes",
-          token.place);
-    return {Kind::number, token.text};
-  }
-
-  ParsedExpression time(const Lexer::Token& token) const {
-    const Times times = times_in(token.text);
-    if (times.candidates == 0 || times.differ)
-      lexer_.refuse("this is no time like '2024-05-29' or '2024-05-29 14:00'", token.place);
-    return {Kind::time, token.text};
-  }
-
-  Lexer lexer_;
-  int depth_ = 0;
+// From the loosest to the tightest.
+enum Precedence : int {
+  disjunction,
+  conjunction,
+  negating,
+  null_test,
+  comparing,
+  matching,
+  concatenation,
+  additive,
+  multiplicative,
+  exponential,
+  zoning,
+  signing
 };
+
+std::optional<Precedence> precedence_of(const Lexer& lexer) {
+  static constexpr std::array<std::string_view, zoning> operators{
+      "or", "and", "",         "is",  "= == != <> < <= > >=", "not between in like ilike ~ !~",
+      "||", "+ -", "* / // %", "^ **"};
+  if (lexer.next_is("at") && lexer.after_next().is("time")) return zoning;
+  const auto* const found = std::ranges::find_if(
+      operators, [&](std::string_view words) { return lexer.next().is_among(words); });
+  if (found == operators.end()) return std::nullopt;
+  return static_cast<Precedence>(found - operators.begin());
+}
+
+template <class... Arguments>
+ParsedExpression call_at(const TextPlace& place, std::string name, Arguments... given) {
+  std::vector<ParsedExpression> arguments;
+  (arguments.push_back(std::move(given)), ...);
+  return ParsedExpression::of(NodeKind::call, std::move(name), std::move(arguments), place);
+}
+
+ParsedExpression negated_if(bool is_negated, ParsedExpression inner) {
+  const TextPlace place = inner.place;
+  return is_negated ? call_at(place, "not", std::move(inner)) : std::move(inner);
+}
+
+bool is_literal(const ParsedExpression& node) {
+  return node.kind != NodeKind::field && node.kind < NodeKind::star;
+}
 
 }  // namespace
 
-ParsedExpression parse_condition(const std::string& text) { return ConditionParser(text).parse(); }
+ParsedExpression ParsedExpression::of(Kind kind, std::string name,
+                                      std::vector<ParsedExpression> arguments, TextPlace place) {
+  constexpr std::size_t highest = 500;
+  ParsedExpression node{kind, std::move(name), std::move(arguments), std::move(place)};
+  for (const ParsedExpression& argument : node.arguments) {
+    node.height = std::max(node.height, argument.height + 1);
+    node.size += is_literal(argument) ? 0 : argument.size;
+  }
+  if (node.height > highest) node.place.refuse("an expression may be 500 operations deep");
+  if (node.size > largest_expression) node.place.refuse("an expression may have 50,000 parts");
+  return node;
+}
+
+std::span<const ParsedExpression> ParsedExpression::operands() const {
+  return {arguments.begin(), std::ranges::find(arguments, Kind::clause, &ParsedExpression::kind)};
+}
+
+const ParsedExpression* ParsedExpression::clause(std::string_view name) const {
+  const auto found = std::ranges::find_if(arguments, [&](const ParsedExpression& argument) {
+    return argument.kind == Kind::clause && argument.text == name;
+  });
+  return found == arguments.end() ? nullptr : &*found;
+}
+
+ScopedValue<int> ExpressionParser::nest() {
+  constexpr int deepest = 200;
+  if (depth_ == deepest) lexer.refuse("brackets and calls may be nested 200 deep");
+  return {depth_, depth_ + 1};
+}
+
+ParsedExpression ExpressionParser::expression(int least_level) {
+  const TextPlace start = lexer.place();
+  ParsedExpression left = prefixed();
+  for (auto level = precedence_of(lexer); level && *level >= least_level;
+       level = precedence_of(lexer))
+    left = infix(std::move(left), *level, start);
+  return left;
+}
+
+ParsedExpression ExpressionParser::prefixed() {
+  if (!lexer.next().is_among("not - +")) return postfixed(operand());
+  const TextPlace place = lexer.place();
+  const auto nested = nest();
+  if (lexer.take_if("not")) return call_at(place, "not", expression(negating));
+  const std::string sign = lexer.take().text;
+  if (lexer.next().kind == TokenKind::number) return postfixed(number(sign, place));
+  return call_at(place, "*", expression(signing),
+                 ParsedExpression{NodeKind::number, sign + "1", {}, place});
+}
+
+ParsedExpression ExpressionParser::postfixed(ParsedExpression value) {
+  while (true) {
+    const TextPlace place = lexer.place();
+    if (lexer.take_if("::")) {
+      value = cast("cast", std::move(value), place);
+    } else if (lexer.take_if(".")) {
+      value = call_at(place, "[]", std::move(value),
+                      ParsedExpression{NodeKind::text, name(), {}, place});
+    } else if (lexer.next_is("[")) {
+      const auto nested = nest();
+      lexer.take();
+      ParsedExpression index = expression();
+      lexer.expect("]");
+      if (value.kind == NodeKind::field && index.kind == NodeKind::text)
+        value.text += "." + index.text;
+      else
+        value = call_at(place, "[]", std::move(value), std::move(index));
+    } else {
+      if (lexer.next_is("->"))
+        lexer.refuse("write a member as column.name, and an item as column[1]");
+      return value;
+    }
+  }
+}
+
+ParsedExpression ExpressionParser::infix(ParsedExpression left, int level, const TextPlace& start) {
+  const TextPlace place = lexer.place();
+  if (level == matching) return membership(std::move(left), place);
+  const std::string sign = ascii_lower(lexer.take().text);
+  if (level <= conjunction) {
+    Expressions parts;
+    parts.push_back(std::move(left));
+    do {
+      parts.push_back(expression(level + 1));
+    } while (lexer.take_if(sign));
+    return ParsedExpression::of(NodeKind::call, sign, std::move(parts), place);
+  }
+  if (level == null_test) {
+    const bool is_not = lexer.take_if("not");
+    if (lexer.take_if("null"))
+      return negated_if(is_not, call_at(place, "is null", std::move(left)));
+    if (lexer.next().is_among("true false"))
+      return negated_if(is_not, call_at(place, "is same", std::move(left), operand()));
+    if (!lexer.take_if("distinct")) lexer.refuse("`null` or `distinct from` is missing here");
+    lexer.expect("from");
+    return negated_if(!is_not, call_at(place, "is same", std::move(left), expression(comparing)));
+  }
+  if (level == zoning) {
+    lexer.expect("time");
+    lexer.expect("zone");
+    return call_at(place, "timezone", expression(signing), std::move(left));
+  }
+  ParsedExpression right = expression(level + 1);
+  if (level != comparing)
+    return call_at(place, level == exponential ? "power" : sign, std::move(left), std::move(right));
+  if (lexer.grammar == Grammar::condition && is_literal(left) && is_literal(right))
+    start.refuse("neither side is a field; write a name with spaces as \"a name\"");
+  if (lexer.grammar == Grammar::condition && right.kind == NodeKind::null)
+    right.place.refuse("nothing equals null; write `is null` or `is not null`");
+  const bool differs = sign == "!=" || sign == "<>";
+  return negated_if(differs, call_at(place, differs || sign == "==" ? "=" : sign, std::move(left),
+                                     std::move(right)));
+}
+
+ParsedExpression ExpressionParser::membership(ParsedExpression left, const TextPlace& place) {
+  if (lexer.grammar == Grammar::condition && left.kind == NodeKind::text && !lexer.next_is("in"))
+    left.place.refuse("a field is needed here; write a name with spaces as \"a name\"");
+  if (lexer.next().is_among("~ !~")) return match(std::move(left), place);
+  const bool is_not = lexer.take_if("not");
+  if (!lexer.next().is_among("between in like ilike"))
+    lexer.refuse("`in`, `like` or `between` is missing here");
+  const std::string word = ascii_lower(lexer.take().text);
+  Expressions arguments;
+  arguments.push_back(std::move(left));
+  if (word == "in") {
+    const auto nested = nest();
+    lexer.expect("(");
+    refuse_subquery();
+    append_list(arguments, ")");
+  } else {
+    arguments.push_back(expression(matching + 1));
+    if (word == "between") lexer.expect("and");
+    if (word == "between" || lexer.take_if("escape")) arguments.push_back(expression(matching + 1));
+  }
+  return negated_if(is_not,
+                    ParsedExpression::of(NodeKind::call, word, std::move(arguments), place));
+}
+
+ParsedExpression ExpressionParser::match(ParsedExpression left, const TextPlace& place) {
+  if (lexer.grammar == Grammar::sql)
+    lexer.refuse("a query has no ~; write regexp_matches(text, 'pattern')");
+  const bool is_not = lexer.take().text == "!~";
+  if (lexer.next().kind != TokenKind::text)
+    lexer.refuse("a pattern in single quotes is needed here");
+  if (const RE2 compiled(lexer.next().text, RE2::Quiet); !compiled.ok())
+    lexer.refuse("RE2 cannot read this expression: " + excerpt(compiled.error()));
+  return negated_if(is_not, call_at(place, "regexp_matches", std::move(left), operand()));
+}
+
+void ExpressionParser::append_list(Expressions& list, std::string_view end) {
+  do {
+    list.push_back(expression());
+  } while (lexer.take_if(","));
+  lexer.expect(end);
+}
+
+void ExpressionParser::refuse_subquery() const {
+  if (lexer.grammar == Grammar::sql && lexer.next().is_among("select with from values exists"))
+    lexer.refuse("a subquery can stand only after FROM or in WITH");
+}
+
+std::optional<std::string> ExpressionParser::take_quoted_value() {
+  const Lexer::Token& next = lexer.next();
+  if (next.kind == TokenKind::text) return lexer.take().text;
+  if (lexer.grammar != Grammar::sql || next.kind != TokenKind::word || !next.text.starts_with('$'))
+    return std::nullopt;
+  const std::string wanted = next.text.substr(1);
+  if (parameters_ != nullptr && parameters_->contains(wanted))
+    return lexer.take(), parameters_->at(wanted);
+  lexer.refuse(fmt::format("{} has no value; give it one with --param {}=VALUE", excerpt(next.text),
+                           wanted));
+}
+
+ParsedExpression ExpressionParser::operand() {
+  const TextPlace place = lexer.place();
+  if (auto value = take_quoted_value()) return {NodeKind::text, std::move(*value), {}, place};
+  const Lexer::Token& next = lexer.next();
+  if (next.kind == TokenKind::number) return number("", place);
+  if (lexer.take_if("null")) return {NodeKind::null, "", {}, place};
+  if (next.is_among("true false"))
+    return {NodeKind::boolean, ascii_lower(lexer.take().text), {}, place};
+  if (next.is_among("( [")) {
+    const auto nested = nest();
+    Expressions items;
+    if (lexer.take().text == "[") {
+      if (!lexer.take_if("]")) append_list(items, "]");
+      return ParsedExpression::of(NodeKind::call, "list_value", std::move(items), place);
+    }
+    refuse_subquery();
+    ParsedExpression inner = expression();
+    lexer.expect(")");
+    return inner;
+  }
+  if (next.kind != TokenKind::word || next.is_among("and or in is like")) return field();
+
+  // In a condition, a field may be named as any other keyword is.
+  const Lexer::Token second = lexer.after_next();
+  const bool has_operand = second.kind != TokenKind::end && second.kind != TokenKind::sign &&
+                           !second.is_among("and or not in is like ilike between then else end");
+  const bool has_value = second.kind == TokenKind::text || second.text.starts_with('$');
+  if (next.is("case") && (has_operand || second.is("(") || lexer.grammar == Grammar::sql))
+    return case_expression();
+  if (next.is("interval") && (has_value || second.kind == TokenKind::number || second.is("(")))
+    return interval();
+  if (has_value && next.is_among("date time timestamp timestamptz")) {
+    const std::string type = ascii_lower(lexer.take().text);
+    ParsedExpression value = operand();
+    if (const Times times = times_in(value.text);
+        type != "time" && (value.kind != NodeKind::text || times.candidates == 0 || times.differ))
+      value.place.refuse("this is no time like '2024-05-29' or '2024-05-29 14:00'");
+    // There, `date` has never cut a clock off.
+    const bool is_whole = lexer.grammar == Grammar::condition && type == "date" &&
+                          times_in(value.text).time.has_clock;
+    return call_at(place, "cast", std::move(value),
+                   ParsedExpression{NodeKind::text, is_whole ? "timestamp" : type, {}, place});
+  }
+  if (next.is("exists")) refuse_subquery();
+  return second.is("(") ? function_call() : field();
+}
+
+ParsedExpression ExpressionParser::number(const std::string& sign, const TextPlace& place) {
+  const std::string text = (sign == "-" ? sign : "") + lexer.take().text;
+  if (!parse_decimal(text, false))
+    place.refuse("this is no number; write a time as date '2024-05-29', and text in single quotes");
+  return {NodeKind::number, text, {}, place};
+}
+
+bool ExpressionParser::next_is_name() const {
+  const std::string_view reserved =
+      lexer.grammar == Grammar::condition
+          ? "and or not in is like"
+          : "all and anti as asc asof between by case cast cross desc distinct else end except "
+            "fetch from "
+            "full group having ilike in inner intersect into is join lateral left like limit "
+            "natural not "
+            "null offset on or order pivot positional qualify right select semi tablesample then "
+            "union unpivot using when where window with";
+  return lexer.next().kind == TokenKind::quoted_name ||
+         (lexer.next().kind == TokenKind::word && !lexer.next().is_among(reserved));
+}
+
+std::string ExpressionParser::name() {
+  if (lexer.next().kind != TokenKind::word && lexer.next().kind != TokenKind::quoted_name)
+    lexer.refuse("a name is needed here");
+  if (lexer.next().text.empty()) lexer.refuse("a name cannot be empty; text goes in single quotes");
+  return lexer.take().text;
+}
+
+ParsedExpression ExpressionParser::field() {
+  const TextPlace place = lexer.place();
+  const bool is_word = lexer.next().kind == TokenKind::word;
+  if (!next_is_name())
+    lexer.refuse(is_word && lexer.grammar == Grammar::sql
+                     ? "a column or a value is needed here; a name that is a keyword goes in "
+                       "\"double quotes\""
+                     : "a field or a value is needed here");
+  std::string path = name();
+  if (is_word && path.starts_with('$') && is_digit(path[1])) path.erase(0, 1);
+  while (lexer.take_if(".")) {
+    if (lexer.take_if("*")) return {NodeKind::star, path, {}, place};
+    path += "." + name();
+  }
+  return {NodeKind::field, std::move(path), {}, place};
+}
+
+ParsedExpression parse_expression(const std::string& text, Grammar grammar) {
+  ExpressionParser parser(text, grammar);
+  ParsedExpression root = parser.expression();
+  if (parser.lexer.next().kind != TokenKind::end)
+    parser.lexer.refuse("an operator is missing here, such as =, <, in, like, `and` or `or`");
+  return root;
+}
 
 }  // namespace rankfold::detail

@@ -13,21 +13,18 @@
 namespace rankfold::detail {
 namespace {
 
-// All ranks throw it together.
-struct StartAgain {
-  std::string reason;
-};
-
-// The step whose rows reach the end of the query without being held back, if that is a read.
-const ReadStep* streamed_read(const Query& query) {
+// The input whose rows reach the end of the query without being held back, if there is one.
+Input* streamed_input_of(const Query& query) {
   const auto& step = query.step;
-  if (const auto* const read = std::get_if<ReadStep>(&step)) return read;
+  if (const auto* const read = std::get_if<ReadStep>(&step)) return read->input;
+  if (const auto* const other = std::get_if<FrontEndStep>(&step)) return other->streamed;
   const auto* const join = std::get_if<JoinStep>(&step);
   const bool streams =
       std::holds_alternative<WhereStep>(step) || std::holds_alternative<SelectStep>(step) ||
       std::holds_alternative<ValuesStep>(step) || std::holds_alternative<ExceptStep>(step) ||
+      std::holds_alternative<ColumnStep>(step) ||
       (join != nullptr && join->type != JoinType::outer);
-  return streams ? streamed_read(*query.inputs[0]) : nullptr;
+  return streams ? streamed_input_of(*query.inputs[0]) : nullptr;
 }
 
 bool has_aggregate(const PlanNode& node) {
@@ -72,7 +69,7 @@ class Execution final : public PlanContext {
       : PlanContext(of_job),
         query_(std::move(query)),
         destination_(std::move(destination)),
-        streamed_(streamed_read(*query_)) {}
+        streamed_(streamed_input_of(*query_)) {}
 
   void write() {
     Output& output = *destination_.output;
@@ -84,13 +81,14 @@ class Execution final : public PlanContext {
     output.asked_format();  // refuses a wrong name before any work
     is_final_ = output.kind() == Output::Kind::stream && streamed_ != nullptr &&
                 engine.journal == nullptr && output.asked_format() != RowFormat::parquet;
-    const bool is_live = is_final_ && streamed_->input->facts().has_pipe;
-    if (is_live) streamed_->input->follow_pipes([&output] { return output.reader_has_gone(); });
+    const bool is_live = is_final_ && streamed_->facts().has_pipe;
+    if (is_live) streamed_->follow_pipes([&output] { return output.reader_has_gone(); });
     until_guesses_hold([&] {
       OperatorPtr rows = open(*this, plan.root);
       has_parts ? write_parts(*this, std::move(rows), output)
                 : write_rows(std::move(rows), output, is_live);
     });
+    report_figures(plan.root);
   }
 
   // A job's own code sees the rows, so they must be right the first time.
@@ -178,8 +176,16 @@ class Execution final : public PlanContext {
       }
       mark.go_back();
       read_.clear();
+      figures.clear();
+      next_pass = {};
       formats_rows = false;
     }
+  }
+
+  void report_figures(const PlanNode& node) {
+    figures[&node].text = engine.comm.is_root() ? explain(node, plan.columns).substr(0, 1000) : "";
+    engine.report.own().operators.push_back(figures[&node]);
+    for (const PlanNode& input : node.inputs) report_figures(input);
   }
 
   OperatorPtr stored(OperatorPtr rows) {
@@ -199,12 +205,13 @@ class Execution final : public PlanContext {
     }
     const auto last_header = output.last_header;
     const Phase phase(engine.report, "write");
+    if (plan.is_aligned && !is_live) output.align_on_terminal();
     const auto writer = open_writer(*this, output, {.is_live = is_live}, false);
     rows->run(*writer,
               [&](const Batch& batch) { writer->add(columns_of(batch, plan.result), batch.rows); });
     writer->end_rows();
     rows.reset();
-    if (files != nullptr) files->conclude();
+    conclude(files);
     try {
       check_guesses(files);
     } catch (const StartAgain& wrong) {
@@ -217,7 +224,7 @@ class Execution final : public PlanContext {
 
   std::shared_ptr<const Query> query_;
   Destination destination_;
-  const ReadStep* streamed_;
+  Input* streamed_;
   bool is_final_ = false;  // its rows cannot be taken back
   std::set<TableFiles*> read_;
 };
@@ -227,6 +234,11 @@ class Execution final : public PlanContext {
 void write_query(Engine& engine, std::shared_ptr<const Query> query, Output& output,
                  std::optional<Columns> columns) {
   Execution(engine, std::move(query), {&output, std::move(columns)}).write();
+}
+
+std::string explain_query(Engine& engine, const Query& query, Output& output) {
+  std::deque<TableFiles> tables;
+  return explain(bind_query(engine, query, {&output}, tables));
 }
 
 QueryRows open_rows(Engine& engine, std::shared_ptr<const Query> query,
@@ -246,9 +258,7 @@ QueryRows open_rows(Engine& engine, std::shared_ptr<const Query> query,
                  plan.schema, visit);
     });
   };
-  const auto conclude = [opened] {
-    if (TableFiles* const files = opened->rows->files()) files->conclude();
-  };
+  const auto conclude = [opened] { opened->execution.conclude(opened->rows->files()); };
   return {read, conclude};
 }
 

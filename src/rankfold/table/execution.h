@@ -6,9 +6,11 @@
 
 namespace rankfold::detail {
 
-// Both are collective.
+// All are collective.
 void write_query(Engine& engine, std::shared_ptr<const Query> query, Output& output,
                  std::optional<Columns> columns = std::nullopt);
+
+std::string explain_query(Engine& engine, const Query& query, Output& output);
 
 // Its stages have been run, and `read` is a pass over this rank's rows.
 struct QueryRows {

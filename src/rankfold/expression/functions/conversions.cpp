@@ -4,7 +4,7 @@
 
 #include "rankfold/columns/text/cell_parser.h"
 #include "rankfold/columns/text/json_text.h"
-#include "rankfold/expression/functions/functions.h"
+#include "rankfold/expression/functions/kernels.h"
 #include "rankfold/formats/json/json_scanner.h"
 
 namespace rankfold::detail {

@@ -1,57 +1,61 @@
 #pragma once
 
-// The functions of expressions. Arguments in quotes are constants.
-//
-// | Function                            | Gives                                                  |
-// |-------------------------------------|--------------------------------------------------------|
-// | and, or, not                        | Conditions alone, which the Evaluator works out itself |
-// | =, <, <=, >, >=                     | For two values of one family, or two texts             |
-// | in(x, 'item', ...)                  | Whether it equals an item                              |
-// | is null(x)                          | True or false, never null                              |
-// | ~(text, 'pattern')                  | Whether RE2 finds it                                   |
-// | coalesce(x, y)                      | The first that is not null                             |
-// | nullif(text, 'word')                | Null for that word                                     |
-// | null_if_missing(text)               | Null for NA and the like                               |
-// | text(x)                             | The cell as it was written, or as it is printed        |
-// | parse(x, 'strictness', 'zone'[, p]) | Values of the result's family; p has the rows' places  |
-// | cast(x)                             | The same values as the result holds them               |
-// | with_locale(text, 'family', 'name') | Cells as the result's locale writes them               |
-// | without_zero_fraction(text)         | 7 for 7.0                                              |
-// | plain_json(json)                    | Without spaces and MongoDB's wrappers                  |
-// | member(x, 'path')                   | Of a record, or of JSON in a cell                      |
-// | date_trunc(time, 'period')          | The start of the period                                |
+// The one table of all functions, which functions.cpp holds. The binder checks calls against it,
+// the evaluator takes its kernels, and the manual's list is printed from it.
 
 #include <functional>
 #include <span>
 
+#include "rankfold/columns/batch.h"
 #include "rankfold/expression/expr.h"
 
 namespace rankfold::detail {
 
-// It gets a column for each argument, none with a dictionary, and one row for a constant.
+// It gets a column for each argument, none with a dictionary. A constant may have just one row.
 using KernelArguments = std::span<const ColumnPtr>;
 using Kernel = std::function<ColumnPtr(KernelArguments, RowFaults&)>;
 
-Kernel kernel_for(const Expr& call);  // which must outlive it
+inline std::size_t rows_of(KernelArguments arguments) {
+  std::size_t rows = 1;
+  for (const ColumnPtr& argument : arguments) rows = std::max(rows, argument->size());
+  return rows;
+}
 
-// Their makers, by file.
-Kernel comparison_kernel(const Expr& call);
-Kernel in_kernel(const Expr& call);
-Kernel is_null_kernel(const Expr& call);
-Kernel matches_kernel(const Expr& call);
+// From a kernel whose results for several rows would take too much memory.
+struct BatchTooLarge {};
 
-Kernel coalesce_kernel(const Expr& call);
-Kernel nullif_kernel(const Expr& call);
-Kernel null_if_missing_kernel(const Expr& call);
+struct Function {
+  enum class Kind { internal, general, number, text, time, list, aggregate, window };
 
-Kernel text_kernel(const Expr& call);
-Kernel parse_kernel(const Expr& call);
-Kernel cast_kernel(const Expr& call);
-Kernel with_locale_kernel(const Expr& call);
-Kernel without_zero_fraction_kernel(const Expr& call);
-Kernel plain_json_kernel(const Expr& call);
-Kernel member_kernel(const Expr& call);
+  Kind kind;
+  // As in "name|other name(text, integer = 0[, 'unit']) text". A parameter in quotes is constant
+  // text, and "..." repeats the last. An internal function has its name alone.
+  std::string_view signature;
+  std::string_view help = {};
+  // For a call that outlives the kernel. There is none where the binder or a plan does the work.
+  Kernel (*kernel)(const Expr& call) = nullptr;
+  ColumnSpec (*result)(std::span<const Expr> arguments) = nullptr;  // where the signature has none
+  bool sees_nulls = false;  // else a null argument gives null
 
-Kernel date_trunc_kernel(const Expr& call);
+  struct Parameter {
+    std::string_view type;
+    std::string_view usual_value;
+    bool is_optional;
+  };
+  std::string_view name() const { return signature.substr(0, signature.find_first_of("|(", 1)); }
+  std::vector<std::string_view> names() const;
+  std::vector<Parameter> parameters() const;
+  bool repeats_last() const { return signature.find("...") != std::string_view::npos; }
+  std::string_view result_type() const;
+  std::string call_text() const;  // with its first name alone, and without the result
+};
+
+std::span<const Function> all_functions();
+const Function& function_of(const Expr& call);
+// Those that a user can call by this name. Throws a UsageError with the nearest names if there is
+// none.
+std::vector<const Function*> functions_named(std::string_view name);
+const Function* find_function(std::string_view name);  // the first of those, or null
+std::string list_of_functions();                       // in Markdown
 
 }  // namespace rankfold::detail

@@ -1,10 +1,9 @@
-// coalesce, nullif and null_if_missing.
+// Functions that turn some words into null.
 
 #include <algorithm>
 
-#include "rankfold/columns/row_codec.h"
 #include "rankfold/columns/text/cell_parser.h"
-#include "rankfold/expression/functions/functions.h"
+#include "rankfold/expression/functions/kernels.h"
 
 namespace rankfold::detail {
 namespace {
@@ -20,27 +19,7 @@ ColumnPtr null_where(const ColumnPtr& texts, Test test) {
 
 }  // namespace
 
-Kernel coalesce_kernel(const Expr& call) {
-  const bool is_constant = call.arguments[1].is_constant();
-  const RowCodec codec({call.spec.holds_bytes() ? RowCodec::Kind::bytes : RowCodec::Kind::number});
-  // As bytes, the values of any two columns can be mixed.
-  return [is_constant, codec](KernelArguments arguments, RowFaults&) -> ColumnPtr {
-    const Column& first = *arguments[0];
-    if (!first.has_nulls()) return arguments[0];
-    const ColumnPtr own = codec.encode(arguments.first(1), first.size());
-    const ColumnPtr others = codec.encode(arguments.subspan(1), arguments[1]->size());
-    TextBuilder builder(first.size());
-    for (std::size_t row = 0; row < first.size(); ++row)
-      builder.add_copy(first.is_null(row) ? others->texts()[is_constant ? 0 : row]
-                                          : own->texts()[row]);
-    const ColumnPtr encoded = builder.finish();
-    const auto mixed = std::const_pointer_cast<Column>(codec.decode(encoded->texts())[0]);
-    mixed->borrowed_from = encoded;
-    return mixed;
-  };
-}
-
-Kernel nullif_kernel(const Expr& call) {
+Kernel null_if_kernel(const Expr& call) {
   return [word = call.arguments[1].text()](KernelArguments arguments, RowFaults&) {
     return null_where(arguments[0], [word](std::string_view text) {
       return text == word && text.data() != nullptr;

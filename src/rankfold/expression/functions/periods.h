@@ -18,4 +18,13 @@ std::string list_of_periods();  // for messages
 
 Expr cut_to_period(Expr times, const std::string& period);
 
+// A unit of time is some seconds, or else some months.
+struct TimeUnit {
+  std::string_view name;
+  Decimal seconds = {};
+  std::int64_t months = 0;
+};
+// In any letter case, also in the plural or cut short, as in "min". Null for another word.
+const TimeUnit* find_time_unit(std::string_view word);
+
 }  // namespace rankfold::detail

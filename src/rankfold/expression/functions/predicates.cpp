@@ -1,13 +1,12 @@
-// Comparisons, `in`, `is null` and regular expressions, each as a loop over a column.
-
-#include <re2/re2.h>
+// Comparisons, `in`, `is null`, `least` and `greatest`, each as a loop over a column.
 
 #include <algorithm>
+#include <cmath>
 #include <unordered_set>
 
 #include "rankfold/columns/sort_key.h"
 #include "rankfold/columns/text/json_text.h"
-#include "rankfold/expression/functions/functions.h"
+#include "rankfold/expression/functions/kernels.h"
 
 namespace rankfold::detail {
 namespace {
@@ -19,6 +18,7 @@ std::shared_ptr<Column> test_each(const Column& of, Test test) {
   const std::span<std::int64_t> results = truths->values<std::int64_t>();
   for (std::size_t row = 0; row < results.size(); ++row) results[row] = test(row) ? 1 : 0;
   truths->add_nulls_of(of);
+  truths->clear_under_nulls();
   return truths;
 }
 
@@ -63,7 +63,8 @@ ColumnPtr compare_with_constant(const Column& left, const Column& right, Outcome
     return compare_integers(left, right.decimal_at(0), wanted);
   if (left.physical == Physical::bytes && !wanted.less && !wanted.greater)
     return equal_texts(left, right.texts()[0]);
-  if (left.physical == Physical::float64 && !left.is_single) {
+  if (left.physical == Physical::float64 && !left.is_single &&
+      !std::isnan(right.decimal_at(0).to_double())) {
     return test_each(left, [&, real = right.decimal_at(0).to_double()](std::size_t row) {
       const double own = left.values<double>()[row];
       return (wanted.less & (own < real)) | (wanted.equal & (own == real)) |
@@ -85,6 +86,7 @@ class ItemSet {
       }
       exact_.emplace(key_of({.values = item.value}, 0));
       const double real = item.value->decimal_at(0).to_double();
+      has_nan_ |= std::isnan(real);
       doubles_.insert(real);
       singles_.insert(static_cast<float>(real));
     }
@@ -96,8 +98,10 @@ class ItemSet {
                        [&](std::size_t row) { return texts_.contains(column->texts()[row]); });
     if (column->physical == Physical::float64) {
       const auto& reals = column->is_single ? singles_ : doubles_;
-      return test_each(
-          *column, [&](std::size_t row) { return reals.contains(column->values<double>()[row]); });
+      return test_each(*column, [&](std::size_t row) {
+        const double real = column->values<double>()[row];
+        return std::isnan(real) ? has_nan_ : reals.contains(real);
+      });
     }
     const KeyColumn values{.values = column};
     return test_each(*column, [&](std::size_t row) {
@@ -116,6 +120,7 @@ class ItemSet {
   std::unordered_set<std::string> exact_;
   std::unordered_set<double> doubles_;
   std::unordered_set<double> singles_;
+  bool has_nan_ = false;
   Bytes key_;
 };
 
@@ -131,11 +136,21 @@ Kernel comparison_kernel(const Expr& call) {
   return [wanted](KernelArguments sides, RowFaults&) {
     const Column& left = *sides[0];
     const Column& right = *sides[1];
-    auto truths = test_each(left, [&](std::size_t row) {
-      return !left.is_null(row) && !right.is_null(row) &&
-             wanted.include(compare(left, row, right, row));
-    });
+    const bool are_short = left.physical == Physical::int64 && right.physical == Physical::int64 &&
+                           left.scale == right.scale;
+    auto truths = are_short ? test_each(left,
+                                        [=, a = left.integers().data(),
+                                         b = right.integers().data()](std::size_t row) {
+                                          return (wanted.less & (a[row] < b[row])) |
+                                                 (wanted.equal & (a[row] == b[row])) |
+                                                 (wanted.greater & (a[row] > b[row]));
+                                        })
+                            : test_each(left, [&](std::size_t row) {
+                                return !left.is_null(row) && !right.is_null(row) &&
+                                       wanted.include(compare(left, row, right, row));
+                              });
     truths->add_nulls_of(right);
+    truths->clear_under_nulls();
     return truths;
   };
 }
@@ -155,15 +170,29 @@ Kernel is_null_kernel(const Expr& /*call*/) {
   };
 }
 
-Kernel matches_kernel(const Expr& call) {
-  const auto pattern =
-      std::make_shared<const RE2>(std::string(call.arguments[1].text()), RE2::Quiet);
-  return [pattern](KernelArguments arguments, RowFaults&) {
-    const Column& texts = *arguments[0];
-    return test_each(texts, [&](std::size_t row) {
-      const std::string_view text = texts.texts()[row];
-      return !texts.is_null(row) && RE2::PartialMatch({text.data(), text.size()}, *pattern);
-    });
+Kernel extreme_kernel(const Expr& call) {
+  return [sign = call.function == "least" ? -1 : 1, physical = call.spec.physical()](
+             KernelArguments arguments, RowFaults&) {
+    const std::size_t rows = rows_of(arguments);
+    const auto at = [&](std::size_t i, std::size_t row) {
+      return arguments[i]->size() == 1 ? 0 : row;
+    };
+    std::vector<std::vector<std::uint32_t>> chosen(arguments.size());
+    for (std::uint32_t row = 0; row < rows; ++row) {
+      std::size_t best = 0;
+      for (std::size_t i = 1; i < arguments.size(); ++i) {
+        if (arguments[i]->is_null(at(i, row))) continue;
+        if (arguments[best]->is_null(at(best, row)) ||
+            sign * compare(*arguments[i], at(i, row), *arguments[best], at(best, row)) > 0)
+          best = i;
+      }
+      chosen[best].push_back(row);
+    }
+    std::vector<ColumnPart> parts;
+    for (std::size_t i = 0; i < arguments.size(); ++i)
+      parts.push_back(
+          {arguments[i]->size() == 1 ? arguments[i] : take(arguments[i], chosen[i]), chosen[i]});
+    return merged(std::move(parts), physical, rows);
   };
 }
 

@@ -1,3 +1,5 @@
+// What operators share: opening and timing them, rejecting rows, and encoding keys.
+
 #include "rankfold/table/operators/operator.h"
 
 #include <algorithm>
@@ -6,8 +8,66 @@
 
 namespace rankfold::detail {
 
+namespace {
+
+class TimerScope : Immovable {
+ public:
+  TimerScope(PlanContext& context, double* seconds)
+      : context_(context), outer(context.switch_timer(seconds)) {}
+  ~TimerScope() { context_.switch_timer(outer); }
+
+ private:
+  PlanContext& context_;
+
+ public:
+  double* const outer;
+};
+
+class MeasuredOperator final : public Operator {
+ public:
+  MeasuredOperator(PlanContext& context, const PlanNode& node)
+      : context_(context), figures_(context.figures[&node]) {
+    const TimerScope own(context, &figures_.seconds);
+    inner_ =
+        std::visit([&](const auto& step) { return open_step(context, node, step); }, node.step);
+  }
+
+  void run(Observer& observer, VisitBatch visit) override {
+    const TimerScope own(context_, &figures_.seconds);
+    figures_.rows = 0;
+    inner_->run(observer, [&](const Batch& batch) {
+      const TimerScope of_caller(context_, own.outer);
+      figures_.rows += batch.rows;
+      visit(batch);
+    });
+  }
+  TableFiles* files() const override { return inner_->files(); }
+  Input* streamed_input() const override { return inner_->streamed_input(); }
+  bool can_repeat() const override { return inner_->can_repeat(); }
+  std::size_t memory_held() const override { return inner_->memory_held(); }
+
+ private:
+  PlanContext& context_;
+  Metrics::OperatorFigures& figures_;
+  OperatorPtr inner_;
+};
+
+}  // namespace
+
 OperatorPtr open(PlanContext& context, const PlanNode& node) {
-  return std::visit([&](const auto& step) { return open_step(context, node, step); }, node.step);
+  return std::make_unique<MeasuredOperator>(context, node);
+}
+
+double* PlanContext::switch_timer(double* seconds) {
+  const Clock::time_point now = Clock::now();
+  if (timer_ != nullptr) *timer_ += std::chrono::duration<double>(now - timer_started_).count();
+  timer_started_ = now;
+  return std::exchange(timer_, seconds);
+}
+
+void PlanContext::conclude(TableFiles* files) {
+  if (files != nullptr) files->conclude();
+  if (after_pass) std::exchange(after_pass, nullptr)();
 }
 
 void PlanContext::reject(const Batch& batch, RowFaults& faults,
@@ -26,8 +86,7 @@ void PlanContext::reject(const Batch& batch, RowFaults& faults,
     }
     std::string message = (fault.place.empty() ? "" : fault.place + ": ") + fault.reason;
     if (!fault.can_be_skipped) throw Error(message);
-    if (!tables.front().input().options().skip_bad)
-      throw Error(message + " (--skip-bad skips such records)");
+    if (!plan.skips_bad) throw Error(message + " (--skip-bad skips such records)");
     engine.report.skipped(UINT32_MAX, [&] { return message; });
   }
 }
@@ -50,7 +109,7 @@ ColumnPtr encode_keys(const Batch& batch, const KeyParts& key, bool is_for_join)
   };
   for (const KeyPart& part : key)
     columns.push_back({column(part.values), column(part.texts), part.descends, is_for_join,
-                       part.keeps_texts, part.keeps_texts});
+                       part.keeps_texts, part.keeps_texts, part.nulls_first});
   return sort_keys(columns, batch.rows);
 }
 

@@ -21,8 +21,9 @@ class Operator : Immovable {
   // Collective at its start. Gives this rank's rows, in segments.
   virtual void run(Observer& observer, VisitBatch visit) = 0;
 
-  virtual TableFiles* files() const { return nullptr; }  // that run() reads
-  virtual bool can_repeat() const { return false; }      // with the same segments
+  virtual TableFiles* files() const { return nullptr; }      // that run() reads
+  virtual Input* streamed_input() const { return nullptr; }  // if run() can read just its start
+  virtual bool can_repeat() const { return false; }          // with the same segments
   // The most that it takes of the pool while it gives rows. With none, it also exchanges no data.
   virtual std::size_t memory_held() const { return 0; }
 };
@@ -41,12 +42,31 @@ class PlanContext : Immovable {
   TableFiles::ScanOptions next_pass;  // how the next scan to run deals with a wrong guess
   bool formats_rows = false;          // by the result's schema, before that has been checked
 
+  // Collective, once a pass has ended. A source that is not `files` says what it needs then.
+  void conclude(TableFiles* files);
+  std::function<void()> after_pass;
+
+  // Each operator's own time, without that of the others.
+  std::map<const PlanNode*, Metrics::OperatorFigures> figures;
+  double* switch_timer(double* seconds);  // returns the one that ran
+
+  bool reads_whole_inputs = false;  // since a LIMIT was not met near an input's start
+
   // Collective, after the stage in which `files` have been read. It throws if the work must start
   // again.
   virtual void check_guesses(TableFiles* files) = 0;
 
   // Rejects the rows that have faults, and removes them from `rows`.
   void reject(const Batch& batch, RowFaults& faults, std::vector<std::uint32_t>& rows) const;
+
+ private:
+  double* timer_ = nullptr;
+  Clock::time_point timer_started_;
+};
+
+// All ranks throw it together.
+struct StartAgain {
+  std::string reason;
 };
 
 // All are collective. The nodes must outlive the operators.
@@ -64,6 +84,13 @@ OperatorPtr open_step(PlanContext& context, const PlanNode& node, const Aggregat
 OperatorPtr open_step(PlanContext& context, const PlanNode& node, const JoinNode& join);
 OperatorPtr open_step(PlanContext& context, const PlanNode& node, const DescribeNode& describe);
 
+OperatorPtr open_step(PlanContext& context, const PlanNode& node, const DocumentsNode& documents);
+OperatorPtr open_step(PlanContext& context, const PlanNode& node, const ValuesNode& values);
+OperatorPtr open_step(PlanContext& context, const PlanNode& node, const LimitNode& limit);
+OperatorPtr open_step(PlanContext& context, const PlanNode& node, const NumberNode& number);
+OperatorPtr open_step(PlanContext& context, const PlanNode& node, const UnnestNode& unnest);
+OperatorPtr open_step(PlanContext& context, const PlanNode& node, const UnionNode& all);
+OperatorPtr open_step(PlanContext& context, const PlanNode& node, const WindowNode& window);
 OperatorPtr open_counting(PlanContext& context, OperatorPtr input, const AggregateNode& aggregate);
 
 // Visits these rows of the batch, if there are any.

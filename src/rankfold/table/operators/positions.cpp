@@ -44,7 +44,7 @@ CountedRows::CountedRows(PlanContext& context, OperatorPtr input, RowLayout layo
   TableFiles* const read = rows_->files();
   if (read != nullptr) read->start_statistics();
   rows_->run(counter, [&](const Batch& batch) { counted.back().second += batch.rows; });
-  if (read != nullptr) read->conclude();
+  context.conclude(read);
   context.check_guesses(read);
 }
 

@@ -3,18 +3,12 @@
 
 #include <cmath>
 
+#include "rankfold/base/split_mix.h"
 #include "rankfold/dataset/public/top_filter.h"
 #include "rankfold/table/operators/positions.h"
 
 namespace rankfold::detail {
 namespace {
-
-// SplitMix64, so each seed gives a row of draws, no two of them equal.
-std::uint64_t split_mix(std::uint64_t bits) {
-  bits = (bits ^ bits >> 30U) * 0xbf58476d1ce4e5b9;
-  bits = (bits ^ bits >> 27U) * 0x94d049bb133111eb;
-  return bits ^ bits >> 31U;
-}
 
 // Each row draws by its position, and the sample is those that draw least.
 class SampleOperator final : public Operator {
@@ -32,15 +26,13 @@ class SampleOperator final : public Operator {
   std::size_t memory_held() const override { return engine_.pool.share(shares::sorter); }
 
  private:
-  std::uint64_t draw_for(std::uint64_t position) const {
-    return split_mix(start_ + (position + 1) * 0x9e3779b97f4a7c15);
-  }
+  std::uint64_t draw_for(std::uint64_t position) const { return draw_at(sample_.seed, position); }
 
   void take_fraction(Observer& observer, VisitBatch visit) {
     rows_.run(observer, [&](const Batch& batch, std::uint64_t first) {
       std::vector<std::uint32_t> rows = all_rows(batch.rows);
       std::erase_if(rows, [&](std::uint32_t row) {
-        return !(static_cast<double>(draw_for(first + row) >> 11U) * 0x1p-53 < sample_.fraction);
+        return !(fraction_of_draw(draw_for(first + row)) < sample_.fraction);
       });
       visit_rows(batch, rows, layout_.ids(), visit);
     });
@@ -80,7 +72,6 @@ class SampleOperator final : public Operator {
 
   Engine& engine_;
   const SampleStep& sample_;
-  std::uint64_t start_ = split_mix(sample_.seed);
   RowLayout layout_;
   CountedRows rows_;
 };

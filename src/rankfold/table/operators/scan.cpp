@@ -46,6 +46,7 @@ class ScanOperator final : public Operator {
   }
 
   TableFiles* files() const override { return &files_; }
+  Input* streamed_input() const override { return &files_.input(); }
   bool can_repeat() const override {
     return !files_.input().facts().has_pipe && context_.engine.journal == nullptr;
   }

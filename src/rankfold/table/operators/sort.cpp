@@ -10,7 +10,6 @@ namespace {
 
 class SortOperator final : public Operator {
  public:
-  // Sorting is stable on each rank, so a key ends in its segment. Checkpoints renumber those.
   SortOperator(PlanContext& context, const PlanNode& node, const SortNode& sort)
       : layout_(context.plan.columns, node.outputs),
         top_(sort.top.value_or(UINT64_MAX)),
@@ -32,8 +31,7 @@ class SortOperator final : public Operator {
         for (std::size_t i = 0; i < rows.size(); ++i) {
           key.clear();
           key.append(keys->texts()[rows[i]]);
-          may_be_saved ? append_big_endian(key, out.segment(), sizeof(std::uint32_t))
-                       : append_key<std::uint32_t>(key, out.segment());
+          append_segment(key, out, may_be_saved);
           out.add_raw(key.view(), values->texts()[i]);
         }
       });

@@ -85,7 +85,7 @@ std::shared_ptr<Pairs> run_pipeline(
     const Phase phase(context.engine.report, "map");
     StageResult made{make(stage, *input)};
     input.reset();  // or a checkpoint would save what it holds
-    if (files != nullptr) files->conclude();
+    context.conclude(files);
     return made;
   });
   input.reset();

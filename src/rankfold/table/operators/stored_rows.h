@@ -87,6 +87,13 @@ struct RowCollector {
   Loading loading = Loading::evenly;
 };
 
+// Sorting is stable on each rank, so a key that ends in its segment keeps ties in order. A stage
+// with such keys needs Loading::renumbered.
+inline void append_segment(Bytes& key, const LocalPairs& out, bool may_be_saved) {
+  may_be_saved ? append_big_endian(key, out.segment(), sizeof(std::uint32_t))
+               : append_key<std::uint32_t>(key, out.segment());
+}
+
 // These three are collective, and are a stage. In the first, `make` runs the input.
 std::shared_ptr<Pairs> run_pipeline(
     PlanContext& context, OperatorPtr input, const StageKind& kind,

@@ -1,8 +1,10 @@
-// The operators that hold nothing back: filter, project and format.
+// The operators that hold nothing back: filter, project, unnest and format.
 
+#include "rankfold/columns/nested.h"
 #include "rankfold/expression/evaluator.h"
 #include "rankfold/output/row_formatter.h"
 #include "rankfold/table/operators/operator.h"
+#include "rankfold/table/operators/stored_rows.h"
 
 namespace rankfold::detail {
 namespace {
@@ -16,6 +18,7 @@ class StreamingOperator : public Operator {
     input_->run(observer, [&](const Batch& batch) { add(batch, visit); });
   }
   TableFiles* files() const final { return input_->files(); }
+  Input* streamed_input() const final { return input_->streamed_input(); }
   bool can_repeat() const override { return input_->can_repeat(); }
   std::size_t memory_held() const final { return input_->memory_held(); }
 
@@ -53,7 +56,7 @@ class FilterOperator final : public StreamingOperator {
 class ProjectOperator final : public StreamingOperator {
  public:
   ProjectOperator(PlanContext& context, const PlanNode& node, const ProjectNode& project)
-      : StreamingOperator(context, node) {
+      : StreamingOperator(context, node), inputs_(node.inputs[0].outputs) {
     for (const auto& [id, expr] : project.columns) columns_.emplace_back(id, expr);
   }
 
@@ -61,14 +64,71 @@ class ProjectOperator final : public StreamingOperator {
   void add(const Batch& batch, VisitBatch visit) override {
     Batch wider = batch;
     RowFaults faults;
-    for (auto& [id, evaluator] : columns_) wider.columns[id] = evaluator.evaluate(batch, faults);
+    try {
+      for (auto& [id, evaluator] : columns_) wider.columns[id] = evaluator.evaluate(wider, faults);
+    } catch (const BatchTooLarge&) {
+      wider = {};
+      const std::vector<std::uint32_t> all = all_rows(batch.rows);
+      add(batch.taken(std::span(all).first(batch.rows / 2), inputs_), visit);
+      return add(batch.taken(std::span(all).subspan(batch.rows / 2), inputs_), visit);
+    }
     if (faults.empty()) return visit(wider);
     std::vector<std::uint32_t> rows = all_rows(batch.rows);
     context_.reject(batch, faults, rows);
     visit_rows(wider, rows, outputs_, visit);
   }
 
+  const ColumnIds& inputs_;
   std::vector<std::pair<ColumnId, Evaluator>> columns_;
+};
+
+class UnnestOperator final : public StreamingOperator {
+ public:
+  UnnestOperator(PlanContext& context, const PlanNode& node, const UnnestNode& unnest)
+      : StreamingOperator(context, node), lists_(unnest.lists_and_items), items_(lists_.size()) {
+    std::ranges::set_intersection(node.outputs, node.inputs[0].outputs,
+                                  std::back_inserter(passed_on_));
+  }
+
+ private:
+  void add(const Batch& batch, VisitBatch visit) override {
+    std::vector<ColumnPtr> lists;
+    for (const auto& [list, item] : lists_)
+      lists.push_back(without_dictionary(batch.columns[list]));
+    std::vector<std::vector<std::string_view>> of_row(lists.size());
+    for (std::uint32_t row = 0; row < batch.rows; ++row) {
+      std::size_t longest = 0;
+      for (std::size_t i = 0; i < lists.size(); ++i) {
+        split_list(lists[i]->texts()[row], item_spec(i), of_row[i]);
+        longest = std::max(longest, of_row[i].size());
+      }
+      for (std::size_t place = 0; place < longest; ++place) {
+        for (std::size_t i = 0; i < lists.size(); ++i)
+          items_[i].push_back(place < of_row[i].size() ? of_row[i][place] : std::string_view());
+        rows_.push_back(row);
+        if (rows_.size() == rows_in_batch(outputs_.size())) flush(batch, lists, visit);
+      }
+    }
+    if (!rows_.empty()) flush(batch, lists, visit);
+  }
+
+  const ColumnSpec& item_spec(std::size_t list) const {
+    return context_.plan.columns[lists_[list].first].type.members[0];
+  }
+
+  void flush(const Batch& batch, std::span<const ColumnPtr> lists, VisitBatch visit) {
+    Batch longer = batch.taken(std::exchange(rows_, {}), passed_on_);
+    for (std::size_t i = 0; i < lists.size(); ++i)
+      longer.columns[lists_[i].second] =
+          decode_items(std::exchange(items_[i], {}), item_spec(i), lists[i]);
+    splitter_.split(longer, outputs_, visit);
+  }
+
+  const std::vector<std::pair<ColumnId, ColumnId>>& lists_;
+  ColumnIds passed_on_;
+  std::vector<std::uint32_t> rows_;
+  std::vector<std::vector<std::string_view>> items_;
+  BatchSplitter splitter_;
 };
 
 class FormatRows final : public StreamingOperator {
@@ -102,6 +162,10 @@ OperatorPtr open_step(PlanContext& context, const PlanNode& node, const ProjectN
 
 OperatorPtr open_step(PlanContext& context, const PlanNode& node, const FormatNode& format) {
   return std::make_unique<FormatRows>(context, node, format);
+}
+
+OperatorPtr open_step(PlanContext& context, const PlanNode& node, const UnnestNode& unnest) {
+  return std::make_unique<UnnestOperator>(context, node, unnest);
 }
 
 }  // namespace rankfold::detail

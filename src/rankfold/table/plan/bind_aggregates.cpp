@@ -15,7 +15,7 @@ Expr argument_for(Catalog& catalog, Relation& rows, AggregateKind kind, const Ex
   const Family likely = catalog.likely_family(cells);
   const bool is_extreme = kind == AggregateKind::min || kind == AggregateKind::max;
   const bool is_taken = likely == Family::duration || (likely == Family::time && is_extreme);
-  return rows.values_of(cells, is_taken ? likely : Family::number, Strictness::strict);
+  return rows.values_of(cells, is_taken ? likely : Family::number, Strictness::strict, "");
 }
 
 ColumnSpec result_of(Catalog& catalog, AggregateKind kind, const Expr& cells, const Expr& values) {
@@ -112,7 +112,8 @@ void bind_group(Catalog& catalog, Relation& rows, const GroupStep& group) {
       columns.push_back(catalog.add(
           {.name = name_of(kind) + (field.empty() ? "" : "_" + field), .type = Type::integer()},
           {}));
-      node.calls.push_back({kind, std::nullopt, columns.back().column});
+      node.calls.push_back(
+          {AggregateNode::AggregateCall::Kind::count, std::nullopt, columns.back().column});
       continue;
     }
     ColumnSpec spec = result_of(catalog, kind, cells[next], inputs[next]);
@@ -123,7 +124,8 @@ void bind_group(Catalog& catalog, Relation& rows, const GroupStep& group) {
         spec, has_type_of_cells ? Catalog::Lineage{Catalog::Lineage::Kind::computed,
                                                    catalog.lineage_of(cells[next]).slots}
                                 : Catalog::Lineage{}));
-    node.calls.push_back({kind, inputs[next++].column, columns.back().column});
+    node.calls.push_back({static_cast<AggregateNode::AggregateCall::Kind>(kind),
+                          inputs[next++].column, columns.back().column});
   }
   rows.add_node(std::move(node));
   if (prints_key) columns[0] = rows.compute(call("text", {columns[0]}, cells[0].spec));
@@ -135,14 +137,17 @@ void bind_group(Catalog& catalog, Relation& rows, const GroupStep& group) {
 
 void bind_describe(Catalog& catalog, Relation& rows) {
   std::vector<KeyExprs> parts;
-  DescribeNode node{
-      .columns = {}, .outputs = {}, .how_read = how_read(catalog.tables[rows.first_table].head())};
+  DescribeNode node{.columns = {},
+                    .outputs = {},
+                    .how_read = rows.first_table == Relation::no_table
+                                    ? "the result of a query"
+                                    : how_read(catalog.tables[rows.first_table].head())};
   for (const Expr& cells : rows.columns()) {
     const Family family = catalog.family_of(cells);
     KeyExprs& part = parts.emplace_back(
         KeyExprs{.texts = cells.spec.holds_bytes() ? as_text(rows.with_nulls(cells)) : cells});
     if (family != Family::text && family != Family::none)
-      part.values = rows.values_of(cells, family, Strictness::lenient);
+      part.values = rows.values_of(cells, family, Strictness::lenient, "");
     node.columns.push_back({0, std::nullopt, catalog.add(catalog.typed(cells), {}).column});
   }
   for (std::size_t i = 0; const KeyPart& part : compute_key(rows, parts)) {

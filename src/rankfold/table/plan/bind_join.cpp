@@ -67,7 +67,7 @@ std::array<KeyExprs, 2> keys_for(Catalog& catalog, const std::array<Relation*, 2
   std::array<KeyExprs, 2> parts;
   for (std::size_t side = 0; side < 2; ++side) {
     parts.at(side).values =
-        sides.at(side)->values_of(keys.at(side), family, Strictness::unambiguous);
+        sides.at(side)->values_of(keys.at(side), family, Strictness::unambiguous, "");
     if (keys.at(side).spec.holds_bytes()) parts.at(side).texts = as_text(keys.at(side));
   }
   return parts;

@@ -15,12 +15,22 @@ KeyParts compute_key(Relation& rows, const std::vector<KeyExprs>& parts) {
   const std::vector<Expr> columns = rows.compute(exprs);
   KeyParts key;
   for (auto next = columns.begin(); const KeyExprs& part : parts) {
-    KeyPart& added =
-        key.emplace_back(KeyPart{.descends = part.descends, .keeps_texts = part.keeps_texts});
+    KeyPart& added = key.emplace_back(KeyPart{.descends = part.descends,
+                                              .keeps_texts = part.keeps_texts,
+                                              .nulls_first = part.nulls_first});
     if (part.values) added.values = (next++)->column;
     if (part.texts) added.texts = (next++)->column;
   }
   return key;
+}
+
+KeyExprs order_of(Relation& rows, const Expr& cells) {
+  const Family family = rows.family_of(cells);
+  KeyExprs part;
+  if (family != Family::text && family != Family::none)
+    part.values = rows.values_of(cells, family, Strictness::unambiguous, "");
+  if (cells.spec.holds_bytes()) part.texts = as_text(part.values ? cells : rows.with_nulls(cells));
+  return part;
 }
 
 Expr as_key(Catalog& catalog, const Expr& cells) {
@@ -42,16 +52,11 @@ std::vector<Field> fields_of(const SortStep& sort) {
   return fields;
 }
 
-void bind_sort(Catalog& catalog, Relation& rows, const SortStep& sort) {
+void bind_sort(Relation& rows, const SortStep& sort) {
   std::vector<KeyExprs> parts;
   for (const Field& field : fields_of(sort)) {
-    const Expr cells = rows.resolve(field);
-    const Family family = catalog.family_of(cells);
-    KeyExprs part{.descends = ascii_lower(sort.by[parts.size()]).ends_with(":desc")};
-    if (family != Family::text && family != Family::none)
-      part.values = rows.values_of(cells, family, Strictness::unambiguous);
-    if (cells.spec.holds_bytes())
-      part.texts = as_text(part.values ? cells : rows.with_nulls(cells));
+    KeyExprs part = order_of(rows, rows.resolve(field));
+    part.descends = ascii_lower(sort.by[parts.size()]).ends_with(":desc");
     parts.push_back(std::move(part));
   }
   rows.add_node(SortNode{compute_key(rows, parts), sort.top});

@@ -13,9 +13,10 @@ using LineageKind = Catalog::Lineage::Kind;
 class OutputBinder {
  public:
   OutputBinder(Catalog& catalog, Relation& rows, const RowSyntax& syntax)
-      : catalog_(catalog), rows_(rows), syntax_(syntax), first_(catalog.tables[rows.first_table]) {
-    if (syntax.keeps_dialect) locale_.marks = first_.head().locale.likely_mark();
-    for (const Slot& slot : first_.slots) {
+      : catalog_(catalog), rows_(rows), syntax_(syntax) {
+    if (rows.first_table == Relation::no_table) return;
+    if (syntax.keeps_dialect) locale_.marks = first_table().head().locale.likely_mark();
+    for (const Slot& slot : first_table().slots) {
       if (slot.family() == Family::time && slot.spec.locale.orders != any_order)
         locale_.orders &= slot.spec.locale.orders;
     }
@@ -40,6 +41,8 @@ class OutputBinder {
   }
 
  private:
+  TableFiles& first_table() const { return catalog_.tables[rows_.first_table]; }
+
   bool has_lines() const {
     return rows_.table() && rows_.stored.has_own_rows &&
            (syntax_.keeps_lines || syntax_.keeps_dialect);
@@ -47,9 +50,9 @@ class OutputBinder {
 
   Expr whole_line() {
     std::vector<std::size_t> slots =
-        first_.is_json() ? std::vector<std::size_t>() : first_.whole_row();
+        first_table().is_json() ? std::vector<std::size_t>() : first_table().whole_row();
     for (const std::size_t slot : slots) {
-      if (syntax_.keeps_dialect && first_.input().facts().files > 1)
+      if (syntax_.keeps_dialect && first_table().input().facts().files > 1)
         catalog_.conform(catalog_.scanned({rows_.first_table, slot}));
     }
     return catalog_.scanned(rows_.first_table, {0, ScanColumn::Kind::line, std::move(slots)},
@@ -145,6 +148,10 @@ class OutputBinder {
   // So that a sum has one type from day to day, whatever its digits are. The writer widens it if it
   // must.
   Expr with_type_of_source(Expr values) {
+    if (values.spec.type == Type{TypeId::integer, most_decimal_digits}) {
+      values.spec.type = Type::integer();
+      values.spec.style = Style::shortest;
+    }
     const Catalog::Lineage lineage = catalog_.lineage_of(values);
     if (lineage.kind != LineageKind::computed || values.spec.type != widest_type(Family::number))
       return values;
@@ -203,7 +210,6 @@ class OutputBinder {
   Catalog& catalog_;
   Relation& rows_;
   const RowSyntax& syntax_;
-  TableFiles& first_;
   Locale locale_{.marks = point_only};  // of the output
   bool has_points_ = false;             // some of its numbers are printed with one
 };
@@ -254,6 +260,16 @@ void bind_output(Catalog& catalog, Relation& rows, const Destination& destinatio
   for (const Expr& key : take_partition_keys(catalog, rows, output.options().partition_by)) {
     plan.partition_keys.push_back(key.column);
     plan.partition_names.push_back(key.spec.name);
+  }
+  if (rows.is_of_query) {
+    // Whole rows are still copied where they are written as the output writes them.
+    const RowSyntax plain = choose_syntax(output, StoredAs{.has_names = true});
+    const bool is_alike = rows.stored.kind == TableKind::delimited && rows.stored.has_names &&
+                          plain.is_delimited() && !rows.stored.is_unusual &&
+                          rows.stored.dialect == plain.dialect;
+    rows.stored.line_end = plain.line_end;
+    if (!is_alike) rows.stored = {.has_names = true};
+    plan.is_aligned = !output.asked_format() && !destination.columns;
   }
   plan.syntax = destination.columns ? choose_syntax(output, *destination.columns)
                                     : choose_syntax(output, rows.stored);

@@ -67,20 +67,43 @@ class QueryBinder {
  private:
   using Inputs = std::vector<std::shared_ptr<const Query>>;
 
-  Relation bind_step(const ReadStep& read, const Inputs& /*inputs*/, const WantedOfRows& wanted) {
-    const std::size_t table = tables_bound_++;
-    if (table == catalog_.tables.size()) {
+  std::size_t open_table(const ReadStep& read, const WantedOfRows& wanted) {
+    if (tables_bound_ == catalog_.tables.size()) {
       TableRequest request = read.request;
       std::ranges::transform(wanted.fields, std::back_inserter(request.fields), field_in_file);
       catalog_.tables.emplace_back(engine_, *read.input, std::move(request), wanted.whole_rows);
     }
     std::ranges::copy(read.request.format.types, std::back_inserter(declared_));
-    return {catalog_, table, read.request.format};
+    catalog_.skips_bad = read.input->options().skip_bad;
+    return tables_bound_++;
+  }
+
+  Relation bind_step(const ReadStep& read, const Inputs& /*inputs*/, const WantedOfRows& wanted) {
+    return {catalog_, open_table(read, wanted), read.request.format};
+  }
+
+  Relation bind_step(const FrontEndStep& query, const Inputs& /*inputs*/,
+                     const WantedOfRows& /*wanted*/) {
+    return query.bind(
+        catalog_, [this](const ReadStep& read) { return open_table(read, {.whole_rows = true}); });
+  }
+
+  Relation bind_step(const ColumnStep& column, const Inputs& inputs,
+                     const WantedOfRows& /*wanted*/) {
+    Relation rows = bind(*inputs[0], {.whole_rows = true});
+    std::vector<Expr> columns = rows.columns();
+    const auto place = NameIndex(names_of(columns)).find(column.name);
+    Expr added = rows.compute(ExpressionBinder(rows, Grammar::condition).bind(column.value));
+    added.spec.name = column.name;
+    (place ? columns[*place] : columns.emplace_back()) = std::move(added);
+    rows.set_columns(std::move(columns));
+    return rows;
   }
 
   Relation bind_step(const WhereStep& where, const Inputs& inputs, const WantedOfRows& wanted) {
     Relation rows = bind(*inputs[0], wanted.with(fields_in(where.condition)));
-    rows.add_node(FilterNode{bind_condition(where.condition, rows)});
+    rows.add_node(
+        FilterNode{ExpressionBinder(rows, Grammar::condition).bind_condition(where.condition)});
     return rows;
   }
 
@@ -110,7 +133,7 @@ class QueryBinder {
     if (field.use == Field::Use::time)
       column = rows.values_of(cells, Family::time, Strictness::strict, rows.zone);
     if (field.use == Field::Use::number) {
-      const Expr numbers = rows.values_of(cells, Family::number, Strictness::strict);
+      const Expr numbers = rows.values_of(cells, Family::number, Strictness::strict, "");
       column = call("cast", {numbers}, {.type = numbers.spec.type, .style = Style::shortest});
     }
     column = rows.compute(column);
@@ -128,7 +151,7 @@ class QueryBinder {
 
   Relation bind_step(const SortStep& sort, const Inputs& inputs, const WantedOfRows& wanted) {
     Relation rows = bind(*inputs[0], wanted.with(fields_of(sort)));
-    bind_sort(catalog_, rows, sort);
+    bind_sort(rows, sort);
     return rows;
   }
 
@@ -223,6 +246,7 @@ QueryPlan bind_once(Engine& engine, const Query& query, const Destination& desti
   binder.check_declared_types();
   destination.output != nullptr ? bind_output(catalog, rows, destination, plan)
                                 : bind_fields(rows, destination.fields, plan, catalog);
+  plan.skips_bad = catalog.skips_bad;
   plan.is_streaming = !rows.is_stored;
   plan.root = std::move(rows.node);
   binder.fill_scans(plan.root);

@@ -21,7 +21,7 @@ QueryPlan bind_query(Engine& engine, const Query& query, const Destination& dest
                      std::deque<TableFiles>& tables);
 
 // The steps that have files of their own.
-void bind_sort(Catalog& catalog, Relation& rows, const SortStep& sort);
+void bind_sort(Relation& rows, const SortStep& sort);
 void bind_distinct(Catalog& catalog, Relation& rows, const DistinctStep& distinct);
 void bind_group(Catalog& catalog, Relation& rows, const GroupStep& group);
 void bind_describe(Catalog& catalog, Relation& rows);
@@ -34,7 +34,9 @@ struct KeyExprs {
   std::optional<Expr> texts = std::nullopt;
   bool descends = false;
   bool keeps_texts = false;
+  bool nulls_first = false;
 };
+KeyExprs order_of(Relation& rows, const Expr& cells);
 KeyParts compute_key(Relation& rows, const std::vector<KeyExprs>& parts);
 Expr as_key(Catalog& catalog, const Expr& cells);  // values or texts, whose equal ones make a group
 

@@ -18,7 +18,24 @@ Expr Catalog::add_result_of(const Expr& expr) { return add(expr.spec, lineage_of
 Catalog::Lineage Catalog::lineage_of(const Expr& expr) const {
   if (expr.is_column()) return lineages_[expr.column];
   Lineage lineage;
-  if (expr.spec.storage == Storage::native || expr.function == "member") return lineage;
+  if (expr.spec.has_open_scale()) {
+    lineage.kind = Lineage::Kind::computed;
+    for (const Expr& argument : expr.arguments) {
+      if (argument.spec.has_open_scale() ||
+          ((expr.function == "parse" || expr.function == "without key") &&
+           &argument == expr.arguments.data()))
+        std::ranges::copy(lineage_of(argument).slots, std::back_inserter(lineage.slots));
+    }
+    std::sort(lineage.slots.begin(), lineage.slots.end());
+    const auto is_same = [](SlotId a, SlotId b) { return !(a < b); };
+    lineage.slots.erase(std::unique(lineage.slots.begin(), lineage.slots.end(), is_same),
+                        lineage.slots.end());
+  }
+  if (expr.spec.storage == Storage::native || expr.function == "member" ||
+      expr.function == "item" || expr.function == "without key")
+    return lineage;
+  if (expr.function == "case") return {Lineage::Kind::derived, lineage_of(expr.arguments[1]).slots};
+  if (expr.function == "text") return {Lineage::Kind::derived, lineage_of(expr.arguments[0]).slots};
   for (const ColumnId id : expr.columns())
     std::ranges::copy(lineages_[id].slots, std::back_inserter(lineage.slots));
   return lineage;
@@ -101,7 +118,7 @@ Expr Catalog::with_nulls(const Expr& cells, TypeQuestion for_marks) {
   if (cells.spec.storage != Storage::text || !is_untyped(cells) ||
       std::ranges::none_of(lineage_of(cells).slots, is_of_text))
     return cells;
-  if (cells.spec.locale.dash_is_null) return call("nullif", {cells, constant("-")}, cells.spec);
+  if (cells.spec.locale.dash_is_null) return call("null if", {cells, constant("-")}, cells.spec);
   return ask(cells, for_marks) != 0 ? call("null_if_missing", {cells}, cells.spec) : cells;
 }
 

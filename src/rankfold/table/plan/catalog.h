@@ -40,6 +40,7 @@ class Catalog : Immovable {
       : tables(of_tables), columns_(columns) {}
 
   std::deque<TableFiles>& tables;
+  bool skips_bad = false;  // as the inputs do
 
   Expr add(ColumnSpec spec, Lineage lineage);
   Expr add_result_of(const Expr& expr);

@@ -2,12 +2,14 @@
 
 // A query with its names resolved and its types chosen: a tree of nodes, one for each operator.
 //
-// A column has one id throughout the plan. All nodes but Aggregate and Describe pass on whichever
-// columns of their inputs are needed above them. Only Scan, Filter and Project have expressions.
+// A column has one id throughout the plan. All nodes but Aggregate, Describe and Union pass on
+// whichever columns of their inputs are needed above them. Only Scan, Values, Filter and Project
+// have expressions.
 
 #include <variant>
 
 #include "rankfold/expression/expr.h"
+#include "rankfold/formats/public/text_format.h"
 #include "rankfold/output/row_syntax.h"
 #include "rankfold/table/plan/query.h"
 
@@ -20,7 +22,8 @@ struct ScanColumn {
     written,  // several cells as the output writes them, with their bytes where they can keep those
     line,     // the same for the whole row, however long
     row_key,  // equal for rows whose cells all are
-    places,   // of the cells that are not of `family`, for messages once the rows have been stored
+    file_name,
+    places,  // of the cells that are not of `family`, for messages once the rows have been stored
   };
 
   ColumnId id;
@@ -35,11 +38,23 @@ struct ScanNode {
   std::optional<Expr> filter = std::nullopt;  // whose columns are read first
 };
 
+struct DocumentsNode {
+  Input* input;
+  TextFormat format;
+  std::array<ColumnId, 3> columns;  // the id, the text and the file's name
+};
+
+struct ValuesNode {
+  std::size_t rows;
+  std::vector<std::pair<ColumnId, std::vector<Expr>>> columns = {};
+};
+
 struct FilterNode {
   Expr condition;
   std::string counter = {};  // of the rows that it drops
 };
 
+// An expression may use the columns before it.
 struct ProjectNode {
   std::vector<std::pair<ColumnId, Expr>> columns;
 };
@@ -57,12 +72,72 @@ struct KeyPart {
   std::optional<ColumnId> texts = std::nullopt;
   bool descends = false;
   bool keeps_texts = false;
+  bool nulls_first = false;
+
+  bool operator==(const KeyPart&) const = default;
 };
 using KeyParts = std::vector<KeyPart>;
 
 struct SortNode {
   KeyParts key;
   std::optional<std::uint64_t> top;
+};
+
+struct LimitNode {
+  std::uint64_t offset;
+  std::uint64_t count;
+};
+
+// Gives each row a number, which ascends in their order.
+struct NumberNode {
+  ColumnId number;
+  bool is_position;  // from 0 and without gaps, which takes a pass of its own
+};
+
+// A row for each item of the longest of some lists.
+struct UnnestNode {
+  std::vector<std::pair<ColumnId, ColumnId>> lists_and_items;
+};
+
+// The rows of one input after another.
+struct UnionNode {
+  ColumnIds columns;
+  std::vector<ColumnIds> of_inputs;
+};
+
+// Its rows come in the order of `partition` and then of `order`.
+struct WindowNode {
+  // Where a frame starts, or ends.
+  struct FrameEdge {
+    enum class Kind : std::uint8_t { partition, peers, rows, value };
+    Kind kind = Kind::partition;
+    std::int64_t rows = 0;  // after the current one
+    ColumnId value = 0;     // which is sought among those of the one order key
+  };
+  struct WindowCall {
+    // `least` takes bytes.
+    enum class Kind : std::uint8_t {
+      row_number,
+      rank,
+      dense_rank,
+      count,
+      sum,
+      mean,
+      least,
+      first,
+      last
+    };
+    Kind kind;
+    std::optional<ColumnId> input = std::nullopt;
+    std::array<FrameEdge, 2> frame = {};
+    ColumnId output = 0;
+  };
+  KeyParts partition;
+  KeyParts order;
+  std::optional<ColumnId> tie_breaker = std::nullopt;  // else ties keep the order of its input
+  std::vector<WindowCall> calls = {};
+  // Only rows are wanted for which this row_number or rank is at most so much.
+  std::optional<std::pair<ColumnId, std::uint64_t>> top = std::nullopt;
 };
 
 struct DistinctNode {
@@ -76,14 +151,36 @@ struct AggregateNode {
     Family order;  // into which a text is parsed, to put the groups in order
   };
   struct AggregateCall {
-    Aggregate::Kind kind;
-    std::optional<ColumnId> input;
+    // The first ones are those of Aggregate. `min` and `max` also take bytes, and `list` takes
+    // items behind keys.
+    enum class Kind : std::uint8_t {
+      count,
+      sum,
+      mean,
+      min,
+      max,
+      sd,
+      quantile,
+      distinct,
+      variance,
+      correlation,
+      discrete_quantile,
+      list
+    };
+    Kind kind;
+    std::optional<ColumnId> input;  // without one, `count` counts rows
     ColumnId output;
+    std::optional<ColumnId> second = std::nullopt;  // of a correlation, and null in the same rows
+    Decimal fraction = {5, 1};
+
+    bool is_quantile() const { return kind == Kind::quantile || kind == Kind::discrete_quantile; }
   };
 
   std::vector<AggregateKey> keys;
   std::vector<AggregateCall> calls;
   bool is_ordered = true;
+  // Without rows, there is still the group whose last key is this, and whose others are null.
+  std::optional<std::int64_t> last_key_of_total = std::nullopt;
 };
 
 struct JoinNode {
@@ -108,7 +205,8 @@ struct DescribeNode {
 
 struct PlanNode {
   std::variant<ScanNode, FilterNode, ProjectNode, FormatNode, SortNode, DistinctNode, SampleStep,
-               ExceptStep, AggregateNode, JoinNode, DescribeNode>
+               ExceptStep, AggregateNode, JoinNode, DescribeNode, DocumentsNode, ValuesNode,
+               LimitNode, NumberNode, UnnestNode, UnionNode, WindowNode>
       step;
   std::vector<PlanNode> inputs = {};
   ColumnIds outputs = {};  // see prune_columns()
@@ -126,13 +224,16 @@ struct QueryPlan {
   std::vector<bool> may_outgrow_type = {};  // for each of the result's columns
   ColumnIds partition_keys = {};
   std::vector<std::string> partition_names = {};
+  bool is_aligned = false;  // on a terminal
+  bool skips_bad = false;
   bool is_streaming = false;  // its rows come straight from a scan
 };
 
 // A line for each node. Two plans with the same text read, compute and store the same.
 std::string explain(const QueryPlan& plan);
+std::string explain(const PlanNode& node, const Schema& columns);  // without its inputs
 
-// Pushes filters into scans, drops orders that nothing sees, and sets each node's outputs.
+// Pushes filters and limits down, drops orders that nothing sees, and sets each node's outputs.
 void rewrite(QueryPlan& plan);
 
 }  // namespace rankfold::detail

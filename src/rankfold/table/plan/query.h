@@ -26,6 +26,10 @@ struct SelectStep {
   bool extracts = false;
 };
 
+struct ColumnStep {
+  std::string name;
+  ParsedExpression value;
+};
 struct ValuesStep {
   Field field;
 };
@@ -65,9 +69,19 @@ struct JoinStep {
 
 struct DescribeStep {};
 
+class Catalog;
+class Relation;
+// Adds a table to the catalog, with whole rows, and gives its number.
+using OpenTable = FunctionRef<std::size_t(const ReadStep&)>;
+// A query that another front end binds, as that for SQL does.
+struct FrontEndStep {
+  std::function<Relation(Catalog&, OpenTable)> bind;
+  Input* streamed;  // whose rows reach the result without being held back, if any do
+};
+
 struct Query {
   std::variant<ReadStep, WhereStep, SelectStep, ValuesStep, SortStep, DistinctStep, SampleStep,
-               ExceptStep, GroupStep, JoinStep, DescribeStep>
+               ExceptStep, GroupStep, JoinStep, DescribeStep, ColumnStep, FrontEndStep>
       step;
   std::vector<std::shared_ptr<const Query>> inputs = {};
 };

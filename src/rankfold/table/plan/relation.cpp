@@ -22,7 +22,7 @@ Field field_in_file(Field field) {
 }
 
 Expr no_values(std::string name) {
-  return call("nullif", {constant(""), constant("")}, {.name = std::move(name)});
+  return call("null if", {constant(""), constant("")}, {.name = std::move(name)});
 }
 
 std::vector<std::string> names_of(const std::vector<Expr>& columns) {
@@ -42,13 +42,22 @@ Relation::Relation(Catalog& catalog, std::size_t table, const TableFormat& forma
     : node{ScanNode{table}},
       stored(catalog.tables[table].head().stored),
       first_table(table),
-      zone(format.zone),
       bytes_of_input(catalog.tables[table].bytes()),
       has_unknown_columns(!stored.kind),
       catalog_(&catalog),
       table_(table) {
+  zone = format.zone;
   stored.has_own_rows &= catalog.tables[table].head().folder_columns.empty();
 }
+
+Relation::Relation(Catalog& catalog, PlanNode source, std::vector<Expr> columns)
+    : node(std::move(source)),
+      stored{.has_names = true},
+      first_table(no_table),
+      bytes_of_input(0),
+      is_stored(true),
+      catalog_(&catalog),
+      columns_(std::move(columns)) {}
 
 const std::vector<Expr>& Relation::columns() {
   if (columns_) return *columns_;
@@ -129,6 +138,21 @@ bool Relation::has_quoted_numbers(const Expr& cells) {
          catalog_->ask(cells, TypeQuestion::has_quoted_numbers) != 0;
 }
 
+Family Relation::likely_family(const Expr& cells) {
+  const Family likely =
+      cells.spec.storage == Storage::native ? Family::none : catalog_->likely_family(cells);
+  return likely == Family::none ? family_of(cells) : likely;
+}
+
+std::optional<bool> Relation::has_only_integers(const Expr& numbers) {
+  std::optional<bool> all;
+  for (const Catalog::SlotId id : catalog_->lineage_of(numbers).slots) {
+    if (catalog_->slot(id).spec.storage == Storage::native) return std::nullopt;
+    all = catalog_->slot(id).ask(TypeQuestion::has_only_integers) != 0 && all.value_or(true);
+  }
+  return all;
+}
+
 void Relation::add_node(decltype(PlanNode::step) step) {
   PlanNode above{std::move(step)};
   above.inputs.push_back(std::move(node));
@@ -148,7 +172,10 @@ std::vector<Expr> Relation::compute(const std::vector<Expr>& exprs) {
     if (is_new) project.columns.emplace_back(catalog_->add_result_of(expr).column, expr);
     results.push_back(column_expr(entry->second, expr.spec));
   }
-  if (!project.columns.empty()) add_node(std::move(project));
+  if (auto* const last = std::get_if<ProjectNode>(&node.step))
+    std::ranges::move(project.columns, std::back_inserter(last->columns));
+  else if (!project.columns.empty())
+    add_node(std::move(project));
   return results;
 }
 

@@ -10,14 +10,17 @@ namespace rankfold::detail {
 class Relation final : public Scope {
  public:
   Relation(Catalog& catalog, std::size_t table, const TableFormat& format);
+  Relation(Catalog& catalog, PlanNode source, std::vector<Expr> columns);  // of no table
+
+  static constexpr std::size_t no_table = SIZE_MAX;
 
   PlanNode node;
   StoredAs stored;
   std::size_t first_table;  // whose layout and marks the output takes
-  std::string zone;
   std::uint64_t bytes_of_input;
   bool is_stored = false;            // its rows have left their file
   bool is_as_written = false;        // by extract(), so that text gets no type in text formats
+  bool is_of_query = false;          // so it is TSV unless the output asks otherwise
   bool has_unknown_columns = false;  // since an input is empty
 
   // The values that a column of text was printed from, which are quicker to group.
@@ -31,8 +34,7 @@ class Relation final : public Scope {
 
   // It may end in a period. Throws an Error that lists the names.
   Expr resolve(const Field& field);
-  Expr values_of(const Expr& cells, Family family, Strictness strictness,
-                 const std::string& in_zone);
+  Expr resolve_name(const Field& field);  // where a period is a part of the name
 
   void add_node(decltype(PlanNode::step) step);
   // The columns that hold them, which a Project makes unless they are there.
@@ -42,15 +44,16 @@ class Relation final : public Scope {
   Expr field(const std::string& name) override;
   Family family_of(const Expr& cells) override { return catalog_->family_of(cells); }
   bool has_quoted_numbers(const Expr& cells) override;
-  Expr values_of(const Expr& cells, Family family, Strictness strictness) override {
-    return values_of(cells, family, strictness, "");
-  }
+  Family likely_family(const Expr& cells) override;
+  ColumnSpec typed(const Expr& cells) override { return catalog_->typed(cells); }
+  std::optional<bool> has_only_integers(const Expr& numbers) override;
+  Expr values_of(const Expr& cells, Family family, Strictness strictness,
+                 const std::string& in_zone) override;
   Expr with_nulls(const Expr& cells) override {
     return catalog_->with_nulls(cells, TypeQuestion::marks_are_null);
   }
 
  private:
-  Expr resolve_name(const Field& field);
   Expr member_of(const Expr& column, const std::string& path, const Field& field);
 
   Catalog* catalog_;

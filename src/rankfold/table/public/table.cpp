@@ -24,6 +24,10 @@ Table Table::select(const Fields& fields) const {
   return fields.empty() ? *this : Table(*engine_, {SelectStep{fields}, {query_}});
 }
 
+Table Table::with_column(const std::string& name, const std::string& expression) const {
+  return {*engine_, {ColumnStep{name, parse_condition(expression)}, {query_}}};
+}
+
 Table Table::extract(const Fields& fields) const {
   return {*engine_, {SelectStep{fields, true}, {query_}}};
 }
@@ -65,6 +69,11 @@ Source<Row> Table::rows(const std::vector<Field>& fields, bool keep_empty) const
   const auto operation = engine_->comm.agreement().operation("rows()");
   const QueryRows rows = open_rows(*engine_, query_, fields, keep_empty);
   return {*engine_, rows.read, rows.conclude};
+}
+
+std::string Table::explain(Output& output) const {
+  const auto operation = engine_->comm.agreement().operation("explain()");
+  return explain_query(*engine_, *query_, output);
 }
 
 void Table::write(Output& output) const {

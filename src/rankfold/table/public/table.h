@@ -43,6 +43,8 @@ class Table {
   // An empty condition keeps all rows, and no fields keep all columns.
   Table where(const std::string& condition) const;
   Table select(const Fields& fields) const;
+  // With one more column, or one that replaces its namesake. The expression is as in a condition.
+  Table with_column(const std::string& name, const std::string& expression) const;
   // The fields' cells as they were written, under these names, and with nothing of their file's
   // layout.
   Table extract(const Fields& fields) const;
@@ -67,10 +69,12 @@ class Table {
   // In the format that the output's name or --output-format says, or else in the one it was read
   // in.
   void write(Output& output) const;
+  std::string explain(Output& output) const;  // the plan for write(), a line for each operator
   // As a dataset is written: with these names, or else the job's.
   void write(Output& output, Columns columns) const;
 
  private:
+  friend class Job;
   Table(Engine& engine, detail::Query query);
 
   detail::EngineRef engine_;

@@ -31,7 +31,11 @@ void TableSource::declare(Options& options, Field::Use use) {
                        where = text;
                      });
   declare_options(options, format, use);
-  const auto add_type = [this](const std::string& item) {
+  detail::declare_types(options, format);
+}
+
+void detail::declare_types(Options& options, TableFormat& format) {
+  const auto add_type = [&format](const std::string& item) {
     const std::size_t sign = item.rfind('=');
     const std::string type(trim(item.substr(sign + 1)));
     const bool is_text = detail::DeclaredType::named(type).id == detail::TypeId::text;
@@ -47,7 +51,7 @@ void TableSource::declare(Options& options, Field::Use use) {
   options
       .add_parsed("--zone ZONE",
                   "Where times with an offset are cut to periods, such as Europe/Berlin (UTC)",
-                  [this](const std::string& name) { Zone{format.zone = name}; })
+                  [&format](const std::string& name) { Zone{format.zone = name}; })
       .yields = true;
 }
 

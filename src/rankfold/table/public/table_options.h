@@ -4,6 +4,10 @@
 
 namespace rankfold {
 
+namespace detail {
+void declare_types(Options& options, TableFormat& format);  // --type and --zone
+}  // namespace detail
+
 // The options of a job that reads a table: its format, --where, --type and --zone.
 struct TableSource {
   TableFormat format;

@@ -39,6 +39,9 @@ void ScanPruner::add_condition(const Expr& condition) {
     return;
   }
   const ColumnIds columns = condition.columns();
+  if (columns.empty() ||
+      !std::ranges::all_of(columns, [this](ColumnId id) { return slots_.contains(id); }))
+    return;
   if (std::ranges::all_of(columns,
                           [this](ColumnId id) { return files_.slots[slots_.at(id)].is_folder; })) {
     of_folders_.push_back(&condition);

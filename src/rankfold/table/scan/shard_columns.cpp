@@ -177,6 +177,8 @@ ColumnPtr ShardColumns::make(const ScanColumn& column, RowFaults& faults) {
       [[fallthrough]];
     case ScanColumn::Kind::written:
       return written(column.slots, faults);
+    case ScanColumn::Kind::file_name:
+      return repeated(column_of(batch_.shard.name()), batch_.rows());
     case ScanColumn::Kind::row_key:
       return row_keys(column.slots, faults);
     default:

@@ -116,7 +116,8 @@ void TableFiles::count(SourceBatch& batch, const ScanOptions& pass, ScanStatisti
     const Slot& own = slots[slot];
     CellCounts& counts = statistics_.counts[slot];
     RowFaults faults;
-    const ColumnPtr cells = without_dictionary(column(batch, slot, faults));
+    ColumnPtr cells = without_dictionary(column(batch, slot, faults));
+    if (batch.rows_wanted() < batch.rows()) cells = take(cells, all_rows(batch.rows_wanted()));
     counts.add(*cells, own.spec.storage, batch.parser(slot),
                counts.values() > 0 ? counts.family() : own.family());
     if (!pass.stops_at_wrong_guess || !own.is_contradicted_by(counts)) continue;
@@ -135,12 +136,40 @@ void TableFiles::count(SourceBatch& batch, const ScanOptions& pass, ScanStatisti
 void TableFiles::read(const ScanOptions& pass, Observer& observer, VisitSourceBatch visit) {
   TableReader& reader = reader_.emplace(request_of(pass));
   const CheckpointedVariable findings(engine_, reader.request.found, std::plus{});
+  if (pass.prefix != nullptr) return read_prefix(pass, observer, visit);
   ScanStatistics::Place place;
   ForwardingObserver forwarding(observer, [&](std::uint32_t segment) { place.first = segment; });
   read_format(input_, reader, forwarding, [&](SourceBatch& batch) {
     if (saved_statistics_) count(batch, pass, place);
     if (!statistics_.has_stopped) visit(batch);
   });
+}
+
+// The types are then those of the head and of the rows that were wanted.
+void TableFiles::read_prefix(const ScanOptions& pass, Observer& observer, VisitSourceBatch visit) {
+  TableReader& reader = reader_.value();
+  ScanStatistics::Place place;
+  bool has_stopped = false;
+  const auto read_shard = [&](ShardReader& shard, const Layout& layout, RowState state) {
+    reader.read(shard, layout, state, [&](SourceBatch& batch) {
+      visit(batch);
+      count(batch, pass, place);
+      pass.prefix->count(batch.rows(), shard);
+    });
+    has_stopped |= shard.is_stopped();
+  };
+  read_shards(input_, reader, observer, read_shard, pass.prefix);
+  if (!has_stopped) return;
+  for (const std::size_t slot : counted_)
+    statistics_.counts[slot] = statistics_.counts[slot] + slots[slot].counts;
+  // Only the rest can tell if a member that has not come yet is misspelt.
+  const NameIndex known(first_names_);
+  for (std::size_t field = 0; field < request_.fields.size(); ++field) {
+    const bool is_unseen =
+        reader.request.found.records_with.at(field)++ == 0 && reader.request.found.json_records > 0;
+    pass.prefix->gave_up |=
+        is_unseen && !known.find(request_.fields[field].name) && !input_.facts().has_pipe;
+  }
 }
 
 void TableFiles::conclude() {

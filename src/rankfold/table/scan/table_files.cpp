@@ -15,16 +15,38 @@ TableFiles::TableFiles(Engine& engine, Input& input, TableRequest request, bool 
       input_(input),
       request_(std::move(request)),
       has_whole_rows_(has_whole_rows) {
-  for (const Field& field : std::exchange(request_.fields, {})) {
+  request_.roots = input.facts().roots;
+  request_.lacking_is_null = input.facts().files > 1;
+  set_fields(std::exchange(request_.fields, {}));
+  list_first_names();
+}
+
+void TableFiles::list_first_names() {
+  first_names_ = head_.names;
+  const NameIndex own(head_.names);
+  std::ranges::copy_if(head_.folder_keys, std::back_inserter(first_names_),
+                       [&](const std::string& key) { return !own.find(key); });
+}
+
+void TableFiles::set_fields(const std::vector<Field>& fields) {
+  for (const Field& field : fields) {
     const auto [entry, is_new] = slots_by_field_.try_emplace(field.name, request_.fields.size());
     if (is_new) request_.fields.push_back(field);
     Field::Use& use = request_.fields[entry->second].use;
     use = std::max(use, field.use);
   }
-  request_.roots = input.facts().roots;
-  request_.lacking_is_null = input.facts().files > 1;
-  request_.only_counts_rows = request_.fields.empty() && !has_whole_rows;
+  request_.only_counts_rows = request_.fields.empty() && !has_whole_rows_;
   look();
+}
+
+void TableFiles::choose_fields(const std::vector<Field>& fields, bool has_whole_rows) {
+  if (std::exchange(has_chosen_fields_, true) ||
+      (fields.empty() && has_whole_rows == has_whole_rows_))
+    return;
+  const bool had_names = head_.stored.has_names;
+  has_whole_rows_ = has_whole_rows;
+  set_fields(fields);
+  if (!had_names && head_.stored.has_names) list_first_names();
 }
 
 void TableFiles::look() {

@@ -4,6 +4,7 @@
 
 #include "rankfold/checkpoint/checkpointed_variable.h"
 #include "rankfold/formats/table/table_reader.h"
+#include "rankfold/input/read_format.h"
 #include "rankfold/table/scan/head.h"
 #include "rankfold/table/scan/slot.h"
 
@@ -30,6 +31,10 @@ class TableFiles : Immovable {
   }
   std::vector<std::size_t> whole_row() const;
   std::vector<std::string> names_of_slots() const;
+  // For a binder that must see the names before it knows its fields. Only the first choice
+  // counts, and is collective.
+  const std::vector<std::string>& names_at_first_look() const { return first_names_; }
+  void choose_fields(const std::vector<Field>& fields, bool has_whole_rows);
   void forget_uses();
   bool needs_all_names = false;    // of JSON's members
   bool refuses_long_rows = false;  // whose further cells would be lost
@@ -40,6 +45,7 @@ class TableFiles : Immovable {
   bool resolve_ambiguities();
   bool count_in_advance();
 
+  void look();  // collective; forgets what passes have found
   bool has_guesses() const;
   bool counts_whole_rows() const;
   bool is_easily_wrong() const;
@@ -53,6 +59,7 @@ class TableFiles : Immovable {
     bool has_whole_rows = false;
     bool stops_at_wrong_guess = false;  // since its rows would be written wrongly
     bool can_start_again = true;
+    PrefixPass* prefix = nullptr;
     std::function<bool(SourceBatch&)> wants_shard = TableRequest{}.wants_shard;
     decltype(TableRequest::wants_range) wants_range = {};
   };
@@ -81,7 +88,9 @@ class TableFiles : Immovable {
     }
   };
 
-  void look();
+  void list_first_names();
+  void set_fields(const std::vector<Field>& fields);
+  void read_prefix(const ScanOptions& pass, Observer& observer, VisitSourceBatch visit);
   void apply_declared_types(std::size_t from);
   TableRequest request_of(const ScanOptions& pass) const;
   void count(SourceBatch& batch, const ScanOptions& pass, ScanStatistics::Place& place);
@@ -94,6 +103,8 @@ class TableFiles : Immovable {
   bool has_whole_rows_;
   std::map<std::string, std::size_t> slots_by_field_;
   FirstLook head_;
+  std::vector<std::string> first_names_;
+  bool has_chosen_fields_ = false;
   bool has_seen_all_names_ = false;
   bool has_resolved_ambiguities_ = false;
   std::string wrong_guess_;

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "rankfold/columns/nested.h"
 #include "rankfold/engine/map_reduce.h"
 #include "rankfold/engine/sort/sample_sort.h"
 #include "rankfold/table/operators/aggregate/group_merger.h"
@@ -22,7 +23,7 @@ class Aggregation final : public Operator {
         engine_(context.engine),
         node_(aggregate),
         keys_(aggregate, context.plan.columns),
-        layout_(aggregate) {
+        layout_(aggregate, context.plan.columns) {
     add_up(std::move(input));
     if (layout_.distinct_inputs.empty()) return;
     records_ = run_stage(engine_, {.name = "distinct values"}, [&](StageRun&) {
@@ -34,15 +35,19 @@ class Aggregation final : public Operator {
   void run(Observer& observer, VisitBatch visit) override {
     const Phase phase(engine_.report, "reduce");
     const std::shared_ptr<Pairs> records = std::move(records_);
-    const auto sorter = sample_sort(records->own(Order::any), [this](std::string_view key) {
-      return Together{key.size() - keys_.suffix_bytes()};
+    LocalPairs& own = records->own(Order::any);
+    const auto fewer = layout_.medians > 0
+                           ? with_large_groups_reduced(own, keys_, quantile_calls(node_, layout_))
+                           : nullptr;
+    const auto sorter = sample_sort(fewer ? *fewer : own, [this](std::string_view key) {
+      return Together{keys_.group_in(key).size()};
     });
-    const bool lacks_its_row = keys_.size() == 0 && !engine_.comm.any(sorter->added() > 0);
+    const bool lacks_its_row =
+        (keys_.size() == 0 || node_.last_key_of_total) && !engine_.comm.any(sorter->added() > 0);
     const auto local = engine_.comm.agreement().forbid_collectives();
     observer.start_segment(static_cast<std::uint32_t>(engine_.comm.rank()));
     GroupMerger merger(context_, node_, keys_, layout_, visit);
-    if (lacks_its_row && engine_.comm.is_root())
-      merger.start_group(std::string(keys_.hash_bytes(), '\0'));
+    if (lacks_its_row && engine_.comm.is_root()) merger.start_group(key_of_total());
     for (EncodedPair record; sorter->next(record);) merger.add(record);
     merger.finish();
   }
@@ -53,6 +58,13 @@ class Aggregation final : public Operator {
   }
 
  private:
+  std::string key_of_total() const {
+    std::vector<ColumnPtr> keys(keys_.size(), nulls(Physical::bytes, 1));
+    if (node_.last_key_of_total) keys.back() = column_of(Decimal{*node_.last_key_of_total});
+    const ColumnPtr encoded = GroupKeyCodec::unordered(keys, 1);
+    return std::string(keys_.hash_bytes(), '\0').append(encoded->texts()[0]);
+  }
+
   // With the shares that these aggregates leave unused, and without what their input holds.
   std::size_t memory_for_groups(std::size_t held) const {
     const Pool& pool = engine_.pool;
@@ -70,15 +82,29 @@ class Aggregation final : public Operator {
     const auto add = [&](const Batch& batch, LocalPairs& out) {
       std::vector<ColumnPtr> keys;
       for (const auto& key : node_.keys) keys.push_back(batch.columns[key.input]);
-      std::vector<ColumnPtr> measures;
-      for (const auto& measure : layout_.measures)
-        measures.push_back(to_exact(without_dictionary(batch.columns[measure.input])));
-      table.add(keys, measures, batch.rows, out);
+      table.add(keys, batch, out);
+      if (!layout_.listed_inputs.empty()) add_items(keys, batch, out);
       for (std::size_t i = 0; i < layout_.distinct_inputs.size(); ++i)
         add_values(keys, batch.columns[layout_.distinct_inputs[i]], i + 1, *seen, out);
     };
     records_ =
         collect(context_, std::move(input), {add, [&](LocalPairs& out) { table.flush(out); }});
+  }
+
+  void add_items(std::span<const ColumnPtr> keys, const Batch& batch, LocalPairs& out) const {
+    const ColumnPtr groups = keys_.for_records(keys, batch.rows);
+    Bytes key;
+    for (std::size_t part = layout_.medians; const ColumnId input : layout_.listed_inputs) {
+      const ColumnPtr items = without_dictionary(batch.columns[input]);
+      ++part;
+      for (std::size_t row = 0; row < batch.rows; ++row) {
+        if (items->is_null(row)) continue;
+        const std::string_view item = item_behind_key(items->texts()[row]);
+        keys_.start_record_key(key, groups->texts()[row]);
+        keys_.append_part(key, part, {items->texts()[row].data(), item.data()});
+        out.add_raw(key.view(), item);
+      }
+    }
   }
 
   // A record of a value has the number of its counter, the key and the value.
@@ -154,9 +180,9 @@ class Aggregation final : public Operator {
 OperatorPtr open_step(PlanContext& context, const PlanNode& node, const AggregateNode& aggregate) {
   OperatorPtr input = open(context, node.inputs[0]);
   const auto is_count = [](const AggregateNode::AggregateCall& call) {
-    return call.kind == Aggregate::Kind::count;
+    return call.kind == AggregateNode::AggregateCall::Kind::count && !call.input;
   };
-  if (input->memory_held() == 0 && !aggregate.keys.empty() &&
+  if (input->memory_held() == 0 && !aggregate.keys.empty() && !aggregate.last_key_of_total &&
       std::ranges::all_of(aggregate.calls, is_count))
     return open_counting(context, std::move(input), aggregate);
   return std::make_unique<Aggregation>(context, std::move(input), aggregate);

@@ -89,9 +89,9 @@ bool DecimalSum::add_slowly(Decimal term) {
   return add_long(full);
 }
 
-bool DecimalSum::add_long_square(const Decimal& term) {
-  if (!term.is_finite()) return add_slowly(term);
-  return add_long({LongInteger(term.digits) * LongInteger(term.digits), 2 * term.scale});
+bool DecimalSum::add_long_product(const Decimal& a, const Decimal& b) {
+  if (!a.is_finite() || !b.is_finite()) return add_slowly({0, Decimal::not_finite});
+  return add_long({LongInteger(a.digits) * LongInteger(b.digits), a.scale + b.scale});
 }
 
 DecimalSum::Long DecimalSum::total() const {
@@ -142,6 +142,16 @@ std::optional<Decimal> DecimalSum::exactly() const {
              : std::nullopt;
 }
 
+Decimal DecimalSum::exact_or_nearest() const {
+  if (const auto exact = exactly()) return *exact;
+  // More integers than there can be would be needed to reach that.
+  constexpr double beyond_integers = 1e57;
+  const double nearest = divided_by(1);
+  if (std::abs(nearest) < beyond_integers && is_whole())
+    throw Error("a sum overflows: an integer may have 38 digits");
+  return Decimal::of(nearest);
+}
+
 bool DecimalSum::is_whole() const {
   const Long all = total();
   return all.units % ten_to(all.scale) == 0;
@@ -162,12 +172,35 @@ double DecimalSum::divided_by(std::uint64_t count) const {
   return quotient_of(all.units, count * ten_to(all.scale));
 }
 
+DecimalSum::Long DecimalSum::spread(const DecimalSum& x, const DecimalSum& y,
+                                    std::uint64_t count) const {
+  const std::array sums{x.total(), y.total()};
+  Long all = total();
+  all.units *= count;
+  all.add({-sums[0].units * sums[1].units, sums[0].scale + sums[1].scale});
+  return all;
+}
+
+double DecimalSum::variance(const DecimalSum& squares, std::uint64_t count) const {
+  if (not_finite_ != 0) return NAN;
+  const Long all = squares.spread(*this, *this, count);
+  return quotient_of(all.units, LongInteger(count) * (count - 1) * ten_to(all.scale));
+}
+
+double DecimalSum::correlation(Moments x, Moments y, const DecimalSum& products,
+                               std::uint64_t count) {
+  const Long both = products.spread(*x[0], *y[0], count);
+  const Long of_x = x[1]->spread(*x[0], *x[0], count);
+  const Long of_y = y[1]->spread(*y[0], *y[0], count);
+  if (products.not_finite_ != 0 || of_x.units == 0 || of_y.units == 0) return NAN;
+  const double square = quotient_of(both.units * both.units * ten_to(of_x.scale + of_y.scale),
+                                    of_x.units * of_y.units * ten_to(2 * both.scale));
+  return both.units < 0 ? -std::sqrt(square) : std::sqrt(square);
+}
+
 double DecimalSum::standard_deviation(const DecimalSum& squares, std::uint64_t count) const {
   if (not_finite_ != 0) return NAN;
-  const Long sum = total();
-  Long spread = squares.total();
-  spread.units *= count;
-  spread.add({-sum.units * sum.units, 2 * sum.scale});
+  const Long spread = squares.spread(*this, *this, count);
   if (spread.units == 0) return 0;
   // The variance may be beyond the range of a double where its root is not.
   const LongInteger below = LongInteger(count) * (count - 1) * ten_to(spread.scale);

@@ -27,21 +27,32 @@ class DecimalSum {
     units_ = sum;
     return false;
   }
-  [[gnu::always_inline]] bool add_square_of(const Decimal& term) {
-    const auto digits = static_cast<std::int64_t>(term.digits);
-    return digits == term.digits && term.is_finite()
-               ? add({Int128{digits} * digits, 2 * term.scale})
-               : add_long_square(term);
+  [[gnu::always_inline]] bool add_product(const Decimal& a, const Decimal& b) {
+    return a.is_short() && b.is_short() && a.is_finite() && b.is_finite()
+               ? add({Int128{static_cast<std::int64_t>(a.digits)} *
+                          static_cast<std::int64_t>(b.digits),
+                      a.scale + b.scale})
+               : add_long_product(a, b);
+  }
+  void add(const DecimalSum& other) {
+    add({other.units_, other.scale_});
+    not_finite_ |= other.not_finite_;
+    if (other.rest_) add_long(*other.rest_);
   }
 
   void encode(Bytes& out) const;
   bool add_encoded(const char*& at);
 
   std::optional<Decimal> exactly() const;  // nothing if it has more than 38 digits
+  Decimal exact_or_nearest() const;        // throws an Error for an integer with more
   bool is_whole() const;
   double divided_by(std::uint64_t count) const;  // the nearest double
   // Of a sample of at least two, whose squares add up to `squares`.
   double standard_deviation(const DecimalSum& squares, std::uint64_t count) const;
+  double variance(const DecimalSum& squares, std::uint64_t count) const;
+  // Each side is its sum and that of its squares.
+  using Moments = std::array<const DecimalSum*, 2>;
+  static double correlation(Moments x, Moments y, const DecimalSum& products, std::uint64_t count);
 
   std::uint32_t terms = 0;  // for its user to count
 
@@ -53,9 +64,11 @@ class DecimalSum {
 
   // Or the flattened loops that call them would hold all of Boost.Multiprecision.
   [[gnu::noinline]] bool add_slowly(Decimal term);
-  [[gnu::noinline]] bool add_long_square(const Decimal& term);
+  [[gnu::noinline]] bool add_long_product(const Decimal& a, const Decimal& b);
   bool add_long(const Long& term);
   Long total() const;
+  // `count` times the sum of the products of two series, less the product of their sums.
+  Long spread(const DecimalSum& x, const DecimalSum& y, std::uint64_t count) const;
 
   enum NotFinite : std::uint8_t { plus_infinity = 1, minus_infinity = 2, not_a_number = 3 };
 

@@ -4,6 +4,7 @@
 
 #include "rankfold/base/public/hash.h"
 #include "rankfold/columns/sort_key.h"
+#include "rankfold/engine/key_batch.h"
 
 namespace rankfold::detail {
 namespace {
@@ -32,10 +33,24 @@ GroupKeyCodec::GroupKeyCodec(const AggregateNode& node, const Schema& columns)
     : node_(node),
       specs_(specs_of_keys(node, columns)),
       codec_(codec_of_keys(specs_)),
-      suffix_bytes_(std::ranges::count(node.calls, Aggregate::Kind::median,
-                                       &AggregateNode::AggregateCall::kind) > 0
-                        ? sizeof(std::uint32_t)
-                        : 0) {}
+      has_parts_(std::ranges::any_of(node.calls, [](const AggregateNode::AggregateCall& call) {
+        return call.is_quantile() || call.kind == AggregateNode::AggregateCall::Kind::list;
+      })) {}
+
+void GroupKeyCodec::start_record_key(Bytes& out, std::string_view group) const {
+  out.clear();
+  if (hash_bytes() > 0)
+    out.append_fixed(static_cast<std::uint32_t>(PackedKey::spread_of(group, 1) >> 32U));
+  out.append(group);
+}
+
+void GroupKeyCodec::append_part(Bytes& out, std::size_t part, std::string_view item_key) const {
+  if (!has_parts_) return;
+  const auto group_bytes = narrow<std::uint32_t>(out.size());
+  append_big_endian(out, part, sizeof(std::uint32_t));
+  out.append(item_key);
+  out.append_fixed(group_bytes);
+}
 
 std::vector<ColumnPtr> GroupKeyCodec::from_table(std::span<const std::string_view> keys) const {
   if (!is_one_text()) return codec_.decode(keys);

@@ -4,8 +4,9 @@
 // have several. In a record it is the one sort key that all its rows have: that of its order, or
 // else a hash and the cells.
 //
-// Where there are medians, a record's key ends in four more bytes: 0 for its totals, and the
-// median's number + 1 for some of its values.
+// Where there are quantiles or lists, a group's records have parts: 0 for its totals, and then one
+// for the values of each. A key then goes on with four bytes of the part, any key of a list's item,
+// and four bytes of the length of the group's key.
 
 #include "rankfold/columns/row_codec.h"
 #include "rankfold/table/plan/plan.h"
@@ -17,7 +18,21 @@ class GroupKeyCodec {
   GroupKeyCodec(const AggregateNode& node, const Schema& columns);
 
   std::size_t size() const { return specs_.size(); }
-  std::size_t suffix_bytes() const { return suffix_bytes_; }
+
+  // `group` is from for_records().
+  void start_record_key(Bytes& out, std::string_view group) const;
+  void append_part(Bytes& out, std::size_t part, std::string_view item_key = {}) const;
+  std::string_view group_in(std::string_view record_key) const {
+    return has_parts_
+               ? record_key.substr(0, load<std::uint32_t>(record_key.data() + record_key.size() -
+                                                          sizeof(std::uint32_t)))
+               : record_key;
+  }
+  std::size_t part_in(std::string_view record_key) const {
+    return has_parts_ ? __builtin_bswap32(
+                            load<std::uint32_t>(record_key.data() + group_in(record_key).size()))
+                      : 0;
+  }
 
   // One column of text is its own form for a table, except for a null and what might pass for one.
   bool is_one_text() const { return specs_.size() == 1 && specs_[0].holds_bytes(); }
@@ -50,7 +65,7 @@ class GroupKeyCodec {
   const AggregateNode& node_;
   Schema specs_;
   RowCodec codec_;
-  std::size_t suffix_bytes_;
+  bool has_parts_;
 };
 
 }  // namespace rankfold::detail

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <variant>
+
 #include "rankfold/table/operators/aggregate/group_keys.h"
-#include "rankfold/table/operators/aggregate/median.h"
+#include "rankfold/table/operators/aggregate/quantiles.h"
 #include "rankfold/table/operators/aggregate/totals.h"
 #include "rankfold/table/operators/stored_rows.h"
 
@@ -18,10 +20,11 @@ class GroupMerger : Immovable {
   void finish();
 
  private:
-  void end_median();
+  void end_part();
   void end_group();
   std::optional<double> real_result_of(std::size_t call) const;
   std::optional<Decimal> exact_result_of(std::size_t call) const;
+  std::string_view bytes_result_of(std::size_t call) const;  // without an address for null
   void flush();
 
   const Schema& columns_;
@@ -30,18 +33,21 @@ class GroupMerger : Immovable {
   const TotalsLayout& layout_;
   VisitBatch visit_;
   std::size_t most_rows_;
+  std::size_t most_list_bytes_;
 
   bool has_group_ = false;
   Bytes key_;
   Totals totals_;
   std::vector<std::uint64_t> terms_;
-  MedianFinder finder_;          // for one median after another
-  std::size_t open_median_ = 0;  // its number + 1
-  std::vector<std::optional<Decimal>> medians_;
+  QuantileCalls quantile_calls_;
+  QuantileFinder finder_;  // for one part after another
+  std::size_t open_part_ = 0;
+  std::vector<std::optional<Decimal>> quantiles_;  // by call
+  std::vector<Bytes> lists_;
 
   HeldStrings held_keys_;
-  std::vector<NumberBuilder> exact_results_;
-  std::vector<std::shared_ptr<Column>> real_results_;
+  std::size_t held_bytes_ = 0;
+  std::vector<std::variant<NumberBuilder, TextBuilder, std::shared_ptr<Column>>> results_;
 };
 
 }  // namespace rankfold::detail

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "rankfold/table/operators/aggregate/median.h"
+#include "rankfold/table/operators/aggregate/quantiles.h"
 #include "rankfold/table/operators/operator.h"
 
 namespace rankfold::detail {
@@ -109,23 +109,44 @@ void GroupTable::add_in_steps(std::span<const ColumnPtr> keys, std::size_t rows,
   }
 }
 
-void GroupTable::add(std::span<const ColumnPtr> keys, std::span<const ColumnPtr> measures,
-                     std::size_t rows, LocalPairs& out) {
-  if (keys.empty() && layout_.medians == 0) {
-    totals_.counter(group_of(""), 0) += rows;
-    for (std::size_t i = 0; i < measures.size(); ++i)
-      totals_.add_to_one(layout_.measures[i], *measures[i], 0);
-    rows_added_ += rows;
-    return make_room(out);
-  }
-  add_in_steps(keys, rows, out, [&](std::size_t first, Totals::Groups groups) {
+void GroupTable::add(std::span<const ColumnPtr> keys, const Batch& batch, LocalPairs& out) {
+  std::vector<ColumnPtr> measures;
+  for (const auto& measure : layout_.measures)
+    measures.push_back(
+        measure.factors ? nullptr : to_exact(without_dictionary(batch.columns[measure.input])));
+  std::vector<ColumnPtr> texts;
+  for (const auto& extreme : layout_.bytes_extremes)
+    texts.push_back(without_dictionary(batch.columns[extreme.input]));
+
+  const auto add_rows = [&](std::size_t first, Totals::Groups groups) {
     totals_.count(groups, 0);
+    for (std::size_t number = layout_.distinct_inputs.size();
+         const ColumnId input : layout_.counted_inputs)
+      totals_.count_values(groups, ++number, *batch.columns[input], first);
     for (std::size_t i = 0; i < measures.size(); ++i) {
-      totals_.add(layout_.measures[i], *measures[i], first, groups);
-      if (layout_.measures[i].median != TotalsLayout::none)
-        keep_values(layout_.measures[i], *measures[i], first, groups);
+      const TotalsLayout::Measure& measure = layout_.measures[i];
+      if (const auto& factors = measure.factors)
+        totals_.add_products(measure, *measures[(*factors)[0]], *measures[(*factors)[1]], first,
+                             groups);
+      else
+        totals_.add(measure, *measures[i], first, groups);
+      if (measure.median != TotalsLayout::none) keep_values(measure, *measures[i], first, groups);
     }
-  });
+    for (std::size_t i = 0; i < texts.size(); ++i) {
+      for (std::size_t row = 0; row < groups.size(); ++row) {
+        if (!texts[i]->is_null(first + row))
+          totals_.add(layout_.bytes_extremes[i], texts[i]->texts()[first + row], groups[row]);
+      }
+    }
+  };
+  if (!keys.empty() || layout_.medians > 0 || !texts.empty() || !layout_.counted_inputs.empty() ||
+      std::ranges::count(measures, nullptr) > 0)
+    return add_in_steps(keys, batch.rows, out, add_rows);
+  totals_.counter(group_of(""), 0) += batch.rows;
+  for (std::size_t i = 0; i < measures.size(); ++i)
+    totals_.add_to_one(layout_.measures[i], *measures[i], 0);
+  rows_added_ += batch.rows;
+  make_room(out);
 }
 
 void GroupTable::count(std::span<const ColumnPtr> keys, std::span<const std::uint32_t> counters,
@@ -142,7 +163,7 @@ void GroupTable::keep_values(const TotalsLayout::Measure& measure, const Column&
     if (values.is_null(first + i)) continue;
     const auto owner = static_cast<std::uint32_t>(groups[i] * layout_.medians + measure.median);
     const Decimal value = values.decimal_at(first + i);
-    auto real = MedianFinder::as_double(value);
+    auto real = QuantileFinder::as_double(value);
     if (!real && value.is_finite() && compare(Decimal::of(value.to_double()), value) == 0)
       real = value.to_double();
     real ? values_.push_back({*real, owner}) : long_values_.push_back({owner, value});
@@ -213,25 +234,22 @@ void GroupTable::write_groups(std::span<const ColumnPtr> keys, Totals::Groups gr
   const ColumnPtr encoded = keys_.for_records(keys, groups.size());
   for (std::size_t i = 0; i < groups.size(); ++i) {
     const std::string_view key = encoded->texts()[i];
-    key_.clear();
-    if (keys_.hash_bytes() > 0)
-      key_.append_fixed(static_cast<std::uint32_t>(PackedKey::spread_of(key, 1) >> 32U));
-    key_.append(key);
-    if (layout_.medians > 0) key_.append_fixed(std::uint32_t{0});
+    keys_.start_record_key(key_, key);
+    keys_.append_part(key_, 0);
     value_.clear();
     totals_.encode(groups[i], value_);
     out.add_raw(key_.view(), value_.view());
-    if (layout_.medians > 0) write_values(groups[i], out);
+    if (layout_.medians > 0) write_values(key, groups[i], out);
   }
 }
 
-// A record has 0 and some doubles, or else one encoded number.
-void GroupTable::write_values(std::uint32_t group, LocalPairs& out) {
+// See QuantileFinder for the records.
+void GroupTable::write_values(std::string_view key, std::uint32_t group, LocalPairs& out) {
   constexpr std::size_t most_at_once = 4096;
   for (std::size_t median = 0; median < layout_.medians; ++median) {
     const std::size_t owner = group * layout_.medians + median;
-    key_.truncate(key_.size() - keys_.suffix_bytes());
-    append_big_endian(key_, median + 1, keys_.suffix_bytes());
+    keys_.start_record_key(key_, key);
+    keys_.append_part(key_, median + 1);
     for (std::size_t at = owner == 0 ? 0 : ends_[owner - 1]; at < ends_[owner];
          at += most_at_once) {
       value_.clear();

@@ -15,9 +15,7 @@ class GroupTable : Immovable {
   GroupTable(Engine& engine, const GroupKeyCodec& keys, const TotalsLayout& layout,
              std::size_t memory);
 
-  // A column for each key, and one of numbers for each measure.
-  void add(std::span<const ColumnPtr> keys, std::span<const ColumnPtr> measures, std::size_t rows,
-           LocalPairs& out);
+  void add(std::span<const ColumnPtr> keys, const Batch& batch, LocalPairs& out);
   // Adds one to a counter instead, whose number each row gives.
   void count(std::span<const ColumnPtr> keys, std::span<const std::uint32_t> counters,
              LocalPairs& out);
@@ -43,7 +41,7 @@ class GroupTable : Immovable {
   void make_room(LocalPairs& out);
   void order_values(std::size_t groups);
   void write_groups(std::span<const ColumnPtr> keys, Totals::Groups groups, LocalPairs& out);
-  void write_values(std::uint32_t group, LocalPairs& out);
+  void write_values(std::string_view key, std::uint32_t group, LocalPairs& out);
   void clear_totals(std::size_t groups);
 
   const GroupKeyCodec& keys_;

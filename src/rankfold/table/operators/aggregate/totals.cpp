@@ -24,30 +24,53 @@ void Extremes::add_at_other_scale(const Decimal& value) {
     *this = {*low, *high, value.scale, value.scale, true};
 }
 
-TotalsLayout::TotalsLayout(const AggregateNode& node) {
-  using enum Aggregate::Kind;
+TotalsLayout::TotalsLayout(const AggregateNode& node, const Schema& columns) {
+  using enum AggregateNode::AggregateCall::Kind;
   for (const auto& call : node.calls) {
     if (call.kind == distinct) distinct_inputs.push_back(call.input.value());
+    if (call.kind == count && call.input) counted_inputs.push_back(*call.input);
   }
-  bytes = (distinct_inputs.size() + 1) * sizeof(std::uint64_t);
+  bytes = counters() * sizeof(std::uint64_t);
   const auto place = [this](std::size_t& offset, std::size_t size) {
     if (offset != none) return;
     offset = (bytes + alignof(Int128) - 1) / alignof(Int128) * alignof(Int128);
     bytes = offset + size;
   };
   std::map<ColumnId, std::size_t> by_input;
-  for (std::size_t counters = 0; const auto& [kind, input, output] : node.calls) {
-    if (kind == count || kind == distinct) {
-      sources.push_back(kind == count ? 0 : ++counters);
-      continue;
-    }
-    sources.push_back(by_input.try_emplace(input.value(), measures.size()).first->second);
-    if (sources.back() == measures.size()) measures.push_back({input.value()});
-    Measure& measure = measures[sources.back()];
-    if (kind == sum || kind == mean || kind == sd) place(measure.sum, sizeof(DecimalSum));
-    if (kind == sd) place(measure.squares, sizeof(DecimalSum));
+  const auto measure_for = [&](ColumnId input, AggregateNode::AggregateCall::Kind kind) {
+    const std::size_t number = by_input.try_emplace(input, measures.size()).first->second;
+    Measure& measure =
+        number < measures.size() ? measures[number] : measures.emplace_back(Measure{input});
+    if (kind == sum || kind == mean || kind == sd || kind == variance)
+      place(measure.sum, sizeof(DecimalSum));
+    if (kind == sd || kind == variance) place(measure.squares, sizeof(DecimalSum));
     if (kind == min || kind == max) place(measure.extremes, sizeof(Extremes));
-    if (kind == median && measure.median == none) measure.median = medians++;
+    if ((kind == quantile || kind == discrete_quantile) && measure.median == none)
+      measure.median = medians++;
+    return number;
+  };
+  std::array<std::size_t, 2> last_counter{0, distinct_inputs.size()};
+  for (const auto& call : node.calls) {
+    if (call.kind == count || call.kind == distinct) {
+      sources.push_back(call.input ? ++last_counter.at(call.kind == count ? 1 : 0) : 0);
+    } else if (call.kind == list) {
+      sources.push_back(listed_inputs.size());
+      listed_inputs.push_back(call.input.value());
+    } else if (columns[call.input.value()].holds_bytes()) {
+      sources.push_back(bytes_extremes.size());
+      place(bytes_extremes
+                .emplace_back(BytesExtreme{call.input.value(), call.kind == min ? -1 : 1, none})
+                .offset,
+            sizeof(HeldBytes));
+    } else if (call.kind == correlation) {
+      const std::array factors{measure_for(call.input.value(), sd),
+                               measure_for(call.second.value(), sd)};
+      sources.push_back(measures.size());
+      place(measures.emplace_back(Measure{.input = call.input.value(), .factors = factors}).squares,
+            sizeof(DecimalSum));
+    } else {
+      sources.push_back(measure_for(call.input.value(), call.kind));
+    }
   }
 }
 
@@ -65,8 +88,12 @@ void Totals::clear(std::size_t groups) {
       }
     }
   }
+  for (const auto& extreme : layout_.bytes_extremes) {
+    for (std::size_t group = 0; group < groups; ++group)
+      delete[] at<HeldBytes>(group, extreme.offset).data;
+  }
   std::memset(memory_.data(), 0, groups * layout_.bytes);
-  on_heap_ = 0;
+  on_heap_ = held_bytes_ = 0;
 }
 
 void Totals::count(Groups groups, std::size_t number) {
@@ -106,7 +133,7 @@ template <class ValueAt>
   }
   if (measure.squares != TotalsLayout::none) {
     for_each_row(measure.squares, [this](char* total, const Decimal& value) {
-      if (reinterpret_cast<DecimalSum*>(total)->add_square_of(value)) ++on_heap_;
+      if (reinterpret_cast<DecimalSum*>(total)->add_product(value, value)) ++on_heap_;
     });
   }
   if (measure.extremes != TotalsLayout::none)
@@ -125,6 +152,37 @@ template <class ValueAt>
            [digits = values.integers().data(), scale = values.scale](std::size_t row) {
              return Decimal{digits[row], scale};
            });
+}
+
+void Totals::count_values(Groups groups, std::size_t number, const Column& values,
+                          std::size_t first) {
+  for (std::size_t i = 0; i < groups.size(); ++i)
+    counter(groups[i], number) += values.is_null(first + i) ? 0U : 1U;
+}
+
+void Totals::add_products(const TotalsLayout::Measure& measure, const Column& x, const Column& y,
+                          std::size_t first, Groups groups) {
+  for (std::size_t i = 0; i < groups.size(); ++i) {
+    if (x.is_null(first + i)) continue;
+    if (at<DecimalSum>(groups[i], measure.squares)
+            .add_product(x.decimal_at(first + i), y.decimal_at(first + i)))
+      ++on_heap_;
+  }
+}
+
+void Totals::add(const TotalsLayout::BytesExtreme& extreme, std::string_view bytes,
+                 std::size_t group) {
+  constexpr std::size_t step = 32;  // so that one of about the same size needs no new allocation
+  auto& held = at<HeldBytes>(group, extreme.offset);
+  if (held.data != nullptr && (extreme.sign < 0 ? bytes >= held.view() : bytes <= held.view()))
+    return;
+  if (held.data == nullptr || bytes.size() / step != held.size / step) {
+    const auto room_for = [](std::size_t size) { return (size / step + 1) * step; };
+    held_bytes_ +=
+        room_for(bytes.size()) + 16 - (held.data != nullptr ? room_for(held.size) + 16 : 0);
+    delete[] std::exchange(held.data, new char[room_for(bytes.size())]);
+  }
+  held.size = bytes.copy(held.data, bytes.size());
 }
 
 void Totals::add_to_one(const TotalsLayout::Measure& measure, const Column& values,
@@ -151,8 +209,13 @@ void Totals::add_to_one(const TotalsLayout::Measure& measure, const Column& valu
 }
 
 void Totals::encode(std::size_t group, Bytes& out) const {
-  for (std::size_t number = 0; number <= layout_.distinct_inputs.size(); ++number)
+  for (std::size_t number = 0; number < layout_.counters(); ++number)
     out.append_varint(counter(group, number));
+  for (const auto& extreme : layout_.bytes_extremes) {
+    const auto& held = at<HeldBytes>(group, extreme.offset);
+    out.append_varint(held.data != nullptr ? held.size + 1 : 0);
+    out.append(held.view());
+  }
   for (const auto& measure : layout_.measures) {
     if (measure.sum != TotalsLayout::none) {
       out.append_varint(at<DecimalSum>(group, measure.sum).terms);
@@ -170,8 +233,14 @@ void Totals::encode(std::size_t group, Bytes& out) const {
 }
 
 void Totals::add_encoded(const char* bytes, std::size_t group, std::span<std::uint64_t> terms) {
-  for (std::size_t number = 0; number <= layout_.distinct_inputs.size(); ++number)
+  for (std::size_t number = 0; number < layout_.counters(); ++number)
     counter(group, number) += get_varint(bytes);
+  for (const auto& extreme : layout_.bytes_extremes) {
+    if (*bytes == null_tag)
+      ++bytes;
+    else
+      add(extreme, take_encoded_bytes(bytes), group);
+  }
   for (std::size_t i = 0; i < layout_.measures.size(); ++i) {
     const auto& measure = layout_.measures[i];
     if (measure.sum != TotalsLayout::none) terms[i] += get_varint(bytes);

@@ -29,6 +29,13 @@ struct Extremes {
   void add_at_other_scale(const Decimal& value);
 };
 
+// The least or the greatest of some byte strings, on the heap.
+struct HeldBytes {
+  char* data;  // null if there has been none
+  std::size_t size;
+  std::string_view view() const { return {data, size}; }
+};
+
 // Where each lies in a group's bytes.
 struct TotalsLayout {
   static constexpr std::size_t none = SIZE_MAX;
@@ -38,14 +45,28 @@ struct TotalsLayout {
     std::size_t sum = none;
     std::size_t squares = none;
     std::size_t extremes = none;
-    std::size_t median = none;  // its number among the medians, whose values are kept elsewhere
+    std::size_t median =
+        none;  // its number among those with quantiles, whose values are kept elsewhere
+    // `squares` are then the products of these two measures.
+    std::optional<std::array<std::size_t, 2>> factors = std::nullopt;
+  };
+  struct BytesExtreme {
+    ColumnId input;
+    int sign;  // of a better one's comparison
+    std::size_t offset;
   };
 
-  explicit TotalsLayout(const AggregateNode& node);
+  TotalsLayout(const AggregateNode& node, const Schema& columns);
 
-  ColumnIds distinct_inputs;  // the counter of the rows comes first, and then one for each of these
+  // The counter of the rows comes first, and then one for each of these.
+  ColumnIds distinct_inputs;
+  ColumnIds counted_inputs;
+  std::size_t counters() const { return 1 + distinct_inputs.size() + counted_inputs.size(); }
+  std::vector<BytesExtreme> bytes_extremes;
+  ColumnIds listed_inputs;
   std::vector<Measure> measures;
-  std::vector<std::size_t> sources;  // for each call, a counter or a measure
+  std::vector<std::size_t>
+      sources;  // for each call, its place among the counters or the others of its kind
   std::size_t medians = 0;
   std::size_t bytes = 0;
 };
@@ -57,10 +78,12 @@ class Totals : Immovable {
 
   Totals(Pool& pool, const TotalsLayout& layout, std::size_t groups)
       : pool_(pool), layout_(layout), memory_(pool, groups * layout.bytes) {}
-  ~Totals() { clear(on_heap_ > 0 ? capacity() : 0); }
+  ~Totals() { clear(on_heap_ + held_bytes_ > 0 ? capacity() : 0); }
 
   std::size_t capacity() const { return memory_.size() / layout_.bytes; }
-  std::size_t bytes() const { return memory_.size() + on_heap_ * DecimalSum::most_heap_bytes; }
+  std::size_t bytes() const {
+    return memory_.size() + on_heap_ * DecimalSum::most_heap_bytes + held_bytes_;
+  }
   void grow(std::size_t groups);
   void clear(std::size_t groups);
 
@@ -76,6 +99,10 @@ class Totals : Immovable {
   void count(Groups groups, std::size_t number);
   void add(const TotalsLayout::Measure& measure, const Column& values, std::size_t first,
            Groups groups);
+  void count_values(Groups groups, std::size_t number, const Column& values, std::size_t first);
+  void add_products(const TotalsLayout::Measure& measure, const Column& x, const Column& y,
+                    std::size_t first, Groups groups);
+  void add(const TotalsLayout::BytesExtreme& extreme, std::string_view bytes, std::size_t group);
   void add_to_one(const TotalsLayout::Measure& measure, const Column& values, std::size_t group);
 
   void encode(std::size_t group, Bytes& out) const;
@@ -91,6 +118,7 @@ class Totals : Immovable {
   const TotalsLayout& layout_;
   Array<char> memory_;
   std::size_t on_heap_ = 0;
+  std::size_t held_bytes_ = 0;
 };
 
 }  // namespace rankfold::detail
