@@ -6,8 +6,8 @@ std::vector<rankfold::Command> jobs::all() {
     for (const Command& command : of_kind) commands.emplace_back(command).kind = kind;
   };
   add("Text", {wordcount(), search(), dedup(), tdm(), cooccur(), contexts(), compare(), authors()});
-  add("Table", {group(), filter(), sort(), join(), distinct(), sample(), count(), histogram(),
-                topk(), traffic(), dot(), extract(), describe()});
+  add("Table", {sql(), group(), filter(), sort(), join(), distinct(), sample(), count(),
+                histogram(), topk(), traffic(), dot(), extract(), describe()});
   add("Graph", {pagerank(), paths(), components(), communities(), triangles(), degrees(), graph()});
   add("Hadoop", {streaming_command()});
   return commands;

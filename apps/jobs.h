@@ -16,6 +16,7 @@ Command search();
 Command tdm();
 Command dedup();
 Command describe();
+Command sql();
 Command group();
 Command filter();
 Command sort();

@@ -7,7 +7,7 @@ from launch import INPUTS, failure, output
 def test_jobs_are_listed_by_kind():
     kinds = re.findall(r"^(\w+) jobs:\n((?:  .*\n)+)", output("--help"), re.MULTILINE)
     assert [(kind, jobs.split()[0]) for kind, jobs in kinds] == [
-        ("Text", "wordcount"), ("Table", "group"), ("Graph", "pagerank"), ("Hadoop", "streaming")]
+        ("Text", "wordcount"), ("Table", "sql"), ("Graph", "pagerank"), ("Hadoop", "streaming")]
 
 
 def test_a_jobs_own_options_come_first():

@@ -243,10 +243,24 @@ struct Chains {
   }
 };
 
+struct Queried {
+  static constexpr About about{"query", "Goes on from a query with a table's operations"};
+
+  void declare(Options& /*options*/) {}
+  static void run(Job& job) {
+    job.sql("SELECT k, count(*) AS n, sum(y) AS y FROM input WHERE k >= $least GROUP BY k",
+            {.parameters = {{"least", "0"}}})
+        .with_column("y", "2 * y")
+        .with_column("even", "n % 2 = 0")
+        .where("k > 0")
+        .write(job.output());
+  }
+};
+
 }  // namespace
 
 int main(int argc, char** argv) {
   return run(argc, argv,
              {command<Fault>(), command<Crowd>(), command<OwnN>(), command<Who>(),
-              command<Rounds>(), command<Chains>()});
+              command<Rounds>(), command<Chains>(), command<Queried>()});
 }

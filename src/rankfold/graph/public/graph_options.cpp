@@ -10,16 +10,16 @@ namespace rankfold {
 void GraphSource::declare(Options& options) {
   using Kind = GraphFormat::Kind;
   const auto set_format = [this](const std::string& name) {
-    using Table = TableFormat::Kind;
-    const std::map<std::string, std::pair<Kind, Table>> formats{
-        {"edges", {Kind::edges, Table::recognized}},
-        {"adjacency", {Kind::adjacency, Table::recognized}},
-        {"wex", {Kind::wex, Table::recognized}},
-        {"mediawiki", {Kind::mediawiki, Table::recognized}},
-        {"csv", {Kind::edges, Table::csv}},
-        {"tsv", {Kind::edges, Table::tsv}},
-        {"jsonl", {Kind::edges, Table::jsonl}},
-        {"parquet", {Kind::edges, Table::parquet}}};
+    using TableKinds = TableFormat::Kind;
+    const std::map<std::string, std::pair<Kind, TableKinds>> formats{
+        {"edges", {Kind::edges, TableKinds::recognized}},
+        {"adjacency", {Kind::adjacency, TableKinds::recognized}},
+        {"wex", {Kind::wex, TableKinds::recognized}},
+        {"mediawiki", {Kind::mediawiki, TableKinds::recognized}},
+        {"csv", {Kind::edges, TableKinds::csv}},
+        {"tsv", {Kind::edges, TableKinds::tsv}},
+        {"jsonl", {Kind::edges, TableKinds::jsonl}},
+        {"parquet", {Kind::edges, TableKinds::parquet}}};
     if (!formats.contains(name))
       throw UsageError(excerpt(name) +
                        " is not one of edges|adjacency|wex|mediawiki|csv|tsv|jsonl|parquet");

@@ -23,6 +23,9 @@ class JobState;
 using detail::Engine;
 using detail::Input;
 
+class Table;
+struct SqlOptions;
+
 // One run of a job. The same code runs on every rank, and every rank must call the collective
 // functions, here and on sources and datasets, in the same order.
 class Job : Immovable {
@@ -108,6 +111,10 @@ class Job : Immovable {
   }
   template <class Items>
   void from_ranks(const Items&& temporary) = delete;
+
+  // Collective. The result of a query, in which `input` names the command line's inputs.
+  Table sql(const std::string& query);
+  Table sql(const std::string& query, const SqlOptions& options);
 
   Terms terms(const Analysis& analysis);  // collective, since it may read stop words
 

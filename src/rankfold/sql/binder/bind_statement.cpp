@@ -1,0 +1,142 @@
+// Binds VALUES and the set operations, whose columns take a type that holds all their values.
+
+#include "rankfold/sql/binder/bind_statement.h"
+
+#include <fmt/format.h>
+
+#include "rankfold/base/public/sizes.h"
+#include "rankfold/sql/binder/group_binder.h"
+
+namespace rankfold::detail {
+namespace {
+
+Relation without_table(const BindingContext& context, PlanNode source) {
+  Relation rows(context.catalog, std::move(source), {});
+  rows.zone = context.inputs.zone();
+  return rows;
+}
+
+Expr column_for(Catalog& catalog, std::string name, ColumnSpec spec, std::vector<Expr> values) {
+  spec.name = std::move(name);
+  return catalog.add_result_of(call("either", std::move(values), std::move(spec)));
+}
+
+Relation bind_values(const Statement& list, const BindingContext& context) {
+  Relation rows = without_table(context, {ValuesNode{list.rows.size()}});
+  RowsBinder binder(context.catalog, rows);
+  std::vector<Expr> columns;
+  for (std::size_t place = 0; place < list.rows[0].size(); ++place) {
+    std::vector<Expr> values;
+    for (const Statement::Nodes& row : list.rows) {
+      refuse_fields(row[place]);
+      values.push_back(binder.bind(row[place]));
+    }
+    const ColumnSpec spec =
+        list.rows[0][place].place.guard([&] { return binder.common_spec(values); });
+    for (Expr& value : values) value = binder.converted(std::move(value), spec);
+    columns.push_back(column_for(context.catalog, fmt::format("col{}", place), spec, {}));
+    std::get<ValuesNode>(rows.node.step)
+        .columns.emplace_back(columns.back().column, std::move(values));
+  }
+  rows.set_columns(std::move(columns));
+  return rows;
+}
+
+// With `numbers_inputs`, a last column tells which input a row is from.
+Relation union_of(const Statement& operation, const BindingContext& context, bool numbers_inputs) {
+  std::vector<Relation> inputs;
+  std::vector<std::vector<Expr>> given;
+  for (const StatementPtr& input : operation.inputs) {
+    Relation rows = bind_statement(*input, context);
+    if (!given.empty() && rows.columns().size() + (numbers_inputs ? 1 : 0) != given[0].size())
+      input->place.refuse(fmt::format("this has {}, and the first has {}",
+                                      show_count(rows.columns().size(), "column"),
+                                      inputs[0].columns().size()));
+    given.push_back(rows.columns());
+    if (numbers_inputs) given.back().push_back(constant(std::ssize(inputs)));
+    inputs.push_back(std::move(rows));
+  }
+  UnionNode all{{}, std::vector<ColumnIds>(inputs.size())};
+  std::vector<Expr> columns;
+  for (std::size_t place = 0; place < given[0].size(); ++place) {
+    std::vector<Expr> values;
+    for (const std::vector<Expr>& of_input : given) values.push_back(of_input[place]);
+    const ColumnSpec spec = operation.place.guard(
+        [&] { return RowsBinder(context.catalog, inputs[0]).common_spec(values); });
+    for (std::size_t i = 0; i < inputs.size(); ++i) {
+      RowsBinder binder(context.catalog, inputs[i]);
+      values[i] = binder.compute(binder.converted(values[i], spec));
+      all.of_inputs[i].push_back(values[i].column);
+    }
+    all.columns.push_back(
+        columns.emplace_back(column_for(context.catalog, given[0][place].spec.name, spec, values))
+            .column);
+  }
+  Relation rows = without_table(context, {std::move(all)});
+  for (Relation& input : inputs) {
+    rows.node.inputs.push_back(std::move(input.node));
+    rows.bytes_of_input += input.bytes_of_input;
+  }
+  rows.set_columns(std::move(columns));
+  return rows;
+}
+
+Relation bind_set_operation(const Statement& operation, const BindingContext& context) {
+  using enum Statement::Kind;
+  const bool compares = operation.kind == intersect || operation.kind == except;
+  Relation rows = union_of(operation, context, compares);
+  RowsBinder binder(context.catalog, rows);
+  std::vector<Expr> columns = rows.columns();
+  if (operation.kind == union_distinct) keep_distinct(binder, columns);
+  if (!compares) return rows;
+
+  const Expr input = columns.back();
+  columns.pop_back();
+  GroupBinder groups(binder, columns);
+  const auto kind =
+      operation.kind == except ? GroupBinder::CallKind::max : GroupBinder::CallKind::distinct;
+  const Expr found = groups.add(kind, input, input.spec);
+  groups.finish();
+  rows.add_node(FilterNode{binder.comparison(
+      "=", found, constant(operation.kind == except ? 0 : std::ssize(operation.inputs)))});
+  for (std::size_t i = 0; i < columns.size(); ++i) columns[i] = groups.key(i);
+  rows.set_columns(std::move(columns));
+  return rows;
+}
+
+}  // namespace
+
+void keep_distinct(RowsBinder& binder, std::span<const Expr> keys) {
+  KeyParts key;
+  for (const Expr& given : keys) {
+    const Expr value = binder.group_key(given);
+    key.push_back(binder.compute(value.spec.holds_bytes() ? KeyExprs{.texts = value}
+                                                          : KeyExprs{.values = value}));
+  }
+  binder.rows.add_node(DistinctNode{std::move(key)});
+  binder.rows.is_stored = true;
+}
+
+Relation bind_statement(const Statement& statement, const BindingContext& context) {
+  Relation rows = statement.kind == Statement::Kind::select ? bind_select(statement, context)
+                  : statement.kind == Statement::Kind::values
+                      ? bind_values(statement, context)
+                      : bind_set_operation(statement, context);
+  rows.is_of_query = true;
+  return rows;
+}
+
+Input* streamed_input_of(const Statement& statement, const QueryInputs& inputs) {
+  bool holds_rows = !statement.from || statement.is_distinct || statement.groups_by_all ||
+                    !statement.groups.empty() || statement.having || !statement.order.empty() ||
+                    statement.limit || statement.offset;
+  statement.for_each_node([&](const ParsedExpression& node) {
+    holds_rows |= node.clause("over") != nullptr || node.is_call("random") ||
+                  function_of_kind(node, Function::Kind::aggregate) != nullptr;
+  });
+  if (holds_rows) return nullptr;
+  return statement.from->query ? streamed_input_of(*statement.from->query, inputs)
+                               : inputs.of(*statement.from).input;
+}
+
+}  // namespace rankfold::detail

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "rankfold/job/public/job.h"
+#include "rankfold/sql/parser/statement.h"
+#include "rankfold/sql/public/sql_options.h"
+
+namespace rankfold::detail {
+
+// The inputs that a query names, each opened once and known to be a table or a corpus.
+class QueryInputs : Immovable {
+ public:
+  struct QueryInput {
+    Input* input;
+    TextFormat format;
+    bool is_corpus;
+  };
+
+  QueryInputs(Job& job, SqlOptions options, const Statement& root);  // collective
+
+  const QueryInput& of(const TableReference& table) const { return by_reference_.at(&table); }
+  const std::string& zone() const { return options_.format.table.zone; }
+
+ private:
+  void open_all(const Statement& statement, bool names_text);
+  Input& open(const TableReference& table);
+
+  Job& job_;
+  SqlOptions options_;
+  std::map<std::vector<std::string>, Input*> by_paths_;
+  std::map<const TableReference*, QueryInput> by_reference_;
+};
+
+// Those of tables and of corpora together, which read() takes too.
+void declare_read_options(Options& options, TextFormat& format);
+
+}  // namespace rankfold::detail
