@@ -3,6 +3,7 @@
 import datetime
 import io
 import random
+import re
 import tomllib
 from decimal import Decimal
 from pathlib import Path
@@ -30,6 +31,20 @@ def conditions():
             b"m not in (1, 2e0, '9')", b"day < timestamp '2024-04-30 00:00:00.001+02:00'",
             b"day >= date '2024-05-01'", b"land like 'N_%' and chr !~ '(?i)^[xy]$'",
             b"n <> m or chr != 'it''s'", b"chr > 2 and land = true"]
+
+
+def queries():
+    """Those of the tests, about the fuzzer's own columns."""
+    names = {"pay": "n", "id": "m", "name": "land", "team": "chr", "seen": "day", "hired": "day"}
+    text = "".join(path.read_text() for path in sorted(ROOT.glob("tests/sql/cases/*.sql")))
+    text = re.sub(r"\w+", lambda word: names.get(word[0], word[0]), text.replace("«", ""))
+    signatures = re.findall(r"^\| `(\w+\(.*?\))`", (ROOT / "docs/sql-functions.md").read_text(), re.M)
+    for kind, value in {r" = [^,)]*|[][]|, \.\.\.": "", "'\\w+'": "'day'", r"\btext\b": "land",
+                        r"\b(number|float|value|any)\b": "n", "integer": "-2",
+                        r"\b(time|instant)\b": "day", r"\blist\b": "[m, 1]"}.items():
+        signatures = [re.sub(kind, value, signature) for signature in signatures]
+    return [query.encode() for query in [*re.findall("^(?:SELECT|FROM|WITH) .*", text, re.M),
+                                         *("SELECT " + call for call in signatures)]]
 
 
 def parquet_files():
@@ -62,7 +77,8 @@ def parquet_files():
 
 
 TARGETS = {"tables": sample_files, "graphs": sample_files, "documents": sample_files,
-           "cells": cells, "expressions": conditions, "parquet": parquet_files}
+           "cells": cells, "expressions": conditions, "queries": queries,
+           "parquet": parquet_files}
 
 
 def seeds(target):

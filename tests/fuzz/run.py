@@ -14,7 +14,7 @@ from corpus import ROOT, TARGETS, seeds, write_corpus
 BUILD = Path(os.environ["RANKFOLD_BUILD"])
 PREFIX = os.environ["CONDA_PREFIX"]
 WORK = BUILD / "fuzz"
-PARSERS = r"unity_(arrow|base|columns|formats)[-_]|/text/(scan|unicode)\.cpp"
+PARSERS = r"unity_(arrow|base|columns|expression|formats)[-_]|/text/(scan|unicode)\.cpp"
 COMPILER = [os.environ["RANKFOLD_CLANG"], "-std=c++20", "-O1", "-g1", "-w", "-D_GLIBCXX_ASSERTIONS",
             "-fsanitize=fuzzer,address,undefined", "-fno-sanitize-recover=all"]
 

@@ -18,6 +18,7 @@
 #include "rankfold/formats/graph/edge_list.h"
 #include "rankfold/formats/graph/matrix_market.h"
 #include "rankfold/formats/memory_shard_reader.h"
+#include "rankfold/sql/parser/statement.h"
 #include "support/sample_table.h"
 
 namespace fuzz {
@@ -159,7 +160,19 @@ inline void expressions(Case given) {
     const auto dropped = table.rows_where("not (" + condition + ")");
     if (std::ranges::find_first_of(kept, dropped) != kept.end())
       throw std::logic_error("a row meets a condition and its negation");
-  } catch (const UsageError&) {
+  } catch (const Error&) {
+    return;
+  }
+}
+
+// The bytes are a query. Each of its expressions that binds is worked out for a few rows.
+inline void queries(Case given) {
+  SampleTable table = sample_table();
+  try {
+    const StatementPtr query = parse_statement(std::string(given.bytes), {{"p", "1"}});
+    for (const SelectItem& item : query->items) table.evaluate(item.value);
+    if (query->where) table.evaluate(*query->where);
+  } catch (const Error&) {
     return;
   }
 }
@@ -204,7 +217,7 @@ inline void parquet(Case given) {
 }
 
 inline const std::map<std::string, void (*)(Case)> targets{
-    {"tables", tables}, {"graphs", graphs},           {"documents", documents},
-    {"cells", cells},   {"expressions", expressions}, {"parquet", parquet}};
+    {"tables", tables},           {"graphs", graphs},   {"documents", documents}, {"cells", cells},
+    {"expressions", expressions}, {"queries", queries}, {"parquet", parquet}};
 
 }  // namespace fuzz
