@@ -68,6 +68,16 @@ TEST_CASE("counts of cells do not depend on the batches or on the first guess") 
   }
 }
 
+TEST_CASE("addresses are words, unless their dots could separate thousands") {
+  for (const char* cell :
+       {"1.2.3.4", "10.200.100.20", "1.234.567.890", "123.456.789.012", "0.123.456.789",
+        "1234.567.8.901", "1.2.2024", "1.2.3.4.5", "1.2.3.x", "...1234"}) {
+    CAPTURE(cell);
+    CHECK(counts_of({cell}).counts == counts_of({cell}, Family::number).counts);
+  }
+  CHECK(inferred({"10.0.0.1"}).type.id == TypeId::text);
+}
+
 TEST_CASE("two types widen to one that holds both") {
   CHECK(common_type(Type::integer(), Type::decimal(3, 2)) == Type::decimal(19, 2));
   CHECK(common_type(Type::decimal(36, 2), Type::decimal(2, 30)) == Type::real());

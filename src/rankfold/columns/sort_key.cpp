@@ -122,23 +122,47 @@ void append_how_written(Bytes& out, std::string_view cell, const Decimal& value)
   KeyWriter(out).visit(cell);
 }
 
-bool is_plain_integers(const KeyColumn& column) {
+// The commonest keys of all: texts, ids, and times in seconds.
+bool is_plain(const KeyColumn& column) {
+  if (column.descends) return false;
+  if (!column.values) return column.texts && !column.texts->has_nulls();
   const Column& values = *column.values;
   return values.physical == Physical::int64 && values.scale == 0 && !values.has_nulls() &&
-         !column.descends && !column.keeps_texts &&
+         !column.keeps_texts &&
          std::ranges::all_of(values.integers(), [](std::int64_t value) { return value >= 0; });
 }
 
-// The commonest key of all: an id, or a time in seconds.
-ColumnPtr keys_of_integers(const Column& values) {
-  const auto keys = std::make_shared<Column>(Physical::bytes, values.size());
-  char* to = keys->own_bytes.room(10 * values.size());
-  for (std::size_t row = 0; row < values.size(); ++row) {
-    const auto whole = static_cast<std::uint64_t>(values.integers()[row]);
-    const auto length = static_cast<std::size_t>(std::bit_width(whole) + 7) / 8;
-    *to = static_cast<char>(small_number + length);
-    *put_big_endian(to + 1, whole, length) = 0;
-    keys->values<std::string_view>()[row] = {std::exchange(to, to + length + 2), length + 2};
+// Nothing if a text needs escapes.
+ColumnPtr keys_of_plain_columns(std::span<const KeyColumn> columns, std::size_t rows) {
+  std::vector<std::pair<const std::uint64_t*, const std::string_view*>> arrays;
+  std::size_t most = 10 * rows * columns.size();
+  for (const KeyColumn& column : columns) {
+    if (column.values) {
+      arrays.emplace_back(column.values->values<std::uint64_t>().data(), nullptr);
+      continue;
+    }
+    arrays.emplace_back(nullptr, column.texts->texts().data());
+    for (const std::string_view text : column.texts->texts()) most += text.size();
+  }
+  const auto keys = std::make_shared<Column>(Physical::bytes, rows);
+  char* to = keys->own_bytes.room(most);
+  for (std::size_t row = 0; std::string_view & key : keys->values<std::string_view>()) {
+    const char* const start = to;
+    for (const auto& [integers, texts] : arrays) {
+      if (integers != nullptr) {
+        const auto length = static_cast<std::size_t>(std::bit_width(integers[row]) + 7) / 8;
+        *to = static_cast<char>(small_number + length);
+        to = put_big_endian(to + 1, integers[row], length);
+      } else {
+        const std::string_view text = texts[row];
+        *to = static_cast<char>(text_key);
+        if (!copy_unless_any(to + 1, text, [](SixteenBytes c) { return c <= 1; })) return nullptr;
+        to += 1 + text.size();
+      }
+      *to++ = 0;
+    }
+    key = {start, to};
+    ++row;
   }
   return keys;
 }
@@ -245,9 +269,9 @@ Decimal number_of_sort_key(std::string_view key) {
 }
 
 [[gnu::flatten]] ColumnPtr sort_keys(std::span<const KeyColumn> columns, std::size_t rows) {
-  if (const KeyColumn* const first = columns.data();
-      columns.size() == 1 && first->values && is_plain_integers(*first))
-    return keys_of_integers(*first->values);
+  if (ColumnPtr plain =
+          std::ranges::all_of(columns, is_plain) ? keys_of_plain_columns(columns, rows) : nullptr)
+    return plain;
   TextBuilder keys(rows);
   for (std::size_t row = 0; row < rows; ++row) {
     keys.add_written([&](Bytes& out) {

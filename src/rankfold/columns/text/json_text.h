@@ -17,17 +17,20 @@ namespace rankfold::detail {
 // Sixteen bytes, for tests of all at once. A comparison gives 0xff where it holds.
 using SixteenBytes [[gnu::vector_size(16)]] = unsigned char;
 
-// The place of the first that holds 0xff, or else 16.
-[[gnu::always_inline]] inline std::size_t first_set_in(auto results) {
+// A bit for each that holds 0xff.
+[[gnu::always_inline]] inline unsigned bits_set_in(auto results) {
 #if defined(__SSE2__)
-  const auto bits = static_cast<unsigned>(_mm_movemask_epi8(std::bit_cast<__m128i>(results)));
-  return static_cast<std::size_t>(std::countr_zero(bits | 1U << 16U));
+  return static_cast<unsigned>(_mm_movemask_epi8(std::bit_cast<__m128i>(results)));
 #else
-  const auto words = std::bit_cast<TwoWords>(results);
-  return static_cast<std::size_t>(words[0] != 0 ? std::countr_zero(words[0])
-                                                : 64 + std::countr_zero(words[1])) /
-         8;
+  const TwoWords bits =
+      (std::bit_cast<TwoWords>(results) & 0x8040201008040201) * 0x0101010101010101;
+  return static_cast<unsigned>(bits[0] >> 56U | bits[1] >> 56U << 8U);
 #endif
+}
+
+// The place of the first of those, or else 16.
+[[gnu::always_inline]] inline std::size_t first_set_in(auto results) {
+  return static_cast<std::size_t>(std::countr_zero(bits_set_in(results) | 1U << 16U));
 }
 
 // The place of the first byte in the text that passes `test`, or else the text's size.

@@ -21,7 +21,7 @@ struct PlainNumber {
 bool parse_long_plain(std::string_view text, char mark, PlainNumber& number);  // of any length
 
 // A minus, and up to 18 digits with perhaps `mark` between two of them. A mark of 0 allows none.
-// With up to eight digits on each side, no branch depends on the sign or on how many there are.
+// With up to eight digits on each side, the only branch is whether there is a fraction.
 [[gnu::always_inline]] inline bool parse_plain(std::string_view text, char mark,
                                                PlainNumber& number) {
   const auto slowly = [&] {
@@ -47,17 +47,18 @@ bool parse_long_plain(std::string_view text, char mark, PlainNumber& number);  /
   const std::size_t size = text.size() - sign;
   const std::uint64_t before = digits_at(at);
   const std::size_t whole = std::min(count_of(before), size);
-  const std::uint64_t after = digits_at(at + whole + 1);
-  const std::size_t scale = size - whole - (whole < size ? 1 : 0);
-  const bool has_fraction = (at[whole] == mark) & (mark != 0) & (scale - 1 < count_of(after));
-  if (!((whole > 0) & ((whole == size) | has_fraction))) [[unlikely]]
-    return size > 8 && whole > 0 && slowly();
-  const std::uint64_t digits =
-      value_of(before, whole) * static_cast<std::uint64_t>(powers_of_ten[scale]) +
-      value_of(after, scale);
+  std::uint64_t digits = value_of(before, whole);
+  std::size_t scale = 0;
+  if (whole < size) {
+    const std::uint64_t after = digits_at(at + whole + 1);
+    scale = size - whole - 1;
+    if (!((at[whole] == mark) & (mark != 0) & (scale - 1 < count_of(after)))) [[unlikely]]
+      return size > 8 && whole > 0 && slowly();
+    digits = digits * static_cast<std::uint64_t>(powers_of_ten[scale]) + value_of(after, scale);
+  }
   number = {static_cast<std::int64_t>((digits ^ (0 - sign)) + sign),
             static_cast<std::uint32_t>(scale), static_cast<std::uint32_t>(whole)};
-  return true;
+  return whole > 0;
 }
 
 // As in 007. `text` is what parse_plain() took.

@@ -43,6 +43,17 @@ namespace {
          (cell.size() > 9 && !starts_with_date_name(cell));
 }
 
+// Digits and three dots, as in 10.0.0.1, unless the dots could separate thousands.
+[[gnu::always_inline]] inline bool is_plainly_address(std::string_view cell) {
+  if (cell.size() < 7 || cell.size() > 15) return false;
+  const auto bytes = std::bit_cast<SixteenBytes>(load_short(cell));
+  const unsigned all = (1U << cell.size()) - 1;
+  const unsigned dots = bits_set_in(bytes == '.') & all;
+  const unsigned digits = bits_set_in((bytes >= '0') & (bytes <= '9')) & all;
+  return ((dots | digits) == all) & (std::popcount(dots) == 3) &
+         (dots << (16 - cell.size()) != 0x1110);
+}
+
 // Versions and addresses, some of which would pass for dates.
 bool is_dotted_name(std::string_view cell) {
   const auto dots = std::ranges::count(cell, '.');
@@ -204,7 +215,7 @@ void CellCounts::add_json(std::string_view value, const CellParser& parser) {
     });
   } else {
     const std::uint64_t added = add_strings([is_open = !parser.pattern()](std::string_view cell) {
-      return is_open && is_plainly_word(cell);
+      return is_open && (is_plainly_word(cell) || is_plainly_address(cell));
     });
     counts[words] += added;
   }
