@@ -80,6 +80,13 @@ class PackedKey {
            (low_ == other.low_ || (is_long() && same_copies(copy(), other.copy())));
   }
 
+  [[gnu::always_inline]] void prefetch_copy() const {
+    const char* const start =
+        std::bit_cast<const char*>(is_long() ? low_ : std::bit_cast<std::uint64_t>(this));
+    __builtin_prefetch(start);
+    __builtin_prefetch(start + copy_header + longest_inline);
+  }
+
   // The value of one to eight digits without a leading zero; else UINT32_MAX.
   std::uint32_t as_number() const {
     const std::uint64_t size = (high_ >> 56) - 1;

@@ -36,7 +36,10 @@ class KeyBatch {
   template <class Table, class Visit>
   [[gnu::always_inline]] void look_up(Table& table, Visit visit) {
     constexpr std::size_t ahead = 176;
+    constexpr std::size_t copies_ahead = 16;
     const std::size_t count = std::exchange(size_, 0);
+    // A long key costs a second miss, which is worth a look only if they are common.
+    const std::size_t with_copies = long_keys_.size() > 4 * count ? count : 0;
     const auto probe = table.probe();
     std::array<std::size_t, Capacity> homes;
     // Hashing fills the time in which earlier slots are on their way.
@@ -46,6 +49,8 @@ class KeyBatch {
     for (std::size_t i = 0; i < std::min(count, ahead); ++i) fetch(i);
     for (std::size_t i = 0; i < count; ++i) {
       if (Capacity > ahead && i + ahead < count) fetch(i + ahead);
+      if (Capacity > copies_ahead && i + copies_ahead < with_copies)
+        probe.key_at(homes[i + copies_ahead]).prefetch_copy();
       visit(i, keys_[i], probe.find(keys_[i], homes[i]));
     }
     forget_long_keys();

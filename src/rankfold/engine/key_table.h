@@ -37,6 +37,7 @@ class KeyTable : Immovable {
       __builtin_prefetch(&slots_[home]);
       __builtin_prefetch(reinterpret_cast<char*>(&slots_[home]) + 2 * sizeof(KeySlot) - 1);
     }
+    const PackedKey& key_at(std::size_t home) const { return slots_[home].key; }
     // The key's slot, or the empty one where it belongs.
     [[gnu::always_inline]] KeySlot& find(const PackedKey& key, std::size_t home) const {
       if (slots_[home].key.same_words(key)) [[likely]]

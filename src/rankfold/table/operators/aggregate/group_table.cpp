@@ -132,12 +132,8 @@ void GroupTable::add(std::span<const ColumnPtr> keys, const Batch& batch, LocalP
         totals_.add(measure, *measures[i], first, groups);
       if (measure.median != TotalsLayout::none) keep_values(measure, *measures[i], first, groups);
     }
-    for (std::size_t i = 0; i < texts.size(); ++i) {
-      for (std::size_t row = 0; row < groups.size(); ++row) {
-        if (!texts[i]->is_null(first + row))
-          totals_.add(layout_.bytes_extremes[i], texts[i]->texts()[first + row], groups[row]);
-      }
-    }
+    for (std::size_t i = 0; i < texts.size(); ++i)
+      totals_.add(layout_.bytes_extremes[i], *texts[i], first, groups);
   };
   if (!keys.empty() || layout_.medians > 0 || !texts.empty() || !layout_.counted_inputs.empty() ||
       std::ranges::count(measures, nullptr) > 0)

@@ -176,13 +176,22 @@ void Totals::add(const TotalsLayout::BytesExtreme& extreme, std::string_view byt
   auto& held = at<HeldBytes>(group, extreme.offset);
   if (held.data != nullptr && (extreme.sign < 0 ? bytes >= held.view() : bytes <= held.view()))
     return;
-  if (held.data == nullptr || bytes.size() / step != held.size / step) {
-    const auto room_for = [](std::size_t size) { return (size / step + 1) * step; };
-    held_bytes_ +=
-        room_for(bytes.size()) + 16 - (held.data != nullptr ? room_for(held.size) + 16 : 0);
-    delete[] std::exchange(held.data, new char[room_for(bytes.size())]);
+  if (bytes.size() >= held.capacity) {
+    const auto capacity = narrow<std::uint32_t>((bytes.size() / step + 1) * step);
+    held_bytes_ += capacity - held.capacity + (held.data == nullptr ? 16 : 0);
+    delete[] std::exchange(held.data, new char[capacity]);
+    held.capacity = capacity;
   }
-  held.size = bytes.copy(held.data, bytes.size());
+  held.size = static_cast<std::uint32_t>(bytes.copy(held.data, bytes.size()));
+}
+
+void Totals::add(const TotalsLayout::BytesExtreme& extreme, const Column& texts, std::size_t first,
+                 Groups groups) {
+  for (const std::uint32_t group : groups)
+    __builtin_prefetch(at<HeldBytes>(group, extreme.offset).data);
+  for (std::size_t i = 0; i < groups.size(); ++i) {
+    if (!texts.is_null(first + i)) add(extreme, texts.texts()[first + i], groups[i]);
+  }
 }
 
 void Totals::add_to_one(const TotalsLayout::Measure& measure, const Column& values,

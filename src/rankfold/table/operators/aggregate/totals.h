@@ -32,7 +32,8 @@ struct Extremes {
 // The least or the greatest of some byte strings, on the heap.
 struct HeldBytes {
   char* data;  // null if there has been none
-  std::size_t size;
+  std::uint32_t size;
+  std::uint32_t capacity;
   std::string_view view() const { return {data, size}; }
 };
 
@@ -102,7 +103,8 @@ class Totals : Immovable {
   void count_values(Groups groups, std::size_t number, const Column& values, std::size_t first);
   void add_products(const TotalsLayout::Measure& measure, const Column& x, const Column& y,
                     std::size_t first, Groups groups);
-  void add(const TotalsLayout::BytesExtreme& extreme, std::string_view bytes, std::size_t group);
+  void add(const TotalsLayout::BytesExtreme& extreme, const Column& texts, std::size_t first,
+           Groups groups);
   void add_to_one(const TotalsLayout::Measure& measure, const Column& values, std::size_t group);
 
   void encode(std::size_t group, Bytes& out) const;
@@ -110,6 +112,7 @@ class Totals : Immovable {
   void add_encoded(const char* at, std::size_t group, std::span<std::uint64_t> terms);
 
  private:
+  void add(const TotalsLayout::BytesExtreme& extreme, std::string_view bytes, std::size_t group);
   template <class ValueAt>
   void add_each(const TotalsLayout::Measure& measure, const Column& values, std::size_t first,
                 Groups groups, ValueAt value_at);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <deque>
+#include <vector>
 
 #include "rankfold/columns/column.h"
 #include "rankfold/engine/engine.h"
@@ -38,7 +38,7 @@ class PartitionTopFilter : Immovable {
   Lease lease_;
   KeyTable<Contenders> table_;
   KeyBatch<batch_size> waiting_;
-  std::deque<std::uint64_t> heaps_;
+  std::vector<std::uint64_t> heaps_;
 };
 
 }  // namespace rankfold::detail
