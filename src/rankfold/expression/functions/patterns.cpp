@@ -5,6 +5,7 @@
 
 #include "rankfold/base/public/strings.h"
 #include "rankfold/expression/functions/kernels.h"
+#include "rankfold/expression/functions/recent_results.h"
 #include "rankfold/expression/functions/row_wise.h"
 
 namespace rankfold::detail {
@@ -89,50 +90,49 @@ Kernel like_kernel(const Expr& call) {
     return row_wise(
         [pieces](std::string_view text, std::string_view) { return has_pieces(text, pieces); });
   }
-  return memoized(call, row_wise([escape, compiled = CompiledPattern("s"), last = std::string(),
-                                  expression = std::string()](std::string_view text,
-                                                              std::string_view pattern) mutable {
-                    if (pattern != last)
-                      expression = expression_for_like(pattern, escape), last = pattern;
-                    return RE2::FullMatch(piece_of(text), compiled.of(expression));
-                  }));
+  return row_wise(
+      [escape, compiled = CompiledPattern("s"), last = std::string(), expression = std::string()](
+          std::string_view text, std::string_view pattern) mutable {
+        if (pattern != last) expression = expression_for_like(pattern, escape), last = pattern;
+        return RE2::FullMatch(piece_of(text), compiled.of(expression));
+      });
 }
 
 Kernel regexp_matches_kernel(const Expr& call) {
-  return memoized(call, row_wise([compiled = CompiledPattern(call)](
-                                     std::string_view text, std::string_view pattern) mutable {
-                    return RE2::PartialMatch(piece_of(text), compiled.of(pattern));
-                  }));
+  return row_wise(
+      [compiled = CompiledPattern(call)](std::string_view text, std::string_view pattern) mutable {
+        return RE2::PartialMatch(piece_of(text), compiled.of(pattern));
+      });
 }
 
 Kernel regexp_extract_kernel(const Expr& call) {
-  return memoized(
-      call,
-      row_wise([compiled = CompiledPattern(call)](std::string_view text, std::string_view pattern,
-                                                  std::int64_t group) mutable -> std::string_view {
-        std::array<re2::StringPiece, 10> groups;
-        if (group < 0 || group > 9) throw BadRecord("regexp_extract takes a group from 0 to 9");
-        const bool is_found =
-            compiled.of(pattern).Match(piece_of(text), 0, text.size(), RE2::UNANCHORED,
-                                       groups.data(), static_cast<int>(group) + 1);
-        const re2::StringPiece found = groups.at(static_cast<std::size_t>(group));
-        return is_found && !found.empty() ? std::string_view(found.data(), found.size()) : "";
-      }));
+  auto extract = [compiled = CompiledPattern(call)](Bytes& out, std::string_view text,
+                                                    std::string_view pattern,
+                                                    std::int64_t group) mutable {
+    if (group < 0 || group > 9) throw BadRecord("regexp_extract takes a group from 0 to 9");
+    std::array<re2::StringPiece, 10> groups;
+    const re2::StringPiece& found = groups.at(static_cast<std::size_t>(group));
+    const bool is_found =
+        compiled.of(pattern).Match(piece_of(text), 0, text.size(), RE2::UNANCHORED, groups.data(),
+                                   static_cast<int>(group) + 1);
+    if (is_found && !found.empty()) out.append({found.data(), found.size()});
+  };
+  return memoized<std::string_view, std::int64_t>(call, std::move(extract));
 }
 
 Kernel regexp_replace_kernel(const Expr& call) {
   const bool is_global = call.arguments.back().text().find('g') != npos;
-  return memoized(call,
-                  row_wise([is_global, compiled = CompiledPattern(call), changed = std::string()](
-                               Bytes& out, std::string_view text, std::string_view pattern,
-                               std::string_view replacement) mutable {
-                    changed = text;
-                    if (is_global)
-                      RE2::GlobalReplace(&changed, compiled.of(pattern), piece_of(replacement));
-                    else
-                      RE2::Replace(&changed, compiled.of(pattern), piece_of(replacement));
-                    out.append(changed);
-                  }));
+  auto replace = [is_global, compiled = CompiledPattern(call), changed = std::string()](
+                     Bytes& out, std::string_view text, std::string_view pattern,
+                     std::string_view replacement) mutable {
+    changed = text;
+    if (is_global)
+      RE2::GlobalReplace(&changed, compiled.of(pattern), piece_of(replacement));
+    else
+      RE2::Replace(&changed, compiled.of(pattern), piece_of(replacement));
+    out.append(changed);
+  };
+  return memoized<std::string_view, std::string_view>(call, std::move(replace));
 }
 
 }  // namespace rankfold::detail

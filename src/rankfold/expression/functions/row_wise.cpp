@@ -1,9 +1,5 @@
 #include "rankfold/expression/functions/row_wise.h"
 
-#include <unordered_map>
-
-#include "rankfold/columns/row_codec.h"
-
 namespace rankfold::detail {
 
 void add_nulls_of(KernelArguments arguments, Column& results) {
@@ -32,7 +28,5 @@ void refuse_text_bytes(std::size_t rows) {
   if (rows > 1) throw BatchTooLarge{};
   throw Error("a function's result may have 256 MiB");
 }
-
-Kernel memoized(const Expr& /*call*/, Kernel kernel) { return kernel; }
 
 }  // namespace rankfold::detail

@@ -146,8 +146,4 @@ constexpr auto each(Lambda /*lambda*/) {
   return +[](const Expr& /*call*/) { return row_wise(Lambda{}); };
 }
 
-// For a costly kernel of one text and some constants. It is asked about each text once, for as long
-// as texts repeat.
-Kernel memoized(const Expr& call, Kernel kernel);
-
 }  // namespace rankfold::detail

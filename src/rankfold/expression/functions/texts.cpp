@@ -10,6 +10,7 @@
 #include "rankfold/columns/nested.h"
 #include "rankfold/columns/text/json_text.h"
 #include "rankfold/expression/functions/kernels.h"
+#include "rankfold/expression/functions/recent_results.h"
 #include "rankfold/expression/functions/row_wise.h"
 #include "rankfold/text/analyzer.h"
 #include "rankfold/text/public/words.h"
@@ -101,14 +102,15 @@ void append_replaced(Bytes& out, std::string_view text, std::string_view from,
 Kernel case_kernel(const Expr& call) {
   return row_wise([is_lower = call.function == "lower", changed = std::string()](
                       Bytes& out, std::string_view text) mutable {
-    char* to = out.room(text.size());
-    const char first = is_lower ? 'A' : 'a';
-    char seen = 0;
-    for (const char c : text) {
-      seen |= c;
-      *to++ = static_cast<char>(c ^ (static_cast<unsigned char>(c - first) < 26 ? 0x20 : 0));
+    char* const to = out.room(text.size());
+    const unsigned char first = is_lower ? 'A' : 'a';
+    for (std::size_t at = 0;; at += 16) {
+      if (at >= text.size()) return out.end_at(to + text.size());
+      const std::string_view some = text.substr(at, 16);
+      const auto bytes = std::bit_cast<SixteenBytes>(load_short(some));
+      if (first_set_in(bytes > 127) < some.size()) break;
+      store(to + at, bytes ^ (std::bit_cast<SixteenBytes>(bytes - first < 26) & 0x20));
     }
-    if (is_ascii(seen)) return out.end_at(to);
     require_utf8(text);
     is_lower ? lower_case(text, changed) : upper_case(text, changed);
     out.append(changed);
@@ -200,11 +202,11 @@ Kernel words_kernel(const Expr& /*call*/) {
 }
 
 Kernel stem_kernel(const Expr& call) {
-  return memoized(call, row_wise([stemmer = make_stemmer(std::string(call.arguments[1].text()))](
-                                     Bytes& out, std::string_view word) {
-                    require_utf8(word);
-                    out.append(stemmer(std::string(word)));
-                  }));
+  return memoized(call, [stemmer = make_stemmer(std::string(call.arguments[1].text()))](
+                            Bytes& out, std::string_view word) {
+    require_utf8(word);
+    out.append(stemmer(std::string(word)));
+  });
 }
 
 }  // namespace rankfold::detail

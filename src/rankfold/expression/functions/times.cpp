@@ -179,15 +179,13 @@ Kernel strftime_kernel(const Expr& call) {
 
 Kernel strptime_kernel(const Expr& call) {
   const std::string format(call.arguments[1].text());
-  return memoized(
-      call, row_wise([pattern = TimePattern(format), format,
-                      is_tried = call.ignores_faults](std::string_view text) {
-        const auto time = pattern.read(text);
-        if (!time && !is_tried)
-          throw BadRecord(excerpt(text) + " is not a time in the format " + excerpt(format));
-        return time ? std::optional(Decimal{time->in_seconds().floor_at_scale(6), 6})
-                    : std::nullopt;
-      }));
+  return row_wise([pattern = TimePattern(format), format,
+                   is_tried = call.ignores_faults](std::string_view text) {
+    const auto time = pattern.read(text);
+    if (!time && !is_tried)
+      throw BadRecord(excerpt(text) + " is not a time in the format " + excerpt(format));
+    return time ? std::optional(Decimal{time->in_seconds().floor_at_scale(6), 6}) : std::nullopt;
+  });
 }
 
 }  // namespace rankfold::detail
