@@ -3,7 +3,8 @@
 They stay clear of the differences that the manual lists. So a sum of floats is never compared or
 grouped, and floats and times are not cast to text. They also avoid three faults of DuckDB 1.5, for
 which own.sql has the right answers: round() wraps around at 64 bits, 9.50 does not fit its
-DECIMAL(2, 1), and a RANGE with two equal edges misses rows.
+DECIMAL(2, 1), and a RANGE misses rows where its edges are equal, as two on one side of infinity
+are.
 """
 import datetime
 import math
@@ -194,7 +195,7 @@ class QueryMaker:
         partition = f"PARTITION BY {keys} " if keys else ""
         total = f"{partition}ORDER BY {self.total_order()}"
         tied = f"{partition}ORDER BY {self.key()}{self.direction()}"
-        column, offsets = self.pick([("n", [0, 2, 9]), ("d", [0.25, 1, 5]), ("f", [0.5, 2]),
+        column, offsets = self.pick([("n", [0, 2, 9]), ("d", [0.25, 1, 5]), ("f", [0.5]),
                                      ("at_", ["INTERVAL 1 HOUR", "INTERVAL 9 DAY"])])
         ranged = f"{partition}ORDER BY {column}{self.direction()}{self.frame('RANGE', offsets)}"
         framed = total + self.frame("ROWS", [0, 1, 3, 20])

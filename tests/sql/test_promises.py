@@ -5,6 +5,7 @@ import json
 import os
 import pty
 import random
+import re
 import statistics
 import subprocess
 from collections import Counter, defaultdict
@@ -85,6 +86,18 @@ def test_what_exceeds_the_budget_spills_and_is_spread():
         statistics.median(xs), xs[1_349_999], 1_499_999, len(set(xs)), len(set(xs)), len(lines)]
 
 
+def test_remembered_results_belong_to_their_text_and_call():
+    draw = random.Random(1).randrange
+    texts = [f"{'p' * draw(2) * draw(130)}{draw(50_000)}/x" for _ in range(150_000)]
+    write("t.csv", "path,pattern\n" + "".join(
+        f"{text},[{n % 3}-5]\n" for n, text in enumerate(texts)))
+    found = output("sql", "SELECT regexp_replace(path, '[0-4]', '#'), regexp_replace(path, '[0-4]',"
+                   " '#', 'g'), regexp_replace(path, pattern, '') FROM 't.csv'")
+    assert rows(found)[1:] == [
+        [re.sub("[0-4]", "#", text, count=1), re.sub("[0-4]", "#", text),
+         re.sub(f"[{n % 3}-5]", "", text, count=1)] for n, text in enumerate(texts)]
+
+
 def test_long_results_of_functions_stay_within_the_budget():
     numbers(3000)
     figures = report("sql", "SELECT sum(length(lpad(note, 100000, 'ab'))) FROM 't.csv' WHERE "
@@ -147,6 +160,13 @@ def test_a_limit_needs_no_later_row():
 def test_a_late_cell_changes_the_type_of_all(late, query, answer):
     write("t.csv", "id,a\n" + "".join(f"{n},1\n" for n in range(150_000)) + f"150000,{late}\n")
     assert output("sql", query, ranks=3).split("\n")[1:-1] == answer
+
+
+def test_a_name_in_the_query_shows_that_a_doubtful_row_is_a_header():
+    write("t.csv", "path,pattern\n12/x,[1-5]\npp33/x,[2-5]\n")
+    assert output("sql", "FROM 't.csv' WHERE path > 'a'") == "path\tpattern\npp33/x\t[2-5]\n"
+    for query in ("FROM 't.csv'", "SELECT count(*) FROM 't.csv'", "SELECT column1 FROM 't.csv'"):
+        assert "--header" in failure("sql", query)
 
 
 def test_parameters_are_values():
@@ -219,6 +239,17 @@ def test_results_keep_their_types_in_parquet():
         "timestamp[us, tz=UTC]", "date32[day]", "duration[us]", "bool", "int64"]
     assert rows(output("sql", "SELECT total * n, unnest(prices), span FROM 'out.parquet' LIMIT 1"))[
         1:] == [["5.250", "1.5", "1-00:00:00"]]
+
+
+@needs_parquet
+def test_a_limit_reads_only_the_start_of_parquet():
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+    pq.write_table(pa.table({"n": range(3_000_000)}), "t.parquet", row_group_size=50_000)
+    figures = report("sql", "SELECT n + 1 FROM 't.parquet' WHERE n % 2 = 1 LIMIT 3", "-o", "out",
+                     ranks=2)
+    assert integers(Path("out").read_text()) == [[2], [4], [6]]
+    assert figures["operators"][-1]["rows"] < 50_000
 
 
 def test_a_terminal_gets_an_aligned_table():

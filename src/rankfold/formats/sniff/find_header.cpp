@@ -66,6 +66,7 @@ class HeaderFinder {
     if (titles > 0 && is_header(0)) return {0, true};
     if (wanted_.shape == Shape::adjacency) return {0, false};
     if (is_name_above_others(is_unlike_a_name)) return {0, true};
+    if (wanted_.awaits_fields) return {0, false};
     if (wanted_.only_counts_rows && is_name_above_others([&](const std::string& cell) {
           return is_unlike_a_name(cell) ||
                  is_upper(cell[0]) != is_upper(head_.rows[0].cells[0][0]) ||

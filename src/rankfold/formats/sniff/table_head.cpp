@@ -45,6 +45,7 @@ Wanted::Wanted(const ShardReader& shard, const TableRequest& request, std::vecto
       shape(request.shape),
       fields(std::move(in_file)),
       only_counts_rows(request.only_counts_rows),
+      awaits_fields(request.awaits_fields),
       has_chosen_shape(request.has_chosen_shape) {
   if (fields.empty()) fields.push_back({"1"});
   for (std::size_t i = 0, asked = fields.size(); i < asked; ++i) {

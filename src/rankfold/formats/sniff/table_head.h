@@ -32,6 +32,7 @@ struct Wanted {
   std::vector<Field> fields;         // followed by the clocks of those that join two columns
   std::vector<std::size_t> joining;  // those fields
   bool only_counts_rows;
+  bool awaits_fields;
   bool has_chosen_shape;
   bool named = false;
   std::size_t widest = 1;  // how many columns the numbered fields need

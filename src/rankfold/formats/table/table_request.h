@@ -77,7 +77,8 @@ struct TableRequest {
   std::vector<std::string> folder_keys = {};  // of all files, so null where one lacks the folder
   bool lacking_is_null = false;               // a column that a Parquet file does not have
   bool only_counts_rows = false;              // then no bad cell would expose a header read as data
-  bool has_chosen_shape = false;              // by --format
+  bool awaits_fields = false;     // which may yet show that a doubtful first row is a header
+  bool has_chosen_shape = false;  // by --format
 
   // Before a shard's first rows. False passes over them all.
   std::function<bool(SourceBatch&)> wants_shard = [](SourceBatch&) { return true; };

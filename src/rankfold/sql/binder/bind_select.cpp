@@ -70,7 +70,8 @@ FromTable open_files(const Statement& select, const BindingContext& context) {
     rows.bytes_of_input = input->facts().bytes;
     return {std::move(rows), file_name};
   }
-  const std::size_t table = context.open_table({input, {format.table, {}}});
+  const std::size_t table =
+      context.open_table({input, {.format = format.table, .fields = {}, .awaits_fields = true}});
   ColumnNames::choose_fields(catalog.tables[table], select);
   return {{catalog, table, format.table},
           catalog.scanned(table, {0, ScanColumn::Kind::file_name}, {.name = "filename"}),

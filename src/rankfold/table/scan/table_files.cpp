@@ -40,9 +40,7 @@ void TableFiles::set_fields(const std::vector<Field>& fields) {
 }
 
 void TableFiles::choose_fields(const std::vector<Field>& fields, bool has_whole_rows) {
-  if (std::exchange(has_chosen_fields_, true) ||
-      (fields.empty() && has_whole_rows == has_whole_rows_))
-    return;
+  if (!std::exchange(request_.awaits_fields, false)) return;
   const bool had_names = head_.stored.has_names;
   has_whole_rows_ = has_whole_rows;
   set_fields(fields);

@@ -104,7 +104,6 @@ class TableFiles : Immovable {
   std::map<std::string, std::size_t> slots_by_field_;
   FirstLook head_;
   std::vector<std::string> first_names_;
-  bool has_chosen_fields_ = false;
   bool has_seen_all_names_ = false;
   bool has_resolved_ambiguities_ = false;
   std::string wrong_guess_;
