@@ -17,6 +17,7 @@ from corpora import dedup, search
 from graphs import graphs, pagerank
 from harness import Contender, children_of, digest
 from orders import orders, orders_parquet
+from queries import sql, sql_parquet
 from stores import parquet, s3
 from tables import group, join, sort, tables_scale
 
@@ -246,4 +247,4 @@ BENCHMARKS: dict[str, Callable[[Bench], None]] = {
     one.__name__: one for one in (
         wordcount, keys, json_count, tiny, memory, pagerank, graphs, streaming, analysis, search,
         dedup, tdm, histogram, traffic, kmeans, slow_rank, packed, checkpoints, group, sort, join,
-        tables_scale, orders, orders_parquet, parquet, s3)}
+        tables_scale, orders, orders_parquet, parquet, s3, sql, sql_parquet)}

@@ -94,6 +94,36 @@ class Generator {
     }
   }
 
+  // A month of a web server's log. Clients, pages and referrers are few and frequent, or many and
+  // rare.
+  void requests(std::uint64_t rows, std::uint64_t clients) {
+    constexpr std::array sections{"products",   "products",      "articles",
+                                  "static/img", "api/v2/orders", "search"};
+    constexpr std::array agents{"Mozilla/5.0 (X11; Linux x86_64) Firefox",
+                                "Mozilla/5.0 (iPhone) Mobile Safari",
+                                "Mozilla/5.0 (Windows NT 10.0; Win64) Chrome", "FinderBot", "curl"};
+    constexpr std::array statuses{200, 200, 200, 200, 200, 200, 200, 304, 304, 404, 302, 500};
+    const auto skewed = [this](std::uint64_t most) {
+      return below(1 + below(1 + below(1 + below(most))));
+    };
+    print("id,time,ip,method,path,status,bytes,millis,referer,agent\n");
+    for (std::uint64_t row = 0; row < rows; ++row) {
+      const std::uint64_t second = row * 30 * 86400 / rows + below(20);
+      const std::uint64_t client = skewed(4 * clients) * 2654435761 % (1U << 24U);
+      const std::array<std::uint64_t, 9> d{
+          below(10),         below(sections.size()), skewed(300'000), below(statuses.size()),
+          skewed(2'000'000), 10 + skewed(400'000),   below(3),        skewed(5000),
+          skewed(500)};
+      print("{},2024-05-{:02} {:02}:{:02}:{:02},10.{}.{}.{},{},/{}/{},{},{},{}.{},", row + 1,
+            1 + second / 86400, second / 3600 % 24, second / 60 % 60, second % 60, client >> 16U,
+            client >> 8U & 255U, client & 255U, d[0] == 0 ? "POST" : "GET", sections.at(d[1]), d[2],
+            statuses.at(d[3]), d[4], d[5] / 10, d[5] % 10);
+      if (d[6] > 0)
+        print("https://{}site{}.example/post/{}", d[7] % 2 == 0 ? "www." : "", d[7], d[8]);
+      print(",{}/{}.0\n", agents.at(client % agents.size()), 90 + client % 41);
+    }
+  }
+
   // A row for each of `rows` keys, to join with; the keys are 1 and so on, shuffled by `stride`.
   void keyed(std::uint64_t rows, std::uint64_t stride) {
     print("id,label,v4\n");
@@ -181,8 +211,9 @@ int main(int argc, char** argv) {
        {Kind{"words", &Generator::words}, Kind{"rmat", &Generator::rmat<false>},
         Kind{"weighted", &Generator::rmat<true>}, Kind{"citations", &Generator::citations},
         Kind{"log", &Generator::log}, Kind{"groups", &Generator::groups},
-        Kind{"keyed", &Generator::keyed}, Kind{"orders", &Generator::orders},
-        Kind{"customers", &Generator::customers}, Kind{"readings", &Generator::candidates}}) {
+        Kind{"requests", &Generator::requests}, Kind{"keyed", &Generator::keyed},
+        Kind{"orders", &Generator::orders}, Kind{"customers", &Generator::customers},
+        Kind{"readings", &Generator::candidates}}) {
     if (argc != 4 || name != argv[1]) continue;
     (generator.*make)(std::strtoull(argv[2], nullptr, 10), std::strtoull(argv[3], nullptr, 10));
     return generator.flush() ? 0 : 1;
@@ -191,7 +222,7 @@ int main(int argc, char** argv) {
       "usage: generate words COUNT DISTINCT | rmat|weighted SCALE DEGREE | citations ROWS PATENTS "
       "| "
       "log ROWS DAYS | groups ROWS MANY | keyed ROWS STRIDE | orders ROWS CUSTOMERS | "
-      "customers ROWS COUNTRIES | readings ROWS STATIONS\n",
+      "customers ROWS COUNTRIES | readings ROWS STATIONS | requests ROWS CLIENTS\n",
       stderr);
   return 2;
 }
