@@ -113,7 +113,8 @@ RESUMED = {
                "random(1) FROM t",
     "aggregates": "SELECT y % 7, first(note), mode(k), count(DISTINCT x), median(x), list(k)[3] "
                   "FROM t GROUP BY ROLLUP (1)",
-    "sets": "(SELECT x FROM t WHERE y = 1 LIMIT 2) UNION SELECT y FROM t ORDER BY 1 LIMIT 50 OFFSET 1"}
+    "sets": "(SELECT x FROM t WHERE y = 1 LIMIT 2) UNION SELECT y FROM t "
+            "ORDER BY 1 LIMIT 50 OFFSET 1"}
 
 
 @pytest.mark.parametrize("name", RESUMED)
@@ -145,7 +146,8 @@ def test_a_limit_needs_no_later_row():
     assert same_output("sql", "SELECT a + 1 AS b FROM 't.csv' LIMIT 9") == "b\n" + "2\n" * 9
     assert "t.csv:11: " in failure("sql", "SELECT a + 1 FROM 't.csv' LIMIT 10", "-o", "out")
     write("t.csv", "a\n" + "1\n" * 1_200_000 + "2.5\n3\n")
-    assert output("sql", "SELECT a // 2 AS b FROM 't.csv' WHERE a > 1 LIMIT 1", ranks=2) == "b\n1.25\n"
+    assert output("sql", "SELECT a // 2 AS b FROM 't.csv' WHERE a > 1 LIMIT 1",
+                  ranks=2) == "b\n1.25\n"
     with subprocess.Popen(["yes", "1,2"], stdout=subprocess.PIPE) as endless:
         job = start("sql", "SELECT \"2\" AS b FROM '-' LIMIT 2", stdin=endless.stdout,
                     stdout=subprocess.PIPE)
@@ -162,6 +164,13 @@ def test_a_late_cell_changes_the_type_of_all(late, query, answer):
     assert output("sql", query, ranks=3).split("\n")[1:-1] == answer
 
 
+def test_a_column_whose_first_value_comes_late_is_not_taken_for_empty():
+    write("t.csv", "id,a\n" + "".join(f"{n},\n" for n in range(150_000)) + "150000,7\n")
+    for query in ("SELECT sum(a) + max(a + 1) FROM 't.csv'",
+                  "SELECT a + 8 FROM 't.csv' WHERE a * 2 > 1 LIMIT 1"):
+        assert integers(output("sql", query, ranks=3)) == [[15]]
+
+
 def test_a_name_in_the_query_shows_that_a_doubtful_row_is_a_header():
     write("t.csv", "path,pattern\n12/x,[1-5]\npp33/x,[2-5]\n")
     assert output("sql", "FROM 't.csv' WHERE path > 'a'") == "path\tpattern\npp33/x\t[2-5]\n"
@@ -171,7 +180,8 @@ def test_a_name_in_the_query_shows_that_a_doubtful_row_is_a_header():
 
 def test_parameters_are_values():
     write("t.csv", "name,n\nann,1\nx' OR '1'='1,2\nbob,3\n")
-    write("q.sql", "SELECT n * $factor AS n FROM $path\nWHERE name = $who OR n >= $least LIMIT $most")
+    write("q.sql", "SELECT n * $factor AS n FROM $path\n"
+                   "WHERE name = $who OR n >= $least LIMIT $most")
     job = ["sql", "-f", "q.sql", *"--param path=t.csv --param factor=1.5 --param least=3".split()]
     assert output(*job, "--param", "who=x' OR '1'='1", "--param", "most=5") == "n\n3\n4.5\n"
     assert "line 2: " in failure(*job, "--param", "who=", "--param", "most=1; --", status=2)
@@ -182,7 +192,8 @@ def test_limits_of_size():
                          ("SELECT 1" + " + 1" * 500, "500 operations"),
                          ("FROM (" * 101 + "SELECT 1" + ")" * 101, "100 deep"),
                          ("SELECT 1" + " " * (1 << 20), "1 MiB"),
-                         ("SELECT 1 AS a0" + "".join(f", a{n} + a{n} AS a{n + 1}" for n in range(60))
+                         ("SELECT 1 AS a0" + "".join(
+                             f", a{n} + a{n} AS a{n + 1}" for n in range(60))
                           .replace("a0 + a0", "random(1)"), "50,000 parts"),
                          ("WITH t0 AS (SELECT 1)" + "".join(
                              f", t{n + 1} AS (FROM t{n} UNION FROM t{n})" for n in range(40))
@@ -210,7 +221,8 @@ def test_the_plan_and_the_report():
 def test_inputs_and_outputs():
     write("logs/day=2024-05-01/a.csv.gz", gzip.compress(b"n,s\n1,=x\n2,\n"))
     write("logs/day=2024-05-02/b.csv", 'n,s\n3,"a,b"\n')
-    query = "SELECT day + n AS later, s || '' AS s, n > 1 AS big, right(filename, 5) AS file FROM 'logs/'"
+    query = ("SELECT day + n AS later, s || '' AS s, n > 1 AS big, right(filename, 5) AS file "
+             "FROM 'logs/'")
     succeed("sql", query, "-o", "out.csv", ranks=2)
     assert Path("out.csv").read_text() == ("later,s,big,file\n2024-05-02,'=x,false,sv.gz\n"
                                            '2024-05-03,,true,sv.gz\n2024-05-05,"a,b",true,b.csv\n')

@@ -85,6 +85,7 @@ Expr ExpressionBinder::bind_interval(const ParsedExpression& node) {
 }
 
 Expr ExpressionBinder::arithmetic(const std::string& sign, Expr left, Expr right) {
+  if (has_no_values(left) || has_no_values(right)) return null_constant();
   const auto is_open = [](const Expr& side) {
     return side.is_quoted() || (side.is_null() && side.spec.holds_bytes());
   };
@@ -167,7 +168,7 @@ Expr ExpressionBinder::time_arithmetic(const std::string& sign, Expr left, Expr 
   if (a.family() == b.family() && (sign == "-" || (sign == "+" && is_of(left, Family::duration)))) {
     Expr length = operation(sign, std::move(left), std::move(right), interval_spec(scale));
     if (a.id == TypeId::time && b.id == TypeId::interval)
-      return cast_to_time(std::move(length), "time", false);
+      return cast_to_time(length, "time", false);
     if (a.id != TypeId::date || b.id != TypeId::date) return length;
     return operation("//", std::move(length), constant(seconds_in_day), {.type = Type::integer()});
   }

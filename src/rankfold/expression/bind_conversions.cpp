@@ -185,6 +185,11 @@ Expr ExpressionBinder::as_quantity(Expr given) {
   return with_exact_type(as_time(given, ""), given, "");
 }
 
+bool ExpressionBinder::has_no_values(const Expr& given) {
+  return has_no_type(given) ||
+         (given.spec.storage != Storage::native && scope_.likely_family(given) == Family::none);
+}
+
 Expr ExpressionBinder::as_boolean(Expr given) {
   const ColumnSpec truth{.type = {TypeId::boolean}};
   if (given.is_null() || has_no_type(given)) return null_constant(truth);
@@ -225,7 +230,7 @@ Expr ExpressionBinder::bind_cast(const ParsedExpression& node) {
                            : folded(call("text", exprs_of(std::move(given)), {}));
   if (given.spec.type.is_nested()) refuse_type(given, "a value that can be cast");
   if (type.starts_with("time") || type == "date" || type == "interval")
-    return cast_to_time(std::move(given), type, is_tried);
+    return cast_to_time(given, type, is_tried);
   if (type != "boolean")
     return cast_to_number(std::move(given), type, Nodes(node.arguments).subspan(2), is_tried);
   if (scope_.likely_family(given) == Family::number)
@@ -285,7 +290,7 @@ Expr ExpressionBinder::cast_to_number(Expr given, const std::string& type, Nodes
                     std::move(to), is_tried);
 }
 
-Expr ExpressionBinder::cast_to_time(Expr given, const std::string& type, bool is_tried) {
+Expr ExpressionBinder::cast_to_time(const Expr& given, const std::string& type, bool is_tried) {
   const bool is_duration = type == "interval" || type == "time";
   const ColumnSpec to =
       type == "date" ? ColumnSpec{.type = {TypeId::date}}

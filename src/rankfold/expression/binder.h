@@ -57,6 +57,8 @@ class ExpressionBinder {
   Expr as_value(Expr given);  // cells as their type says
   Expr as_number(Expr given);
   Expr as_quantity(Expr given);  // a number, a time or an interval, whichever it seems to be
+  // Such as a column of an empty file. It could be of any type, and so could what is made of it.
+  bool has_no_values(const Expr& given);
   Expr as_boolean(Expr given);
   Expr as_list(Expr given);
   Expr as_item(Expr given);  // with a type that a list can have in Parquet
@@ -80,7 +82,7 @@ class ExpressionBinder {
 
   Expr bind_cast(const ParsedExpression& node);
   Expr cast_to_number(Expr given, const std::string& type, Nodes digits, bool is_tried);
-  Expr cast_to_time(Expr given, const std::string& type, bool is_tried);
+  Expr cast_to_time(const Expr& given, const std::string& type, bool is_tried);
   ColumnSpec spec_of_values(const Expr& given);
   Expr as_time(Expr given, const std::string& zone);
   Expr with_exact_type(Expr times, const Expr& cells, const std::string& zone);

@@ -125,3 +125,24 @@ f	count(*) OVER (ORDER BY f RANGE BETWEEN 0.5 FOLLOWING AND 2 FOLLOWING)
 inf	2
 inf	2
 ====
+SELECT max(seen) - min(seen) > INTERVAL 1 HOUR AS long, epoch(sum(seen - hired)) AS total, count(*) AS n FROM 'nobody.csv'
+----
+long	total	n
+		0
+====
+SELECT id, ended + INTERVAL 1 MONTH AS later, coalesce(ended, '5') + 1 AS six, count(*) OVER (ORDER BY ended RANGE INTERVAL 1 HOUR PRECEDING) AS near FROM 'running.csv'
+----
+id	later	six	near
+1		6	2
+2		6	2
+====
+SELECT count(*) FILTER (WHERE gap IS NULL OR gap > INTERVAL 30 MINUTE) AS visits FROM (SELECT ended - lag(ended) OVER (ORDER BY id) AS gap FROM 'running.csv')
+----
+visits
+2
+====
+SELECT sum(ended) AS total FROM (SELECT ended FROM 'running.csv' UNION ALL SELECT id FROM 'running.csv')
+----
+total
+3
+====

@@ -260,6 +260,7 @@ class SelectBinder : Immovable {
         keys.push_back(item);
     }
     std::vector<Expr> values;
+    values.reserve(keys.size());
     for (const Tree& key : keys) values.push_back(binder_.bind(with_draws(key)));
     GroupBinder groups(binder_, values, select_.rollup);
 

@@ -60,6 +60,7 @@ Relation union_of(const Statement& operation, const BindingContext& context, boo
   std::vector<Expr> columns;
   for (std::size_t place = 0; place < given[0].size(); ++place) {
     std::vector<Expr> values;
+    values.reserve(given.size());
     for (const std::vector<Expr>& of_input : given) values.push_back(of_input[place]);
     const ColumnSpec spec = operation.place.guard(
         [&] { return RowsBinder(context.catalog, inputs[0]).common_spec(values); });

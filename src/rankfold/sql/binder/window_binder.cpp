@@ -75,7 +75,8 @@ WindowNode WindowBinder::window_of(const ParsedExpression& over, WindowCall& fra
   for (const ParsedExpression& item : order) {
     item.place.guard([&] {
       ordered = binder_.bind(item.arguments[0]);
-      if (has_offsets) ordered = binder_.compute(binder_.as_quantity(*ordered));
+      if (has_offsets && !binder_.has_no_values(*ordered))
+        ordered = binder_.compute(binder_.as_quantity(*ordered));
       window.order.push_back(binder_.compute(binder_.order_key(*ordered, item.text)));
     });
   }
@@ -91,7 +92,7 @@ WindowNode WindowBinder::window_of(const ParsedExpression& over, WindowCall& fra
 }
 
 Expr WindowBinder::add(const WindowNode& window, WindowCall call, WindowFunction kind,
-                       const std::optional<Expr>& input, std::optional<ColumnSpec> result,
+                       const std::optional<Expr>& input, const std::optional<ColumnSpec>& result,
                        const Expr* made_of) {
   call.kind = kind;
   if (input) call.input = binder_.compute(*input).column;
@@ -125,6 +126,7 @@ Expr WindowBinder::bind_aggregate(const ParsedExpression& call, const WindowNode
     return binder_.formula("coalesce(a, 0)", {add(window, framed, WindowFunction::sum, ones)});
   }
   if (name == "sum" || name == "avg") {
+    if (binder_.has_no_values(given)) return null_constant();
     const Expr terms = binder_.filtered(binder_.summand(given), call);
     return add(window, framed, name == "sum" ? WindowFunction::sum : WindowFunction::mean, terms,
                RowsBinder::spec_of_sum(terms, name == "avg"));

@@ -27,7 +27,7 @@ class WindowBinder {
                       const WindowCall& framed);
   Expr add(const WindowNode& window, WindowCall call, WindowCall::Kind kind,
            const std::optional<Expr>& input = std::nullopt,
-           std::optional<ColumnSpec> result = std::nullopt, const Expr* made_of = nullptr);
+           const std::optional<ColumnSpec>& result = std::nullopt, const Expr* made_of = nullptr);
 
   RowsBinder& binder_;
   std::vector<WindowNode> nodes_;
