@@ -3,8 +3,8 @@
 They stay clear of the differences that the manual lists. So a sum of floats is never compared or
 grouped, and floats and times are not cast to text. They also avoid three faults of DuckDB 1.5, for
 which own.sql has the right answers: round() wraps around at 64 bits, 9.50 does not fit its
-DECIMAL(2, 1), and a RANGE misses rows where its edges are equal, as two on one side of infinity
-are.
+DECIMAL(2, 1), and a RANGE misses earlier peers if its offset changes nothing, as 0 FOLLOWING does,
+or any beside infinity.
 """
 import datetime
 import math
@@ -25,8 +25,8 @@ def random_table(draw, rows):
     pick, between = draw.choice, draw.randint
 
     def row(number):
-        later = datetime.timedelta(seconds=pick([1, 60, 3600, 86400, 86400 * 400]) * between(-70, 70),
-                                   microseconds=pick([0, 0, 0, 250000, 1]))
+        seconds = pick([1, 60, 3600, 86400, 86400 * 400]) * between(-70, 70)
+        later = datetime.timedelta(seconds=seconds, microseconds=pick([0, 0, 0, 250000, 1]))
         cells = [between(0, 3), between(-9, 20), pick([*EXTREMES, between(-99, 99)]),
                  Decimal(between(-30, 60) * pick([1, 25, 50])).scaleb(-2),
                  pick([math.nan, math.inf, -math.inf, -0.0]) if draw.random() < 0.08
@@ -86,7 +86,8 @@ FORMS = {
         "epoch(<date>)", "epoch(date_trunc('second', <time>) - <date>)"],
     "text": [
         "lower(<text>)", "upper(<text>)", "trim(<text>)", "ltrim(<text>, 'a ')",
-        "rtrim(<text>, <text>)", "substring(<text>, <small>)", "substring(<text>, <small>, <small>)",
+        "rtrim(<text>, <text>)", "substring(<text>, <small>)",
+        "substring(<text>, <small>, <small>)",
         "left(<text>, <small>)", "right(<text>, <small>)", "lpad(<text>, <small>, 'éx')",
         "rpad(<text>, <small>, '.')", "replace(<text>, <text>, <text>)", "(<text> || <text>)",
         "concat(<text>, <integer>, <text>)", "concat_ws(<text>, <text>, <text>)",
@@ -115,7 +116,7 @@ FORMS = {
         "((date_trunc('second', greatest(<time>, DATE '1990-01-01')) AT TIME ZONE <zone>)"
         " AT TIME ZONE 'UTC')",
         "strptime(strftime(<time>, '%d/%m/%Y %H'), '%d/%m/%Y %H')",
-        "try_strptime(<text>, '%Y')"],
+        "try_strptime(<text>, '%Y/%m')"],
 }
 CHOICES = ["CASE WHEN <boolean> THEN <own> ELSE <own> END", "coalesce(<own>, <own>)",
            "CASE <small> WHEN 1 THEN <own> WHEN 2 THEN <own> END", "nullif(<own>, <own>)",
@@ -127,8 +128,9 @@ EXACT_AGGREGATES = [
     "last(<same> ORDER BY <order>)", "any_value(<same> ORDER BY <order>)", "arg_min(<same>, id)",
     "arg_max(<same>, id)", "string_agg(<text>, '|' ORDER BY <order>)"]
 OTHER_AGGREGATES = [
-    "avg(<small>)", "avg(<decimal>)", "avg(DISTINCT <small>)", "sum(f)", "avg(f)", "median(<small>)",
-    "median(g)", "median(date_trunc('second', <time>))", "quantile_cont(<small>, 0.95)",
+    "avg(<small>)", "avg(<decimal>)", "avg(DISTINCT <small>)", "sum(f)", "avg(f)",
+    "median(<small>)", "median(g)", "median(date_trunc('second', <time>))",
+    "quantile_cont(<small>, 0.95)",
     "quantile_cont(n, [0, 0.25, 1])", "stddev(<small>)", "variance(<decimal>)", "corr(id, n)",
     "list(<same> ORDER BY <order>)", "list(DISTINCT k ORDER BY k)"]
 ANY_FRAME = ["count(*)", "count(<same>)", "sum(<integer>)", "sum(<decimal>)", "avg(<small>)",
@@ -195,13 +197,15 @@ class QueryMaker:
         partition = f"PARTITION BY {keys} " if keys else ""
         total = f"{partition}ORDER BY {self.total_order()}"
         tied = f"{partition}ORDER BY {self.key()}{self.direction()}"
-        column, offsets = self.pick([("n", [0, 2, 9]), ("d", [0.25, 1, 5]), ("f", [0.5]),
+        column, offsets = self.pick([("n", [1, 2, 9]), ("d", [0.25, 1, 5]), ("f", [0.5, 2]),
                                      ("at_", ["INTERVAL 1 HOUR", "INTERVAL 9 DAY"])])
-        ranged = f"{partition}ORDER BY {column}{self.direction()}{self.frame('RANGE', offsets)}"
+        around = f" RANGE BETWEEN {self.pick(offsets)} PRECEDING AND {self.pick(offsets)} FOLLOWING"
+        ranged = (f"{partition}ORDER BY {column}{self.direction()}"
+                  + (around if column == "f" else self.frame("RANGE", offsets)))
         framed = total + self.frame("ROWS", [0, 1, 3, 20])
         function, over = self.pick([
             (["row_number()", "ntile(3)", "ntile(50)", "lag(<same>)", "lead(<same>, 2)",
-              "lag(<same>, 7, <same>)", "lead(<same>, -1)"], total),
+              "lag(<text>, 7, <text>)", "lag(d, 3, <small>)", "lead(<same>, -1)"], total),
             (["rank()", "dense_rank()"], tied),
             ([*ANY_FRAME, "first_value(<same>)", "last_value(<same>)"], framed),
             (ANY_FRAME, self.pick([partition, tied, total, tied + self.frame("RANGE", [])])),
@@ -234,7 +238,8 @@ class QueryMaker:
 
     def set_operation(self):
         form = ", ".join(f"<{kind}>" for kind in self.draw.sample(list(FORMS), 2))
-        operators = self.some(lambda: self.pick(["UNION", "UNION ALL", "INTERSECT", "EXCEPT"]), 1, 2)
+        kinds = ["UNION", "UNION ALL", "INTERSECT", "EXCEPT"]
+        operators = self.some(lambda: self.pick(kinds), 1, 2)
         return " ".join(f"{before} SELECT {self.fill(form, 1)} FROM {self.table()}"
                         for before in ["", *operators])
 

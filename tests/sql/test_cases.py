@@ -48,4 +48,5 @@ def test_a_refusal(line):
 
 
 def test_the_manual_lists_the_functions():
-    assert (ROOT / "docs/sql-functions.md").read_text().endswith("\n\n" + output("sql", "--functions"))
+    manual = (ROOT / "docs/sql-functions.md").read_text()
+    assert manual.endswith("\n\n" + output("sql", "--functions"))

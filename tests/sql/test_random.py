@@ -41,7 +41,8 @@ def store(database, rows, form):
 
 def test_random_queries_give_the_rows_that_duckdb_gives():
     duckdb = pytest.importorskip("duckdb", reason="this Python has no DuckDB")
-    database = connect()
+    # It drops a TRY_CAST from some comparisons, and chooses a substring() that differs.
+    database = connect().execute("PRAGMA disable_optimizer")
     outcomes = Counter()
     differences = []
     for number in range(QUERIES):
@@ -52,7 +53,8 @@ def test_random_queries_give_the_rows_that_duckdb_gives():
             table, before = store(database, random_table(draw, rows), form)
         query, is_ordered = QueryMaker(draw).query()
         text = before + (", " + query[5:] if before and query.startswith("WITH") else query)
-        ranks = RANK_COUNTS[number % 4] if number % (1 + QUERIES // 4000) == 0 else 1
+        turn, rest = divmod(number, 1 + QUERIES // 4000)  # in a long run, most are on one rank
+        ranks = 1 if rest else RANK_COUNTS[turn % 4]
         ours = run("sql", text, "--table", table, "--output-format", "jsonl", "-q",
                    "--shard-bytes", "2K", ranks=ranks)
         try:
@@ -60,7 +62,7 @@ def test_random_queries_give_the_rows_that_duckdb_gives():
         except duckdb.Error:
             outcomes["refused by DuckDB"] += 1
             continue
-        # DuckDB's optimizer spares it some operations.
+        # DuckDB has wider types for some operations.
         if ours.returncode == 1 and re.search(b"overflows", ours.stderr):
             outcomes["overflows here alone"] += 1
             continue
