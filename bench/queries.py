@@ -51,8 +51,9 @@ TABLE_JOBS = {"q2": "group --by id1,id2 --sum v1", "q5": "group --by id6 --sum v
 def summary(directory: Path) -> object:
     """Of rows in any order: each column's texts exactly, and its numbers to nine digits."""
     weight = "(1 + hash(#1) % 7)"
-    query = (f"SELECT count(*), sum(if(try_cast(COLUMNS(*) AS DOUBLE) IS NULL, hash(COLUMNS(*), #1),"
-             f" 0)), format('{{:.9g}}', fsum(try_cast(COLUMNS(*) AS DOUBLE) * {weight})) "
+    number = "try_cast(COLUMNS(*) AS DOUBLE)"
+    query = (f"SELECT count(*), sum(if({number} IS NULL, hash(COLUMNS(*), #1), 0)), "
+             f"format('{{:.9g}}', fsum({number} * {weight})) "
              "FROM read_csv('out', delim = '\t', quote = '', header = true, all_varchar = true)")
     return subprocess.check_output([fast_peers() / "duckdb", "-csv", "-noheader", "-c", query],
                                    cwd=directory)

@@ -1,5 +1,6 @@
 """Usage: polars_queries.py TABLE NAME. The queries of queries.py, as Polars' users write them."""
 import sys
+from collections.abc import Callable
 from datetime import timedelta
 
 import polars
@@ -10,7 +11,7 @@ rows = polars.scan_csv(table, schema_overrides={} if name[0] == "q" else {"time"
 count = polars.len()
 day = col("time").dt.date().alias("day")
 gap = col("time").sort().diff()
-queries = {
+queries: dict[str, Callable[[], polars.LazyFrame]] = {
     "q1": lambda: rows.group_by("id1").agg(col("v1").sum()),
     "q2": lambda: rows.group_by("id1", "id2").agg(col("v1").sum()),
     "q3": lambda: rows.group_by("id3").agg(col("v1").sum(), col("v3").mean()),
@@ -37,7 +38,8 @@ queries = {
         col("millis").quantile(share, "linear").alias(str(share)) for share in (0.5, 0.95, 0.99)),
     "top of day": lambda: rows.filter(col("status") == 200).group_by(day, "path").len().sort(
         "len", "path", descending=[True, False]).group_by("day").head(3),
-    "visits": lambda: rows.group_by("ip").agg((gap.is_null() | (gap > timedelta(minutes=30))).sum()),
+    "visits": lambda: rows.group_by("ip").agg(
+        (gap.is_null() | (gap > timedelta(minutes=30))).sum()),
     "bursts": lambda: rows.group_by("ip").agg(
         col("bytes").sort_by("id").rolling_sum(10, min_samples=1).max()),
     "slowest": lambda: rows.filter(col("method") == "GET").sort(

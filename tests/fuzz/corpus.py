@@ -38,7 +38,8 @@ def queries():
     names = {"pay": "n", "id": "m", "name": "land", "team": "chr", "seen": "day", "hired": "day"}
     text = "".join(path.read_text() for path in sorted(ROOT.glob("tests/sql/cases/*.sql")))
     text = re.sub(r"\w+", lambda word: names.get(word[0], word[0]), text.replace("«", ""))
-    signatures = re.findall(r"^\| `(\w+\(.*?\))`", (ROOT / "docs/sql-functions.md").read_text(), re.M)
+    manual = (ROOT / "docs/sql-functions.md").read_text()
+    signatures = re.findall(r"^\| `(\w+\(.*?\))`", manual, re.M)
     for kind, value in {r" = [^,)]*|[][]|, \.\.\.": "", "'\\w+'": "'day'", r"\btext\b": "land",
                         r"\b(number|float|value|any)\b": "n", "integer": "-2",
                         r"\b(time|instant)\b": "day", r"\blist\b": "[m, 1]"}.items():

@@ -269,7 +269,7 @@ ColumnPtr to_floats(const ColumnPtr& numbers) {
 ColumnPtr floor_to_integers(const ColumnPtr& numbers) {
   const std::int32_t scale = numbers->physical == Physical::int64 ? numbers->scale : -1;
   if (scale == 0) return numbers;
-  const auto floors = std::make_shared<Column>(Physical::int64, numbers->size());
+  auto floors = std::make_shared<Column>(Physical::int64, numbers->size());
   const std::span<std::int64_t> whole = floors->values<std::int64_t>();
   floors->add_nulls_of(*numbers);
   // Division by a constant is many times as quick.

@@ -170,7 +170,7 @@ void upper_case(std::string_view text, std::string& upper) {
   upper.clear();
   while (!text.empty()) {
     const char32_t character = take_first(text);
-    append_utf8(upper, character == U'ß' ? U'ẞ' : u_toupper(character));
+    append_utf8(upper, character == U'ß' ? U'ẞ' : u_toupper(static_cast<UChar32>(character)));
   }
 }
 

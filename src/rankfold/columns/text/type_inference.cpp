@@ -50,8 +50,7 @@ namespace {
   const unsigned all = (1U << cell.size()) - 1;
   const unsigned dots = bits_set_in(bytes == '.') & all;
   const unsigned digits = bits_set_in((bytes >= '0') & (bytes <= '9')) & all;
-  return ((dots | digits) == all) & (std::popcount(dots) == 3) &
-         (dots << (16 - cell.size()) != 0x1110);
+  return (dots | digits) == all && std::popcount(dots) == 3 && dots << (16 - cell.size()) != 0x1110;
 }
 
 // Versions and addresses, some of which would pass for dates.
