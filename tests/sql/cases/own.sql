@@ -146,3 +146,8 @@ SELECT sum(ended) AS total FROM (SELECT ended FROM 'running.csv' UNION ALL SELEC
 total
 3
 ====
+SELECT quantile_cont(seen - hired, 0.9) > INTERVAL 1 HOUR AS long, first(seen) - INTERVAL 1 DAY AS eve, quantile_disc(pay, [0.1, 0.9])[1] AS low FROM 'nobody.csv'
+----
+long	eve	low
+		
+====

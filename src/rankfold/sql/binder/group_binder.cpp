@@ -202,9 +202,10 @@ Expr GroupBinder::bind(const ParsedExpression& written) {
                count_spec());
 
   const Expr given = binder_.bind(call.arguments[0]);
-  if ((name == "min" || name == "max" || name == "sum" || name == "avg" || name == "median") &&
-      binder_.has_no_values(given))
-    return null_constant();
+  const bool has_own_type = name == "count" || name == "approx_count_distinct" || name == "list" ||
+                            name == "string_agg" || name == "stddev" || name == "variance" ||
+                            name == "corr" || name.starts_with("bool_");
+  if (!has_own_type && binder_.has_no_values(given)) return null_constant();
   if (name == "min" || name == "max")
     return bind_extreme(name == "min" ? CallKind::min : CallKind::max, given);
   if (name == "bool_and" || name == "bool_or")
