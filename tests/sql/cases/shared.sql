@@ -216,3 +216,29 @@ SELECT DISTINCT filename FROM 'staff.csv'
 filename
 staff.csv
 ====
+SELECT a, b, count(*) AS n FROM (SELECT team AS a, team AS b FROM 'staff.csv') GROUP BY ROLLUP (a, b) ORDER BY ALL
+----
+a	b	n
+north	north	3
+north		3
+south	south	2
+south		2
+		1
+		1
+		6
+====
+SELECT team, remote, count(*) AS n FROM 'staff.csv' GROUP BY ROLLUP (team, remote), team ORDER BY ALL
+----
+team	remote	n
+north	false	1
+north	true	2
+north		3
+north		3
+south	true	1
+south		1
+south		2
+south		2
+	false	1
+		1
+		1
+====

@@ -265,7 +265,11 @@ class SelectBinder : Immovable {
     GroupBinder groups(binder_, values, select_.rollup);
 
     const auto place_of = [&](const Tree& node) {
-      return static_cast<std::size_t>(std::ranges::find(keys, node) - keys.begin());
+      // A key that also follows the ROLLUP is never left out.
+      const auto later = std::find(
+          keys.begin() + static_cast<std::ptrdiff_t>(select_.rollup.second), keys.end(), node);
+      return static_cast<std::size_t>(
+          (later != keys.end() ? later : std::ranges::find(keys, node)) - keys.begin());
     };
     const auto is_key = [&](const Tree& node) {
       return node.kind >= Tree::Kind::call && place_of(node) < keys.size();

@@ -2,12 +2,15 @@
 
 #include "rankfold/sql/binder/rows_binder.h"
 
+#include "rankfold/base/public/strings.h"
+
 namespace rankfold::detail {
 
 ParsedExpression bound_node(Expr expr, TextPlace place) {
   const std::size_t size = expr.size;
+  // Two names for one column are two keys, of which ROLLUP may leave out one.
   return {ParsedExpression::Kind::bound,
-          to_string(expr),
+          (expr.is_column() ? ascii_lower(expr.spec.name) : "") + to_string(expr),
           {},
           std::move(place),
           std::make_shared<const Expr>(std::move(expr)),
