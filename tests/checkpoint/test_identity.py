@@ -20,7 +20,7 @@ JOBS = {
     "sample": f"{TABLE} --size 9", "count": f"{TABLE} --field k", "histogram": f"{TABLE} --field v",
     "topk": f"{TABLE} --field v", "traffic": f"{TABLE} --field at", "dot": f"{TABLE} --fields v,w",
     "extract": f"{TABLE} --fields k,v", "pagerank": f"{EDGES} --iterations 4",
-    "paths": f"{EDGES} --from 1", "graph": EDGES,
+    "paths": f"{EDGES} --from 1", "graph": EDGES, "sql": "-f query",
     **dict.fromkeys(["components", "communities", "triangles", "degrees"], "edges.csv")}
 # By an option's name, or else by that of its value.
 VALUES = {"N": "3", "X": "0.01", "T": "0.9", "D": "0.5", "W": "2", "F": "2", "FILE": "list",
@@ -39,6 +39,7 @@ def inputs(in_empty_directory):
         f"@{n % 3};{n % 7},500;{n % 5};2025-01-0{1 + n % 3}T20:00Z\n" for n in rows))
     write("in/edges.csv", "source;target;w\n" + "".join(
         f"{n % 9};{n * n % 11};{n % 4},500\n" for n in rows))
+    write("in/query", "SELECT k, hour(at) AS h, sum(v) AS v FROM '../in/table.csv' GROUP BY ALL")
     write("in/dblp", "".join(f"p{n}:::a{n % 3}::b:::Title w{n % 5}\n" for n in rows))
     write("in/counts", "".join(f"w{n}\t{n + 1}\n" for n in range(99)))
     write("in/list", "2\nw1\n")
