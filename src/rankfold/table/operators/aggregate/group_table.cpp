@@ -12,7 +12,6 @@
 namespace rankfold::detail {
 namespace {
 
-constexpr std::uint32_t unknown_group = UINT32_MAX;
 constexpr std::size_t bytes_of_median_value = 20;  // while they are put in order
 constexpr std::size_t long_value_counts_as = 5;
 
@@ -39,8 +38,7 @@ GroupTable::GroupTable(Engine& engine, const GroupKeyCodec& keys, const TotalsLa
 }
 
 [[gnu::flatten]] void GroupTable::find_groups(const Column& keys, std::size_t first,
-                                              std::size_t count) {
-  std::uint32_t* groups = groups_.data();
+                                              std::size_t count, std::uint32_t* groups) {
   const auto look_up = [&]() __attribute__((noinline)) {
     std::uint32_t* const found = std::exchange(groups, groups + waiting_.size());
     waiting_.look_up(table_, [&](std::size_t i, const PackedKey& key, auto& slot) {
@@ -64,27 +62,32 @@ std::uint32_t GroupTable::group_of(std::string_view key) {
   return group;
 }
 
-// Each entry of the dictionary is looked up once.
-void GroupTable::find_groups_in_dictionary(const Column& indices, std::size_t first,
-                                           std::size_t count) {
-  const Column& entries = *indices.dictionary;
-  if (dictionary_ != indices.dictionary)
-    groups_in_dictionary_.assign(entries.size() + 1, unknown_group);
-  dictionary_ = indices.dictionary;
-  const std::uint32_t* const index = indices.values<std::uint32_t>().data();
-  const bool has_nulls = indices.has_nulls();
-  for (std::size_t row = first; row < first + count; ++row) {
-    const bool is_null = has_nulls && indices.is_null(row);
-    std::uint32_t& group = groups_in_dictionary_[is_null ? entries.size() : index[row]];
-    if (group == unknown_group) [[unlikely]]
-      group = group_of(is_null ? "" : keys_.key_at(entries, index[row], key_));
-    groups_[row - first] = group;
+ColumnPtr GroupTable::packed(std::span<const ColumnPtr> keys, std::size_t rows) const {
+  return keys_.is_one_text() ? without_dictionary(keys[0]) : keys_.for_table(keys, rows);
+}
+
+void GroupTable::find_groups_directly(std::span<const ColumnPtr> keys, std::size_t first,
+                                      std::size_t count) {
+  std::array<std::uint32_t, most_rows> missed;
+  std::size_t misses = 0;
+  for (std::size_t i = 0; i < count; ++i) {
+    groups_[i] = direct_.group_of(first + i);
+    missed[misses] = static_cast<std::uint32_t>(first + i);
+    misses += groups_[i] == DirectGroups::unknown ? 1U : 0U;
   }
+  if (misses == 0) return;
+  std::vector<ColumnPtr> some;
+  for (const ColumnPtr& key : keys) some.push_back(take(key, {missed.data(), misses}));
+  std::array<std::uint32_t, most_rows> found;
+  find_groups(*packed(some, misses), 0, misses, found.data());
+  for (std::size_t i = 0; i < misses; ++i)
+    groups_[missed[i] - first] = direct_.group_of(missed[i]) = found[i];
 }
 
 void GroupTable::add_in_steps(std::span<const ColumnPtr> keys, std::size_t rows, LocalPairs& out,
                               AddRows add_rows) {
-  ColumnPtr packed;
+  const bool is_direct = rows_to_pass_ == 0 && direct_.start_batch(keys, rows);
+  ColumnPtr of_table;
   for (std::size_t first = 0; first < rows; first += step_) {
     const std::size_t count = std::min(step_, rows - first);
     const Totals::Groups groups(groups_.data(), count);
@@ -100,9 +103,12 @@ void GroupTable::add_in_steps(std::span<const ColumnPtr> keys, std::size_t rows,
       clear_totals(count);
       continue;
     }
-    if (!packed) packed = keys_.is_one_text() ? keys[0] : keys_.for_table(keys, rows);
-    packed->dictionary ? find_groups_in_dictionary(*packed, first, count)
-                       : find_groups(*packed, first, count);
+    if (!is_direct && !of_table) of_table = packed(keys, rows);
+    is_direct ? find_groups_directly(keys, first, count)
+              : find_groups(*of_table, first, count, groups_.data());
+    std::uint32_t changes = 1;
+    for (std::size_t i = 1; i < count; ++i) changes += groups_[i] != groups_[i - 1] ? 1U : 0U;
+    runs_added_ += changes;
     add_rows(first, groups);
     rows_added_ += count;
     make_room(out);
@@ -180,7 +186,9 @@ void GroupTable::make_room(LocalPairs& out) {
 
   // While it is small, even a few repeats show that there are not very many more keys to come.
   const std::size_t repeats = rows_added_ - table_.size();
-  const bool pays = 16 * repeats > rows_added_;
+  // Rows that come in runs need no larger table.
+  const bool pays =
+      16 * (runs_added_ - std::min<std::uint64_t>(runs_added_, table_.size())) > runs_added_;
   if (!is_full && held + 2 * table_.slot_bytes() + 2 * of_totals <= memory_ &&
       (pays || table_.size() < groups_before_judging)) {
     table_.grow();
@@ -211,8 +219,8 @@ void GroupTable::flush(LocalPairs& out) {
   write_some();
   clear_totals(table_.size());
   table_.clear();
-  dictionary_ = nullptr;
-  rows_added_ = 0;
+  direct_.forget();
+  rows_added_ = runs_added_ = 0;
 }
 
 void GroupTable::order_values(std::size_t groups) {

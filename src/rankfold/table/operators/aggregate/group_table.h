@@ -3,6 +3,7 @@
 #include "rankfold/engine/key_batch.h"
 #include "rankfold/engine/key_table.h"
 #include "rankfold/engine/local_pairs.h"
+#include "rankfold/table/operators/aggregate/direct_groups.h"
 #include "rankfold/table/operators/aggregate/group_keys.h"
 #include "rankfold/table/operators/aggregate/totals.h"
 
@@ -33,8 +34,9 @@ class GroupTable : Immovable {
 
   void add_in_steps(std::span<const ColumnPtr> keys, std::size_t rows, LocalPairs& out,
                     AddRows add_rows);
-  void find_groups(const Column& keys, std::size_t first, std::size_t count);
-  void find_groups_in_dictionary(const Column& indices, std::size_t first, std::size_t count);
+  void find_groups(const Column& keys, std::size_t first, std::size_t count, std::uint32_t* groups);
+  void find_groups_directly(std::span<const ColumnPtr> keys, std::size_t first, std::size_t count);
+  ColumnPtr packed(std::span<const ColumnPtr> keys, std::size_t rows) const;
   std::uint32_t group_of(std::string_view key);
   void keep_values(const TotalsLayout::Measure& measure, const Column& values, std::size_t first,
                    Totals::Groups groups);
@@ -55,8 +57,7 @@ class GroupTable : Immovable {
   Totals totals_;
   KeyBatch<most_rows> waiting_;
   std::array<std::uint32_t, most_rows> groups_;
-  ColumnPtr dictionary_;
-  std::vector<std::uint32_t> groups_in_dictionary_;
+  DirectGroups direct_;
 
   std::vector<Value> values_;
   std::vector<std::pair<std::uint32_t, Decimal>> long_values_;
@@ -64,6 +65,7 @@ class GroupTable : Immovable {
   std::vector<std::uint32_t> ends_;  // of each owner's, among those
 
   std::uint64_t rows_added_ = 0;  // since the table was last empty
+  std::uint64_t runs_added_ = 0;  // of rows with one key
   std::uint64_t rows_to_pass_ = 0;
   Bytes key_;
   Bytes value_;
