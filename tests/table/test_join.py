@@ -43,7 +43,7 @@ def test_against_nested_loops(kind):
 
 
 @pytest.mark.parametrize("kind, ranks", zip(KINDS, (5, 3, 2, 1, 3)))
-def test_sides_that_do_not_fit_are_sorted_to_the_same_result(kind, ranks):
+def test_sides_that_do_not_fit_are_partitioned_to_the_same_result(kind, ranks):
     draw = random.Random(3)
     left, right = ([[draw.choice(["", *[str(draw.randrange(150_000))] * 20]), f"{side}{i:030}"]
                     for i in range(130_000)] for side in "ab")
@@ -51,7 +51,7 @@ def test_sides_that_do_not_fit_are_sorted_to_the_same_result(kind, ranks):
                      "--on", "k", "--kind", kind, "--memory", "25M", "-o", "out.csv", ranks=ranks)
     assert Path("out.csv").read_text().splitlines()[1:] == list(
         map(",".join, reference(left, right, kind, (0,))))
-    assert figures["counters"].get("bytes_sorted", 0) > 0 or kind in ("semi", "anti")
+    assert figures["counters"].get("bytes_joined", 0) > 0 or kind in ("semi", "anti")
     assert_within(figures, 25)
 
 
@@ -68,12 +68,12 @@ def test_one_hot_key_on_both_sides(cold_keys):
         expected.encode()).digest()
 
 
-def test_a_small_side_is_not_sorted():
+def test_a_small_side_is_not_partitioned():
     write("large.csv", "k,a\n" + "".join(f"{i},{'x' * 30}\n" for i in range(300_000)))
     write("small.csv", "k,b\n7,y\n")
     for sides in (("large.csv", "small.csv"), ("small.csv", "large.csv")):
         figures = report("join", *sides, "--on", "k", "--memory", "25M", ranks=2)
-        assert figures["counters"].get("bytes_sorted", 0) == 0
+        assert figures["counters"].get("bytes_joined", 0) == 0
         assert figures["counters"]["lines_written"] == 2
 
 

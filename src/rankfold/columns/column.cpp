@@ -142,7 +142,8 @@ ColumnPtr repeated(const ColumnPtr& one_row, std::size_t rows) {
 
 ColumnPtr nulls(Physical physical, std::size_t rows) {
   const auto column = std::make_shared<Column>(physical, rows);
-  for (std::size_t row = 0; row < rows; ++row) clear_row(*column, row);
+  with_element_of(*column, [&]<class T>(T) { std::ranges::fill(column->values<T>(), T{}); });
+  column->set_all_null();
   return column;
 }
 

@@ -63,6 +63,7 @@ class Column {
     validity_[row / 64] &= ~(std::uint64_t{1} << (row % 64));
   }
   void add_nulls_of(const Column& other);
+  void set_all_null() { validity_.assign((size_ + 63) / 64, 0); }
   void clear_under_nulls();
 
   // Any number. A float counts as its shortest decimal form.

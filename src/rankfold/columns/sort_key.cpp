@@ -268,6 +268,18 @@ Decimal number_of_sort_key(std::string_view key) {
   return take_number_key(at);
 }
 
+bool is_key_of_number(std::string_view key) {
+  const auto tag = static_cast<unsigned char>(key[0]);
+  return tag <= not_a_number && tag >= null_key - not_a_number;
+}
+
+std::size_t length_of_first_part(std::string_view key) {
+  if (!is_key_of_number(key)) return key.find('\0') + 1;
+  const char* at = key.data();
+  take_number_key(at);
+  return static_cast<std::size_t>(at - key.data());
+}
+
 [[gnu::flatten]] ColumnPtr sort_keys(std::span<const KeyColumn> columns, std::size_t rows) {
   if (ColumnPtr plain =
           std::ranges::all_of(columns, is_plain) ? keys_of_plain_columns(columns, rows) : nullptr)

@@ -37,6 +37,9 @@ void append_sort_key(Bytes& out, const KeyColumn& column, std::size_t row);
 
 void append_sort_key(Bytes& out, const Decimal& number);
 Decimal number_of_sort_key(std::string_view key);
+// Of the first column in a key that ascends, has no floats, and keeps no texts beside values.
+std::size_t length_of_first_part(std::string_view key);
+bool is_key_of_number(std::string_view key);
 
 // A column with each row's key.
 ColumnPtr sort_keys(std::span<const KeyColumn> columns, std::size_t rows);

@@ -1,32 +1,32 @@
-// The build side of a broadcast hash join. Every rank gets all pairs, so probing needs no
-// communication, but the pairs must fit in each rank's memory.
+// The build side of a hash join: all pairs on every rank for a broadcast join, or one partition.
 
 #include "rankfold/engine/join_index.h"
 
 #include "rankfold/engine/shuffle.h"
 
 namespace rankfold::detail {
-namespace {
-
-constexpr std::size_t index_padding = 32;
-
-}  // namespace
-
 std::uint64_t JoinIndex::bytes_for(LocalPairs& own) {
-  return own.engine().comm.sum(own.bytes() + own.count() * (2 * sizeof(IndexSlot) + sizeof(Link))) +
-         index_padding;
+  return own.engine().comm.sum(own.bytes() + own.count() * bytes_for_each_pair) + padding;
 }
 
 bool JoinIndex::fits(LocalPairs& own) {
   return bytes_for(own) <= own.engine().pool.share(shares::join_index) &&
-         own.engine().comm.sum(own.bytes()) < is_list;
+         own.engine().comm.sum(own.bytes()) <= most_bytes;
 }
 
 JoinIndex::JoinIndex(LocalPairs& own) {
   Engine& engine = own.engine();
   const Phase phase(engine.report, "index");
   copy_from_all(own);
-  const std::uint64_t count = engine.comm.sum(own.count());
+  insert_all(engine, engine.comm.sum(own.count()));
+}
+
+JoinIndex::JoinIndex(Engine& engine, Array<char> pairs, std::uint64_t count)
+    : pairs_(std::move(pairs)) {
+  insert_all(engine, count);
+}
+
+void JoinIndex::insert_all(Engine& engine, std::uint64_t count) {
   // Fewer keys collide in a sparser table, which a small one can afford.
   const bool is_small = pairs_.size() + 8 * count * sizeof(IndexSlot) <
                         std::min(16 * mib, engine.pool.share(shares::join_index) / 8);
@@ -55,7 +55,7 @@ void JoinIndex::copy_from_all(LocalPairs& own) {
   own.scan(Spool::Reader::keep, measurer,
            [&](const EncodedPair& pair) { sizes.back().second += pair.whole.size(); });
   const SegmentPlaces places = place_segments(engine.comm, sizes);
-  pairs_ = Array<char>(engine.pool, places.total + index_padding);
+  pairs_ = Array<char>(engine.pool, places.total + padding);
   const auto deliver = [&](std::string_view items) {
     for (const char* at = items.data(); at < items.data() + items.size();) {
       const std::size_t place = get_varint(at);

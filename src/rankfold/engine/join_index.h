@@ -6,13 +6,19 @@
 
 namespace rankfold::detail {
 
-// All pairs of a dataset on every rank, as a hash table whose keys may repeat.
+// Pairs as a hash table whose keys may repeat.
 class JoinIndex : Immovable {
  public:
-  // All three are collective.
+  static constexpr std::size_t padding = 32;              // after the pairs
+  static constexpr std::size_t bytes_for_each_pair = 24;  // beside its own
+  static constexpr std::size_t most_bytes = (std::size_t{1} << 31U) - 1;
+
+  // These three are collective. Every rank gets all pairs of the dataset.
   static std::uint64_t bytes_for(LocalPairs& own);
   static bool fits(LocalPairs& own);
   explicit JoinIndex(LocalPairs& own);
+
+  JoinIndex(Engine& engine, Array<char> pairs, std::uint64_t count);
 
   bool is_large() const { return pairs_.size() > 2 * mib; }  // for the cache
   bool has_repeated_keys() const { return links_used_ > 0; }
@@ -54,6 +60,7 @@ class JoinIndex : Immovable {
     std::uint32_t place;
     std::uint32_t next;
   };
+  static_assert(bytes_for_each_pair == 2 * sizeof(IndexSlot) + sizeof(Link));
 
   static bool are_equal(std::string_view a, std::string_view b) {
     if (a.size() != b.size() || a.size() > PackedKey::longest_inline) return a == b;
@@ -84,6 +91,7 @@ class JoinIndex : Immovable {
   }
 
   void copy_from_all(LocalPairs& own);
+  void insert_all(Engine& engine, std::uint64_t count);
   void insert(std::uint32_t place, std::uint64_t hash);
 
   Array<char> pairs_;

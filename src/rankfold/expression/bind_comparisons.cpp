@@ -37,14 +37,14 @@ Expr unless_word(Expr comparison, Expr otherwise) {
   return predicate("coalesce", exprs_of(std::move(comparison), std::move(otherwise)));
 }
 
+Expr unknown_truth() { return null_constant({.type = {TypeId::boolean}}); }
+
+}  // namespace
+
 Expr words_of(const Expr& cells) {
   const Expr text = as_text(cells);
   return call("null_if_missing", {text}, text.spec);
 }
-
-Expr unknown_truth() { return null_constant({.type = {TypeId::boolean}}); }
-
-}  // namespace
 
 // It is read as the column's own cells are, or else in the usual way.
 std::optional<Decimal> value_in(std::string_view quoted, Family family, const Locale& locale) {

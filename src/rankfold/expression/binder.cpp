@@ -180,6 +180,8 @@ Expr ExpressionBinder::bind_term(const ParsedExpression& node) {
       if (bound.size > largest_expression) node.place.refuse("an expression may have 50,000 parts");
       return bound;
     }
+    case ParsedKind::subquery:
+      node.place.refuse("a subquery cannot stand here");
     default:
       node.place.refuse("a value is needed here");
   }

@@ -69,6 +69,7 @@ class ExpressionBinder {
   Expr bind_item(Expr nested, Expr index);
   Expr arithmetic(const std::string& sign, Expr left, Expr right);  // bind_arithmetic.cpp
   Expr comparison(std::string sign, Expr left, Expr right);         // bind_comparisons.cpp
+  void check_comparable(const Expr& left, const Expr& right) const;
 
  private:
   using Nodes = std::span<const ParsedExpression>;
@@ -95,7 +96,6 @@ class ExpressionBinder {
   Expr order_with_constant(const std::string& sign, const Expr& left, const Expr& value);
   Expr compare_columns(const std::string& sign, const Expr& left, const Expr& right);
   Expr equals_any(const Expr& left, std::span<const Expr> items);
-  void check_comparable(const Expr& left, const Expr& right) const;
 
   Scope& scope_;
   Grammar grammar_;
@@ -110,6 +110,7 @@ Expr negation(Expr condition);
 Expr is_null(Expr values);
 Expr all_of(std::vector<Expr> conditions);
 Expr when(Expr condition, Expr value);          // and else null
+Expr words_of(const Expr& cells);               // their texts, or null for a mark such as NA
 ColumnSpec spec_of_result(const Expr& values);  // with their type and style alone
 ColumnSpec spec_of_items(const Expr& list);
 std::optional<Expr> interval_in(std::string_view text);  // such as '1 day 2 hours'

@@ -105,6 +105,20 @@ Expr predicate(std::string function, std::vector<Expr> arguments) {
   return call(std::move(function), std::move(arguments), {.type = {TypeId::boolean}});
 }
 
+void append_conjuncts(Expr condition, std::vector<Expr>& all) {
+  if (condition.function != "and") return all.push_back(std::move(condition));
+  for (Expr& part : condition.arguments) append_conjuncts(std::move(part), all);
+}
+
+void replace_column(Expr& expr, ColumnId column, const Expr& by) {
+  if (expr.is_column() && expr.column == column) return void(expr = by);
+  expr.size = 1;
+  for (Expr& argument : expr.arguments) {
+    replace_column(argument, column, by);
+    expr.size += argument.is_constant() ? 0 : argument.size;
+  }
+}
+
 Expr as_text(Expr cells) {
   const ColumnSpec& spec = cells.spec;
   if (spec.storage != Storage::json && spec.holds_bytes() && !spec.type.is_nested()) return cells;

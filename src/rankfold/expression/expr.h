@@ -45,6 +45,9 @@ Expr null_constant(ColumnSpec spec = {.type = {TypeId::null}});
 Expr call(std::string function, std::vector<Expr> arguments, ColumnSpec result);
 Expr predicate(std::string function, std::vector<Expr> arguments);
 
+void append_conjuncts(Expr condition, std::vector<Expr>& all);
+void replace_column(Expr& expr, ColumnId column, const Expr& by);
+
 // These give their argument itself where there is nothing to do.
 Expr as_text(Expr cells);
 // With `places`, a fault names that column's text as its place.

@@ -26,7 +26,7 @@ bool has_word(std::string_view words, std::string_view word) {
 
 }  // namespace
 
-void TextPlace::refuse(const std::string& reason) const {
+std::string TextPlace::message(const std::string& reason) const {
   constexpr std::size_t reach = 240;
   const std::string_view all = *text;
   const std::string_view before = all.substr(0, offset);
@@ -37,8 +37,8 @@ void TextPlace::refuse(const std::string& reason) const {
   const std::string line = trim(all).find('\n') == npos
                                ? ""
                                : fmt::format("line {}: ", std::ranges::count(before, '\n') + 1);
-  throw PlacedError(fmt::format("{}{}\n  {}\n  {}^", line, reason, shown,
-                                std::string(count_characters(before.substr(start)), ' ')));
+  return fmt::format("{}{}\n  {}\n  {}^", line, reason, shown,
+                     std::string(count_characters(before.substr(start)), ' '));
 }
 
 std::string_view type_named(std::string_view word) {

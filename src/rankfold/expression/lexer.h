@@ -23,7 +23,8 @@ struct TextPlace {
   std::shared_ptr<const std::string> text = nullptr;
   std::size_t offset = 0;
 
-  [[noreturn]] void refuse(const std::string& reason) const;  // throws a PlacedError
+  std::string message(const std::string& reason) const;  // with the line and a caret
+  [[noreturn]] void refuse(const std::string& reason) const { throw PlacedError(message(reason)); }
   // Gives this place to a UsageError from `work` that has none.
   template <class Work>
   auto guard(Work work) const {

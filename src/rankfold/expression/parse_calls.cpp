@@ -72,7 +72,8 @@ void ExpressionParser::arguments_of(const std::string& function, Expressions& ar
   const bool is_distinct = lexer.take_if("distinct");
   const bool trims = function.ends_with("trim");
   if (trims) lexer.take_if("from");
-  refuse_subquery();
+  if (parse_subquery && lexer.next().is_among("select with from values"))
+    lexer.refuse("a subquery needs brackets of its own");
   do {
     arguments.push_back(expression());
   } while (lexer.take_if(",") ||

@@ -187,9 +187,9 @@ ParsedExpression ExpressionParser::membership(ParsedExpression left, const TextP
   Expressions arguments;
   arguments.push_back(std::move(left));
   if (word == "in") {
+    if (next_is_subquery()) return negated_if(is_not, subquery("in", std::move(arguments), place));
     const auto nested = nest();
     lexer.expect("(");
-    refuse_subquery();
     append_list(arguments, ")");
   } else {
     arguments.push_back(expression(matching + 1));
@@ -218,9 +218,19 @@ void ExpressionParser::append_list(Expressions& list, std::string_view end) {
   lexer.expect(end);
 }
 
-void ExpressionParser::refuse_subquery() const {
-  if (lexer.grammar == Grammar::sql && lexer.next().is_among("select with from values exists"))
-    lexer.refuse("a subquery can stand only after FROM or in WITH");
+bool ExpressionParser::next_is_subquery() const {
+  return parse_subquery && lexer.next_is("(") &&
+         lexer.after_next().is_among("select with from values");
+}
+
+ParsedExpression ExpressionParser::subquery(const std::string& use, Expressions arguments,
+                                            const TextPlace& place) {
+  const TextPlace start = lexer.place();
+  StatementPtr query = parse_subquery(use != "exists");
+  ParsedExpression node = ParsedExpression::of(NodeKind::subquery, use + lexer.text_since(start),
+                                               std::move(arguments), place);
+  node.query = std::move(query);
+  return node;
 }
 
 std::optional<std::string> ExpressionParser::take_quoted_value() {
@@ -243,6 +253,7 @@ ParsedExpression ExpressionParser::operand() {
   if (lexer.take_if("null")) return {NodeKind::null, "", {}, place};
   if (next.is_among("true false"))
     return {NodeKind::boolean, ascii_lower(lexer.take().text), {}, place};
+  if (next_is_subquery()) return subquery("value", {}, place);
   if (next.is_among("( [")) {
     const auto nested = nest();
     Expressions items;
@@ -250,7 +261,6 @@ ParsedExpression ExpressionParser::operand() {
       if (!lexer.take_if("]")) append_list(items, "]");
       return ParsedExpression::of(NodeKind::call, "list_value", std::move(items), place);
     }
-    refuse_subquery();
     ParsedExpression inner = expression();
     lexer.expect(")");
     return inner;
@@ -278,7 +288,10 @@ ParsedExpression ExpressionParser::operand() {
     return call_at(place, "cast", std::move(value),
                    ParsedExpression{NodeKind::text, is_whole ? "timestamp" : type, {}, place});
   }
-  if (next.is("exists")) refuse_subquery();
+  if (parse_subquery && second.is("(") && next.is_among("any all some"))
+    lexer.refuse("there is no ANY or ALL; write IN, EXISTS, or a comparison with min() or max()");
+  if (parse_subquery && second.is("(") && lexer.take_if("exists"))
+    return subquery("exists", {}, place);
   return second.is("(") ? function_call() : field();
 }
 

@@ -2,6 +2,7 @@
 
 // From an expression's text to a tree whose names are not resolved yet.
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <vector>
@@ -12,8 +13,13 @@
 
 namespace rankfold::detail {
 
+struct Statement;
+using StatementPtr = std::shared_ptr<const Statement>;
+
 struct ParsedExpression {
-  enum class Kind { field, text, number, boolean, null, star, call, clause, bound };
+  // A subquery's text starts with `value`, `exists` or `in`. The last has the sought value as its
+  // argument.
+  enum class Kind { field, text, number, boolean, null, star, call, clause, bound, subquery };
 
   Kind kind;
   // A field's name, a value as it was written, or the name of a function, operator or clause.
@@ -25,6 +31,7 @@ struct ParsedExpression {
   std::shared_ptr<const Expr> bound = nullptr;  // what a query has put in its place
   std::size_t height = 1;
   std::size_t size = 1;  // in nodes, without the values
+  StatementPtr query = nullptr;
 
   // Throws a PlacedError if it is past the limits on height and size.
   static ParsedExpression of(Kind kind, std::string name, std::vector<ParsedExpression> arguments,
@@ -48,6 +55,7 @@ class ExpressionParser {
       : lexer(std::move(text), grammar), parameters_(parameters) {}
 
   Lexer lexer;
+  std::function<StatementPtr(bool needs_columns)> parse_subquery;  // with its brackets
 
   ParsedExpression expression(int least_level = 0);
   // A clause that is named asc or desc, with "nulls first" after that if it applies.
@@ -80,7 +88,8 @@ class ExpressionParser {
   ParsedExpression cast(std::string function, ParsedExpression value, const TextPlace& place);
   ParsedExpression frame_edge();
   void append_list(Expressions& list, std::string_view end);
-  void refuse_subquery() const;
+  bool next_is_subquery() const;
+  ParsedExpression subquery(const std::string& use, Expressions arguments, const TextPlace& place);
 
   const QueryParameters* parameters_;
   int depth_ = 0;

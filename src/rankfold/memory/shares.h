@@ -53,7 +53,8 @@ inline constexpr PoolShare fewest_groups{1, 16};    // after an operator that ho
 inline constexpr PoolShare values_of_groups{1, 8};  // for medians
 inline constexpr PoolShare seen_keys{1, 12};
 inline constexpr PoolShare join_index{1, 3};
-inline constexpr PoolShare kept_pipe{1, 8};  // in a spool
+inline constexpr PoolShare key_filters{1, 16};  // of one scan
+inline constexpr PoolShare kept_pipe{1, 8};     // in a spool
 
 inline constexpr PoolShare streaming_combiner{1, 4};
 inline constexpr PoolShare streaming_sorter{2, 5};
@@ -100,7 +101,8 @@ static_assert(fit_in_pool(0, terms, stems, tally, read_ahead, groups, values_of_
 static_assert(fit_in_pool(0, terms, stems, tally, sorter, values_of_groups));
 static_assert(fit_in_pool(0, sorter, values_of_groups, row_group));
 static_assert(fit_in_pool(0, sorter, values_of_groups, fewest_groups, values_of_groups, seen_keys));
-static_assert(fit_in_pool(1, terms, stems, tally, read_ahead, join_index));
+static_assert(fit_in_pool(1, terms, stems, tally, read_ahead, join_index, key_filters));
+static_assert(fit_in_pool(1, read_ahead, key_filters, groups, values_of_groups, seen_keys));
 
 static_assert(fit_in_pool(1, read_ahead, streaming_combiner, streaming_sorter));
 

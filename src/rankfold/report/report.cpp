@@ -155,8 +155,8 @@ std::string Report::json() const {
     nlohmann::ordered_json entry{{"host", rank.host},
                                  {"peak_rss_bytes", rank.peak_rss_bytes},
                                  {"seconds_waiting", rank.seconds_waited}};
-    for (const char* name :
-         {"bytes_read", "bytes_sent", "bytes_spilled", "bytes_sorted", "vertices", "edges"}) {
+    for (const char* name : {"bytes_read", "bytes_sent", "bytes_spilled", "bytes_sorted",
+                             "bytes_joined", "vertices", "edges"}) {
       if (rank.counters.contains(name)) entry[name] = rank.counters.at(name);
     }
     report["per_rank"].push_back(std::move(entry));

@@ -89,6 +89,7 @@ class Execution final : public PlanContext {
                 : write_rows(std::move(rows), output, is_live);
     });
     report_figures(plan.root);
+    for (const PlanNode& shared : plan.shared) report_figures(shared);
   }
 
   // A job's own code sees the rows, so they must be right the first time.
@@ -177,6 +178,7 @@ class Execution final : public PlanContext {
       mark.go_back();
       read_.clear();
       figures.clear();
+      shared_rows.clear();
       next_pass = {};
       formats_rows = false;
     }

@@ -151,3 +151,55 @@ SELECT quantile_cont(seen - hired, 0.9) > INTERVAL 1 HOUR AS long, first(seen) -
 long	eve	low
 		
 ====
+SELECT t.team, id FROM 'teams.csv' t JOIN 'staff.csv' s USING (team)
+----
+team	id
+south	3
+south	4
+north	1
+north	2
+north	6
+====
+SELECT t.team, s.id FROM (FROM 'teams.csv' WHERE floor = 1) t, 'staff.csv' s, 'staff.csv' u WHERE s.team = t.team AND u.id = t.lead LIMIT 2 OFFSET 1
+----
+team	id
+north	2
+north	6
+====
+SELECT id, floor FROM 'staff.csv' FULL JOIN 'teams.csv' ON id = lead
+----
+id	floor
+1	
+2	
+3	2
+4	
+5	9
+6	1
+	1
+====
+SELECT id, floor FROM 'staff.csv' RIGHT JOIN 'teams.csv' ON id = lead
+----
+id	floor
+3	2
+5	9
+6	1
+	1
+====
+SELECT first(id) AS a, list(floor) AS b FROM 'teams.csv' JOIN 'staff.csv' USING (team)
+----
+a	b
+3	[2,2,1,1,1]
+====
+SELECT a.Zip, b.Chr, a.Price FROM 'odd.csv' a JOIN 'odd.csv' b USING (Chr) JOIN (VALUES (1234), (99)) v(zip) ON v.zip = a.Zip
+----
+Zip	Chr	Price
+01234	1	1234.50
+99	X	0.5
+01234	2	0.50
+1234	10	7
+====
+SELECT count(*) AS n, count(e.id) AS found FROM 'staff.csv' s LEFT JOIN 'nobody.csv' e USING (hired) WHERE s.id NOT IN (SELECT id FROM 'nobody.csv')
+----
+n	found
+6	0
+====

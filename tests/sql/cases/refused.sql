@@ -33,8 +33,6 @@ SELECT 1 EXCEPT «ALL SELECT 1  -- only UNION has ALL
 FROM «staff.csv  -- single quotes
 FROM «staff  -- --table NAME=PATH
 FROM read('staff.csv', «seperator = ';')  -- the nearest is "separator"
-FROM 'staff.csv' «JOIN 'odd.csv' USING (id)  -- no joins
-FROM 'staff.csv' WHERE id IN («SELECT 1)  -- subquery
 WITH «RECURSIVE r AS (SELECT 1) FROM r  -- no WITH RECURSIVE
 SELECT «TOP 3 id FROM 'staff.csv'  -- LIMIT
 SELECT 1; «SELECT 2  -- one query
@@ -49,3 +47,24 @@ SELECT 99999999999999999999999999999999999999 + 1  -- 38 digits
 SELECT ln(id - 1) FROM 'staff.csv'  -- staff.csv:2: 0 has no logarithm
 SELECT count(scor) FROM 'events.jsonl'  -- the nearest is "score"
 SELECT text::DATE FROM 'inputs/articles.wex'  -- in the document
+FROM 'staff.csv' «NATURAL JOIN 'teams.csv'  -- USING or ON
+FROM 'staff.csv' JOIN 'teams.csv' «WHERE true  -- CROSS JOIN gives all pairs
+FROM 'staff.csv', «LATERAL (SELECT 1)  -- no LATERAL
+SELECT «team FROM 'staff.csv', 'teams.csv'  -- several tables have a column "team"
+SELECT «staff.id FROM 'staff.csv', 'staff.csv'  -- give each its own with AS
+SELECT «flor FROM 'staff.csv', 'teams.csv'  -- floor
+SELECT «floor FROM 'staff.csv' SEMI JOIN 'teams.csv' USING (team)  -- no column "floor"
+FROM 'staff.csv' JOIN 'teams.csv' USING («floor)  -- no column "floor"
+FROM 'staff.csv' a, 'teams.csv' b JOIN 'odd.csv' c ON «a.id = c.Count  -- no column
+FROM (SELECT 1 AS a) JOIN (SELECT DATE '2024-05-01' AS b) ON a «= b  -- can be compared
+FROM 'staff.csv' WHERE id > «ALL (SELECT 1)  -- no ANY or ALL
+FROM 'staff.csv' WHERE id «IN (FROM 'teams.csv')  -- must have one column, and has 3
+SELECT abs(«SELECT 1)  -- brackets of its own
+SELECT (SELECT id FROM 'staff.csv')  -- stands for one value, and has several rows
+SELECT (SELECT floor + «id FROM 'teams.csv') FROM 'staff.csv'  -- only in the WHERE of a subquery
+SELECT (SELECT max(floor) FROM 'teams.csv' WHERE lead «< id) FROM 'staff.csv'  -- only equalities
+SELECT (SELECT rank() OVER () FROM 'teams.csv' WHERE lead «= id) FROM 'staff.csv'  -- with a window function
+FROM 'staff.csv' WHERE EXISTS (FROM 'teams.csv' WHERE EXISTS (FROM 'odd.csv' WHERE Count = «id))  -- just around it
+SELECT (SELECT floor FROM 'teams.csv' WHERE lead = «id) FROM 'staff.csv' GROUP BY team  -- must be in GROUP BY
+FROM 'staff.csv' LEFT JOIN 'teams.csv' ON id «IN (SELECT 1)  -- cannot have such a subquery
+FROM 'staff.csv' LIMIT «(SELECT 1)  -- cannot stand here

@@ -242,3 +242,140 @@ south		2
 		1
 		1
 ====
+FROM 'staff.csv' JOIN 'teams.csv' USING (team) SELECT name, team, floor ORDER BY name
+----
+name	team	floor
+Bo	north	1
+Chen	south	2
+Díaz, Eva	south	2
+O'Hara	north	1
+Åsa	north	1
+====
+SELECT * FROM (SELECT id, team FROM 'staff.csv') s FULL JOIN 'teams.csv' USING (team) ORDER BY id, floor
+----
+id	team	floor	lead
+1	north	1	6
+2	north	1	6
+3	south	2	3
+4	south	2	3
+5			
+6	north	1	6
+	west	1	
+		9	5
+====
+SELECT teams.*, staff.name FROM 'staff.csv' RIGHT OUTER JOIN 'teams.csv' ON staff.id = teams.lead AND pay > 50 ORDER BY floor, lead
+----
+team	floor	lead	name
+north	1	6	O'Hara
+west	1		
+south	2	3	Chen
+	9	5	
+====
+SELECT * EXCLUDE (a.team, lead) FROM 'teams.csv' a LEFT JOIN (VALUES (1, 'low')) v(n, word) ON n = floor WHERE word IS NULL ORDER BY 1
+----
+floor	n	word
+2		
+9		
+====
+SELECT a.id, b.id AS other FROM 'staff.csv' a, 'staff.csv' b WHERE a.pay = b.pay AND a.id < b.id
+----
+id	other
+2	5
+====
+SELECT a.id, count(b.id) AS richer FROM 'staff.csv' a LEFT JOIN 'staff.csv' b ON b.pay > a.pay GROUP BY a.id ORDER BY 1
+----
+id	richer
+1	2
+2	3
+3	1
+4	0
+5	3
+6	0
+====
+SELECT count(*) AS n, sum(floor) AS floors FROM 'staff.csv' CROSS JOIN 'teams.csv'
+----
+n	floors
+24	78
+====
+SELECT id FROM 'staff.csv' s SEMI JOIN 'teams.csv' t ON s.team = t.team AND lead <> id ANTI JOIN (VALUES (1)) v(id) USING (id) ORDER BY id
+----
+id
+2
+4
+====
+SELECT t.team, n FROM 'teams.csv' t LEFT JOIN ('staff.csv' s JOIN (VALUES (3), (5)) v(n) ON n = id) ON s.team = t.team ORDER BY 1
+----
+team	n
+north	
+south	3
+west	
+	
+====
+SELECT id, id IN (SELECT lead FROM 'teams.csv') AS a, id NOT IN (SELECT floor FROM 'teams.csv') AS b, pay IN (SELECT floor FROM 'teams.csv' WHERE false) AS c, pay NOT IN (SELECT floor FROM 'teams.csv') AS d FROM 'staff.csv' ORDER BY id
+----
+id	a	b	c	d
+1		false	false	true
+2		false	false	true
+3	true	true	false	true
+4		true	false	
+5	true	true	false	true
+6	true	true	false	true
+====
+SELECT count(*) AS n FROM 'staff.csv' WHERE id NOT IN (SELECT lead FROM 'teams.csv')
+----
+n
+0
+====
+SELECT id FROM 'staff.csv' s WHERE id NOT IN (SELECT lead FROM 'teams.csv' t WHERE t.floor = s.id) ORDER BY id
+----
+id
+2
+3
+4
+5
+6
+====
+SELECT team, (SELECT count(*) FROM 'staff.csv' s WHERE s.team = t.team) AS n, (SELECT max(id) + count(*) FROM 'staff.csv' s WHERE s.team = t.team) AS m FROM 'teams.csv' t ORDER BY team
+----
+team	n	m
+north	3	9
+south	2	6
+west	0	
+	0	
+====
+SELECT team, (SELECT name FROM 'staff.csv' s WHERE s.team = t.team ORDER BY hired DESC LIMIT 1) AS newest FROM 'teams.csv' t ORDER BY team
+----
+team	newest
+north	Bo
+south	Díaz, Eva
+west	
+	
+====
+SELECT (SELECT id FROM 'staff.csv' WHERE id > 9) AS none, EXISTS (SELECT max(id) FROM 'staff.csv' WHERE id > 9) AS one, 'Bo' IN (SELECT name FROM 'staff.csv') AS bo, NULL IN (SELECT 1) AS unknown
+----
+none	one	bo	unknown
+	true	true	
+====
+SELECT team, count(*) AS n FROM 'staff.csv' s GROUP BY team HAVING count(*) > (SELECT floor FROM 'teams.csv' t WHERE t.team = s.team)
+----
+team	n
+north	3
+====
+SELECT team FROM 'teams.csv' t WHERE EXISTS (SELECT count(*) FROM 'staff.csv' s WHERE s.team = t.team HAVING count(*) = 0) ORDER BY floor
+----
+team
+west
+
+====
+SELECT id FROM 'staff.csv' QUALIFY row_number() OVER (ORDER BY id DESC) IN (SELECT floor FROM 'teams.csv' UNION SELECT 4) ORDER BY id
+----
+id
+3
+5
+6
+====
+WITH paid AS (SELECT team, sum(id) AS total FROM 'staff.csv' GROUP BY team) SELECT team FROM paid WHERE total = (SELECT max(total) FROM paid)
+----
+team
+north
+====

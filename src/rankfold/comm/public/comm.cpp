@@ -73,6 +73,10 @@ void Comm::sum(std::span<std::uint64_t> values) { reduce_each(*this, "sum()", va
 
 void Comm::max(std::span<std::uint64_t> values) { reduce_each(*this, "max()", values, MPI_MAX); }
 
+void Comm::bitwise_or(std::span<std::uint64_t> values) {
+  reduce_each(*this, "bitwise_or()", values, MPI_BOR);
+}
+
 std::uint64_t Comm::sum_before(std::uint64_t mine) {
   std::uint64_t through_mine = 0;
   agreement_->allreduce_status("sum_before()");

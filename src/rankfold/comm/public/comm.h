@@ -49,6 +49,7 @@ class Comm : Immovable {
   std::uint64_t sum(std::uint64_t mine);
   void sum(std::span<std::uint64_t> values);
   void max(std::span<std::uint64_t> values);
+  void bitwise_or(std::span<std::uint64_t> values);
   std::uint64_t sum_before(std::uint64_t mine);  // over the lower ranks
   // They would cut the fraction off. Datasets and sources have an exact sum().
   void max(std::floating_point auto) = delete;

@@ -61,6 +61,7 @@ class ParquetBatch final : public SourceBatch {
   }
 
   bool found_by_name() const override { return by_name_; }
+  std::optional<std::uint64_t> rows_of_file() const override { return file_.metadata().num_rows(); }
 
   const char* locate(std::size_t row) override {
     shard.row = group_->first_row + first_ + row + 1;

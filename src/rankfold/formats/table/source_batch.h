@@ -40,6 +40,7 @@ class SourceBatch : public RowOrigin, Immovable {
   // The file's own columns; for JSON, none.
   virtual Schema columns_of_file() const = 0;
   virtual bool found_by_name() const { return layout.by_name; }
+  virtual std::optional<std::uint64_t> rows_of_file() const { return std::nullopt; }  // if it says
 
   // A row as it was read, and its cells; for JSON and logs that is the line.
   virtual std::string_view line(std::size_t /*row*/) const { return {}; }

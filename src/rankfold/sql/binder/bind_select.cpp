@@ -4,117 +4,39 @@
 
 #include <fmt/format.h>
 
-#include "rankfold/base/public/sizes.h"
+#include "rankfold/base/public/strings.h"
 #include "rankfold/sql/binder/bind_statement.h"
-#include "rankfold/sql/binder/column_names.h"
+#include "rankfold/sql/binder/correlation_binder.h"
+#include "rankfold/sql/binder/from_clause.h"
 #include "rankfold/sql/binder/group_binder.h"
 
 namespace rankfold::detail {
 namespace {
 
-using Tree = ParsedExpression;
-
-bool contains(const Tree& node, FunctionRef<bool(const Tree&)> is_sought) {
-  return is_sought(node) || std::ranges::any_of(node.arguments, [&](const Tree& argument) {
-           return contains(argument, is_sought);
-         });
-}
-
-bool is_aggregate(const Tree& node) {
-  return function_of_kind(node, Function::Kind::aggregate) != nullptr;
-}
-bool is_window(const Tree& node) {
-  return function_of_kind(node, Function::Kind::window) != nullptr;
-}
-
-// Replaces the outermost nodes that are sought, and equal ones by the same.
-class Replacer {
- public:
-  Replacer(std::function<bool(const Tree&)> is_sought, std::function<Expr(const Tree&)> bind)
-      : is_sought_(std::move(is_sought)), bind_(std::move(bind)) {}
-
-  Tree operator()(const Tree& node) {
-    if (!is_sought_(node))
-      return with_arguments(node, [this](const Tree& argument) { return (*this)(argument); });
-    const auto known =
-        std::ranges::find(done_, node, [](const auto& one) -> const Tree& { return one.first; });
-    if (known != done_.end()) return known->second;
-    Tree bound = bound_node(node.place.guard([&] { return bind_(node); }), node.place);
-    return done_.emplace_back(node, std::move(bound)).second;
-  }
-
- private:
-  std::function<bool(const Tree&)> is_sought_;
-  std::function<Expr(const Tree&)> bind_;
-  std::vector<std::pair<Tree, Tree>> done_;
-};
-
-struct FromTable {
-  Relation rows;
-  std::optional<Expr> file_name = std::nullopt;
-  bool is_of_files = false;
-};
-
-FromTable open_files(const Statement& select, const BindingContext& context) {
-  Catalog& catalog = context.catalog;
-  const auto& [input, format, is_corpus] = context.inputs.of(select.from.value());
-  if (is_corpus) {
-    const std::vector<Expr> columns{catalog.add({.name = "id"}, {}),
-                                    catalog.add({.name = "text"}, {})};
-    const Expr file_name = catalog.add({.name = "filename"}, {});
-    catalog.skips_bad = input->options().skip_bad;
-    Relation rows(
-        catalog,
-        {DocumentsNode{input, format, {columns[0].column, columns[1].column, file_name.column}}},
-        columns);
-    rows.bytes_of_input = input->facts().bytes;
-    return {std::move(rows), file_name};
-  }
-  const std::size_t table =
-      context.open_table({input, {.format = format.table, .fields = {}, .awaits_fields = true}});
-  ColumnNames::choose_fields(catalog.tables[table], select);
-  return {{catalog, table, format.table},
-          catalog.scanned(table, {0, ScanColumn::Kind::file_name}, {.name = "filename"}),
-          true};
-}
-
-FromTable bind_from(const Statement& select, const BindingContext& context) {
-  FromTable from = !select.from         ? FromTable{{context.catalog, {ValuesNode{1}}, {}}}
-                   : select.from->query ? FromTable{bind_statement(*select.from->query, context)}
-                                        : open_files(select, context);
-  from.rows.zone = context.inputs.zone();
-  if (!select.from || select.from->column_names.empty()) return from;
-  const std::vector<std::string>& names = select.from->column_names;
-  std::vector<Expr> columns = from.rows.columns();
-  if (names.size() > columns.size())
-    select.from->place.refuse(fmt::format("this has {}, and gets {} names",
-                                          show_count(columns.size(), "column"), names.size()));
-  for (std::size_t i = 0; i < names.size(); ++i) columns[i].spec.name = names[i];
-  from.rows.set_columns(std::move(columns));
-  from.is_of_files = false;
-  return from;
-}
+bool is_draw(const Tree& node) { return node.is_call("random"); }
 
 class SelectBinder : Immovable {
  public:
-  SelectBinder(const Statement& select, Catalog& catalog, FromTable& from)
+  SelectBinder(const Statement& select, const BindingContext& context, Correlation* correlation)
       : select_(select),
-        rows_(from.rows),
-        binder_(catalog, from.rows),
-        columns_(binder_, select, from.file_name, from.is_of_files) {}
+        context_(context),
+        from_(select, context),
+        rows_(stored_rows(context.catalog, context.inputs.zone())),
+        binder_(context.catalog, rows_),
+        correlation_(binder_, correlation) {}
 
-  void bind() {
+  Relation bind() {
     resolve_items();
-    if (select_.where) filter(with_draws(resolved(*select_.where)));
+    join_and_filter();
     resolve_clauses();
-    const bool is_grouped = select_.groups_by_all || !select_.groups.empty() || having_ ||
-                            std::ranges::any_of(later_nodes(), [](const Tree* node) {
-                              return contains(*node, is_aggregate);
-                            });
-    if (is_grouped) group();
+    if (select_.groups_by_all || !select_.groups.empty() || having_ || has_later(is_aggregate))
+      group();
+    if (group_keys_ && group_keys_->empty() && correlation_.is_correlated()) return bind_totals();
     for (Tree* const node : later_nodes()) *node = with_draws(*node);
+    join_subqueries();
     if (having_) filter(*std::exchange(having_, std::nullopt));
     add_windows();
+    join_subqueries();
     if (qualify_) filter(*std::exchange(qualify_, std::nullopt));
     add_unnest();
 
@@ -123,13 +45,14 @@ class SelectBinder : Immovable {
       result.push_back(binder_.compute(binder_.bind(items_[i])));
       result.back().spec.name = names_[i];
     }
-    if (select_.is_distinct && distinct_on_.empty()) keep_distinct(binder_, result);
+    if (select_.is_distinct && distinct_on_.empty()) keep_distinct_by(result);
     sort();
     limit();
-    const bool is_unchanged = !is_grouped && select_.items.size() == 1 &&
+    const bool is_unchanged = !group_keys_ && !from_.has_joins() && select_.items.size() == 1 &&
                               select_.items[0].value.kind == Tree::Kind::star &&
                               select_.items[0].value.arguments.empty();
     if (!is_unchanged) rows_.set_columns(with_different_names(std::move(result)));
+    return std::move(rows_);
   }
 
  private:
@@ -138,15 +61,81 @@ class SelectBinder : Immovable {
     return found == aliases_.end() ? std::nullopt : std::optional(found->second);
   }
 
-  // A column goes before an alias.
+  // A column goes before an alias, and that before a column of an outer query.
   Tree resolved(const Tree& node) {
     if (node.kind == Tree::Kind::clause && node.text == "over") return resolved_window(node, 0);
     if (node.kind != Tree::Kind::field)
       return with_arguments(node, [this](const Tree& argument) { return resolved(argument); });
-    if (auto column = node.place.guard([&] { return columns_.find(node.text); }))
-      return bound_node(std::move(*column), node.place);
+    if (auto column = from_.find(node)) return std::move(*column);
     if (const auto item = item_named(node.text)) return items_[*item];
-    return bound_node(columns_.resolve_unknown(node, names_), node.place);
+    if (auto outer = from_.is_qualified(node) ? std::nullopt : context_.find_outer(node))
+      return correlation_.note_outer_column(std::move(*outer), is_in_where_);
+    return from_.resolve_unknown(node, names_);
+  }
+
+  std::optional<Tree> find_for_subquery(const Tree& field) {
+    std::optional<Tree> column = from_.find(field);
+    if (!column && from_.is_qualified(field)) column = from_.resolve_unknown(field, {});
+    if (!column && context_.find_outer(field))
+      field.place.refuse("a subquery can name only the columns of the query just around it");
+    if (!column || !group_keys_) return column;
+    const auto key = std::ranges::find(*group_keys_, *column, &std::pair<Tree, Expr>::first);
+    if (key == group_keys_->end()) field.place.refuse(excerpt(field.text) + " must be in GROUP BY");
+    return bound_node(key->second, field.place);
+  }
+
+  // With `pending`, the planner places the joins. A subquery waits for a window in its sought
+  // value.
+  Replacer subquery_replacer(std::vector<RightSide>* pending = nullptr,
+                             const Tree* condition = nullptr) {
+    return {[](const Tree& node) { return is_subquery(node) && !contains(node, is_window); },
+            [=, this](const Tree& node) {
+              BindingContext inner = context_;
+              inner.find_outer = [this](const Tree& field) { return find_for_subquery(field); };
+              const Tree whole = with_arguments(
+                  node, [&](const Tree& sought) { return subquery_replacer(pending)(sought); });
+              std::vector<RightSide> own;
+              Expr value = bind_subquery(whole, &node == condition, inner,
+                                         pending != nullptr ? *pending : own);
+              for (RightSide& join : own) add_join(context_.catalog, rows_, std::move(join));
+              return value;
+            }};
+  }
+
+  void join_subqueries() {
+    Replacer over_subqueries = subquery_replacer();
+    for (Tree* const node : later_nodes()) *node = over_subqueries(*node);
+  }
+
+  Conjuncts with_subqueries(std::span<const Tree> conditions) {
+    Conjuncts all;
+    for (const Tree& condition : conditions) {
+      std::vector<RightSide> joins;
+      Tree tree = subquery_replacer(&joins, &condition)(condition);
+      all.push_back({std::move(tree), std::move(joins)});
+    }
+    return all;
+  }
+
+  // A row's draw goes by its position, which for one table is that before WHERE.
+  void join_and_filter() {
+    std::vector<Tree> early;
+    std::vector<Tree> late;
+    if (select_.where) {
+      const ScopedValue<bool> of_where(is_in_where_, true);
+      const Tree where = resolved(*select_.where);
+      const bool is_all_late = !from_.has_joins() && contains(where, is_draw);
+      for (Tree& condition : operands_of("and", where)) {
+        if (!correlation_.take_if_correlated(condition))
+          (is_all_late || contains(condition, is_draw) ? late : early)
+              .push_back(std::move(condition));
+      }
+    }
+    rows_ = from_.plan(with_subqueries(early), [this](const Tree& on) {
+      return with_subqueries(operands_of("and", resolved(on)));
+    });
+    if (!late.empty()) filter(of_each_row(connected("and", std::move(late))));
+    correlation_.bind_conditions();
   }
 
   Tree resolved_window(Tree over, std::size_t depth) {
@@ -188,8 +177,8 @@ class SelectBinder : Immovable {
         continue;
       }
       if (!select_.from) value.place.refuse("a star needs FROM");
-      for (const Expr& column : columns_.of_star(value))
-        add_item(bound_node(column, value.place), column.spec.name, false);
+      for (auto& column : from_.of_star(value))
+        add_item(std::move(column.value), std::move(column.name), false);
     }
     if (items_.empty() && !select_.items[0].value.arguments.empty())
       select_.place.refuse("no column is left");
@@ -235,15 +224,20 @@ class SelectBinder : Immovable {
     return nodes;
   }
 
+  bool has_later(FunctionRef<bool(const Tree&)> is_sought) {
+    return std::ranges::any_of(later_nodes(),
+                               [&](const Tree* node) { return contains(*node, is_sought); });
+  }
+
+  Tree of_each_row(const Tree& node) { return subquery_replacer()(with_draws(node)); }
+
   Tree with_draws(const Tree& node) {
-    return Replacer(
-        [](const Tree& one) { return one.is_call("random"); },
-        [this](const Tree& call_of) {
-          if (call_of.arguments.size() != 1)
-            throw UsageError("no result depends on chance; give it a seed, as in random(1)");
-          const auto seed = static_cast<std::int64_t>(binder_.bind_count(call_of.arguments[0]));
-          return call("draw", exprs_of(constant(seed), binder_.position()), {.type = Type::real()});
-        })(node);
+    return Replacer(is_draw, [this](const Tree& call_of) {
+      if (call_of.arguments.size() != 1)
+        throw UsageError("no result depends on chance; give it a seed, as in random(1)");
+      const auto seed = static_cast<std::int64_t>(binder_.bind_count(call_of.arguments[0]));
+      return call("draw", exprs_of(constant(seed), binder_.position()), {.type = Type::real()});
+    })(node);
   }
 
   void filter(const Tree& condition) {
@@ -256,12 +250,14 @@ class SelectBinder : Immovable {
     for (const Tree& item : std::span(items_).first(select_.groups_by_all ? items_.size() : 0)) {
       const auto is_later = [](const Tree& node) { return is_aggregate(node) || is_window(node); };
       if (!contains(item, is_later) &&
-          contains(item, [](const Tree& node) { return node.kind == Tree::Kind::bound; }))
+          contains(item, [](const Tree& node) { return node.kind >= Tree::Kind::bound; }))
         keys.push_back(item);
     }
     std::vector<Expr> values;
     values.reserve(keys.size());
-    for (const Tree& key : keys) values.push_back(binder_.bind(with_draws(key)));
+    for (const Tree& key : keys) values.push_back(binder_.bind(of_each_row(key)));
+    if (select_.rollup.second > 0) correlation_.refuse("ROLLUP");
+    std::ranges::copy(correlation_.keys_for("aggregates"), std::back_inserter(values));
     GroupBinder groups(binder_, values, select_.rollup);
 
     const auto place_of = [&](const Tree& node) {
@@ -286,7 +282,7 @@ class SelectBinder : Immovable {
               throw UsageError("grouping takes one key of GROUP BY");
             return groups.is_left_out(place_of(node.arguments[0]));
           }
-          if (is_aggregate(node)) return groups.bind(with_draws(node));
+          if (is_aggregate(node)) return groups.bind(of_each_row(node));
           // A column that no group has may be hidden by an alias, as in sum(x) AS x.
           if (const auto item = is_item ? std::nullopt : item_named(node.bound->spec.name))
             return binder_.bind(items_[*item]);
@@ -298,9 +294,26 @@ class SelectBinder : Immovable {
       *node = over_groups(*node);
     }
     groups.finish();
+    group_keys_.emplace();
+    for (const Tree& key : keys) group_keys_->emplace_back(key, groups.key(place_of(key)));
+    for (std::size_t i = keys.size(); i < values.size(); ++i) values[i] = groups.key(i);
+    correlation_.set_keys(std::span(values).subspan(keys.size()));
+  }
+
+  Relation bind_totals() {
+    if (select_.limit || select_.offset || has_later(is_subquery) || has_later(is_window))
+      correlation_.refuse("aggregates and also LIMIT, a window or a further subquery");
+    correlation_.set_totals(items_, having_);
+    return std::move(rows_);
+  }
+
+  void keep_distinct_by(std::vector<Expr> values) {
+    std::ranges::copy(correlation_.keys_for("DISTINCT"), std::back_inserter(values));
+    keep_distinct(binder_, values);
   }
 
   void add_windows() {
+    if (has_later(is_window)) correlation_.refuse("a window function");
     WindowBinder windows(binder_);
     Replacer over_windows(is_window, [&](const Tree& call_of) { return windows.bind(call_of); });
     for (Tree* const node : later_nodes()) *node = over_windows(*node);
@@ -334,7 +347,7 @@ class SelectBinder : Immovable {
       rows_.add_node(SortNode{std::move(key), std::nullopt});
       rows_.is_stored = true;
     }
-    if (!distinct_on.empty()) keep_distinct(binder_, distinct_on);
+    if (!distinct_on.empty()) keep_distinct_by(distinct_on);
   }
 
   void limit() {
@@ -343,15 +356,35 @@ class SelectBinder : Immovable {
       if (node) refuse_fields(*node);
       return node && node->kind != Tree::Kind::null ? binder_.bind_count(*node) : otherwise;
     };
-    rows_.add_node(
-        LimitNode{count_in(select_.offset, 0), count_in(select_.limit, std::uint64_t{1} << 62U)});
+    const LimitNode limit{count_in(select_.offset, 0),
+                          count_in(select_.limit, std::uint64_t{1} << 62U)};
+    correlation_.is_correlated() ? limit_each_key(limit) : rows_.add_node(limit);
     rows_.is_stored = true;
   }
 
+  // A window takes the place of the sort, so that it can drop most rows before it sorts.
+  void limit_each_key(const LimitNode& limit) {
+    KeyParts order;
+    if (auto* const sort = std::get_if<SortNode>(&rows_.node.step)) {
+      order = std::move(sort->key);
+      rows_.node = PlanNode(std::move(rows_.node.inputs[0]));
+    }
+    WindowBinder windows(binder_);
+    const Expr number = windows.row_number(correlation_.keys_for("LIMIT"), std::move(order));
+    windows.finish();
+    rows_.add_node(FilterNode{binder_.formula(
+        "a > b AND a <= c", {number, constant(static_cast<std::int64_t>(limit.offset)),
+                             constant(static_cast<std::int64_t>(limit.offset + limit.count))})});
+  }
+
   const Statement& select_;
-  Relation& rows_;
+  const BindingContext& context_;
+  FromClause from_;
+  Relation rows_;
   RowsBinder binder_;
-  ColumnNames columns_;
+  CorrelationBinder correlation_;
+  bool is_in_where_ = false;
+  std::optional<std::vector<std::pair<Tree, Expr>>> group_keys_;  // once the rows are groups
 
   std::vector<Tree> items_;
   std::vector<std::string> names_;
@@ -365,10 +398,10 @@ class SelectBinder : Immovable {
 
 }  // namespace
 
-Relation bind_select(const Statement& select, const BindingContext& context) {
-  FromTable from = bind_from(select, context);
-  select.place.guard([&] { SelectBinder(select, context.catalog, from).bind(); });
-  return std::move(from.rows);
+Relation bind_select(const Statement& select, const BindingContext& context,
+                     Correlation* correlation) {
+  SelectBinder binder(select, context, correlation);
+  return select.place.guard([&] { return binder.bind(); });
 }
 
 }  // namespace rankfold::detail

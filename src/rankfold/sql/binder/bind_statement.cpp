@@ -1,4 +1,5 @@
-// Binds VALUES and the set operations, whose columns take a type that holds all their values.
+// Binds the tables of WITH, and VALUES and the set operations, whose columns take a type that holds
+// all their values.
 
 #include "rankfold/sql/binder/bind_statement.h"
 
@@ -105,7 +106,48 @@ Relation bind_set_operation(const Statement& operation, const BindingContext& co
   return rows;
 }
 
+bool holds_rows_back(const Statement& statement) {
+  bool holds = !statement.from || statement.is_distinct || statement.groups_by_all ||
+               !statement.groups.empty() || statement.having || !statement.order.empty() ||
+               statement.limit || statement.offset;
+  statement.for_each_node([&](const ParsedExpression& node) {
+    holds |= node.clause("over") != nullptr || node.is_call("random") || is_aggregate(node);
+  });
+  return holds;
+}
+
+// A query that only names columns of files computes nothing that could be shared.
+bool is_shared(const Statement& query, const QueryInputs& inputs) {
+  const auto is_name = [](const SelectItem& item) {
+    return item.value.kind == Tree::Kind::field || item.value.kind == Tree::Kind::star;
+  };
+  const bool only_names = !holds_rows_back(query) && !query.from->query &&
+                          query.from->sides.empty() && !query.where &&
+                          std::ranges::all_of(query.items, is_name);
+  return inputs.is_used_again(query) && !only_names;
+}
+
 }  // namespace
+
+Relation bind_table_of_query(const Statement& query, const BindingContext& context) {
+  if (!is_shared(query, context.inputs)) return bind_statement(query, context);
+  Catalog& catalog = context.catalog;
+  if (!context.shared_tables.contains(&query)) {
+    Relation rows = bind_statement(query, context);
+    catalog.shared.push_back(std::move(rows.node));
+    context.shared_tables.emplace(&query, SharedTable{catalog.shared.size() - 1, std::move(rows)});
+  }
+  SharedTable& table = context.shared_tables.at(&query);
+  const SharedNode use = catalog.use_shared(table.plan);
+  std::vector<Expr> columns;
+  for (const Expr& column : table.rows.columns())
+    columns.push_back(catalog.copy_of(column, use.use));
+  Relation rows = without_table(context, {use});
+  rows.set_columns(std::move(columns));
+  rows.bytes_of_input = table.rows.bytes_of_input;
+  rows.has_unknown_columns = table.rows.has_unknown_columns;
+  return rows;
+}
 
 void keep_distinct(RowsBinder& binder, std::span<const Expr> keys) {
   KeyParts key;
@@ -128,16 +170,14 @@ Relation bind_statement(const Statement& statement, const BindingContext& contex
 }
 
 Input* streamed_input_of(const Statement& statement, const QueryInputs& inputs) {
-  bool holds_rows = !statement.from || statement.is_distinct || statement.groups_by_all ||
-                    !statement.groups.empty() || statement.having || !statement.order.empty() ||
-                    statement.limit || statement.offset;
-  statement.for_each_node([&](const ParsedExpression& node) {
-    holds_rows |= node.clause("over") != nullptr || node.is_call("random") ||
-                  function_of_kind(node, Function::Kind::aggregate) != nullptr;
-  });
-  if (holds_rows) return nullptr;
-  return statement.from->query ? streamed_input_of(*statement.from->query, inputs)
-                               : inputs.of(*statement.from).input;
+  if (holds_rows_back(statement)) return nullptr;
+  const TableReference* first = &statement.from.value();
+  for (; !first->sides.empty(); first = first->sides.data()) {
+    if (first->join == TableReference::Join::right || first->join == TableReference::Join::full)
+      return nullptr;
+  }
+  if (!first->query) return inputs.of(*first).input;
+  return is_shared(*first->query, inputs) ? nullptr : streamed_input_of(*first->query, inputs);
 }
 
 }  // namespace rankfold::detail

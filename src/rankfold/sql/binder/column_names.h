@@ -1,33 +1,29 @@
 #pragma once
 
 #include "rankfold/columns/name_index.h"
-#include "rankfold/sql/binder/rows_binder.h"
-#include "rankfold/sql/parser/statement.h"
 
 namespace rankfold::detail {
 
-// Finds the columns that a SELECT names among those of its table.
+// The names of the columns of one table of a FROM.
 class ColumnNames {
  public:
-  // For a table of files, it is collective, and tells their reader which fields the SELECT needs.
-  static void choose_fields(TableFiles& files, const Statement& select);
-  ColumnNames(RowsBinder& binder, const Statement& select, std::optional<Expr> file_name,
-              bool is_of_files);
+  ColumnNames(std::vector<std::string> names, std::string alias)
+      : names_(std::move(names)), alias_(std::move(alias)), index_(names_) {}
 
-  // Nothing unless the table is known to have it.
-  std::optional<Expr> find(const std::string& name);
-  // For a name that is no alias either. A later record of JSON may have it, and otherwise this
-  // throws.
-  Expr resolve_unknown(const ParsedExpression& field, std::vector<std::string> aliases);
-  std::vector<Expr> of_star(const ParsedExpression& star);
+  struct FoundName {
+    std::size_t place;
+    std::string member;  // a dotted path
+  };
+  std::optional<FoundName> find(const std::string& name) const;
+
+  const std::vector<std::string>& names() const { return names_; }
+  bool has_alias(const std::string& alias) const;
+  bool qualifies(const std::string& name) const;  // which starts with the alias
+  std::string without_alias(const std::string& name) const;
 
  private:
-  RowsBinder& binder_;
-  std::string alias_;
-  std::optional<Expr> file_name_;
-  bool is_of_files_;
-  bool has_whole_rows_;
   std::vector<std::string> names_;
+  std::string alias_;
   NameIndex index_;
 };
 

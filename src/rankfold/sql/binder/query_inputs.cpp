@@ -106,9 +106,18 @@ void QueryInputs::open_all(const Statement& statement, bool names_text) {
         node.kind == ParsedExpression::Kind::field && (name == "text" || name.ends_with(".text"));
   });
   for (const StatementPtr& input : statement.inputs) open_all(*input, names_text);
-  if (!statement.from || by_reference_.contains(&*statement.from)) return;
-  const TableReference& table = *statement.from;
-  if (table.query) return open_all(*table.query, names_text);
+  if (statement.from) open_all(*statement.from, names_text);
+  for (const StatementPtr& subquery : statement.subqueries()) open_all(*subquery, false);
+}
+
+void QueryInputs::open_all(const TableReference& table, bool names_text) {
+  if (!visited_.insert(&table).second) return;
+  for (const TableReference& side : table.sides) open_all(side, names_text);
+  if (!table.sides.empty()) return;
+  if (table.query) {
+    ++uses_[table.query.get()];
+    return open_all(*table.query, names_text);
+  }
   TextFormat format = options_.format;
   for (const auto& option : table.options)
     option.place.guard([&] { apply_option(option, format); });

@@ -19,15 +19,19 @@ class QueryInputs : Immovable {
 
   const QueryInput& of(const TableReference& table) const { return by_reference_.at(&table); }
   const std::string& zone() const { return options_.format.table.zone; }
+  bool is_used_again(const Statement& query) const { return uses_.at(&query) > 1; }  // by a FROM
 
  private:
   void open_all(const Statement& statement, bool names_text);
+  void open_all(const TableReference& table, bool names_text);
   Input& open(const TableReference& table);
 
   Job& job_;
   SqlOptions options_;
   std::map<std::vector<std::string>, Input*> by_paths_;
   std::map<const TableReference*, QueryInput> by_reference_;
+  std::set<const TableReference*> visited_;
+  std::map<const Statement*, std::size_t> uses_;
 };
 
 // Those of tables and of corpora together, which read() takes too.

@@ -27,7 +27,10 @@ ParsedExpression with_arguments(const ParsedExpression& node,
     size += arguments.emplace_back(replace(argument)).size - 1;
     if (size > largest_expression) break;  // which is refused below
   }
-  return ParsedExpression::of(node.kind, node.text, std::move(arguments), node.place);
+  ParsedExpression changed =
+      ParsedExpression::of(node.kind, node.text, std::move(arguments), node.place);
+  changed.query = node.query;
+  return changed;
 }
 
 const Function* function_of_kind(const ParsedExpression& node, Function::Kind kind) {

@@ -16,7 +16,11 @@ void visit_tree(const ParsedExpression& node, FunctionRef<void(const ParsedExpre
 
 StatementPtr finished(Statement statement) {
   std::vector<StatementPtr> read = statement.inputs;
-  if (statement.from && statement.from->query) read.push_back(statement.from->query);
+  std::ranges::copy(statement.subqueries(), std::back_inserter(read));
+  if (statement.from)
+    statement.from->for_each_table([&](const TableReference& table) {
+      if (table.query) read.push_back(table.query);
+    });
   for (const StatementPtr& input : read) {
     statement.selects += input->selects;
     statement.depth = std::max(statement.depth, input->depth + 1);
@@ -39,10 +43,24 @@ Statement all_rows_of(Statement inner) {
           .items = {star_at(place)}};
 }
 
-class StatementParser {
+// So that EXISTS (SELECT * ...) reads no column for its star.
+Statement without_star(Statement select) {
+  if (select.items.size() == 1 && select.items[0].value.kind == ParsedExpression::Kind::star &&
+      select.from && !select.is_distinct && !select.groups_by_all && select.groups.empty() &&
+      select.order.empty())
+    select.items[0].value = {ParsedExpression::Kind::number, "1", {}, select.place};
+  return select;
+}
+
+class StatementParser : Immovable {
  public:
   StatementParser(const std::string& text, const QueryParameters& parameters)
-      : parser_(text, Grammar::sql, &parameters) {}
+      : parser_(text, Grammar::sql, &parameters) {
+    parser_.parse_subquery = [this](bool needs_columns) {
+      Statement inner = in_brackets();
+      return finished(needs_columns ? std::move(inner) : without_star(std::move(inner)));
+    };
+  }
 
   StatementPtr parse() {
     Statement root = statement();
@@ -127,7 +145,7 @@ class StatementParser {
     if (lexer_.next_is("(")) return in_brackets();
     Statement select{.place = lexer_.place()};
     if (lexer_.take_if("values")) return values(std::move(select));
-    if (lexer_.take_if("from")) select.from = table();
+    if (lexer_.take_if("from")) select.from = tables();
     if (lexer_.take_if("select"))
       select_list(select);
     else if (select.from)
@@ -136,7 +154,7 @@ class StatementParser {
       lexer_.refuse(
           "a query starts with SELECT, FROM, WITH or VALUES; -o writes its result, and `rankfold "
           "describe` shows a table's columns");
-    if (!select.from && lexer_.take_if("from")) select.from = table();
+    if (!select.from && lexer_.take_if("from")) select.from = tables();
     if (lexer_.take_if("where")) select.where = parser_.expression();
     if (lexer_.take_if("group")) groups(select);
     if (lexer_.take_if("having")) select.having = parser_.expression();
@@ -228,7 +246,78 @@ class StatementParser {
     return names;
   }
 
+  static TableReference join_of(TableReference left, TableReference right, const TextPlace& place) {
+    TableReference both{.place = place};
+    both.sides.push_back(std::move(left));
+    both.sides.push_back(std::move(right));
+    std::size_t count = 0;
+    both.for_each_table([&](const TableReference& one) { count += one.sides.empty() ? 1U : 0U; });
+    if (count > most_joined_tables) place.refuse("one FROM may join 64 tables");
+    return both;
+  }
+
+  // A comma binds more loosely than JOIN.
+  TableReference tables() {
+    TableReference all = joined_tables();
+    for (TextPlace place = lexer_.place(); lexer_.take_if(","); place = lexer_.place())
+      all = join_of(std::move(all), joined_tables(), place);
+    return all;
+  }
+
+  TableReference joined_tables() {
+    static constexpr std::array<std::string_view, 6> kinds{"inner", "left", "right",
+                                                           "full",  "semi", "anti"};
+    TableReference all = table();
+    while (lexer_.next().is_among("join cross inner left right full semi anti")) {
+      const TextPlace place = lexer_.place();
+      const auto* const kind = std::ranges::find_if(
+          kinds, [this](std::string_view word) { return lexer_.next_is(word); });
+      const bool is_cross = lexer_.take_if("cross");
+      if (kind != kinds.end() && lexer_.take().is_among("left right full")) lexer_.take_if("outer");
+      lexer_.expect("join");
+      all = join_of(std::move(all), table(), place);
+      if (kind != kinds.end()) all.join = static_cast<TableReference::Join>(kind - kinds.begin());
+      if (!is_cross) join_condition(all);
+    }
+    if (lexer_.next().is_among("natural asof positional"))
+      lexer_.refuse("there is no such join; write JOIN with USING or ON");
+    return all;
+  }
+
+  void join_condition(TableReference& join) {
+    if (lexer_.take_if("on")) return void(join.on = parser_.expression());
+    if (!lexer_.take_if("using"))
+      lexer_.refuse("ON or USING is missing here; CROSS JOIN gives all pairs of rows");
+    join.shared_columns = expressions_in_brackets();
+    for (const ParsedExpression& name : join.shared_columns) {
+      if (name.kind != ParsedExpression::Kind::field)
+        name.place.refuse("a column's name is needed here");
+    }
+  }
+
+  // Or else the bracket holds a join, which may itself start with a query in brackets.
+  bool next_is_query() const {
+    Lexer ahead = lexer_;
+    std::size_t depth = 0;
+    while (ahead.take_if("(")) ++depth;
+    if (!ahead.next().is_among("select with from values")) return false;
+    if (depth == 1) return true;
+    for (; depth > 1 && ahead.next().kind != Lexer::Kind::end; ahead.take()) {
+      if (ahead.next().is_among("( )")) ahead.next_is("(") ? ++depth : --depth;
+    }
+    return ahead.next().is_among(") union intersect except order limit offset");
+  }
+
   TableReference table() {
+    if (lexer_.next_is("lateral"))
+      lexer_.refuse("there is no LATERAL; a subquery in an expression can name outer columns");
+    if (lexer_.next_is("(") && !next_is_query()) {
+      const auto nested = parser_.nest();
+      lexer_.take();
+      TableReference inner = joined_tables();
+      lexer_.expect(")");
+      return inner;
+    }
     TableReference table{.place = lexer_.place()};
     if (auto path = parser_.take_quoted_value()) {
       table.paths.push_back(std::move(*path));
@@ -243,10 +332,8 @@ class StatementParser {
       table.alias = parser_.name();
       if (lexer_.next_is("(")) table.column_names = column_names();
     }
-    if (lexer_.next().is_among(
-            ", join inner left right full cross semi anti natural asof positional"))
-      lexer_.refuse("a query has no joins; `rankfold join` joins two tables");
-    if (lexer_.next().is_among("using tablesample"))
+    if (lexer_.next_is("tablesample") ||
+        (lexer_.next_is("using") && lexer_.after_next().is("sample")))
       lexer_.refuse("there is no SAMPLE; write WHERE random(1) < 0.1");
     if (lexer_.next().is_among("pivot unpivot"))
       lexer_.refuse("there is no PIVOT; write sum(x) FILTER (WHERE kind = 'a')");
@@ -316,6 +403,24 @@ void Statement::for_each_node(FunctionRef<void(const ParsedExpression&)> visit) 
   for (const auto* const condition : {&where, &having, &qualify}) {
     if (*condition) visit_tree(**condition, visit);
   }
+  if (!from) return;
+  from->for_each_table([&](const TableReference& table) {
+    if (table.on) visit_tree(*table.on, visit);
+    for (const ParsedExpression& name : table.shared_columns) visit(name);
+  });
+}
+
+std::vector<StatementPtr> Statement::subqueries() const {
+  std::vector<StatementPtr> all;
+  for_each_node([&](const ParsedExpression& node) {
+    if (node.query) all.push_back(node.query);
+  });
+  return all;
+}
+
+void TableReference::for_each_table(FunctionRef<void(const TableReference&)> visit) const {
+  visit(*this);
+  for (const TableReference& side : sides) side.for_each_table(visit);
 }
 
 StatementPtr parse_statement(const std::string& text, const QueryParameters& parameters) {

@@ -8,11 +8,11 @@
 
 namespace rankfold::detail {
 
-struct Statement;
-using StatementPtr = std::shared_ptr<const Statement>;
+inline constexpr std::size_t most_joined_tables = 64;
 
-// It has paths, or a name, or a query.
+// It has paths, or a name, or a query, or it joins two others.
 struct TableReference {
+  enum class Join : std::uint8_t { inner, left, right, full, semi, anti };
   struct ReadOption {
     std::string name;
     std::string value;
@@ -26,6 +26,14 @@ struct TableReference {
   StatementPtr query = nullptr;
   std::string alias = {};
   std::vector<std::string> column_names = {};
+
+  std::vector<TableReference> sides = {};
+  Join join = Join::inner;
+  std::optional<ParsedExpression> on = std::nullopt;
+  std::vector<ParsedExpression> shared_columns = {};  // of USING
+
+  // Calls `visit` with itself and all within it, from left to right.
+  void for_each_table(FunctionRef<void(const TableReference&)> visit) const;
 };
 
 struct SelectItem {
@@ -65,6 +73,7 @@ struct Statement {
 
   // Calls `visit` with each node of its own expressions.
   void for_each_node(FunctionRef<void(const ParsedExpression&)> visit) const;
+  std::vector<StatementPtr> subqueries() const;  // in those expressions
 };
 
 // Throws a UsageError, which mostly points to the place.

@@ -39,7 +39,8 @@ Table Job::sql(const std::string& query, const SqlOptions& options) {
     engine().journal->follows_plan(encode_value(std::pair(query, options.parameters)));
   const auto inputs = std::make_shared<QueryInputs>(*this, options, *statement);
   const auto bind = [statement, inputs](Catalog& catalog, OpenTable open_table) {
-    return bind_statement(*statement, {catalog, *inputs, open_table});
+    std::map<const Statement*, SharedTable> shared_tables;
+    return bind_statement(*statement, {catalog, *inputs, open_table, shared_tables});
   };
   return {engine(), {FrontEndStep{bind, streamed_input_of(*statement, *inputs)}}};
 }

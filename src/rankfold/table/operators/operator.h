@@ -52,6 +52,9 @@ class PlanContext : Immovable {
 
   bool reads_whole_inputs = false;  // since a LIMIT was not met near an input's start
 
+  std::map<ColumnId, std::weak_ptr<Pairs>> keys_of_joins;  // the sides that were stored first
+  std::map<std::size_t, std::shared_ptr<Pairs>> shared_rows;
+
   // Collective, after the stage in which `files` have been read. It throws if the work must start
   // again.
   virtual void check_guesses(TableFiles* files) = 0;
@@ -91,6 +94,7 @@ OperatorPtr open_step(PlanContext& context, const PlanNode& node, const NumberNo
 OperatorPtr open_step(PlanContext& context, const PlanNode& node, const UnnestNode& unnest);
 OperatorPtr open_step(PlanContext& context, const PlanNode& node, const UnionNode& all);
 OperatorPtr open_step(PlanContext& context, const PlanNode& node, const WindowNode& window);
+OperatorPtr open_step(PlanContext& context, const PlanNode& node, const SharedNode& shared);
 OperatorPtr open_counting(PlanContext& context, OperatorPtr input, const AggregateNode& aggregate);
 
 // Visits these rows of the batch, if there are any.

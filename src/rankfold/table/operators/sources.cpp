@@ -1,4 +1,5 @@
-// The sources of rows other than a table's files: a corpus, and values that a query lists.
+// The sources of rows other than a table's files: a corpus, values that a query lists, and rows
+// that it uses more than once.
 
 #include "rankfold/checkpoint/checkpointed_variable.h"
 #include "rankfold/expression/evaluator.h"
@@ -108,7 +109,37 @@ class ValuesOperator final : public Operator {
   const ValuesNode& node_;
 };
 
+// The first to be opened computes the rows.
+class SharedOperator final : public Operator {
+ public:
+  SharedOperator(PlanContext& context, const SharedNode& shared) : node_(shared) {
+    const PlanNode& plan = context.plan.shared[shared.plan];
+    RowLayout layout(context.plan.columns, plan.outputs);
+    std::shared_ptr<Pairs>& rows = context.shared_rows[shared.plan];
+    if (!rows) rows = store_rows(context, open(context, plan), layout);
+    rows_ = read_stored(rows, std::move(layout));
+  }
+
+  void run(Observer& observer, VisitBatch visit) override {
+    rows_->run(observer, [&](const Batch& batch) {
+      Batch renamed{batch.rows, std::vector<ColumnPtr>(batch.columns.size())};
+      for (const auto& [own, of_plan] : node_.columns)
+        renamed.columns[own] = batch.columns[of_plan];
+      visit(renamed);
+    });
+  }
+  bool can_repeat() const override { return true; }
+
+ private:
+  const SharedNode& node_;
+  OperatorPtr rows_;
+};
+
 }  // namespace
+
+OperatorPtr open_step(PlanContext& context, const PlanNode& /*node*/, const SharedNode& shared) {
+  return std::make_unique<SharedOperator>(context, shared);
+}
 
 OperatorPtr open_step(PlanContext& context, const PlanNode& /*node*/,
                       const DocumentsNode& documents) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "rankfold/base/require.h"
 #include "rankfold/formats/table/show_names.h"
 
 namespace rankfold::detail {
@@ -46,6 +47,8 @@ class QueryBinder {
   void fill_scans(PlanNode& node) {
     if (auto* const scan = std::get_if<ScanNode>(&node.step))
       scan->columns = catalog_.columns_of_scan(scan->table);
+    if (auto* const shared = std::get_if<SharedNode>(&node.step))
+      shared->columns = catalog_.columns_of_use(shared->use);
     for (PlanNode& input : node.inputs) fill_scans(input);
   }
 
@@ -68,14 +71,16 @@ class QueryBinder {
   using Inputs = std::vector<std::shared_ptr<const Query>>;
 
   std::size_t open_table(const ReadStep& read, const WantedOfRows& wanted) {
-    if (tables_bound_ == catalog_.tables.size()) {
+    if (catalog_.tables_bound == catalog_.tables.size()) {
       TableRequest request = read.request;
       std::ranges::transform(wanted.fields, std::back_inserter(request.fields), field_in_file);
       catalog_.tables.emplace_back(engine_, *read.input, std::move(request), wanted.whole_rows);
     }
+    require(&catalog_.tables[catalog_.tables_bound].input() == read.input,
+            "each binding opens the same tables");
     std::ranges::copy(read.request.format.types, std::back_inserter(declared_));
     catalog_.skips_bad = read.input->options().skip_bad;
-    return tables_bound_++;
+    return catalog_.tables_bound++;
   }
 
   Relation bind_step(const ReadStep& read, const Inputs& /*inputs*/, const WantedOfRows& wanted) {
@@ -207,16 +212,16 @@ class QueryBinder {
     Relation right = bind(*inputs[1], of_sides[1]);
     if (adds_columns) right.columns();
     if (join.type == JoinType::left || join.type == JoinType::outer)
-      catalog_.make_nullable(
-          join.type == JoinType::outer ? left.first_table : right.first_table, tables_bound_,
-          join.type == JoinType::outer ? first_of_left : first_of_right, catalog_.next_id());
+      catalog_.make_nullable(join.type == JoinType::outer ? left.first_table : right.first_table,
+                             catalog_.tables_bound,
+                             join.type == JoinType::outer ? first_of_left : first_of_right,
+                             catalog_.next_id());
     bind_join(catalog_, left, std::move(right), join);
     return left;
   }
 
   Engine& engine_;
   Catalog& catalog_;
-  std::size_t tables_bound_ = 0;
   std::vector<std::pair<std::string, std::string>> declared_;
 };
 
@@ -239,7 +244,7 @@ QueryPlan bind_once(Engine& engine, const Query& query, const Destination& desti
                     std::deque<TableFiles>& tables) {
   for (TableFiles& files : tables) files.forget_uses();
   QueryPlan plan;
-  Catalog catalog(tables, plan.columns);
+  Catalog catalog(tables, plan);
   QueryBinder binder(engine, catalog);
   Relation rows = binder.bind(
       query, {destination.fields, destination.output != nullptr || !stays_in_files(query)});
@@ -250,6 +255,7 @@ QueryPlan bind_once(Engine& engine, const Query& query, const Destination& desti
   plan.is_streaming = !rows.is_stored;
   plan.root = std::move(rows.node);
   binder.fill_scans(plan.root);
+  for (PlanNode& shared : plan.shared) binder.fill_scans(shared);
   rewrite(plan);
   plan.columns.shrink_to_fit();
   plan.schema.shrink_to_fit();

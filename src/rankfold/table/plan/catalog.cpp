@@ -8,6 +8,7 @@
 namespace rankfold::detail {
 
 Expr Catalog::add(ColumnSpec spec, Lineage lineage) {
+  lineage.copy_of.reset();  // which holds for one column alone
   columns_.push_back(std::move(spec));
   lineages_.push_back(std::move(lineage));
   return column(next_id() - 1);
@@ -161,11 +162,41 @@ Expr Catalog::values_of(const Expr& cells, Family family, Strictness strictness,
     use.needs_orders |= family == Family::time;
   }
   if (is_stored) conform(cells);
-  const std::optional<SlotId> id = slot_read_by(cells);
-  if (!is_stored || !id || strictness == Strictness::lenient)
-    return parsed(cells, family, strictness, zone);
+  const bool needs_places = is_stored && strictness != Strictness::lenient;
   return parsed(cells, family, strictness, zone,
-                scanned(id->table, {0, ScanColumn::Kind::places, {id->slot}, family}, {}));
+                needs_places ? places_of(cells, family) : std::nullopt);
+}
+
+std::optional<Expr> Catalog::places_of(const Expr& cells, Family family) {
+  if (!cells.is_column()) return std::nullopt;
+  const std::pair key(cells.column, family);
+  if (const auto known = places_.find(key); known != places_.end()) return column(known->second);
+  std::optional<Expr> places;
+  if (const std::optional<SlotId> id = slot_read_by(cells)) {
+    places = scanned(id->table, {0, ScanColumn::Kind::places, {id->slot}, family}, {});
+  } else if (const auto copy = lineages_[cells.column].copy_of) {
+    places = places_of(column(copy->second), family);
+    if (places) places = copy_of(*places, copy->first);
+  }
+  if (places) places_[key] = places->column;
+  return places;
+}
+
+SharedNode Catalog::use_shared(std::size_t plan) {
+  uses_.emplace_back();
+  return {plan, uses_.size() - 1};
+}
+
+Expr Catalog::copy_of(const Expr& column, std::size_t use) {
+  Lineage lineage = lineage_of(column);
+  if (lineage.kind != Lineage::Kind::computed) lineage.kind = Lineage::Kind::derived;
+
+  ColumnSpec spec = column.spec;
+  spec.is_nullable |= columns_[column.column].is_nullable;
+  Expr copy = add(std::move(spec), std::move(lineage));
+  lineages_.back().copy_of = {use, column.column};
+  uses_[use].emplace_back(copy.column, column.column);
+  return copy;
 }
 
 void Catalog::conform(const Expr& cells) {

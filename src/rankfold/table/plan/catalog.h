@@ -34,12 +34,16 @@ class Catalog : Immovable {
     Kind kind = Kind::derived;
     std::vector<SlotId> slots = {};
     ColumnIds either = {};
+    std::optional<std::pair<std::size_t, ColumnId>> copy_of =
+        std::nullopt;  // a use of shared rows, and a column of those
   };
 
-  Catalog(std::deque<TableFiles>& of_tables, Schema& columns)
-      : tables(of_tables), columns_(columns) {}
+  Catalog(std::deque<TableFiles>& of_tables, QueryPlan& plan)
+      : tables(of_tables), shared(plan.shared), columns_(plan.columns) {}
 
   std::deque<TableFiles>& tables;
+  std::size_t tables_bound = 0;
+  std::vector<PlanNode>& shared;
   bool skips_bad = false;  // as the inputs do
 
   Expr add(ColumnSpec spec, Lineage lineage);
@@ -51,7 +55,15 @@ class Catalog : Immovable {
 
   Expr scanned(SlotId id);
   Expr scanned(std::size_t table, ScanColumn column, ColumnSpec spec);
-  std::vector<ScanColumn> columns_of_scan(std::size_t table) { return std::move(scans_[table]); }
+  const std::vector<ScanColumn>& columns_of_scan(std::size_t table) { return scans_[table]; }
+
+  // A further reader of shared rows, and its columns: under new ids, or under their own.
+  SharedNode use_shared(std::size_t plan);
+  Expr copy_of(const Expr& column, std::size_t use);
+  void pass_on(ColumnId column, std::size_t use) { uses_[use].emplace_back(column, column); }
+  const std::vector<std::pair<ColumnId, ColumnId>>& columns_of_use(std::size_t use) const {
+    return uses_[use];
+  }
 
   // All columns that have been made of these tables may be null, as after an outer join.
   void make_nullable(std::size_t first_table, std::size_t end_table, ColumnId first, ColumnId end);
@@ -78,6 +90,7 @@ class Catalog : Immovable {
 
  private:
   bool is_untyped(const Expr& cells) const;
+  std::optional<Expr> places_of(const Expr& cells, Family family);
   Slot combined(const std::vector<SlotId>& ids, TypeQuestion question);
 
   Schema& columns_;
@@ -85,6 +98,8 @@ class Catalog : Immovable {
   std::map<SlotId, ColumnId> by_slot_;
   std::map<std::size_t, std::vector<ScanColumn>> scans_;
   std::set<std::size_t> absent_tables_;
+  std::vector<std::vector<std::pair<ColumnId, ColumnId>>> uses_;
+  std::map<std::pair<ColumnId, Family>, ColumnId> places_;
 };
 
 }  // namespace rankfold::detail

@@ -50,8 +50,20 @@ struct NodeText {
                                                           "file name", "places"}),
                          fmt::join(column.slots, " "));
     };
-    return fmt::format("scan table {}: {}{}", scan.table + 1, shown_list(scan.columns, show),
-                       scan.filter ? " where " + shown(*scan.filter) : "");
+    std::string text =
+        fmt::format("scan table {}: {}{}", scan.table + 1, shown_list(scan.columns, show),
+                    scan.filter ? " where " + shown(*scan.filter) : "");
+    for (const KeyFilterUse& filter : scan.key_filters)
+      text +=
+          fmt::format(", with {} among the keys of join {}",
+                      shown(filter.values ? *filter.values : filter.texts.value()), filter.join);
+    return text;
+  }
+  std::string operator()(const SharedNode& shared) const {
+    return fmt::format("read shared rows {}: ", shared.plan + 1) +
+           shown_list(shared.columns, [this](auto one) {
+             return fmt::format("#{} = {}", one.first, shown(one.second));
+           });
   }
   std::string operator()(const DocumentsNode& /*documents*/) const { return "scan documents"; }
   std::string operator()(const ValuesNode& values) const {
@@ -149,9 +161,21 @@ struct NodeText {
                        aggregate.is_ordered ? "range" : "hash");
   }
   std::string operator()(const JoinNode& join) const {
-    return fmt::format("{} join on {} = {} [broadcast, or exchange by range]",
-                       word_for(join.type, std::array{"inner", "left", "outer", "semi", "anti"}),
-                       shown(join.keys[0]), shown(join.keys[1]));
+    const char* const kind =
+        join.mark ? "mark"
+        : !join.for_second_partner.empty()
+            ? "single"
+            : word_for(join.type, std::array{"inner", "left", "outer", "semi", "anti"});
+    std::string text = fmt::format("{} join {}", kind, join.encoded_key);
+    if (join.mark) text += fmt::format(" into #{}", *join.mark);
+    if (!join.keys[0].empty()) text += " on " + shown(join.keys[0]) + " = " + shown(join.keys[1]);
+    if (join.condition) text += " where " + shown(*join.condition);
+    if (const auto& rows = join.estimates)
+      text += fmt::format(", about {:.0f} rows from {:.0f} and {:.0f}", rows->result,
+                          rows->sides[0], rows->sides[1]);
+    return text + fmt::format(" [{} first; broadcast of the right, or exchange by hash{}]",
+                              join.is_left_small ? "left" : "right",
+                              join.is_ordered ? " and position" : "");
   }
   std::string operator()(const DescribeNode& describe) const {
     return "describe " + shown_list(describe.columns, [this](const auto& one) {
@@ -176,6 +200,10 @@ std::string explain(const PlanNode& node, const Schema& columns) {
 std::string explain(const QueryPlan& plan) {
   std::string text;
   explain_node(plan.root, plan.columns, 0, text);
+  for (std::size_t number = 0; const PlanNode& shared : plan.shared) {
+    text += fmt::format("shared rows {}\n", ++number);
+    explain_node(shared, plan.columns, 1, text);
+  }
   return text;
 }
 

@@ -3,8 +3,8 @@
 // A query with its names resolved and its types chosen: a tree of nodes, one for each operator.
 //
 // A column has one id throughout the plan. All nodes but Aggregate, Describe and Union pass on
-// whichever columns of their inputs are needed above them. Only Scan, Values, Filter and Project
-// have expressions.
+// whichever columns of their inputs are needed above them. Only Scan, Values, Filter, Project and
+// Join have expressions.
 
 #include <variant>
 
@@ -32,10 +32,29 @@ struct ScanColumn {
   Family family = Family::none;
 };
 
+// Drops rows that a join above would find no partner for. It may miss some.
+struct KeyFilterUse {
+  ColumnId join;     // its encoded_key
+  std::size_t part;  // of its key
+  std::optional<Expr> values;
+  std::optional<Expr> texts;
+  bool may_pause = true;  // not below an aggregate, which must get all of a group's rows or none
+
+  ColumnIds columns() const;
+};
+
 struct ScanNode {
   std::size_t table;  // among the plan's, from left to right
   std::vector<ScanColumn> columns = {};
   std::optional<Expr> filter = std::nullopt;  // whose columns are read first
+  std::vector<KeyFilterUse> key_filters = {};
+};
+
+// The rows of one of QueryPlan::shared, which are computed once.
+struct SharedNode {
+  std::size_t plan;
+  std::size_t use;                                          // see Catalog::use_shared()
+  std::vector<std::pair<ColumnId, ColumnId>> columns = {};  // its own, and that plan's
 };
 
 struct DocumentsNode {
@@ -81,6 +100,7 @@ using KeyParts = std::vector<KeyPart>;
 struct SortNode {
   KeyParts key;
   std::optional<std::uint64_t> top;
+  bool has_no_ties = false;
 };
 
 struct LimitNode {
@@ -185,10 +205,27 @@ struct AggregateNode {
 
 struct JoinNode {
   JoinType type;
-  std::array<KeyParts, 2> keys;
+  std::array<KeyParts, 2> keys;  // without any, all rows meet
   ColumnId encoded_key;
-  bool is_left_small;  // by the sizes of the files
+  bool is_left_small;  // so it is read first, and its keys filter the right side
   std::uint64_t bytes_of_input;
+  std::optional<Expr> condition = std::nullopt;  // which partners must meet too
+  // A semi join with this keeps all rows, and tells here whether each has a partner.
+  std::optional<ColumnId> mark = std::nullopt;
+  // For a left join with a scalar subquery: the error for a second partner.
+  std::string for_second_partner = {};
+  bool is_ordered = true;  // by the left side, and then by the right
+
+  struct RowEstimates {
+    std::array<double, 2> sides;
+    double result;
+  };
+  std::optional<RowEstimates> estimates = std::nullopt;
+
+  bool takes_partners() const { return type != JoinType::semi && type != JoinType::anti; }
+  bool needs_partners() const {
+    return type == JoinType::inner || (type == JoinType::semi && !mark);
+  }
 };
 
 struct DescribeNode {
@@ -206,15 +243,16 @@ struct DescribeNode {
 struct PlanNode {
   std::variant<ScanNode, FilterNode, ProjectNode, FormatNode, SortNode, DistinctNode, SampleStep,
                ExceptStep, AggregateNode, JoinNode, DescribeNode, DocumentsNode, ValuesNode,
-               LimitNode, NumberNode, UnnestNode, UnionNode, WindowNode>
+               LimitNode, NumberNode, UnnestNode, UnionNode, WindowNode, SharedNode>
       step;
   std::vector<PlanNode> inputs = {};
-  ColumnIds outputs = {};  // see prune_columns()
+  ColumnIds outputs = {};  // see prune()
 };
 
 struct QueryPlan {
   PlanNode root{ScanNode{}};
-  Schema columns = {};  // by id
+  std::vector<PlanNode> shared = {};  // each may use those before it
+  Schema columns = {};                // by id
 
   ColumnIds result = {};
   Schema schema = {};  // of those, as they are written

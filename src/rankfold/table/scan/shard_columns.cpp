@@ -157,14 +157,19 @@ ColumnPtr ShardColumns::row_keys(const std::vector<std::size_t>& slots, RowFault
       .encode(columns, batch_.rows());
 }
 
-ColumnPtr ShardColumns::places(std::size_t slot, Family family) {
+ColumnPtr ShardColumns::places(const ScanColumn& column, RowNumbers rows) {
+  const std::size_t slot = column.slots[0];
+  const ColumnPtr cells = batch_.read(slot);
   RowFaults faults;
-  parse_column(batch_.read(slot), batch_.spec(slot), {family, Strictness::strict}, faults);
-  TextBuilder texts(batch_.rows());
+  parse_column(rows.size() == cells->size() ? cells : take(cells, rows), batch_.spec(slot),
+               {column.family, Strictness::strict}, faults);
+  if (faults.empty()) return nulls(Physical::bytes, rows.size());
+  TextBuilder texts(rows.size());
   auto fault = faults.begin();
-  for (std::uint32_t row = 0; row < batch_.rows(); ++row)
-    fault != faults.end() && fault->row == row ? texts.add_copy(batch_.place_of((fault++)->row))
-                                               : texts.add_null();
+  for (std::uint32_t row = 0; row < rows.size(); ++row)
+    fault != faults.end() && fault->row == row
+        ? texts.add_copy(batch_.place_of(rows[(fault++)->row]))
+        : texts.add_null();
   return texts.finish();
 }
 
@@ -182,7 +187,7 @@ ColumnPtr ShardColumns::make(const ScanColumn& column, RowFaults& faults) {
     case ScanColumn::Kind::row_key:
       return row_keys(column.slots, faults);
     default:
-      return places(column.slots[0], column.family);
+      return places(column, all_rows(batch_.rows()));
   }
 }
 

@@ -15,6 +15,7 @@ class ShardColumns {
                const RowSyntax& output);
 
   ColumnPtr make(const ScanColumn& column, RowFaults& faults);
+  ColumnPtr places(const ScanColumn& column, RowNumbers rows);  // for just these rows
 
   void check_declared_type(std::size_t slot, RowFaults& faults);
   void check_widths(RowNumbers rows, RowFaults& faults);  // if further cells would be lost
@@ -27,7 +28,6 @@ class ShardColumns {
   ColumnPtr written(const std::vector<std::size_t>& slots, RowFaults& faults);
   ColumnPtr json_lines() const;
   ColumnPtr row_keys(const std::vector<std::size_t>& slots, RowFaults& faults);
-  ColumnPtr places(std::size_t slot, Family family);
 
   const TableFiles& files_;
   SourceBatch& batch_;

@@ -44,6 +44,8 @@ TypeAnswer answer_for(const Slot& slot, const CellCounts& counts, TypeQuestion q
       return TypeAnswer(family == Family::number && counts[either_marks] > 0);
     case TypeQuestion::has_ambiguous_times:
       return TypeAnswer(counts[ambiguous] > 0);
+    case TypeQuestion::has_words:
+      return TypeAnswer(!slot.declared && counts.has_others_than(family));
     default: {
       const Type type = slot.typed_by(counts).written_type();
       return TypeAnswer(std::bit_cast<std::uint32_t>(std::array<std::uint8_t, 4>{

@@ -25,6 +25,7 @@ enum class TypeQuestion : std::uint8_t {
   has_only_integers,
   has_ambiguous_numbers,
   has_ambiguous_times,
+  has_words,  // among values
   type,
 };
 

@@ -51,6 +51,7 @@ void TableFiles::look() {
   const Phase phase(engine_.report, "survey");
   head_ = look_at_head(input_, request_, has_whole_rows_);
   has_seen_all_names_ = has_resolved_ambiguities_ = false;
+  sample_.reset();
   slots.clear();
   slots.reserve(head_.specs.size());
   for (std::size_t slot = 0; slot < head_.specs.size(); ++slot) {

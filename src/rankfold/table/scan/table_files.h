@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "rankfold/checkpoint/checkpointed_variable.h"
+#include "rankfold/columns/row_codec.h"
 #include "rankfold/formats/table/table_reader.h"
 #include "rankfold/input/read_format.h"
 #include "rankfold/table/scan/head.h"
@@ -44,6 +45,15 @@ class TableFiles : Immovable {
   bool add_field(const Field& field);
   bool resolve_ambiguities();
   bool count_in_advance();
+
+  // Some first rows, for the planner. Collective at its first call.
+  struct TableSample {
+    double rows_of_table;
+    std::size_t rows = 0;
+    std::vector<ColumnPtr> columns = {};  // of the first slots
+    std::vector<std::string> bytes = {};  // that those point into
+  };
+  const TableSample& sample();
 
   void look();  // collective; forgets what passes have found
   bool has_guesses() const;
@@ -90,6 +100,7 @@ class TableFiles : Immovable {
 
   void list_first_names();
   void set_fields(const std::vector<Field>& fields);
+  std::pair<double, std::vector<std::string>> read_sample(const RowCodec& codec, std::size_t width);
   void read_prefix(const ScanOptions& pass, Observer& observer, VisitSourceBatch visit);
   void apply_declared_types(std::size_t from);
   TableRequest request_of(const ScanOptions& pass) const;
@@ -107,6 +118,7 @@ class TableFiles : Immovable {
   bool has_seen_all_names_ = false;
   bool has_resolved_ambiguities_ = false;
   std::string wrong_guess_;
+  std::optional<TableSample> sample_;
 
   std::vector<std::size_t> counted_;  // slots
   ScanStatistics statistics_;
