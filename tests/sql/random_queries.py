@@ -7,7 +7,9 @@ DECIMAL(2, 1), and a RANGE misses earlier peers if its offset changes nothing, a
 or any beside infinity.
 """
 import datetime
+import itertools
 import math
+import re
 from decimal import Decimal
 
 WORDS = ["", " ", "a", "A", "ab", "aB ", "b,a", "a,b,,c", "é", "Éa", "ß", "日本語", "it's", 'q"q',
@@ -135,12 +137,16 @@ OTHER_AGGREGATES = [
     "list(<same> ORDER BY <order>)", "list(DISTINCT k ORDER BY k)"]
 ANY_FRAME = ["count(*)", "count(<same>)", "sum(<integer>)", "sum(<decimal>)", "avg(<small>)",
              "sum(f)", "min(<same>)", "max(<same>)", "sum(n) FILTER (WHERE <boolean>)"]
+JOIN_KEYS = [*((name, name) for name in TYPES), ("id", "n"), ("n", "id"), ("k", "d"), ("f", "n"),
+             ("s", "g"), ("day", "at_"), ("<small>", "<small>"), ("id + 1", "id"), ("<text>", "s")]
 
 
 class QueryMaker:
-    def __init__(self, draw):
+    def __init__(self, draw, share_with_joins):
+        self.share_with_joins = share_with_joins
         self.draw = draw
         self.pick = draw.choice
+        self.count = itertools.count()
 
     def expression(self, kind, depth):
         chance = self.draw.random()
@@ -221,6 +227,7 @@ class QueryMaker:
             f"(SELECT * FROM t ORDER BY {self.total_order()} LIMIT 30)",
             self.fill("(SELECT * EXCLUDE (s), <text> AS s FROM t)", 1),
             "(FROM t WHERE k = 1 UNION ALL FROM t WHERE k <> 1)",
+            f"(FROM t x WHERE {self.subquery_condition(['x'])})",
         ]) + self.maybe(" WHERE <boolean>")
 
     def grouping(self):
@@ -243,8 +250,98 @@ class QueryMaker:
         return " ".join(f"{before} SELECT {self.fill(form, 1)} FROM {self.table()}"
                         for before in ["", *operators])
 
+    def of_tables(self, form, aliases, depth=1):
+        """Each column is that of one of the tables."""
+        names = rf"'(?:[^']|'')*'|(?<![\w.])({'|'.join(TYPES)})\b(?!\()"
+        text = self.fill(form, depth).replace("extract(day ", "extract(DAY ")
+        return re.sub(names, lambda found: f"{self.pick(aliases)}.{found[1]}" if found[1]
+                      else found[0], text)
+
+    def equality(self, left, right):
+        a, b = self.pick(JOIN_KEYS)
+        return f"{self.of_tables(a, [self.pick(left)])} = {self.of_tables(b, [self.pick(right)])}"
+
+    def join_condition(self, left, right):
+        both = left + right
+        parts = self.some(lambda: self.equality(left, right), 1, self.pick([1, 1, 2]))
+        other = self.of_tables("<boolean>", self.pick([left, right, both]))
+        return self.pick([
+            *[" AND ".join(parts)] * 4, *[" AND ".join([*parts, other])] * 3,
+            f"({parts[0]} AND {other} OR {self.of_tables('<boolean>', both)} AND {parts[0]})",
+            f"{self.pick(left)}.id BETWEEN {self.pick(right)}.n AND {self.pick(right)}.id // 9"])
+
+    def joined_table(self):
+        alias = f"t{next(self.count)}"
+        table = self.pick(["t", "t", "(FROM t WHERE id < 9)", "(FROM t WHERE id % 3 = 0)",
+                           self.fill("(FROM t WHERE <boolean>)", 1)])
+        return f"{table} {alias}", [alias]
+
+    def join(self, tables):
+        """Its text, and the tables whose columns it shows."""
+        if tables == 1:
+            return self.joined_table()
+        on_right = self.pick([1, 1, 1, tables // 2])
+        (left, of_left), (right, of_right) = self.join(tables - on_right), self.join(on_right)
+        kind = self.pick(["", "", "", "LEFT", "LEFT", "RIGHT", "FULL", "SEMI", "ANTI"])
+        condition = self.join_condition(of_left, of_right)
+        if tables > 2:  # so that the result stays small
+            condition += f" AND {self.pick(of_left)}.id = {self.pick(of_right)}.{self.pick(['id', 'n'])}"
+        return (f"{left} {kind} JOIN {f'({right})' if on_right > 1 else right} ON {condition}",
+                of_left + of_right * (kind not in ("SEMI", "ANTI")))
+
+    def subquery_rows(self, outer, needs_equality):
+        table, inner = self.join(self.pick([1, 1, 1, 2]))
+        tie = self.equality(outer, inner) if needs_equality else self.join_condition(outer, inner)
+        own = self.of_tables("<boolean>", inner)
+        return f"FROM {table} WHERE {self.pick([tie, tie, f'{own} AND {tie}', own])}", inner
+
+    def subquery_value(self, outer):
+        rows, inner = self.subquery_rows(outer, True)
+        total = self.of_tables(self.pick(["count(*)", "count(<same>) + 1", "sum(n)", "max(<small>)",
+                                          "count(DISTINCT k)", "min(d)"]), inner)
+        order = ", ".join(f"{one}.id{self.direction()}" for one in inner)
+        return self.pick([
+            *[f"(SELECT {total} {rows})"] * 3, f"(SELECT {total} {rows} HAVING count(*) <> 2)",
+            f"(SELECT {inner[0]}.n {rows} ORDER BY {order} LIMIT 1{self.pick(['', ' OFFSET 1'])})",
+            f"(SELECT DISTINCT {inner[0]}.k {rows} AND {inner[0]}.k = 2)",
+            f"(SELECT n FROM t WHERE id = {self.pick(outer)}.n)"])
+
+    def subquery_condition(self, outer):
+        rows, inner = self.subquery_rows(outer, False)
+        grouped, of_grouped = self.subquery_rows(outer, True)
+        a, b = self.pick(JOIN_KEYS)
+        sought, negation = self.of_tables(a, outer), self.pick(["", "NOT"])
+        return self.pick([
+            f"{negation} EXISTS (SELECT * {rows})",
+            f"({sought}) {negation} IN (SELECT {self.of_tables(b, inner)} {rows})",
+            f"{outer[0]}.n {negation} IN (SELECT count(*) {grouped} GROUP BY {of_grouped[0]}.b)",
+            f"{outer[0]}.k {self.pick(LITERALS['sign'])} {self.subquery_value(outer)}"])
+
+    def query_with_joins(self):
+        tables, aliases = self.join(self.pick([1, 2, 2, 2, 3, 3, 4, 5]))
+        conditions = self.some(lambda: self.pick([
+            self.of_tables("<boolean>", aliases), self.subquery_condition(aliases),
+            f"({self.subquery_condition(aliases)} OR {aliases[0]}.b)"]), 0, self.pick([0, 1, 2]))
+        for _ in range(self.pick([0, 0, 1, 2]) if len(aliases) < 4 else 0):
+            table, more = self.joined_table()
+            conditions += [self.join_condition(aliases, more), f"{more[0]}.id // 2 = {aliases[-1]}.n"]
+            tables, aliases = f"{tables}, {table}", aliases + more
+        rows = f"FROM {tables}{' WHERE ' * bool(conditions)}{' AND '.join(conditions)}"
+        ids = ", ".join(f"{alias}.id" for alias in aliases)
+        value = self.pick([self.of_tables("<same>", aliases), self.subquery_value(aliases),
+                           self.subquery_condition(aliases)])
+        total = self.of_tables(self.pick(["sum(<small>)", "max(<same>)", "count(<same>)"]), aliases)
+        key = f"{aliases[0]}.k"
+        return self.pick([
+            *[(f"SELECT {ids}, {value} {rows} ORDER BY {ids}", True)] * 2,
+            (f"SELECT count(*), count({value}), {total} {rows}", True),
+            (f"SELECT {key}, {total}, (SELECT count(*) FROM t WHERE n = {key}) {rows} GROUP BY {key} "
+             f"HAVING count(*) >= (SELECT min(k) FROM t)", False)])
+
     def query(self):
         """Its text, and whether the order of its rows is determined."""
+        if self.draw.random() < self.share_with_joins:
+            return self.query_with_joins()
         values = ", ".join(self.some(lambda: self.any(3), 1, 4))
         windows = ", ".join(self.some(self.window, 1, 3))
         limit = self.pick(["", "", " LIMIT 7", " LIMIT 5 OFFSET 3", " LIMIT 0", " OFFSET 20"])

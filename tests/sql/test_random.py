@@ -14,6 +14,7 @@ from random_queries import TYPES, QueryMaker, random_table
 
 QUERIES = int(os.environ.get("RANKFOLD_QUERIES", 400))
 SEED = int(os.environ.get("RANKFOLD_QUERY_SEED", 1))
+WITH_JOINS = float(os.environ.get("RANKFOLD_QUERIES_WITH_JOINS", 0.4))  # their share
 
 
 def as_text(cell):
@@ -51,7 +52,7 @@ def test_random_queries_give_the_rows_that_duckdb_gives():
             form = ["csv", "jsonl", "parquet"][number // 20 % (3 if HAS_PARQUET else 2)]
             rows = draw.choice([40, 90] if form == "csv" else [0, 1, 5, 40, 40, 90])
             table, before = store(database, random_table(draw, rows), form)
-        query, is_ordered = QueryMaker(draw).query()
+        query, is_ordered = QueryMaker(draw, WITH_JOINS).query()
         text = before + (", " + query[5:] if before and query.startswith("WITH") else query)
         turn, rest = divmod(number, 1 + QUERIES // 4000)  # in a long run, most are on one rank
         ranks = 1 if rest else RANK_COUNTS[turn % 4]

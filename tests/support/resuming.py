@@ -83,6 +83,6 @@ def totals(report, varying=()):
     counters = figures["counters"]
     counters["bytes_read"] += counters.pop("bytes_resumed")
     for name in ("memory_budget_bytes", "rounds", "pairs_shuffled", "bytes_shuffled", "bytes_sent",
-                 "bytes_spilled", "bytes_sorted", "resumed_from", *varying):
+                 "bytes_spilled", "bytes_sorted", "bytes_joined", "resumed_from", *varying):
         counters.pop(name, None)
     return counters, figures["formats"]
