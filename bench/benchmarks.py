@@ -20,6 +20,7 @@ from orders import orders, orders_parquet
 from queries import sql, sql_parquet
 from stores import parquet, s3
 from tables import group, join, sort, tables_scale
+from tpch import tpch, tpch_memory, tpch_parquet
 
 
 def java_peers(bench: Bench, text: Path) -> list[Contender]:
@@ -247,4 +248,5 @@ BENCHMARKS: dict[str, Callable[[Bench], None]] = {
     one.__name__: one for one in (
         wordcount, keys, json_count, tiny, memory, pagerank, graphs, streaming, analysis, search,
         dedup, tdm, histogram, traffic, kmeans, slow_rank, packed, checkpoints, group, sort, join,
-        tables_scale, orders, orders_parquet, parquet, s3, sql, sql_parquet)}
+        tables_scale, orders, orders_parquet, parquet, s3, sql, sql_parquet, tpch, tpch_parquet,
+        tpch_memory)}
