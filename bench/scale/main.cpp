@@ -59,7 +59,7 @@ detail::JobRequest read_under_lock(const std::vector<std::string>& arguments,
 Status run_rank(int rank, const std::vector<std::string>& arguments) {
   const std::vector commands{jobs::wordcount(),  jobs::count(),        jobs::pagerank(),
                              jobs::components(), command<SortLines>(), command<JoinLines>(),
-                             command<AllFail>()};
+                             command<AllFail>(), jobs::sql()};
   Comm comm(MPI_COMM_WORLD);
   try {
     detail::run_or_explain(comm, [&] {

@@ -64,6 +64,14 @@ def test_a_hot_key_is_joined_on_many_ranks_of_uneven_nodes():
     assert figures["fullest"] <= 1.5 and figures["peers"] <= 16 + 6
 
 
+@with_threads
+def test_a_query_spreads_a_zipf_key_with_no_more_collectives_on_more_ranks():
+    arguments = scale.zipf_join(Path.cwd(), 100000)
+    few, many = (scale.measure(THREADS, ranks, 16, arguments, Path.cwd()) for ranks in (128, 256))
+    assert Path("out").read_text() == output(*arguments)
+    assert many["fullest"] <= 1.5 and many["collectives"] <= few["collectives"]
+
+
 def counts_of(*arguments, status=0):
     result = subprocess.run([THREADS, *map(str, arguments)], capture_output=True, text=True)
     assert result.returncode == status, result.stderr

@@ -113,6 +113,13 @@ def test_stages_are_killed_and_resumed(job):
     assert os.listdir("saved") == []
 
 
+def test_a_query_with_joins():
+    write("a.csv", "k,v\n" + "".join(f"{n},{n % 7}\n" for n in range(3000)))
+    on_nodes("sql", "SELECT a.k FROM 'a.csv' a JOIN 'a.csv' b ON a.v = b.k WHERE b.v IN (SELECT "
+             "max(v) FROM 'a.csv')", "--shard-bytes", "4K", "-o", "out", *SAVING)
+    assert Path("out").read_text() == "k\n" + "".join(f"{n}\n" for n in range(6, 3000, 7))
+
+
 def test_inputs_are_read_as_they_are_now_and_not_as_cached():
     write("grown", "fig\n")
     write("moved/a", "old\n" * 1000)

@@ -16,6 +16,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from statistics import mean
 
+import tpch
+
 LATENCY = 2e-6
 NODE_BYTES_A_SECOND = 12.5e9
 MOST_IMBALANCE = 1.5
@@ -49,6 +51,24 @@ def make_inputs(directory: Path, records: int) -> dict[str, list[str]]:
         "components": ["components", edges]}
 
 
+def zipf_join(directory: Path, records: int) -> list[str]:
+    """A join whose keys are drawn by Zipf's law on the left, and repeat on the right."""
+    draw = random.Random(1)
+    keys = records // 2
+    (directory / "clicks.csv").write_text("page,n\n" + "".join(
+        f"{int(keys ** draw.random())},{n}\n" for n in range(records)))
+    (directory / "tags.csv").write_text("page,m\n" + "".join(
+        f"{n % keys},{n}\n" for n in range(records)))
+    return ["sql", f"SELECT count(*), sum(n * m) FROM '{directory}/clicks.csv' "
+                   f"JOIN '{directory}/tags.csv' USING (page)"]
+
+
+def queries(directory: Path, records: int) -> dict[str, list[str]]:
+    folder = tpch.generated(1, "csv")
+    return {"SQL, a join by a Zipf key": zipf_join(directory, records),
+            **{f"SQL, TPC-H {n} at scale 1": tpch.arguments(folder, "csv", n) for n in (3, 9, 18)}}
+
+
 def measure(program: str, ranks: int, on_node: int, arguments: list[str],
             directory: Path) -> dict[str, float]:
     """Leaves the job's result in `directory` as `out`."""
@@ -59,7 +79,8 @@ def measure(program: str, ranks: int, on_node: int, arguments: list[str],
     rows = list(csv.DictReader(io.StringIO(table), delimiter="\t"))
     counts = {name: [float(row[name]) for row in rows] for name in rows[0]}
     report = json.loads((directory / "report").read_text())
-    held = [rank["bytes_sorted"] for rank in report["per_rank"]]
+    held = [rank.get("bytes_sorted", 0) + rank.get("bytes_joined", 0)
+            for rank in report["per_rank"]]
     from_node = max(sum(counts["bytes_between_nodes"][first:first + on_node])
                     for first in range(0, ranks, on_node))
     return {
@@ -89,6 +110,7 @@ def main() -> int:
         print(f"\n{ranks} ranks, {on_node} on a node. Figures are the most of any rank.")
         with tempfile.TemporaryDirectory(prefix="rankfold-scale-") as name:
             jobs = make_inputs(Path(name), options.records * ranks)
+            jobs |= queries(Path(name), options.records * ranks)
             for place, job in enumerate(job for job in jobs if job.startswith(options.job)):
                 figures = measure("many_ranks", ranks, on_node, jobs[job], Path(name))
                 if place == 0:
@@ -97,7 +119,7 @@ def main() -> int:
                          for title, value in figures.items())
                 print(f"{job:<28}" + "".join(cells), flush=True)
                 missed |= figures["fullest"] > MOST_IMBALANCE
-    print(f"\nThe fullest rank of a sort holds at most {MOST_IMBALANCE} times the mean: "
+    print(f"\nThe fullest rank sorts and joins at most {MOST_IMBALANCE} times the mean: "
           f"{'MISSED' if missed else 'met'}")
     return int(missed)
 
