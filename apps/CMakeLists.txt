@@ -15,6 +15,8 @@ add_executable(rankfold main.cpp)
 set_target_properties(rankfold PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_compile_options(rankfold PRIVATE ${RANKFOLD_WARNINGS})
 target_link_libraries(rankfold PRIVATE rankfold_jobs)
+# RE2 names some 80 libraries of Abseil, which the loader would search before the C++ library.
+target_link_options(rankfold PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:--as-needed>)
 
 # The commands that stand in for Hadoop's find the program from their own place.
 file(GLOB_RECURSE hadoop_files ${PROJECT_SOURCE_DIR}/hadoop/*)

@@ -33,7 +33,8 @@ foreach(source ${sources})
 endforeach()
 set_source_files_properties(${arrow_sources} PROPERTIES UNITY_GROUP arrow)
 # These set macros or pragmas of their own.
-set_source_files_properties(rankfold/text/minima.cpp rankfold/text/scan.cpp rankfold/text/unicode.cpp
+set_source_files_properties(rankfold/columns/integer_loops.cpp rankfold/text/minima.cpp
+                            rankfold/text/scan.cpp rankfold/text/unicode.cpp
                             PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 target_include_directories(rankfold_library PUBLIC

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "rankfold/columns/convert.h"
+#include "rankfold/columns/integer_loops.h"
 
 namespace rankfold::detail {
 namespace {
@@ -13,19 +14,14 @@ namespace {
 std::vector<std::uint32_t> rows_that_are(const Column& truths, bool wanted) {
   std::vector<std::uint32_t> rows(truths.size());
   std::size_t count = 0;
-  const auto choose = [&](auto truth_at) {
-    for (std::uint32_t row = 0; row < truths.size(); ++row) {
-      rows[count] = row;
-      count += (truth_at(row) != 0) == wanted ? 1U : 0U;
-    }
-  };
   if (!truths.dictionary) {
-    choose([values = truths.integers().data()](std::uint32_t row) { return values[row]; });
+    count = find_truths(truths.integers(), wanted, rows.data());
   } else if (truths.dictionary->size() > 0) {
-    choose([values = truths.dictionary->integers().data(),
-            indices = truths.values<std::uint32_t>().data()](std::uint32_t row) {
-      return values[indices[row]];
-    });
+    const std::int64_t* const values = truths.dictionary->integers().data();
+    for (std::uint32_t row = 0; const std::uint32_t index : truths.values<std::uint32_t>()) {
+      rows[count] = row++;
+      count += (values[index] != 0) == wanted ? 1U : 0U;
+    }
   }
   rows.resize(count);
   if (truths.has_nulls())
@@ -180,19 +176,21 @@ Evaluator::Rows Evaluator::select_among(const Batch& batch, RowNumbers rows, boo
 }
 
 Evaluator::Rows Evaluator::select(const Batch& batch, RowFaults& faults) {
+  const std::size_t before = faults.size();
+  try {
+    return select(batch, true, faults);
+  } catch (const BatchTooLarge&) {
+    faults.resize(before);
+  }
+  const Rows all = all_rows(batch.rows);
   Rows chosen;
-  const auto select_some = [&](const auto& again, RowNumbers rows) -> void {
-    const std::size_t before = faults.size();
-    try {
-      const Rows some = select_among(batch, rows, true, faults);
-      chosen.insert(chosen.end(), some.begin(), some.end());
-    } catch (const BatchTooLarge&) {
-      faults.resize(before);
-      again(again, rows.first(rows.size() / 2));
-      again(again, rows.subspan(rows.size() / 2));
-    }
-  };
-  select_some(select_some, all_rows(batch.rows));
+  for (const RowNumbers half :
+       {RowNumbers(all).first(all.size() / 2), RowNumbers(all).subspan(all.size() / 2)}) {
+    const std::size_t before_half = faults.size();
+    for (const std::uint32_t row : select(batch.taken(half, columns_), faults))
+      chosen.push_back(half[row]);
+    renumber(faults, before_half, half);
+  }
   return chosen;
 }
 
@@ -204,13 +202,13 @@ Evaluator::Rows Evaluator::select(const Batch& batch, bool wanted, RowFaults& fa
   if (!is_connective(*expr_)) return rows_that_are(*evaluate(batch, faults), wanted);
 
   const bool needs_all = (expr_->function == "and") == wanted;
-  const Rows all = all_rows(batch.rows);
-  Rows open = all;
-  for (auto part = arguments_.begin(); part != arguments_.end() && !open.empty(); ++part) {
+  Rows open = arguments_[0].select(batch, wanted, faults);
+  if (!needs_all) open = rows_without(all_rows(batch.rows), open);
+  for (auto part = arguments_.begin() + 1; part != arguments_.end() && !open.empty(); ++part) {
     Rows found = part->select_among(batch, open, wanted, faults);
     open = needs_all ? std::move(found) : rows_without(open, found);
   }
-  return needs_all ? open : rows_without(all, open);
+  return needs_all ? std::move(open) : rows_without(all_rows(batch.rows), open);
 }
 
 Expr folded(Expr call) {

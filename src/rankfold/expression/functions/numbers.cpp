@@ -78,18 +78,25 @@ ColumnPtr short_arithmetic(KernelArguments sides, const Type& type) {
   const auto unit_of = [&](const Column& side) {
     return powers_of_ten[static_cast<std::size_t>(Sign == '*' ? 0 : finer - side.scale)];
   };
-  const std::array units{unit_of(a), unit_of(b)};
-  const std::array<std::size_t, 2> steps{a.size() > 1, b.size() > 1};
   const auto results = std::make_shared<Column>(Physical::int64, rows_of(sides), scale);
   const std::span<std::int64_t> digits = results->values<std::int64_t>();
-  const std::array given{a.integers().data(), b.integers().data()};
   bool failed = false;
-  for (std::size_t row = 0; row < digits.size(); ++row) {
-    std::int64_t left = 0;
-    std::int64_t right = 0;
-    failed |= __builtin_mul_overflow(given[0][row * steps[0]], units[0], &left);
-    failed |= __builtin_mul_overflow(given[1][row * steps[1]], units[1], &right);
-    failed |= overflows(Sign, left, right, digits[row]);
+  // Mostly a side is at the right scale already, or is one value.
+  const auto scaled = [&](const Column& side, std::vector<std::int64_t>& copy) {
+    if (unit_of(side) == 1) return side.integers().data();
+    copy.resize(side.size());
+    for (std::size_t row = 0; row < copy.size(); ++row)
+      failed |= __builtin_mul_overflow(side.integers()[row], unit_of(side), &copy[row]);
+    return std::as_const(copy).data();
+  };
+  std::array<std::vector<std::int64_t>, 2> copies;
+  const std::int64_t* left = scaled(a, copies[0]);
+  const std::int64_t* right = scaled(b, copies[1]);
+  const std::array<std::size_t, 2> steps{a.size() > 1, b.size() > 1};
+  for (std::int64_t& result : digits) {
+    if (overflows(Sign, *left, *right, result)) return nullptr;
+    left += steps[0];
+    right += steps[1];
   }
   const auto is_in_range = [most = greatest_digits(type, scale)](std::int64_t one) {
     return one <= most && one >= -most;

@@ -67,7 +67,7 @@ std::string expression_for_like(std::string_view pattern, std::string_view escap
 
 bool has_pieces(std::string_view text, std::span<const std::string_view> pieces) {
   if (pieces.size() == 1) return text == pieces[0];
-  if (!text.starts_with(pieces[0])) return false;
+  if (!pieces[0].empty() && !text.starts_with(pieces[0])) return false;
   text.remove_prefix(pieces[0].size());
   for (const std::string_view piece : pieces.subspan(1, pieces.size() - 2)) {
     const std::size_t at = find_text(text, piece);

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <unordered_set>
 
+#include "rankfold/columns/integer_loops.h"
 #include "rankfold/columns/sort_key.h"
 #include "rankfold/columns/text/json_text.h"
 #include "rankfold/expression/functions/kernels.h"
@@ -13,23 +14,20 @@ namespace {
 
 // Null where `of` is. The test is also made on what lies under a null.
 template <class Test>
-std::shared_ptr<Column> test_each(const Column& of, Test test) {
+std::shared_ptr<Column> test_all(const Column& of, Test test) {
   auto truths = std::make_shared<Column>(Physical::int64, of.size());
-  const std::span<std::int64_t> results = truths->values<std::int64_t>();
-  for (std::size_t row = 0; row < results.size(); ++row) results[row] = test(row) ? 1 : 0;
+  test(truths->values<std::int64_t>().data());
   truths->add_nulls_of(of);
   truths->clear_under_nulls();
   return truths;
 }
 
-// The outcomes of a comparison that make it true.
-struct Outcomes {
-  bool less;
-  bool equal;
-  bool greater;
-
-  bool include(int order) const { return order < 0 ? less : (order == 0 ? equal : greater); }
-};
+template <class Test>
+std::shared_ptr<Column> test_each(const Column& of, Test test) {
+  return test_all(of, [&test, rows = of.size()](std::int64_t* truths) {
+    for (std::size_t row = 0; row < rows; ++row) truths[row] = test(row) ? 1 : 0;
+  });
+}
 
 // Against a constant, each comparison of integers is a test for a range.
 ColumnPtr compare_integers(const Column& left, const Decimal& right, Outcomes wanted) {
@@ -39,10 +37,9 @@ ColumnPtr compare_integers(const Column& left, const Decimal& right, Outcomes wa
   const Int128 most = wanted.greater ? INT64_MAX : (wanted.equal ? floor : ceiling - 1);
   if (least > most || least > INT64_MAX || most < INT64_MIN)
     return test_each(left, [](std::size_t) { return false; });
-  const auto from = static_cast<std::uint64_t>(std::max<Int128>(least, INT64_MIN));
-  const auto span = static_cast<std::uint64_t>(std::min<Int128>(most, INT64_MAX)) - from;
-  return test_each(left, [=, values = left.integers().data()](std::size_t row) {
-    return static_cast<std::uint64_t>(values[row]) - from <= span;
+  return test_all(left, [&](std::int64_t* truths) {
+    test_range(left.integers(), static_cast<std::int64_t>(std::max<Int128>(least, INT64_MIN)),
+               static_cast<std::int64_t>(std::min<Int128>(most, INT64_MAX)), truths);
   });
 }
 
@@ -138,17 +135,13 @@ Kernel comparison_kernel(const Expr& call) {
     const Column& right = *sides[1];
     const bool are_short = left.physical == Physical::int64 && right.physical == Physical::int64 &&
                            left.scale == right.scale;
-    auto truths = are_short ? test_each(left,
-                                        [=, a = left.integers().data(),
-                                         b = right.integers().data()](std::size_t row) {
-                                          return (wanted.less & (a[row] < b[row])) |
-                                                 (wanted.equal & (a[row] == b[row])) |
-                                                 (wanted.greater & (a[row] > b[row]));
-                                        })
-                            : test_each(left, [&](std::size_t row) {
-                                return !left.is_null(row) && !right.is_null(row) &&
-                                       wanted.include(compare(left, row, right, row));
-                              });
+    const auto test_integers = [&](std::int64_t* truths) {
+      test_order(left.integers(), right.integers().data(), wanted, truths);
+    };
+    auto truths = are_short ? test_all(left, test_integers) : test_each(left, [&](std::size_t row) {
+      return !left.is_null(row) && !right.is_null(row) &&
+             wanted.include(compare(left, row, right, row));
+    });
     truths->add_nulls_of(right);
     truths->clear_under_nulls();
     return truths;

@@ -52,10 +52,25 @@ std::string_view trimmed_at(char side, std::string_view text, IsTrimmed is_trimm
 }  // namespace
 
 std::size_t find_text(std::string_view text, std::string_view part) {
-  if (part.size() != 1) return text.find(part);
-  const std::size_t at = find_first(
-      text, [wanted = static_cast<unsigned char>(part[0])](SixteenBytes c) { return c == wanted; });
-  return at < text.size() ? at : npos;
+  if (part.empty() || part.size() > text.size()) return part.empty() ? 0 : npos;
+  // Candidates have the part's first byte and its last, and are found 16 at a time.
+  const std::size_t places = text.size() - part.size() + 1;
+  for (std::size_t at = 0; at < places; at += 16) {
+    const std::size_t count = std::min<std::size_t>(places - at, 16);
+    const auto has_byte = [&](std::size_t offset) {
+      const char* const start = text.data() + at + offset;
+      return (count == 16 ? load<SixteenBytes>(start)
+                          : std::bit_cast<SixteenBytes>(load_short({start, count}))) ==
+             static_cast<unsigned char>(part[offset]);
+    };
+    unsigned candidates =
+        bits_set_in(has_byte(0) & has_byte(part.size() - 1)) & ((1U << count) - 1);
+    for (; candidates != 0; candidates &= candidates - 1) {
+      const std::size_t place = at + static_cast<std::size_t>(std::countr_zero(candidates));
+      if (part.size() <= 2 || text.substr(place).starts_with(part)) return place;
+    }
+  }
+  return npos;
 }
 
 std::string_view substring_of(std::string_view text, std::int64_t start, std::int64_t count) {

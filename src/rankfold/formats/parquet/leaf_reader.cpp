@@ -9,6 +9,7 @@
 
 #include <cmath>
 
+#include "rankfold/columns/integer_loops.h"
 #include "rankfold/columns/text/calendar.h"
 #include "rankfold/formats/parquet/arrow_types.h"
 
@@ -65,8 +66,9 @@ ColumnPtr to_column(std::span<const std::int32_t> stored, const Leaf& leaf, cons
   if (type.id == TypeId::null) return nulls(Physical::bytes, stored.size());
   const std::int64_t unit = type.id == TypeId::date ? seconds_in_day : 1;
   const std::int64_t mask = is_unsigned_leaf(leaf) ? std::int64_t{UINT32_MAX} : -1;
-  return converted_array<std::int64_t>(Physical::int64, stored, type.scale,
-                                       [=](std::int64_t value) { return (value & mask) * unit; });
+  const auto column = std::make_shared<Column>(Physical::int64, stored.size(), type.scale);
+  widen_integers(stored, mask, unit, column->values<std::int64_t>().data());
+  return column;
 }
 
 ColumnPtr to_column(std::span<const std::int64_t> stored, const Leaf& leaf, const Type& type) {
@@ -166,29 +168,40 @@ std::size_t LeafReader::read_as(std::size_t most) {
   const Leaf& leaf = *reader.descr();
   const auto wanted = static_cast<std::int64_t>(most);
   std::int64_t present = 0;
+
   if (!gives_indices_) {
+    const auto read_into = [&](Value* values) {
+      return static_cast<std::size_t>(
+          reader.ReadBatch(wanted, definitions_.data(), repetitions_.data(), values, &present));
+    };
+    if (std::same_as<Value, double> ||
+        (std::same_as<Value, std::int64_t> && !is_unsigned_leaf(leaf))) {
+      const auto column = std::same_as<Value, double>
+                              ? std::make_shared<Column>(Physical::float64, most)
+                              : std::make_shared<Column>(Physical::int64, most, spec_.type.scale);
+      const std::size_t levels = read_into(column->values<Value>().data());
+      column->truncate(static_cast<std::size_t>(present));
+      values_ = column;
+      return levels;
+    }
     const auto stored = std::make_unique_for_overwrite<Value[]>(most);
-    const std::int64_t levels =
-        reader.ReadBatch(wanted, definitions_.data(), repetitions_.data(), stored.get(), &present);
+    const std::size_t levels = read_into(stored.get());
     values_ = to_column(std::span<const Value>(stored.get(), static_cast<std::size_t>(present)),
                         leaf, spec_.type);
-    return static_cast<std::size_t>(levels);
+    return levels;
   }
 
-  std::vector<std::int32_t> indices(most);
+  const auto indices = std::make_unique_for_overwrite<std::int32_t[]>(most);
   const Value* entries = nullptr;
   std::int32_t size = 0;
   const std::int64_t levels = reader.ReadBatchWithDictionary(
-      wanted, definitions_.data(), repetitions_.data(), indices.data(), &present, &entries, &size);
+      wanted, definitions_.data(), repetitions_.data(), indices.get(), &present, &entries, &size);
   if (!dictionary_)
     dictionary_ = to_column(std::span<const Value>(entries, static_cast<std::size_t>(size)), leaf,
                             spec_.type);
   const auto coded = std::make_shared<Column>(dictionary_, static_cast<std::size_t>(present));
-  std::uint32_t highest = 0;
-  for (std::size_t i = 0; i < coded->size(); ++i)
-    highest = std::max(highest,
-                       coded->values<std::uint32_t>()[i] = static_cast<std::uint32_t>(indices[i]));
-  if (present > 0 && highest >= dictionary_->size())
+  std::copy_n(indices.get(), present, coded->values<std::int32_t>().begin());
+  if (present > 0 && greatest_index(coded->values<std::uint32_t>()) >= dictionary_->size())
     throw ArrowFailure("an index lies outside its dictionary");
   values_ = coded;
   return static_cast<std::size_t>(levels);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "rankfold/columns/integer_loops.h"
 #include "rankfold/columns/row_codec.h"
 
 namespace rankfold::detail {
@@ -111,6 +112,30 @@ void Totals::count(Groups groups, std::size_t number) {
   }
 }
 
+// Plain integers are quicker to add than decimals, so each group's are added up first.
+bool Totals::sum_few_groups(const TotalsLayout::Measure& measure, const Column& values,
+                            std::size_t first, Groups groups) {
+  constexpr std::size_t most_groups = 128;
+  if (values.physical != Physical::int64 || values.has_nulls() || groups.size() < 4 * most_groups)
+    return false;
+  const std::size_t count = greatest_index(groups) + 1;
+  if (count > most_groups) return false;
+  std::array<std::int64_t, most_groups> sums{};
+  std::array<std::uint32_t, most_groups> terms{};
+  const std::int64_t* value = values.integers().data() + first;
+  for (const std::uint32_t group : groups) {
+    if (__builtin_add_overflow(sums[group], *value++, &sums[group])) return false;
+    ++terms[group];
+  }
+  for (std::size_t group = 0; group < count; ++group) {
+    if (terms[group] == 0) continue;
+    auto& total = at<DecimalSum>(group, measure.sum);
+    total.terms += terms[group];
+    if (total.add({sums[group], values.scale})) ++on_heap_;
+  }
+  return true;
+}
+
 template <class ValueAt>
 [[gnu::always_inline]] inline void Totals::add_each(const TotalsLayout::Measure& measure,
                                                     const Column& values, std::size_t first,
@@ -124,7 +149,7 @@ template <class ValueAt>
         add_to(start + step * groups[i], value_at(first + i));
     }
   };
-  if (measure.sum != TotalsLayout::none) {
+  if (measure.sum != TotalsLayout::none && !sum_few_groups(measure, values, first, groups)) {
     for_each_row(measure.sum, [this](char* total, const Decimal& value) {
       auto& sum = *reinterpret_cast<DecimalSum*>(total);
       ++sum.terms;

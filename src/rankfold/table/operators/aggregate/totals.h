@@ -113,6 +113,8 @@ class Totals : Immovable {
 
  private:
   void add(const TotalsLayout::BytesExtreme& extreme, std::string_view bytes, std::size_t group);
+  bool sum_few_groups(const TotalsLayout::Measure& measure, const Column& values, std::size_t first,
+                      Groups groups);  // returns whether it could
   template <class ValueAt>
   void add_each(const TotalsLayout::Measure& measure, const Column& values, std::size_t first,
                 Groups groups, ValueAt value_at);

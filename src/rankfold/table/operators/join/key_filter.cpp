@@ -9,6 +9,7 @@ namespace rankfold::detail {
 namespace {
 
 constexpr std::uint64_t bloom_bits_for_each_key = 16;
+constexpr std::uint64_t golden_ratio = 0x9e3779b97f4a7c15;  // for Fibonacci hashing
 
 // A key has four bits of one word, so a test costs one cache miss.
 std::uint64_t bloom_bits(std::uint64_t hash) {
@@ -64,12 +65,14 @@ KeyFilter::KeyFilter(const KeyFilterUse& use, LocalPairs& side, std::size_t memo
   const std::uint64_t for_bitmap = count == 0 ? 1 : (greatest - ~inverse_of_least) / 64 + 1;
   const std::uint64_t for_bloom = std::max(count * bloom_bits_for_each_key / 64, 2 * kib);
   const std::uint64_t most = memory / sizeof(std::uint64_t);
-  if (has_others == 0 && for_bitmap <= std::min(most, std::max(32 * for_bloom, 128 * kib))) {
-    least_ = static_cast<std::int64_t>(with_sign_flipped(~inverse_of_least));
-    words_ = Array<std::uint64_t>(engine.pool, for_bitmap);
-    for_each_key(side, [this](std::string_view key) {
-      const std::uint64_t bit =
-          static_cast<std::uint64_t>(integer_in(key).value()) - static_cast<std::uint64_t>(*least_);
+  const bool is_exact = for_bitmap <= std::min(most, std::max(32 * for_bloom, 128 * kib));
+  if (has_others == 0 && (is_exact || 4 * for_bloom <= most)) {
+    words_ =
+        Array<std::uint64_t>(engine.pool, is_exact ? for_bitmap : std::bit_floor(4 * for_bloom));
+    places_ = {with_sign_flipped(~inverse_of_least), 1, 0};
+    if (!is_exact) places_ = {0, golden_ratio, std::countl_zero(64 * words_.size() - 1)};
+    for_each_key(side, [this, places = *places_](std::string_view key) {
+      const std::uint64_t bit = places.of(integer_in(key).value());
       words_[bit / 64] |= std::uint64_t{1} << (bit % 64);
     });
   } else if (for_bloom <= 4 * most) {
@@ -89,9 +92,9 @@ bool KeyFilter::takes_next_batch() {
 }
 
 void KeyFilter::test_integers(const Column& values, std::span<std::uint8_t> results) const {
-  const auto has = [least = static_cast<std::uint64_t>(least_.value()), words = words_.data(),
+  const auto has = [places = places_.value(), words = words_.data(),
                     bits = 64 * words_.size()](std::int64_t value) {
-    const std::uint64_t bit = static_cast<std::uint64_t>(value) - least;
+    const std::uint64_t bit = places.of(value);
     const bool is_within = bit < bits;
     return static_cast<std::uint8_t>(words[is_within ? bit / 64 : 0] >> (bit % 64) &
                                      std::uint64_t{is_within});
@@ -126,8 +129,8 @@ void KeyFilter::narrow(const Batch& batch, std::vector<std::uint32_t>& rows) {
   };
   std::vector<std::uint8_t> results(rows.size());
   try {
-    least_ ? test_integers(*evaluate(values_), results)
-           : test_hashes(evaluate(values_), evaluate(texts_), results);
+    places_ ? test_integers(*evaluate(values_), results)
+            : test_hashes(evaluate(values_), evaluate(texts_), results);
   } catch (const BatchTooLarge&) {
     std::vector<std::uint32_t> later(rows.begin() + std::ssize(rows) / 2, rows.end());
     rows.resize(rows.size() / 2);
