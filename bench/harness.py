@@ -1,10 +1,12 @@
 """Times whole commands against each other, in turn, and compares their outputs."""
 
+import contextlib
 import hashlib
 import json
 import os
 import re
 import shutil
+import signal
 import statistics
 import subprocess
 import tempfile
@@ -67,6 +69,13 @@ class Contender:
 
 def children_of(process: int) -> list[int]:
     return list(map(int, Path(f"/proc/{process}/task/{process}/children").read_text().split()))
+
+
+def kill_with_descendants(process: int) -> None:
+    with contextlib.suppress(OSError):  # it may have ended by now
+        for child in children_of(process):
+            kill_with_descendants(child)
+        os.kill(process, signal.SIGKILL)
 
 
 def resident_bytes(process: int) -> int:

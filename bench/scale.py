@@ -64,9 +64,9 @@ def zipf_join(directory: Path, records: int) -> list[str]:
 
 
 def queries(directory: Path, records: int) -> dict[str, list[str]]:
-    folder = tpch.generated(1, "csv")
-    return {"SQL, a join by a Zipf key": zipf_join(directory, records),
-            **{f"SQL, TPC-H {n} at scale 1": tpch.arguments(folder, "csv", n) for n in (3, 9, 18)}}
+    folder = tpch.generated(3, "csv")
+    return {"SQL, a join by a Zipf key": zipf_join(directory, 4 * records),
+            **{f"SQL, TPC-H {n} at scale 3": tpch.arguments(folder, "csv", n) for n in (3, 9, 18)}}
 
 
 def measure(program: str, ranks: int, on_node: int, arguments: list[str],

@@ -4,7 +4,6 @@ import math
 import os
 import random
 import shutil
-import signal
 import statistics
 import subprocess
 import tempfile
@@ -14,7 +13,7 @@ from pathlib import Path
 
 import inputs
 from bench import MISSING, PEERS, Bench, can_race_on_parquet, fast_peers
-from harness import Contender, children_of, digest
+from harness import Contender, digest, kill_with_descendants
 
 TABLES = "customer lineitem nation orders part partsupp region supplier".split()
 QUERIES = range(1, 23)
@@ -141,8 +140,7 @@ def after_kills(job: Contender, draw: random.Random) -> object:
             with subprocess.Popen(command, cwd=name, stderr=subprocess.DEVNULL) as launcher:
                 time.sleep(draw.uniform(0.2, 1) * job.median())
                 if ranks != 5 and launcher.poll() is None:
-                    for process in (*children_of(launcher.pid), launcher.pid):
-                        os.kill(process, signal.SIGKILL)
+                    kill_with_descendants(launcher.pid)
         return digest(Path(name))
 
 
