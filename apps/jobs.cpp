@@ -10,5 +10,6 @@ std::vector<rankfold::Command> jobs::all() {
                 histogram(), topk(), traffic(), dot(), extract(), describe()});
   add("Graph", {pagerank(), paths(), components(), communities(), triangles(), degrees(), graph()});
   add("Hadoop", {streaming_command()});
+  commands.push_back(python_command());
   return commands;
 }

@@ -19,7 +19,7 @@ set_target_properties(rankfold_library PROPERTIES
 # share one. Names in unnamed namespaces must therefore differ within a unit.
 set_target_properties(rankfold_library PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 set(shared_units base-encoding-system-memory-text-compress-hdf5 comm-engine-dataset-checkpoint
-                 store-input-hdfs columns-output expression-sql job-cli-report-plot)
+                 store-input-hdfs columns-output expression-sql job-cli-report-plot-python)
 foreach(source ${sources})
   file(RELATIVE_PATH folder ${CMAKE_CURRENT_SOURCE_DIR}/rankfold ${source})
   string(REGEX REPLACE "/.*" "" folder ${folder})

@@ -57,6 +57,7 @@
 #include "rankfold/output/public/text_writer.h"
 #include "rankfold/plot/public/plot.h"
 #include "rankfold/plot/public/plot_options.h"
+#include "rankfold/python/public/python_command.h"
 #include "rankfold/sql/public/sql_options.h"
 #include "rankfold/streaming/public/streaming.h"
 #include "rankfold/table/public/corpus.h"

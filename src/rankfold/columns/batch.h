@@ -28,6 +28,7 @@ class RowOrigin {
   virtual void reject(RowFault fault) = 0;
   // No later row is wanted, and their faults do not count.
   virtual void stop_after(std::uint32_t row) = 0;
+  virtual std::string place_of(std::size_t row) = 0;  // for messages
 };
 
 // Its views last only for the call that it is passed to.

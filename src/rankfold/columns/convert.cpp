@@ -246,6 +246,22 @@ ColumnPtr cast(const ColumnPtr& column, const ColumnSpec& from, const ColumnSpec
   return to_floats(without_dictionary(values));
 }
 
+ColumnPtr values_to_write(const ColumnPtr& column, const ColumnSpec& spec,
+                          const std::string& output) {
+  const Family family = spec.written_type().family();
+  if (spec.storage == Storage::native && !spec.is_written_as_text)
+    return without_dictionary(column);
+  if (family == Family::text || !spec.arrow_field.empty())
+    return without_dictionary(to_text(column, spec));
+  if (family == Family::none) return nulls(Physical::bytes, column->size());
+
+  RowFaults faults;
+  ColumnPtr values = parse_column(column, spec, {family, Strictness::strict}, faults);
+  if (!faults.empty())
+    throw Error("cannot write " + excerpt(spec.name) + " to " + output + ": " + faults[0].reason);
+  return without_dictionary(values);
+}
+
 ColumnPtr to_floats(const ColumnPtr& numbers) {
   if (numbers->physical == Physical::float64 && !numbers->is_single) return numbers;
   const auto floats = std::make_shared<Column>(Physical::float64, numbers->size());

@@ -34,6 +34,11 @@ ColumnPtr parse_column(const ColumnPtr& column, const ColumnSpec& spec, Parsing 
 ColumnPtr cast(const ColumnPtr& column, const ColumnSpec& from, const ColumnSpec& to,
                RowFaults& faults);
 
+// For a format with types: the values of its written type, without a dictionary. Throws an Error
+// that names `output`.
+ColumnPtr values_to_write(const ColumnPtr& column, const ColumnSpec& spec,
+                          const std::string& output);
+
 // Any numbers as the nearest doubles, or rounded down to integers that must fit in 64 bits.
 ColumnPtr to_floats(const ColumnPtr& numbers);
 ColumnPtr floor_to_integers(const ColumnPtr& numbers);

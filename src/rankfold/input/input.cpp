@@ -123,6 +123,7 @@ Input::Input(Comm& comm, Report& report, const std::vector<std::string>& paths,
                             [](const InputFile& file) { return file.path.find('=') != npos; }))
       std::ranges::transform(paths, std::back_inserter(facts_.roots), root_of);
     facts_.tasks = plan_.tasks.size();
+    facts_.has_large_stream = plan_.has_large_stream;
     facts_.fingerprint = fingerprint_of(files_);
     facts_.split_hash = hash_of_splits(plan_);
     facts_.has_pipe = std::ranges::any_of(files_, &InputFile::pipe);

@@ -36,14 +36,15 @@ class Input : Immovable {
     std::uint64_t split_hash = 0;    // a hash of the shards and tasks
     std::vector<std::string> roots;  // see root_of()
     bool has_pipe = false;
+    bool has_large_stream = false;  // see InputPlan
     bool has_standard_input = false;
     InputFile first;
     std::string first_bytes;  // of that file, unless it is a pipe
 
     template <class Archive>
     void serialize(Archive& archive, unsigned /*version*/) {
-      archive& files& bytes& tasks& fingerprint& split_hash& roots& has_pipe& has_standard_input&
-          first& first_bytes;
+      archive& files& bytes& tasks& fingerprint& split_hash& roots& has_pipe& has_large_stream&
+          has_standard_input& first& first_bytes;
     }
   };
   const Facts& facts() const { return facts_; }

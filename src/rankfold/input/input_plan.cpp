@@ -109,6 +109,7 @@ class Planner {
   }
 
   void add_large_compressed(const InputFile& file, double cost, std::uint64_t range_bytes) {
+    plan_.has_large_stream = true;
     if (split_policy_.joins && !file.pipe) return add_whole(file, cost);
     is_open_ = false;
     add({.file = file, .end = file.bytes}, cost);

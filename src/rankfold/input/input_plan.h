@@ -60,6 +60,7 @@ struct Task {
 struct InputPlan {
   std::vector<Shard> shards;
   std::vector<Task> tasks;
+  bool has_large_stream = false;  // a pipe or compressed file, which ranks may share as they need
 };
 
 struct SplitPolicy {

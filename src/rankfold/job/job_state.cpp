@@ -6,6 +6,7 @@
 
 #include "rankfold/base/public/sizes.h"
 #include "rankfold/comm/agreement.h"
+#include "rankfold/compress/transcode.h"
 #include "rankfold/input/line_numbers.h"
 #include "rankfold/job/public/job.h"
 #include "rankfold/memory/budget.h"
@@ -74,9 +75,10 @@ Input& JobState::main_input() {
   return *main_input_;
 }
 
-InputOptions JobState::input_options() const {
+InputOptions JobState::input_options(const std::string& encoding) const {
+  if (!encoding.empty()) check_encoding(encoding);
   InputOptions options;
-  options.decompression = {settings.encoding,
+  options.decompression = {encoding.empty() ? settings.encoding : encoding,
                            std::min(shares::decoder.of(settings.memory), 2 * gib) + 16 * mib,
                            settings.buffer_bytes};
   options.skip_bad = settings.skip_bad;
@@ -84,6 +86,11 @@ InputOptions JobState::input_options() const {
   options.read_ahead = std::min(engine().pool.share(shares::read_ahead), 20 * mib);
   options.record_limit = engine().record_limit;
   options.split_policy = [this, is_saved = resuming_.is_used()](std::uint64_t bytes) {
+    if (split_policy != nullptr && settings.shard_bytes == 0) {
+      SplitPolicy own = split_policy(bytes);
+      own.is_saved = is_saved;
+      return own;
+    }
     return is_saved ? SplitPolicy::for_saves(bytes, settings.shard_bytes)
                     : SplitPolicy{settings.shard_bytes};
   };

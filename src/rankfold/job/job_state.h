@@ -27,7 +27,7 @@ class JobState : Immovable {
 
   Engine& engine() const { return *engine_; }
   Resuming& resuming() { return resuming_; }
-  InputOptions input_options() const;
+  InputOptions input_options(const std::string& encoding = "") const;  // by default, the job's
 
   // Collective.
   Input& main_input();
@@ -46,6 +46,8 @@ class JobState : Immovable {
   std::deque<Output> outputs;
   // Files that the job itself keeps, which a directory or glob opened later does not include.
   std::vector<IsOwnFile> own_files;
+  // For the inputs that are opened later, unless the job was given a size for its shards.
+  SplitPolicy (*split_policy)(std::uint64_t input_bytes) = nullptr;
   std::function<void()> after_summary = [] {};  // on rank 0, once the results are there
 
  private:

@@ -6,6 +6,7 @@
 #include <fmt/ranges.h>
 
 #include <map>
+#include <nlohmann/json.hpp>
 
 #include "rankfold/base/public/sizes.h"
 #include "rankfold/base/public/strings.h"
@@ -46,6 +47,7 @@ std::string overview(const std::string& program, const std::vector<Command>& com
       "       srun {0} JOB [options] INPUT...\n",
       program);
   for (std::optional<std::string_view> kind; const Command& command : commands) {
+    if (command.about.summary.empty()) continue;
     if (kind != command.kind)
       text += command.kind.empty() ? "\nJobs:\n" : fmt::format("\n{} jobs:\n", command.kind);
     kind = command.kind;
@@ -70,7 +72,8 @@ void declare_row_options(Options& options, OutputOptions& output) {
   static const std::map<std::string, RowFormat> formats{{"tsv", RowFormat::tsv},
                                                         {"csv", RowFormat::csv},
                                                         {"jsonl", RowFormat::jsonl},
-                                                        {"parquet", RowFormat::parquet}};
+                                                        {"parquet", RowFormat::parquet},
+                                                        {"batches", RowFormat::batches}};
   const auto set_format = [&output](const std::string& text) {
     if (!formats.contains(text))
       throw UsageError(excerpt(text) + " cannot be written; choose tsv, csv, jsonl or parquet");
@@ -164,21 +167,15 @@ std::vector<Option> shared_options(JobRequest& request) {
   return options.all();
 }
 
-JobRequest read_job(const std::string& call, std::vector<std::string> arguments,
-                    const Command& command) {
-  JobRequest request{&command, {}, {}};
-  Settings& settings = request.settings;
-  settings.name = command.about.name;
-  Options own;
-  command.declare(own);
-  request.own_options = own.all();
+bool has_option(const Options& options, const char* name) {
+  return std::ranges::any_of(options.all(),
+                             [&](const Option& option) { return option.has_name(name); });
+}
+
+std::vector<Option> shared_options_beside(const Options& own, JobRequest& request) {
   std::vector<Option> shared = shared_options(request);
   // A job keeps its own options of these names.
-  const auto is_own = [&](const char* name) {
-    return std::ranges::any_of(own.all(),
-                               [&](const Option& option) { return option.has_name(name); });
-  };
-  const bool has_own_n = is_own("-n");
+  const auto is_own = [&](const char* name) { return has_option(own, name); };
   std::erase_if(shared, [&](const Option& option) {
     if (option.has_name("--output-format"))
       return is_own("--output-format") || !own.output_files.empty() || own.syntax;
@@ -186,7 +183,7 @@ JobRequest read_job(const std::string& call, std::vector<std::string> arguments,
       return !own.writes_table || is_own(option.names.c_str());
     if (option.names.starts_with("--checkpoint"))
       return is_own("--checkpoint") || is_own("--checkpoint-every");
-    return (option.has_name("-n") && has_own_n) ||
+    return (option.has_name("-n") && is_own("-n")) ||
            (option.has_name("--timeline") && is_own("--timeline")) ||
            (option.has_name("--raw") && (is_own("--raw") || own.syntax));
   });
@@ -200,8 +197,42 @@ JobRequest read_job(const std::string& call, std::vector<std::string> arguments,
     };
   }
 
-  const std::string examples =
-      examples_of(has_own_n ? "mpirun -n 4 " + call : call + " -n 4", command.about.examples);
+  return shared;
+}
+
+// From which the Python package makes its functions.
+std::string jobs_as_json(const std::vector<Command>& commands) {
+  nlohmann::json jobs;
+  for (const Command& command : commands) {
+    Options own;
+    command.declare(own);
+    if (own.syntax || command.about.summary.empty()) continue;
+    JobRequest request;
+    nlohmann::json& job =
+        jobs[std::string(command.about.name)] = {{"summary", command.about.summary}};
+    for (const std::vector<Option>& options : {own.all(), shared_options_beside(own, request)}) {
+      for (const Option& option : options)
+        job["options"].push_back({{"names", split(option.names, ",")},
+                                  {"value", option.value_name},
+                                  {"help", option.help},
+                                  {"repeats", option.repeats},
+                                  {"hidden", option.hidden}});
+    }
+  }
+  return jobs.dump() + "\n";
+}
+
+JobRequest read_job(const std::string& call, std::vector<std::string> arguments,
+                    const Command& command) {
+  JobRequest request{&command, {}, {}};
+  Settings& settings = request.settings;
+  settings.name = command.about.name;
+  Options own;
+  command.declare(own);
+  request.own_options = own.all();
+  const std::vector<Option> shared = shared_options_beside(own, request);
+  const std::string examples = examples_of(
+      has_option(own, "-n") ? "mpirun -n 4 " + call : call + " -n 4", command.about.examples);
   ParsedArguments parsed =
       parse({call, std::string(command.about.summary), examples, version, own, shared},
             std::move(arguments));
@@ -242,6 +273,8 @@ JobRequest read_command_line(const std::string& program, std::vector<std::string
                              const std::vector<Command>& commands) {
   if (arguments == std::vector<std::string>{"--slurm-plugin"})
     return {nullptr, {}, slurm_plugin() + "\n"};
+  if (arguments == std::vector<std::string>{"--jobs-as-json"})
+    return {nullptr, {}, jobs_as_json(commands)};
   if (commands.size() == 1) return read_job(program, std::move(arguments), commands.front());
   if (arguments.empty()) throw UsageError("name a job.\n\n" + overview(program, commands));
   const std::string name = arguments.front();

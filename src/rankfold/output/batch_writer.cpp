@@ -1,5 +1,6 @@
 #include "rankfold/output/batch_writer.h"
 
+#include "rankfold/output/arrow_writer.h"
 #include "rankfold/output/parquet/parquet_writer.h"
 #include "rankfold/output/row_formatter.h"
 
@@ -41,6 +42,8 @@ std::unique_ptr<BatchWriter> BatchWriter::open(Engine& engine, Output& output,
                                                const RowSyntax& syntax, Schema schema,
                                                const std::string& header, WriteOptions options) {
   if (syntax.format == RowFormat::parquet) return parquet_writer(engine, output, schema);
+  if (syntax.format == RowFormat::batches)
+    return arrow_writer(engine, output, schema, options.may_be_taken_back);
   options.has_formula_marks =
       syntax.format == RowFormat::csv && !syntax.is_raw && !syntax.keeps_lines;
   return std::make_unique<TextBatchWriter>(engine, output, syntax, std::move(schema), header,

@@ -36,6 +36,7 @@ struct RowSyntax {
   std::optional<std::string> header_as_read = std::nullopt;
   std::string output = {};  // for messages
 
+  bool is_typed() const { return format == RowFormat::parquet || format == RowFormat::batches; }
   bool is_delimited() const { return format == RowFormat::tsv || format == RowFormat::csv; }
 };
 

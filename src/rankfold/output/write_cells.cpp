@@ -174,7 +174,7 @@ Schema schema_of_cells(Comm& comm, const RowPlan& plan, ScanCells scan,
   Schema schema;
   for (const std::string& name : plan.names)
     schema.push_back({.name = name, .storage = Storage::formatted});
-  if (plan.syntax.format != RowFormat::parquet) return schema;
+  if (!plan.syntax.is_typed()) return schema;
 
   TypeFinder finder(plan);
   Observer no_observer;
@@ -230,7 +230,7 @@ class BatchSink final : public ColumnSink, public Observer {
   void take(std::size_t /*column*/, CellType type, std::string_view cell, bool is_null) override {
     const RowSyntax& syntax = plan_.syntax;
     const std::size_t start = is_null ? null_cell : bytes_.size();
-    if (is_null || syntax.format == RowFormat::parquet) {
+    if (is_null || syntax.is_typed()) {
       bytes_.append(cell);
     } else if (syntax.format == RowFormat::jsonl) {
       append_cell_as_json(bytes_, type, cell, syntax.output);

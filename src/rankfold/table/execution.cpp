@@ -78,9 +78,10 @@ class Execution final : public PlanContext {
     if (has_parts && output.kind() != Output::Kind::directory)
       throw UsageError(
           "--partition-by and --part-bytes need a directory as the output, such as -o result/");
-    output.asked_format();  // refuses a wrong name before any work
+
+    const RowSyntax asked{.format = output.row_format(RowFormat::tsv)};
     is_final_ = output.kind() == Output::Kind::stream && streamed_ != nullptr &&
-                engine.journal == nullptr && output.asked_format() != RowFormat::parquet;
+                engine.journal == nullptr && !asked.is_typed();
     const bool is_live = is_final_ && streamed_->facts().has_pipe;
     if (is_live) streamed_->follow_pipes([&output] { return output.reader_has_gone(); });
     until_guesses_hold([&] {
@@ -90,6 +91,14 @@ class Execution final : public PlanContext {
     });
     report_figures(plan.root);
     for (const PlanNode& shared : plan.shared) report_figures(shared);
+  }
+
+  void give_to_function(UseRows use) {
+    until_guesses_hold([&] {
+      OperatorPtr rows = with_final_types(open(*this, plan.root), false);
+      if (rows->files() != nullptr) next_pass = {.stops_at_wrong_guess = formats_rows = true};
+      use(*this, std::move(rows));
+    });
   }
 
   // A job's own code sees the rows, so they must be right the first time.
@@ -163,7 +172,7 @@ class Execution final : public PlanContext {
   void until_guesses_hold(FunctionRef<void()> work) {
     plan = bind_query(engine, *query_, destination_, tables);
     const auto* const scan = std::get_if<ScanNode>(&plan.root.step);
-    const bool only_reads = destination_.output == nullptr && scan != nullptr && !scan->filter;
+    const bool only_reads = !destination_.takes_whole_rows() && scan != nullptr && !scan->filter;
     if (engine.journal != nullptr && !only_reads) engine.journal->follows_plan(explain(plan));
     ReportMark mark(engine.report);
     while (true) {
@@ -195,11 +204,14 @@ class Execution final : public PlanContext {
     return read_stored(store_rows(*this, std::move(rows), layout), layout);
   }
 
-  void write_rows(OperatorPtr rows, Output& output, bool is_live) {
-    // Only a stage can be saved.
-    if (engine.journal != nullptr || !columns_that_may_outgrow(plan).empty())
-      rows = stored(std::move(rows));
+  OperatorPtr with_final_types(OperatorPtr rows, bool must_be_stored) {
+    if (must_be_stored || !columns_that_may_outgrow(plan).empty()) rows = stored(std::move(rows));
     fit_types_to_values(*this, *rows);
+    return rows;
+  }
+
+  void write_rows(OperatorPtr rows, Output& output, bool is_live) {
+    rows = with_final_types(std::move(rows), engine.journal != nullptr);  // only a stage is saved
     TableFiles* const files = rows->files();
     if (files != nullptr) {
       next_pass = {.stops_at_wrong_guess = formats_rows = true, .can_start_again = !is_live};
@@ -208,7 +220,9 @@ class Execution final : public PlanContext {
     const auto last_header = output.last_header;
     const Phase phase(engine.report, "write");
     if (plan.is_aligned && !is_live) output.align_on_terminal();
-    const auto writer = open_writer(*this, output, {.is_live = is_live}, false);
+    const auto writer = open_writer(
+        *this, output,
+        {.is_live = is_live, .may_be_taken_back = files != nullptr && files->has_guesses()}, false);
     rows->run(*writer,
               [&](const Batch& batch) { writer->add(columns_of(batch, plan.result), batch.rows); });
     writer->end_rows();
@@ -236,6 +250,10 @@ class Execution final : public PlanContext {
 void write_query(Engine& engine, std::shared_ptr<const Query> query, Output& output,
                  std::optional<Columns> columns) {
   Execution(engine, std::move(query), {&output, std::move(columns)}).write();
+}
+
+void use_typed_rows(Engine& engine, const Query& query, UseRows use) {
+  Execution(engine, std::make_shared<Query>(query), {.is_function = true}).give_to_function(use);
 }
 
 std::string explain_query(Engine& engine, const Query& query, Output& output) {

@@ -2,6 +2,7 @@
 
 // Runs a query: binds it, and starts again wherever a guess at a type turns out to be wrong.
 
+#include "rankfold/table/operators/operator.h"
 #include "rankfold/table/plan/binder.h"
 
 namespace rankfold::detail {
@@ -9,6 +10,11 @@ namespace rankfold::detail {
 // All are collective.
 void write_query(Engine& engine, std::shared_ptr<const Query> query, Output& output,
                  std::optional<Columns> columns = std::nullopt);
+
+// `use` runs the rows as a stage, and is called again whenever a type was guessed wrongly. The
+// plan's `result` and `schema` describe them.
+using UseRows = FunctionRef<void(PlanContext&, OperatorPtr)>;
+void use_typed_rows(Engine& engine, const Query& query, UseRows use);
 
 std::string explain_query(Engine& engine, const Query& query, Output& output);
 

@@ -60,7 +60,7 @@ class SourceBatch : public RowOrigin, Immovable {
 
   // Where a row starts, for the shard's messages.
   virtual const char* locate(std::size_t row) { return line(row).data(); }
-  std::string place_of(std::size_t row) { return shard.place_of(locate(row)); }
+  std::string place_of(std::size_t row) final { return shard.place_of(locate(row)); }
   // As documents are named.
   virtual std::string id_of(std::size_t row) { return shard.line_name(locate(row)); }
   void reject(RowFault fault) final { faults_.push_back(std::move(fault)); }

@@ -12,6 +12,7 @@ struct WriteOptions {
   bool has_chosen_parts = false;   // each of which gets the header
   std::string extension = {};      // of a directory's parts
   bool has_formula_marks = false;  // where cells need them, which the summary then says
+  bool may_be_taken_back = false;  // since the types rest on a guess
 };
 
 // Joins the segments of bytes that the ranks make, in order, into one output. Each segment is

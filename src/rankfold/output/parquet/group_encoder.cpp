@@ -73,25 +73,10 @@ GroupEncoder::GroupEncoder(Engine& engine, const Schema& schema, const Output& o
     add_leaf_slices(file_.manifest.schema_fields[i], file_.stored[i], file_, output_, slices_);
 }
 
-ColumnPtr GroupEncoder::as_stored(const ColumnPtr& column, const ColumnSpec& spec) const {
-  const Family family = spec.written_type().family();
-  if (spec.storage == Storage::native && !spec.is_written_as_text)
-    return without_dictionary(column);
-  if (family == Family::text || !spec.arrow_field.empty())
-    return without_dictionary(to_text(column, spec));
-  if (family == Family::none) return nulls(Physical::bytes, column->size());
-
-  RowFaults faults;
-  ColumnPtr values = parse_column(column, spec, {family, Strictness::strict}, faults);
-  if (!faults.empty())
-    throw Error("cannot write " + excerpt(spec.name) + " to " + output_ + ": " + faults[0].reason);
-  return values;
-}
-
 void GroupEncoder::add(std::span<const ColumnPtr> columns, std::size_t rows) {
   constexpr std::size_t most_rows = 1 << 20;
   for (std::size_t i = 0; i < columns.size(); ++i) {
-    const ColumnPtr column = as_stored(columns[i], schema_[i]);
+    const ColumnPtr column = values_to_write(columns[i], schema_[i], output_);
     const auto& field = file_.manifest.schema_fields[i];
     field.is_leaf() ? slices_[static_cast<std::size_t>(field.column_index)].add_flat(*column)
                     : shred(*column, field, file_.stored[i], slices_);

@@ -41,8 +41,6 @@ class GroupEncoder : Immovable {
   std::vector<EncodedGroup> groups;
 
  private:
-  ColumnPtr as_stored(const ColumnPtr& column, const ColumnSpec& spec) const;
-
   Engine& engine_;
   Schema schema_;
   std::string output_;

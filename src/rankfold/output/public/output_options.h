@@ -8,7 +8,8 @@
 
 namespace rankfold {
 
-enum class RowFormat { tsv, csv, jsonl, parquet };
+// `batches` is what the Python package reads. It may change in any release.
+enum class RowFormat { tsv, csv, jsonl, parquet, batches };
 
 struct OutputOptions {
   std::string path;           // empty or "-" for standard output; a final slash means a directory

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "rankfold/base/public/sizes.h"
+#include "rankfold/checkpoint/journal.h"
 #include "rankfold/sql/binder/group_binder.h"
 
 namespace rankfold::detail {
@@ -167,6 +168,20 @@ Relation bind_statement(const Statement& statement, const BindingContext& contex
                       : bind_set_operation(statement, context);
   rows.is_of_query = true;
   return rows;
+}
+
+FrontEndStep sql_query(Job& job, const std::string& query, const SqlOptions& options, Views views) {
+  const auto operation = job.comm().agreement().operation("sql()");
+  const StatementPtr statement = parse_statement(query, options.parameters);
+  // The plan's text lacks how the files are read.
+  if (Journal* const journal = job.engine().journal)
+    journal->follows_plan(encode_value(std::pair(query, options.parameters)));
+  const auto inputs = std::make_shared<QueryInputs>(job, options, std::move(views), *statement);
+  const auto bind = [statement, inputs](Catalog& catalog, OpenTable open_table) {
+    std::map<const Statement*, SharedTable> shared_tables;
+    return bind_statement(*statement, {catalog, *inputs, open_table, shared_tables});
+  };
+  return {bind, streamed_input_of(*statement, *inputs)};
 }
 
 Input* streamed_input_of(const Statement& statement, const QueryInputs& inputs) {

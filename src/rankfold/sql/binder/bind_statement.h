@@ -35,6 +35,9 @@ struct Correlation {
   std::optional<Expr> having;
 };
 
+// Collective. Parses a query, and opens its inputs.
+FrontEndStep sql_query(Job& job, const std::string& query, const SqlOptions& options, Views views);
+
 // All are collective. Only with a Correlation may a SELECT name outer columns.
 Relation bind_statement(const Statement& statement, const BindingContext& context);
 Relation bind_select(const Statement& select, const BindingContext& context,

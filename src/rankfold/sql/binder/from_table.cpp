@@ -56,7 +56,8 @@ FromTable::FromTable(const TableReference* table, const Statement& select,
 
 void FromTable::open_files(const TableReference& table) {
   Catalog& catalog = context_.catalog;
-  const auto& [input, format, is_corpus] = context_.inputs.of(table);
+  const auto& [input, format, is_corpus, view] = context_.inputs.of(table);
+  if (view != nullptr) return void(rows_ = view->bind(catalog, context_.open_table));
   if (!is_corpus) {
     files_ =
         context_.open_table({input, {.format = format.table, .fields = {}, .awaits_fields = true}});

@@ -7,6 +7,7 @@
 #include "rankfold/formats/parquet/parquet.h"
 #include "rankfold/formats/table/show_names.h"
 #include "rankfold/input/input.h"
+#include "rankfold/job/job_state.h"
 #include "rankfold/job/public/format_options.h"
 #include "rankfold/table/public/table_options.h"
 #include "rankfold/text/nearest_names.h"
@@ -15,9 +16,11 @@ namespace rankfold::detail {
 namespace {
 
 // read()'s options are those of the command line, with _ for -.
-void apply_option(const TableReference::ReadOption& given, TextFormat& format) {
+void apply_option(const TableReference::ReadOption& given, TextFormat& format,
+                  std::string& encoding) {
   Options options;
   declare_read_options(options, format);
+  options.add("--encoding NAME", encoding, "");
   std::vector<std::string> names;
   const std::string wanted =
       given.name == "header" && given.value == "false" ? "no_header" : given.name;
@@ -93,8 +96,8 @@ void declare_read_options(Options& options, TextFormat& format) {
   }
 }
 
-QueryInputs::QueryInputs(Job& job, SqlOptions options, const Statement& root)
-    : job_(job), options_(std::move(options)) {
+QueryInputs::QueryInputs(Job& job, SqlOptions options, Views views, const Statement& root)
+    : job_(job), options_(std::move(options)), views_(std::move(views)) {
   if (!zone().empty()) Zone{zone()};
   open_all(root, false);
 }
@@ -118,20 +121,26 @@ void QueryInputs::open_all(const TableReference& table, bool names_text) {
     ++uses_[table.query.get()];
     return open_all(*table.query, names_text);
   }
+  for (const auto& [name, view] : views_) {
+    if (table.paths.empty() && ascii_lower(name) == ascii_lower(table.name))
+      return void(by_reference_[&table] = {view.streamed, {}, false, &view});
+  }
   TextFormat format = options_.format;
+  std::string encoding;
   for (const auto& option : table.options)
-    option.place.guard([&] { apply_option(option, format); });
-  Input& input = open(table);
+    option.place.guard([&] { apply_option(option, format, encoding); });
+  Input& input = open(table, encoding);
   by_reference_[&table] = {&input, format, is_corpus(input, format, names_text)};
 }
 
-Input& QueryInputs::open(const TableReference& table) {
+Input& QueryInputs::open(const TableReference& table, const std::string& encoding) {
   std::vector<std::string> paths = table.paths;
   std::vector<std::string> names;
   for (const auto& [name, path] : options_.tables) {
     if (paths.empty() && ascii_lower(name) == ascii_lower(table.name)) paths = {path};
     names.push_back(name);
   }
+  for (const auto& [name, view] : views_) names.push_back(name);
   if (paths.empty() && ascii_lower(table.name) == "input" && !job_.settings().inputs.empty())
     return job_.input();
   if (paths.empty()) {
@@ -141,8 +150,10 @@ Input& QueryInputs::open(const TableReference& table) {
                             ? "a path goes in single quotes, and --table NAME=PATH names one"
                             : nearest));
   }
-  Input*& input = by_paths_[paths];
-  return *(input != nullptr ? input : input = &job_.input(paths));
+  Input*& input = by_paths_[{paths, encoding}];
+  JobState& state = job_.state();
+  return *(input != nullptr ? input
+                            : input = &state.open_input(paths, state.input_options(encoding)));
 }
 
 }  // namespace rankfold::detail

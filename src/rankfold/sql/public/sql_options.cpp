@@ -1,6 +1,5 @@
 #include "rankfold/sql/public/sql_options.h"
 
-#include "rankfold/checkpoint/journal.h"
 #include "rankfold/expression/functions/functions.h"
 #include "rankfold/job/public/job.h"
 #include "rankfold/sql/binder/bind_statement.h"
@@ -32,17 +31,7 @@ std::string sql_functions() { return list_of_functions(); }
 Table Job::sql(const std::string& query) { return sql(query, {}); }
 
 Table Job::sql(const std::string& query, const SqlOptions& options) {
-  const auto operation = comm().agreement().operation("sql()");
-  const StatementPtr statement = parse_statement(query, options.parameters);
-  // The plan's text lacks how the files are read.
-  if (engine().journal != nullptr)
-    engine().journal->follows_plan(encode_value(std::pair(query, options.parameters)));
-  const auto inputs = std::make_shared<QueryInputs>(*this, options, *statement);
-  const auto bind = [statement, inputs](Catalog& catalog, OpenTable open_table) {
-    std::map<const Statement*, SharedTable> shared_tables;
-    return bind_statement(*statement, {catalog, *inputs, open_table, shared_tables});
-  };
-  return {engine(), {FrontEndStep{bind, streamed_input_of(*statement, *inputs)}}};
+  return {engine(), {sql_query(*this, query, options, {})}};
 }
 
 }  // namespace rankfold

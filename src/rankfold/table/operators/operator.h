@@ -88,6 +88,8 @@ OperatorPtr open_step(PlanContext& context, const PlanNode& node, const JoinNode
 OperatorPtr open_step(PlanContext& context, const PlanNode& node, const DescribeNode& describe);
 
 OperatorPtr open_step(PlanContext& context, const PlanNode& node, const DocumentsNode& documents);
+OperatorPtr open_step(PlanContext& context, const PlanNode& node, const LinesNode& lines);
+OperatorPtr open_step(PlanContext& context, const PlanNode& node, const BatchesNode& batches);
 OperatorPtr open_step(PlanContext& context, const PlanNode& node, const ValuesNode& values);
 OperatorPtr open_step(PlanContext& context, const PlanNode& node, const LimitNode& limit);
 OperatorPtr open_step(PlanContext& context, const PlanNode& node, const NumberNode& number);

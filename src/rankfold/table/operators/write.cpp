@@ -62,7 +62,7 @@ void fit_types_to_values(PlanContext& context, Operator& rows) {
 
 std::vector<std::size_t> columns_that_may_outgrow(const QueryPlan& plan) {
   std::vector<std::size_t> columns;
-  for (std::size_t i = 0; plan.syntax.format == RowFormat::parquet && i < plan.schema.size(); ++i) {
+  for (std::size_t i = 0; plan.syntax.is_typed() && i < plan.schema.size(); ++i) {
     if (plan.may_outgrow_type[i] && plan.schema[i].type.family() == Family::number)
       columns.push_back(i);
   }

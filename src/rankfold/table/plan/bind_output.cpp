@@ -109,24 +109,23 @@ class OutputBinder {
         {.storage = Storage::text, .locale = locale_});
   }
 
-  // For JSON Lines and Parquet.
+  // For JSON Lines, Parquet and batches.
   Expr with_type(const Expr& cells) {
     const Catalog::Lineage lineage = catalog_.lineage_of(cells);
-    const bool is_parquet = syntax_.format == RowFormat::parquet;
-    if (cells.spec.storage == Storage::native)
-      return is_parquet ? with_type_of_source(cells) : cells;
-    if (cells.spec.type.id != TypeId::text || (cells.spec.storage == Storage::json && !is_parquet))
+    const bool is_typed = syntax_.is_typed();
+    if (cells.spec.storage == Storage::native) return is_typed ? with_type_of_source(cells) : cells;
+    if (cells.spec.type.id != TypeId::text || (cells.spec.storage == Storage::json && !is_typed))
       return cells;
     const bool is_folder =
         lineage.kind == LineageKind::read && catalog_.slot(lineage.slots[0]).is_folder;
     const bool is_declared =
         lineage.kind == LineageKind::read && catalog_.slot(lineage.slots[0]).declared;
-    if (rows_.is_as_written && !is_parquet && !is_folder && !is_declared)
+    if (rows_.is_as_written && !is_typed && !is_folder && !is_declared)
       return call("coalesce", {cells, constant("")}, cells.spec);
 
     // Marks are null wherever the writer parses cells.
     Expr typed = with_dashes_null(cells);
-    if (is_parquet) {
+    if (is_typed) {
       typed.spec = catalog_.typed(cells);
       return typed.spec.written_type().family() == Family::text ? with_marks_null(typed, cells)
                                                                 : typed;
@@ -240,14 +239,12 @@ std::vector<Expr> take_partition_keys(Catalog& catalog, Relation& rows,
 // Rows that are moved whole are formatted first, so that each is one value.
 bool is_formatted_early(const PlanNode& root, const QueryPlan& plan) {
   const auto* const sort = std::get_if<SortNode>(&root.step);
-  return plan.syntax.format != RowFormat::parquet && plan.partition_keys.empty() &&
+  return !plan.syntax.is_typed() && plan.partition_keys.empty() &&
          (std::holds_alternative<DistinctNode>(root.step) || (sort != nullptr && !sort->top));
 }
 
-}  // namespace
-
-void bind_output(Catalog& catalog, Relation& rows, const Destination& destination,
-                 QueryPlan& plan) {
+void choose_format(Catalog& catalog, Relation& rows, const Destination& destination,
+                   QueryPlan& plan) {
   const Output& output = *destination.output;
   if (destination.columns) {
     const std::vector<std::string>& names =
@@ -273,6 +270,16 @@ void bind_output(Catalog& catalog, Relation& rows, const Destination& destinatio
   }
   plan.syntax = destination.columns ? choose_syntax(output, *destination.columns)
                                     : choose_syntax(output, rows.stored);
+}
+
+}  // namespace
+
+void bind_output(Catalog& catalog, Relation& rows, const Destination& destination,
+                 QueryPlan& plan) {
+  if (destination.output != nullptr)
+    choose_format(catalog, rows, destination, plan);
+  else
+    plan.syntax.format = RowFormat::batches;
 
   std::vector<Expr> columns = OutputBinder(catalog, rows, plan.syntax).bind();
   if (!plan.syntax.keeps_lines) plan.header = names_of(rows.columns());
@@ -295,7 +302,7 @@ void bind_output(Catalog& catalog, Relation& rows, const Destination& destinatio
                                      column.spec.style == Style::shortest &&
                                      column.spec.type.id != TypeId::real));
   }
-  if (plan.syntax.format == RowFormat::parquet) {
+  if (plan.syntax.is_typed()) {
     const std::vector<std::string> names = made_different(plan.header, true);
     for (std::size_t i = 0; i < names.size(); ++i) plan.schema[i].name = names[i];
   }

@@ -247,10 +247,10 @@ QueryPlan bind_once(Engine& engine, const Query& query, const Destination& desti
   Catalog catalog(tables, plan);
   QueryBinder binder(engine, catalog);
   Relation rows = binder.bind(
-      query, {destination.fields, destination.output != nullptr || !stays_in_files(query)});
+      query, {destination.fields, destination.takes_whole_rows() || !stays_in_files(query)});
   binder.check_declared_types();
-  destination.output != nullptr ? bind_output(catalog, rows, destination, plan)
-                                : bind_fields(rows, destination.fields, plan, catalog);
+  destination.takes_whole_rows() ? bind_output(catalog, rows, destination, plan)
+                                 : bind_fields(rows, destination.fields, plan, catalog);
   plan.skips_bad = catalog.skips_bad;
   plan.is_streaming = !rows.is_stored;
   plan.root = std::move(rows.node);

@@ -8,11 +8,15 @@
 
 namespace rankfold::detail {
 
-// What becomes of a table's rows: they are written, or else shown to a job.
+// What becomes of a table's rows: they are written, given whole and typed to a function, or else
+// shown to a job.
 struct Destination {
   Output* output = nullptr;
   std::optional<Columns> columns = std::nullopt;
   std::vector<Field> fields = {};
+  bool is_function = false;
+
+  bool takes_whole_rows() const { return output != nullptr || is_function; }
 };
 
 // Collective. The first call looks at the files, and adds them to `tables`. Later ones go by what

@@ -53,9 +53,11 @@ Estimate::Estimate(Catalog& catalog, const PlanNode& node) {
     rows_read = rows;
     for (const auto& [own, of_plan] : catalog.columns_of_use(shared->use))
       project(own, catalog.column(of_plan));
-  } else if (const auto* const documents = std::get_if<DocumentsNode>(&step)) {
-    const Input::Facts& facts = documents->input->facts();
-    rows = rows_read = facts.has_pipe ? 1e15 : static_cast<double>(facts.bytes) / 100;
+  } else if (const Input* const text = input_of_text(node)) {
+    rows = rows_read =
+        text->facts().has_pipe ? 1e15 : static_cast<double>(text->facts().bytes) / 100;
+  } else if (const auto* const batches = std::get_if<BatchesNode>(&step)) {
+    rows = rows_read = static_cast<double>(batches->rows);
   } else if (const auto* const values = std::get_if<ValuesNode>(&step)) {
     rows = rows_read = static_cast<double>(values->rows);
   } else if (const auto* const projection = std::get_if<ProjectNode>(&step)) {

@@ -66,6 +66,8 @@ struct NodeText {
            });
   }
   std::string operator()(const DocumentsNode& /*documents*/) const { return "scan documents"; }
+  std::string operator()(const LinesNode& /*lines*/) const { return "scan lines"; }
+  std::string operator()(const BatchesNode& batches) const { return "read " + batches.text; }
   std::string operator()(const ValuesNode& values) const {
     return fmt::format("values of {} rows ", values.rows) +
            shown_list(values.columns, [this](const auto& one) {

@@ -63,6 +63,19 @@ struct DocumentsNode {
   std::array<ColumnId, 3> columns;  // the id, the text and the file's name
 };
 
+struct LinesNode {
+  Input* input;
+  ColumnId line;
+};
+
+// Messages of Arrow's arrays, whose members are found by their names.
+struct BatchesNode {
+  std::string text;  // for explain()
+  std::shared_ptr<Pairs> messages = nullptr;
+  std::uint64_t rows = 0;
+  std::vector<std::pair<ColumnId, ColumnSpec>> columns = {};
+};
+
 struct ValuesNode {
   std::size_t rows;
   std::vector<std::pair<ColumnId, std::vector<Expr>>> columns = {};
@@ -243,11 +256,19 @@ struct DescribeNode {
 struct PlanNode {
   std::variant<ScanNode, FilterNode, ProjectNode, FormatNode, SortNode, DistinctNode, SampleStep,
                ExceptStep, AggregateNode, JoinNode, DescribeNode, DocumentsNode, ValuesNode,
-               LimitNode, NumberNode, UnnestNode, UnionNode, WindowNode, SharedNode>
+               LimitNode, NumberNode, UnnestNode, UnionNode, WindowNode, SharedNode, LinesNode,
+               BatchesNode>
       step;
   std::vector<PlanNode> inputs = {};
   ColumnIds outputs = {};  // see prune()
 };
+
+// Of a node that scans documents or lines; else null.
+inline Input* input_of_text(const PlanNode& node) {
+  if (const auto* const documents = std::get_if<DocumentsNode>(&node.step)) return documents->input;
+  const auto* const lines = std::get_if<LinesNode>(&node.step);
+  return lines != nullptr ? lines->input : nullptr;
+}
 
 struct QueryPlan {
   PlanNode root{ScanNode{}};

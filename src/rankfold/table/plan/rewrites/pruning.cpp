@@ -52,6 +52,11 @@ struct ColumnPruner {
                            std::make_move_iterator(kept.rend()));
   }
   void operator()(DocumentsNode& /*documents*/) const {}
+  void operator()(LinesNode& /*lines*/) const {}
+  void operator()(BatchesNode& batches) const {
+    std::erase_if(batches.columns,
+                  [&](const auto& column) { return !needed.contains(column.first); });
+  }
   void operator()(SharedNode& shared) const {
     std::erase_if(shared.columns,
                   [&](const auto& column) { return !needed.contains(column.first); });

@@ -17,6 +17,10 @@ void add_columns_made(const PlanNode& node, IdSet& made) {
     made.insert(describe->outputs.begin(), describe->outputs.end());
   } else if (const auto* const documents = std::get_if<DocumentsNode>(&node.step)) {
     made.insert(documents->columns.begin(), documents->columns.end());
+  } else if (const auto* const lines = std::get_if<LinesNode>(&node.step)) {
+    made.insert(lines->line);
+  } else if (const auto* const batches = std::get_if<BatchesNode>(&node.step)) {
+    for (const auto& column : batches->columns) made.insert(column.first);
   } else if (const auto* const values = std::get_if<ValuesNode>(&node.step)) {
     for (const auto& column : values->columns) made.insert(column.first);
   } else if (const auto* const unnest = std::get_if<UnnestNode>(&node.step)) {
