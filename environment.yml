@@ -39,6 +39,9 @@ dependencies:
   - openssl
   - libparquet
   - re2
+  - python
+  - pybind11
+  - cloudpickle
   - gnuplot
   - catch2
   - pytest
@@ -47,6 +50,8 @@ dependencies:
   - networkx
   - scikit-learn
   - matplotlib-base
+  - pandas
+  - polars
   - pyarrow-core
   - python-duckdb
   - seaweedfs

@@ -1,0 +1,108 @@
+"""Between arrays and those of NumPy and pandas. Only those who use these import it."""
+
+from collections.abc import Sequence
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from . import _objects
+from ._arrays import NUMBER_CODES, Array, scale_of, values_of
+
+FORMATS = {"i1": "c", "u1": "C", "i2": "s", "u2": "S", "i4": "i", "u4": "I", "i8": "l", "u8": "L",
+           "f4": "f", "f8": "g", "b1": "b"}
+
+
+def objects(parts: Sequence[Array]) -> Any:
+    count = sum(part.length for part in parts)
+    return np.fromiter(chain.from_iterable(map(values_of, parts)), object, count)
+
+
+def joined(parts: Sequence[Array], dtype: str) -> Any:
+    return np.concatenate([np.frombuffer(part.buffers[0], dtype) for part in parts])
+
+
+def from_decimals(parts: Sequence[Array]) -> Any:
+    halves = joined(parts, "i8")
+    digits, scale = halves[::2], scale_of(parts[0])
+    if np.any(halves[1::2] != digits >> 63):
+        return objects(parts).astype(float) if scale else objects(parts)
+    return digits / 10.0 ** scale if scale else digits.copy()
+
+
+def to_numpy(parts: Sequence[Array]) -> Any:
+    """A null is NaN, NaT or None, or is masked among integers and booleans."""
+    kind = parts[0].format
+    if kind in NUMBER_CODES or kind == "b":
+        values = joined(parts, NUMBER_CODES.get(kind, "?"))
+    elif kind.startswith("d:"):
+        values = from_decimals(parts)
+    elif kind == "tdD":
+        values = joined(parts, "i4").astype("M8[D]")
+    elif kind.startswith(("ts", "tD")):
+        values = joined(parts, f"{'M' if kind[1] == 's' else 'm'}8[{kind[2]}s]")
+    else:
+        return objects(parts)
+    if values.dtype == object or all(part.valid is None for part in parts):
+        return values
+    nulls = ~np.concatenate([np.frombuffer(part.valid or b"\1" * part.length, "?") for part in parts])
+    if values.dtype.kind in "iub":
+        return np.ma.masked_array(values, nulls)
+    values[nulls] = np.nan if values.dtype.kind == "f" else "NaT"
+    return values
+
+
+def to_pandas(records: Sequence[Array]) -> Any:
+    import pandas as pd
+    columns = {}
+    for parts in zip(*(record.children for record in records)):
+        values = to_numpy(parts)
+        if isinstance(values, np.ma.MaskedArray):
+            masked = pd.arrays.BooleanArray if values.dtype == bool else pd.arrays.IntegerArray
+            values = masked(values.data, values.mask)
+        elif parts[0].format.endswith(":UTC"):
+            values = pd.Series(values).dt.tz_localize("UTC")
+        columns[parts[0].name] = values
+    return pd.DataFrame(columns, copy=False)
+
+
+def from_numpy(name: str, column: Any, nulls: Any = None) -> Array:
+    if np.ma.isMaskedArray(column):
+        column, nulls = column.data, np.ma.getmaskarray(column)
+    values = np.ascontiguousarray(column, column.dtype.newbyteorder("="))
+    if values.ndim > 1:
+        items = from_numpy(name, values.reshape(len(values) * values.shape[1], *values.shape[2:]))
+        offsets = np.arange(len(values) + 1, dtype="i8") * values.shape[1]
+        return Array("+L", name, len(values), None, [offsets], [items])
+    if values.dtype == "f2":
+        values = values.astype("f4")
+    format = FORMATS.get(values.dtype.str[1:])
+    if values.dtype.kind in "Mm":
+        nulls = np.isnat(values) if nulls is None else nulls | np.isnat(values)
+        unit = np.datetime_data(values.dtype)[0]
+        if values.dtype.kind == "M" and unit in "YMWD":
+            format, values = "tdD", values.astype("M8[D]").view("i8").astype("i4")
+        else:
+            unit = unit if unit in ("ms", "us", "ns") else "s"
+            format = f"ts{unit[0]}:" if values.dtype.kind == "M" else f"tD{unit[0]}"
+            values = values.astype(f"{values.dtype.kind}8[{unit}]").view("i8")
+    if format is None:
+        cells = values.astype(object)
+        if nulls is not None:
+            cells[nulls] = None
+        return _objects.array_of(name, cells.tolist())
+    valid = None if nulls is None or not nulls.any() else ~nulls
+    return Array(format, name, len(values), valid, [values])
+
+
+def from_series(name: str, series: Any) -> Array:
+    """What pandas takes for missing is null, and so is NaN."""
+    nulls = np.asarray(series.isna())
+    if getattr(series.dtype, "tz", None):
+        array = from_numpy(name, series.dt.tz_convert(None).to_numpy(), nulls)
+        return array._replace(format=array.format + "UTC")
+    plain = getattr(series.dtype, "numpy_dtype", series.dtype)
+    if isinstance(plain, np.dtype) and plain.kind in "iufb" and plain is not series.dtype:
+        return from_numpy(name, series.to_numpy(plain, na_value=0), nulls)
+    return from_numpy(name, series.to_numpy(None if plain is series.dtype and
+                                            isinstance(plain, np.dtype) else object), nulls)
