@@ -24,7 +24,8 @@ set(environment
   OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
   OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_hwloc_base_binding_policy=none
   MPIR_CVAR_ENABLE_HEAVY_YIELD=1
-  RANKFOLD_BUILD=${PROJECT_BINARY_DIR} RANKFOLD_TEST_DATA=${RANKFOLD_TEST_DATA} PYTHONDONTWRITEBYTECODE=1)
+  RANKFOLD_BUILD=${PROJECT_BINARY_DIR} RANKFOLD_TEST_DATA=${RANKFOLD_TEST_DATA} PYTHONDONTWRITEBYTECODE=1
+  PYTHONPATH=${PROJECT_BINARY_DIR}/python)
 if(RANKFOLD_PARQUET_FOUND)
   list(APPEND environment RANKFOLD_HAS_PARQUET=1)
 endif()
@@ -43,7 +44,10 @@ rankfold_test(unit unit_tests "~[ranks]~[corpus]")
 rankfold_test(ranks ${MPIEXEC_EXECUTABLE} -n 7 $<TARGET_FILE:unit_tests> --order decl "[ranks]")
 
 file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.py */test_*.py)
-list(FILTER scripts EXCLUDE REGEX "^cluster/")
+list(FILTER scripts EXCLUDE REGEX "^cluster/|^install/test_package")
+if(NOT TARGET rankfold_extension)
+  list(FILTER scripts EXCLUDE REGEX "^python/")
+endif()
 foreach(script ${scripts})
   string(REGEX REPLACE "test_(.*)\\.py" "\\1" name ${script})
   rankfold_test(${name} ${Python3_EXECUTABLE} -m pytest tests/${script})
@@ -64,3 +68,6 @@ rankfold_label(any-mpi
 rankfold_label(some-parquet install/install sql/promises sql/tpch store/s3 table/chains)
 # Those that give the parsers most to do. CI runs them under the sanitizers.
 rankfold_label(sanitize unit ranks fuzz/corpus formats/cases formats/parquet table/cases table/parquet_types)
+if(TARGET rankfold_extension)
+  rankfold_label(any-mpi python/functions)
+endif()

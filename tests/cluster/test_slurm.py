@@ -42,6 +42,39 @@ def test_a_query_joins_across_the_nodes(slurm):
     assert json.loads(Path("report").read_text())["counters"]["bytes_joined"] > 0
 
 
+SCRIPT = """
+import os, rankfold as rf
+def places(line):
+    print("seen") if line == "0" else None
+    return [((os.environ["SLURMD_NODENAME"], int(line) % 2), 1)]
+counts = rf.lines("in").map_reduce(places, rf.sum).to_pandas(report="report")
+rf.sql("SELECT count(DISTINCT key['1']) AS nodes, sum(value) AS lines FROM counts",
+       counts=counts).write("out")
+assert [n for n, in rf.read("in").rows()] == list(range(400_000))
+try:
+    rf.lines("in").map_batches(lambda batch: 1 / 0).write("never")
+except rf.Error as error:
+    print(str(error).splitlines()[-1])
+"""
+
+
+def test_a_python_script_starts_a_rank_for_each_task(slurm):
+    write("in", "".join(f"{n}\n" for n in range(400_000)))
+    slurm.complete("python.sbatch", write("script.py", SCRIPT))
+    assert Path("out").read_text() == "nodes\tlines\n2\t400000\n"
+    assert json.loads(Path("report").read_text())["ranks"] == 4
+    assert {"seen", "ZeroDivisionError: division by zero"} <= {*Path("log").read_text().split("\n")}
+    assert sorted(os.listdir()) == ["in", "log", "out", "report", "script.py"]
+
+
+@pytest.mark.parametrize("tasks", [1, 4])
+def test_a_python_script_runs_as_one_task_but_not_as_several(slurm, tasks):
+    script = "import rankfold as rf; print(*rf.sql('SELECT 42').rows(ranks=2))"
+    step = slurm.call("srun", f"--mpi={PLUGIN}", "-n", tasks, sys.executable, "-c", script)
+    assert step.stdout == ("(42,)\n" if tasks == 1 else "")
+    assert ("without mpirun or srun" in step.stderr) == (tasks > 1)
+
+
 def test_streaming(slurm):
     job = ["streaming", "-input", write("in", random_words(5000, 900)), "-D", "mapred.map.tasks=5",
            "-mapper", "python3 words.py", "-reducer", "sum.py", "-numReduceTasks", 3,
