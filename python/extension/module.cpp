@@ -142,15 +142,24 @@ void cut_array(const py::handle& array, const py::function& visit) {
   import_array(schema, &exported, calling(visit));
 }
 
+// A string that repeats a recent one is the same object, which saves most of a column's memory.
 py::list unpack_strings(const py::buffer& offsets, const py::buffer& bytes, bool is_text) {
   const py::buffer_info of_offsets = offsets.request();
   const py::buffer_info of_bytes = bytes.request();
   const auto* const ends = static_cast<const std::int32_t*>(of_offsets.ptr);
   py::list strings(bytes_in(of_offsets).size() / sizeof *ends - 1);
+  std::array<std::pair<std::string_view, PyObject*>, 1024> recent{};
   for (py::ssize_t i = 0, count = std::ssize(strings); i < count; ++i) {
-    PyObject* const string = (is_text ? PyUnicode_FromStringAndSize : PyBytes_FromStringAndSize)(
-        bytes_in(of_bytes).data() + ends[i], ends[i + 1] - ends[i]);
+    const std::string_view text(bytes_in(of_bytes).data() + ends[i],
+                                bytes_in(of_bytes).data() + ends[i + 1]);
+    auto& [known, string] =
+        recent[text.size() <= 32 ? std::hash<std::string_view>()(text) % recent.size() : 0];
+    string = string != nullptr && known == text
+                 ? Py_NewRef(string)
+                 : (is_text ? PyUnicode_FromStringAndSize : PyBytes_FromStringAndSize)(
+                       text.data(), std::ssize(text));
     if (string == nullptr) throw py::error_already_set();
+    known = text;
     PyList_SET_ITEM(strings.ptr(), i, string);
   }
   return strings;
@@ -214,10 +223,14 @@ void define_messages(py::module_& module) {
 PYBIND11_MODULE(_native, module) {
   define_messages(module);
   py::class_<Grouper>(module, "Grouper")
-      .def(py::init<py::object>())
+      .def(py::init<py::object, std::string>())
       .def("add", &Grouper::add)
-      .def("take", &Grouper::take)
+      .def("add_pair", &Grouper::add_pair)
+      .def("take_lists", &Grouper::take_lists)
+      .def("take_encoded", &Grouper::take_encoded)
+      .def("take_folded", &Grouper::take_folded)
       .def_readwrite("row", &Grouper::row);
+  module.def("decode_values", decode_values);
   module.def("die_with_parent", [] { prctl(PR_SET_PDEATHSIG, SIGKILL); });
 }
 

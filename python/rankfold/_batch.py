@@ -28,7 +28,7 @@ class Batch:
     def to_numpy(self) -> dict[str, Any]:
         """Each column as a NumPy array. Decimals become floats."""
         from ._numpy import to_numpy
-        return {column.name: to_numpy([column]) for column in self._record.children}
+        return {column.name: to_numpy(column) for column in self._record.children}
 
     def to_pandas(self) -> Any:
         from ._numpy import to_pandas

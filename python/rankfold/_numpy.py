@@ -1,7 +1,6 @@
 """Between arrays and those of NumPy and pandas. Only those who use these import it."""
 
-from collections.abc import Sequence
-from itertools import chain
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -13,57 +12,63 @@ FORMATS = {"i1": "c", "u1": "C", "i2": "s", "u2": "S", "i4": "i", "u4": "I", "i8
            "f4": "f", "f8": "g", "b1": "b"}
 
 
-def objects(parts: Sequence[Array]) -> Any:
-    count = sum(part.length for part in parts)
-    return np.fromiter(chain.from_iterable(map(values_of, parts)), object, count)
+def objects(array: Array) -> Any:
+    return np.fromiter(values_of(array), object, array.length)
 
 
-def joined(parts: Sequence[Array], dtype: str) -> Any:
-    return np.concatenate([np.frombuffer(part.buffers[0], dtype) for part in parts])
-
-
-def from_decimals(parts: Sequence[Array]) -> Any:
-    halves = joined(parts, "i8")
-    digits, scale = halves[::2], scale_of(parts[0])
-    if np.any(halves[1::2] != digits >> 63):
-        return objects(parts).astype(float) if scale else objects(parts)
+def from_decimals(array: Array) -> Any:
+    halves = np.frombuffer(array.buffers[0], "i8")
+    digits, scale = halves[::2], scale_of(array)
+    if int(array.format[2:].split(",")[0]) > 18 and np.any(halves[1::2] != digits >> 63):
+        return objects(array).astype(float) if scale else objects(array)
     return digits / 10.0 ** scale if scale else digits.copy()
 
 
-def to_numpy(parts: Sequence[Array]) -> Any:
+def to_numpy(array: Array) -> Any:
     """A null is NaN, NaT or None, or is masked among integers and booleans."""
-    kind = parts[0].format
+    kind = array.format
     if kind in NUMBER_CODES or kind == "b":
-        values = joined(parts, NUMBER_CODES.get(kind, "?"))
+        values = np.frombuffer(array.buffers[0], NUMBER_CODES.get(kind, "?")).copy()
     elif kind.startswith("d:"):
-        values = from_decimals(parts)
+        values = from_decimals(array)
     elif kind == "tdD":
-        values = joined(parts, "i4").astype("M8[D]")
+        values = np.frombuffer(array.buffers[0], "i4").astype("M8[D]")
     elif kind.startswith(("ts", "tD")):
-        values = joined(parts, f"{'M' if kind[1] == 's' else 'm'}8[{kind[2]}s]")
+        values = np.frombuffer(array.buffers[0], f"{'M' if kind[1] == 's' else 'm'}8[{kind[2]}s]").copy()
     else:
-        return objects(parts)
-    if values.dtype == object or all(part.valid is None for part in parts):
+        return objects(array)
+    if values.dtype == object or array.valid is None:
         return values
-    nulls = ~np.concatenate([np.frombuffer(part.valid or b"\1" * part.length, "?") for part in parts])
+    nulls = ~np.frombuffer(array.valid, "?")
     if values.dtype.kind in "iub":
         return np.ma.masked_array(values, nulls)
     values[nulls] = np.nan if values.dtype.kind == "f" else "NaT"
     return values
 
 
-def to_pandas(records: Sequence[Array]) -> Any:
+def for_pandas(first: Array, parts: list[Any]) -> Any:
     import pandas as pd
-    columns = {}
-    for parts in zip(*(record.children for record in records)):
-        values = to_numpy(parts)
-        if isinstance(values, np.ma.MaskedArray):
-            masked = pd.arrays.BooleanArray if values.dtype == bool else pd.arrays.IntegerArray
-            values = masked(values.data, values.mask)
-        elif parts[0].format.endswith(":UTC"):
-            values = pd.Series(values).dt.tz_localize("UTC")
-        columns[parts[0].name] = values
-    return pd.DataFrame(columns, copy=False)
+    is_masked = any(map(np.ma.isMaskedArray, parts))
+    values = (np.ma.concatenate if is_masked else np.concatenate)(parts)
+    parts.clear()
+    if is_masked and values.dtype == object:  # integers, of which some are very long
+        return np.where(values.mask, None, values.data)  # type: ignore
+    if is_masked:
+        masked = pd.arrays.BooleanArray if values.dtype == bool else pd.arrays.IntegerArray
+        return masked(values.data, values.mask)
+    return pd.Series(values).dt.tz_localize("UTC") if first.format.endswith(":UTC") else values
+
+
+def to_pandas(records: Iterable[Array]) -> Any:
+    """A record without rows drops those before it, since the job has started again."""
+    import pandas as pd
+    columns: list[tuple[Array, list[Any]]] = []
+    for record in records:
+        if record.length == 0 or not columns:
+            columns = [(column, []) for column in record.children]
+        for (_, parts), column in zip(columns, record.children):
+            parts.append(to_numpy(column))
+    return pd.DataFrame({first.name: for_pandas(first, parts) for first, parts in columns}, copy=False)
 
 
 def from_numpy(name: str, column: Any, nulls: Any = None) -> Array:

@@ -99,6 +99,7 @@ class Run:
         self.options = {name: configured.get(name) for name in ("memory", "scratch", "quiet")}
         self.options.update(options)
         self.ranks: Optional[int] = self.options.pop("ranks", configured.get("ranks"))
+        self.may_restart = self.options.pop("may_restart", False)  # its reader can drop rows again
         self.explains = explains
         self.is_saved = bool(options.get("checkpoint"))
         self.files = 0
@@ -123,7 +124,8 @@ class Run:
             identity = json.dumps([configured.get("zone"), {**fields, "path": None}])
             frees = [numbers[one] for one in step.inputs.values() if last_uses[one] is step]
             steps.append({**fields, "identity": identity, "frees": frees})
-        plan = {"steps": steps, "explains": self.explains, "zone": configured.get("zone") or ""}
+        plan = {"steps": steps, "explains": self.explains, "may_restart": self.may_restart,
+                "zone": configured.get("zone") or ""}
         if any(isinstance(step, FunctionStep) for step in numbers):
             plan["worker"] = worker_command()
         path = self.new_path()

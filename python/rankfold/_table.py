@@ -90,7 +90,7 @@ class Table:
     def to_pandas(self, **options: Any) -> Any:
         """A data frame, in which decimals are floats."""
         from ._numpy import to_pandas
-        return to_pandas(list(map(parse, self._messages(options))))
+        return to_pandas(map(parse, self._messages({**options, "may_restart": True})))
 
     def __arrow_c_stream__(self, requested_schema: Optional[object] = None) -> object:
         messages = self._messages({})

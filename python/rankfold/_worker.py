@@ -4,8 +4,8 @@ It reads the rank's frames from standard input, and answers each with any number
 then DONE. What a function prints goes to standard error, with a mark before each line.
 """
 
-import builtins
-import gc
+
+
 import io
 import linecache
 import math
@@ -84,8 +84,6 @@ class Worker:
             with open(path, "rb") as file:
                 linecache.cache.update(pickle.load(file))
                 functions = pickle.load(file)
-            # A mapper's many small lists would start a full collection again and again.
-            gc.set_threshold(1_000_000)
             while frame := read_frame(self.requests):
                 getattr(self, role)(self.unit_from(frame), **functions)
                 self.reply(DONE)
@@ -107,7 +105,7 @@ class Worker:
                 self.give(result)
 
     def mapper(self, unit: Unit, mapper: Any, combiner: Any, aggregate: str, **others: Any) -> None:
-        grouper = _native.Grouper(mapper)
+        grouper = _native.Grouper(mapper, "" if combiner else aggregate)
         for message in unit:
             record = parse(message)
             names = [column.name for column in record.children]
@@ -115,8 +113,8 @@ class Worker:
                        else [dict(zip(names, row)) for row in rows_of(record)])
             grouper.row = 0
             while self.map_until_full(grouper, records):
-                self.give_groups(grouper.take(), combiner, aggregate)
-        self.give_groups(grouper.take(), combiner, aggregate)
+                self.give_groups(grouper, combiner, aggregate)
+        self.give_groups(grouper, combiner, aggregate)
 
     def map_until_full(self, grouper: _native.Grouper, records: list[Any]) -> bool:
         try:
@@ -132,28 +130,21 @@ class Worker:
             self.doing = f"the {role}, on the key {show(key)},"
             raise
 
-    def give_groups(self, groups: dict[Any, list[Any]], combiner: Any, aggregate: str) -> None:
+    def give_groups(self, grouper: _native.Grouper, combiner: Any, aggregate: str) -> None:
         self.doing = "the mapper"
         if combiner:
-            groups = {key: [self.call_for_key("combiner", combiner, key, iter(values))]
-                      for key, values in groups.items()}
-        fold = getattr(builtins, aggregate) if aggregate else None
-        totals = list(map(fold, groups.values())) if fold else []
-        # Floats go to the engine one by one, since it adds them exactly and puts NaN in order.
-        if fold and not any(issubclass(kind, float) for kind in set(map(type, totals))):
-            return self.give({"key": list(groups), "value": totals})
-        keys, parts = [], []
-        for key, values in groups.items():
-            for part in values if fold else pickled(values):
-                keys.append(key)
-                parts.append(part)
-        self.give({"key": keys, "value": parts})
+            keys, lists = grouper.take_lists()
+            grouper = _native.Grouper(iter, aggregate)
+            for key, values in zip(keys, lists):
+                grouper.add_pair(key, self.call_for_key("combiner", combiner, key, iter(values)))
+        keys, values = grouper.take_folded() if aggregate else grouper.take_encoded(pickled)
+        self.give({"key": keys, "value": values})
 
     def reducer(self, unit: Unit, reducer: Any, **others: Any) -> None:
         self.doing = "the reducer"
         keys, results = [], []
         for key, rows in groupby(chain.from_iterable(map(pairs_in, unit)), itemgetter(0)):
-            values = chain.from_iterable(map(pickle.loads, map(itemgetter(1), rows)))
+            values = chain.from_iterable(map(_native.decode_values, map(itemgetter(1), rows)))
             keys.append(key)
             results.append(self.call_for_key("reducer", reducer, key, values))
             if len(keys) == 1024:

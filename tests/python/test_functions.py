@@ -73,6 +73,18 @@ def test_floats_are_added_exactly_and_odd_keys_are_one_each():
     assert list(numbers.map_reduce(lambda line: None, lambda key, values: 0).rows()) == []
 
 
+def test_keys_of_every_length_and_values_of_every_size():
+    texts = ["", *("\0" * n for n in range(1, 30)), *(letter * n for letter in "aé" for n in range(1, 30))]
+    numbers = [0, -1, 2 ** 63 - 1, -2 ** 63, 1, 2 ** 70]
+    one = rf.lines(write("in", "line"))
+    pairs = [(text, n) for n in numbers for text in texts] + [("many", n) for n in range(40_000)]
+    expected = sorted([(text, numbers) for text in texts] + [("many", list(range(40_000)))])
+    assert list(one.map_reduce(lambda line: pairs, lambda key, all: list(all)).rows()) == expected
+    for reducer, fold in (rf.sum, sum), (rf.min, min), (rf.max, max):
+        assert list(one.map_reduce(lambda line: pairs, reducer).rows()) == [
+            (key, fold(values)) for key, values in expected]
+
+
 def test_a_set_of_texts_has_one_order():
     table = rf.lines(write("in", TEXT)).map_reduce(lambda line: [(len(line), line[:5])],
                                                    lambda key, starts: "".join(set(starts)))

@@ -13,7 +13,7 @@ class ArrowWriter final : public BatchWriter {
     builder_.take_message(message_);
     const FrameHeader header{FrameHeader::Kind::rows, message_.size()};
     first_frame_.append(bytes_of(&header)).append(message_.view());
-    may_be_taken_back ? void(held_.emplace(engine)) : start_writing();
+    may_be_taken_back && !output.reader_can_restart ? void(held_.emplace(engine)) : start_writing();
   }
 
   void start_segment(std::uint32_t number) override {
@@ -45,7 +45,9 @@ class ArrowWriter final : public BatchWriter {
     }
     writer_.value().finish();
   }
-  bool take_back() override { return !writer_ || writer_->take_back(); }
+  bool take_back() override {
+    return !writer_ || writer_->take_back() || output_.reader_can_restart;
+  }
 
  private:
   Observer& next() { return held_ ? static_cast<Observer&>(*held_) : writer_.value(); }

@@ -41,7 +41,8 @@ class Output : Immovable {
   std::optional<std::vector<std::string>>
       last_header;  // of CSV, which the next write need not repeat
 
-  bool is_added = false;  // beside the job's own, so its lines are counted apart
+  bool is_added = false;            // beside the job's own, so its lines are counted apart
+  bool reader_can_restart = false;  // of batches: it drops its rows when their types come again
   std::uint64_t& lines_written() const;
 
   // What has been written so far, the same on all ranks. The next write follows it.

@@ -33,7 +33,9 @@ class UnitFeeder {
   void add(std::span<const ColumnPtr> columns, std::size_t rows, PlaceOf place_of) {
     std::vector<std::size_t> sizes(rows);
     for (const ColumnPtr& column : columns) {
-      if (column->physical != Physical::bytes || function_.key_columns > 0) continue;
+      if (column->physical != Physical::bytes || function_.key_columns > 0 ||
+          function_.ignores_order)
+        continue;
       const ColumnPtr texts = without_dictionary(column);
       for (std::size_t row = 0; row < rows; ++row) sizes[row] += texts->texts()[row].size();
     }
@@ -89,7 +91,7 @@ class UnitFeeder {
     const auto failure = worker_->call(kind, message, take_);
     if (!failure) return;
     const std::string place = failure->row < rows ? place_of(failure->row)
-                              : place_of_unit_.empty()
+                              : place_of_unit_.empty() || function_.ignores_order
                                   ? ""
                                   : place_of_unit_ + ": in the rows from here on";
     throw Error((place.empty() ? "" : place + ": ") + failure->reason);
@@ -163,7 +165,9 @@ class FunctionRun {
       UnitFeeder feeder(context_.engine, function_,
                         {schema.begin(), schema.begin() + std::ssize(given_)}, unit_rows,
                         [&](std::string_view message) { add(message, *out); });
-      ForwardingObserver segments(*out, [&](std::uint32_t) { feeder.end_segment(); });
+      ForwardingObserver segments(*out, [&](std::uint32_t) {
+        if (!function_.ignores_order) feeder.end_segment();
+      });
       stage.appends_to(*out, segments, [&] { feeder.end_segment(); });
       input.run(segments, [&](const Batch& batch) {
         feeder.add(columns_of(batch, given_), batch.rows,

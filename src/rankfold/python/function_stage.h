@@ -11,6 +11,7 @@ struct FunctionStage {
   WorkerCommand command;
   bool takes_whole_units = false;  // each in one message
   bool sees_units = false;         // so they must depend on the input alone
+  bool ignores_order = false;      // so a unit lasts until it must be saved
   std::size_t unit_rows = 0;       // 0 leaves that to the input's size
   std::size_t key_columns = 0;     // of a reducer: the last ones, by which its rows are grouped
   Schema usual_columns = {};

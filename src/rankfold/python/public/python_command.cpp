@@ -71,6 +71,7 @@ class PlanRunner {
       for (const std::size_t used_up : step.at("frees")) tables_[used_up] = {};
     }
     const auto result = std::make_shared<const Query>(Query{tables_.back()});
+    job_.output().reader_can_restart = plan_.at("may_restart");
     if (!only_explains()) return write_query(job_.engine(), result, job_.output());
     job_.write(explain_query(job_.engine(), *result, job_.output()) + explained_);
   }
@@ -127,16 +128,19 @@ class PlanRunner {
   FrontEndStep reduced(const nlohmann::json& step, const FrontEndStep& input) {
     const Schema pair{{.name = "key", .type = {TypeId::null}},
                       {.name = "value", .type = {TypeId::null}}};
+    const std::string aggregate = step.at("aggregate");
     Schema found;
     const Views views{{"pairs", run_function(job_.engine(), input,
                                              {.command = worker_for(step, "mapper"),
                                               .sees_units = step.at("has_combiner"),
+                                              .ignores_order = !aggregate.empty() &&
+                                                               step.at("has_combiner") == false,
                                               .usual_columns = pair},
                                              &found)}};
     std::vector<std::string> parts;
     add_key_parts(found.at(0), "pairs.key", parts);
     const auto query = [&](const std::string& text) { return sql_query(job_, text, {}, views); };
-    if (const std::string aggregate = step.at("aggregate"); !aggregate.empty())
+    if (!aggregate.empty())
       return query(
           fmt::format("SELECT {0} AS key, {1}(value) AS value FROM pairs GROUP BY {2} ORDER BY {2}",
                       parts[0] == "pairs.key" ? parts[0] : "any_value(key)", aggregate,
