@@ -30,7 +30,7 @@ set(CPACK_PACKAGE_CONTACT "The Rankfold maintainers")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "openmpi-bin, tzdata")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "openmpi-bin, python3-cloudpickle, tzdata")
 # What plots need, and what a user's own job needs to build against the static library.
 string(JOIN ", " CPACK_DEBIAN_PACKAGE_RECOMMENDS
   "gnuplot-nox | gnuplot" python3-matplotlib cmake g++ pkg-config libopenmpi-dev libhdf5-dev

@@ -73,6 +73,10 @@ def test_the_debian_package():
     call("dpkg-deb", "--extract", package, "root")
     assert output("wordcount", INPUTS / "harbour.txt", "--top", 1, program="root/usr/bin/rankfold",
                   ranks=2).startswith("the\t")
+    script = "import rankfold as rf; print(rf.__file__, *rf.sql('SELECT 6 * 7').rows())"
+    packages = Path("root/usr/lib/python3/dist-packages").resolve()
+    assert call(sys.executable, "-c", script, env=environment(PYTHONPATH=str(packages))) == (
+        f"{packages}/rankfold/__init__.py (42,)\n")
 
 
 @pytest.mark.parametrize("page", [
@@ -83,7 +87,9 @@ def test_the_manual_shows_what_happens(prefix, programs, page):
         pytest.skip("this build has no Parquet")
     os.symlink(programs, "build")
     path = f"{prefix}/bin:{Path(sys.executable).parent}:{os.environ['PATH']}"
-    manual.assert_true_to_life(page, prefix / "share/rankfold", environment(PATH=path))
+    packages, = map(str, prefix.glob("lib/python*/site-packages"))
+    manual.assert_true_to_life(page, prefix / "share/rankfold",
+                               environment(PATH=path, PYTHONPATH=packages))
 
 
 def test_the_manual_runs_all_its_examples_but_those_that_build():
@@ -91,6 +97,7 @@ def test_the_manual_runs_all_its_examples_but_those_that_build():
     for block in manual.blocks("cpp"):
         assert " build/" + re.match(r"// (\w+)\.cpp\n", block)[1] in sessions
     for block in manual.blocks("python"):
-        assert " python3 " + re.match(r"# (\w+\.py)\n", block)[1] in sessions
+        name = re.match(r"# (\w+\.py)\n", block)[1]
+        assert f" python3 {name}" in sessions or f"/python.sbatch {name}" in sessions
     for line in "".join(manual.blocks("sh")).splitlines():
-        assert re.search(r"\./dev|cmake|cpack|micromamba|apt install|apps/template", line)
+        assert re.search(r"\./dev|cmake|cpack|micromamba|apt install|pip install|apps/template|PYTHONPATH", line)

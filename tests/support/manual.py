@@ -20,22 +20,23 @@ def blocks(language, names=PAGES):
             re.findall(rf"^```{language}\n(.*?)^```", PAGES[name].read_text(), re.S | re.M)]
 
 
-def follow(name, samples, variables):
+def follow(name, samples, variables, python=sys.executable, left_out=None):
     """Gives each command of a page, with what the page shows and what it printed in one shell."""
     for directory in ("inputs", "slurm"):
         os.symlink(samples / directory, directory)
     for script in blocks("python", [name]):
         Path(re.match(r"# (\w+\.py)\n", script)[1]).write_text(script)
-    steps = STEP.findall("".join(blocks("console", [name])))
+    steps = [step for step in STEP.findall("".join(blocks("console", [name])))
+             if not left_out or left_out not in step[0]]
     script = "".join(f"{command}\nprintf '\\0'\n" for command, _ in steps)
-    python = f'python3() {{ "{sys.executable}" "$@"; }}\n'
-    result = subprocess.run(["bash", "-eo", "pipefail", "-c", python + script], env=variables,
+    script = f'python3() {{ "{python}" "$@"; }}\n{script}'
+    result = subprocess.run(["bash", "-eo", "pipefail", "-c", script], env=variables,
                             stdin=subprocess.DEVNULL, capture_output=True, timeout=600)
     printed = result.stdout.decode().split("\0")[:-1]
     assert len(printed) == len(steps) > 0, (steps[len(printed):][:1], result.stderr.decode())
     return [(*step, text) for step, text in zip(steps, printed)]
 
 
-def assert_true_to_life(name, samples, variables):
-    for command, shown, printed in follow(name, samples, variables):
+def assert_true_to_life(*page, **options):
+    for command, shown, printed in follow(*page, **options):
         assert printed == shown, command
