@@ -3,7 +3,6 @@
 import json
 import math
 import os
-import signal
 import subprocess
 import sys
 import tempfile
@@ -15,9 +14,10 @@ import inputs
 from bench import MISSING, PEERS, Bench
 from corpora import dedup, search
 from graphs import graphs, pagerank
-from harness import Contender, children_of, digest
+from harness import Contender, digest, kill_with_descendants
 from orders import orders, orders_parquet
 from queries import sql, sql_parquet
+from scripts import python_batches, python_results, python_words
 from stores import parquet, s3
 from tables import group, join, sort, tables_scale
 from tpch import tpch, tpch_memory, tpch_parquet
@@ -235,8 +235,7 @@ def share_read_again(bench: Bench) -> float:
     with tempfile.TemporaryDirectory(prefix="rankfold-bench-", dir="/var/tmp") as name:
         with subprocess.Popen(command, cwd=name, stderr=subprocess.DEVNULL) as launcher:
             time.sleep(0.8 * job.median())
-            for process in (*children_of(launcher.pid), launcher.pid):
-                os.kill(process, signal.SIGKILL)
+            kill_with_descendants(launcher.pid)
         subprocess.run(command, cwd=name, stderr=subprocess.DEVNULL, check=True)
         if digest(Path(name)) != expected:
             raise SystemExit("the rerun gives another result")
@@ -249,4 +248,4 @@ BENCHMARKS: dict[str, Callable[[Bench], None]] = {
         wordcount, keys, json_count, tiny, memory, pagerank, graphs, streaming, analysis, search,
         dedup, tdm, histogram, traffic, kmeans, slow_rank, packed, checkpoints, group, sort, join,
         tables_scale, orders, orders_parquet, parquet, s3, sql, sql_parquet, tpch, tpch_parquet,
-        tpch_memory)}
+        tpch_memory, python_words, python_batches, python_results)}
