@@ -8,7 +8,7 @@ import inputs
 from bench import MISSING, PEERS, Bench, can_race_on_parquet, fast_peers
 from harness import Contender
 
-SCRIPTS = PEERS / "scripts.py"
+SCRIPTS = PEERS / "python_scripts.py"
 
 
 def script(bench: Bench, name: str, function: str, path: Path, python: object = sys.executable,

@@ -20,8 +20,8 @@ INSTALLED = (sysconfig.get_path("stdlib"), site.getusersitepackages(), *site.get
 
 def is_users_own(module: str) -> bool:
     path = getattr(sys.modules.get(module), "__file__", None)
-    return module == "__main__" or bool(path and path.endswith(".py") and not path.startswith(INSTALLED)
-                                        and module.partition(".")[0] != "rankfold")
+    is_own_file = bool(path and path.endswith(".py") and not path.startswith(INSTALLED))
+    return module == "__main__" or (is_own_file and module.partition(".")[0] != "rankfold")
 
 
 def names_in(code: CodeType) -> Iterator[str]:
@@ -62,7 +62,8 @@ class StablePickler(cloudpickle.CloudPickler):  # type: ignore
 def parts_of(value: Any) -> Any:
     if isinstance(value, type):
         ignored = ("__dict__", "__weakref__", "__firstlineno__", "__slotnames__", "_abc_impl")
-        return value.__bases__, {name: one for name, one in vars(value).items() if name not in ignored}
+        return value.__bases__, {name: one for name, one in vars(value).items()
+                                 if name not in ignored}
     used = {name: value.__globals__[name] for name in names_in(value.__code__)
             if name in value.__globals__}
     return value.__code__, value.__defaults__, value.__kwdefaults__, value.__closure__, used

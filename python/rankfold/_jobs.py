@@ -39,7 +39,8 @@ def leading_arguments(job: str) -> list[dict[str, Any]]:
 
 
 class JobStep(BatchesStep):
-    def __init__(self, job: str, given: Sequence[Union[str, Step]], options: Mapping[str, Any]) -> None:
+    def __init__(self, job: str, given: Sequence[Union[str, Step]],
+                 options: Mapping[str, Any]) -> None:
         super().__init__(job)
         self.job, self.given, self.options = job, given, options
 

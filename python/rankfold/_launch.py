@@ -59,7 +59,8 @@ def uses_srun() -> bool:
 
 def private_directory() -> "tempfile.TemporaryDirectory[str]":
     """Which all ranks can read. Nodes do not share /tmp."""
-    return tempfile.TemporaryDirectory(prefix=".rankfold-", dir=os.getcwd() if uses_srun() else None)
+    parent = os.getcwd() if uses_srun() else None
+    return tempfile.TemporaryDirectory(prefix=".rankfold-", dir=parent)
 
 
 def environment() -> dict[str, str]:
@@ -118,11 +119,11 @@ def running(arguments: list[str], ranks: Optional[int],
             output: Optional[BufferedIOBase]) -> Iterator[BufferedIOBase]:
     """Gives a job's standard output. Whatever ends the block early ends the job."""
     check_is_alone()
-    # Nothing is written to this pipe. When it closes, as when Python is killed, the job gets SIGTERM.
+    # Nothing is written to this pipe. When it closes, as at Python's death, the job gets SIGTERM.
     lifeline, own_end = os.pipe()
     with open(lifeline, "rb"), open(own_end, "wb"), subprocess.Popen(
-            command_line(arguments, ranks), stdin=lifeline, stdout=cast(Any, output or subprocess.PIPE),
-            stderr=subprocess.PIPE, env=environment()) as process:
+            command_line(arguments, ranks), env=environment(), stdin=lifeline,
+            stdout=cast(Any, output or subprocess.PIPE), stderr=subprocess.PIPE) as process:
         fcntl.fcntl(lifeline, fcntl.F_SETOWN, process.pid)
         fcntl.fcntl(lifeline, fcntl.F_SETSIG, signal.SIGTERM)
         fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)

@@ -8,6 +8,7 @@ import numpy as np
 from . import _objects
 from ._arrays import NUMBER_CODES, Array, scale_of, values_of
 
+ma: Any = np.ma  # which NumPy 1 has no types for
 FORMATS = {"i1": "c", "u1": "C", "i2": "s", "u2": "S", "i4": "i", "u4": "I", "i8": "l", "u8": "L",
            "f4": "f", "f8": "g", "b1": "b"}
 
@@ -34,22 +35,23 @@ def to_numpy(array: Array) -> Any:
     elif kind == "tdD":
         values = np.frombuffer(array.buffers[0], "i4").astype("M8[D]")
     elif kind.startswith(("ts", "tD")):
-        values = np.frombuffer(array.buffers[0], f"{'M' if kind[1] == 's' else 'm'}8[{kind[2]}s]").copy()
+        dtype = f"{'M' if kind[1] == 's' else 'm'}8[{kind[2]}s]"
+        values = np.frombuffer(array.buffers[0], dtype).copy()
     else:
         return objects(array)
     if values.dtype == object or array.valid is None:
         return values
     nulls = ~np.frombuffer(array.valid, "?")
     if values.dtype.kind in "iub":
-        return np.ma.masked_array(values, nulls)
+        return ma.masked_array(values, nulls)
     values[nulls] = np.nan if values.dtype.kind == "f" else "NaT"
     return values
 
 
 def for_pandas(first: Array, parts: list[Any]) -> Any:
     import pandas as pd
-    is_masked = any(map(np.ma.isMaskedArray, parts))
-    values = (np.ma.concatenate if is_masked else np.concatenate)(parts)
+    is_masked = any(map(ma.isMaskedArray, parts))
+    values = (ma.concatenate if is_masked else np.concatenate)(parts)
     parts.clear()
     if is_masked and values.dtype == object:  # integers, of which some are very long
         return np.where(values.mask, None, values.data)  # type: ignore
@@ -68,12 +70,13 @@ def to_pandas(records: Iterable[Array]) -> Any:
             columns = [(column, []) for column in record.children]
         for (_, parts), column in zip(columns, record.children):
             parts.append(to_numpy(column))
-    return pd.DataFrame({first.name: for_pandas(first, parts) for first, parts in columns}, copy=False)
+    return pd.DataFrame({first.name: for_pandas(first, parts) for first, parts in columns},
+                        copy=False)
 
 
 def from_numpy(name: str, column: Any, nulls: Any = None) -> Array:
-    if np.ma.isMaskedArray(column):
-        column, nulls = column.data, np.ma.getmaskarray(column)
+    if ma.isMaskedArray(column):
+        column, nulls = column.data, ma.getmaskarray(column)
     values = np.ascontiguousarray(column, column.dtype.newbyteorder("="))
     if values.ndim > 1:
         items = from_numpy(name, values.reshape(len(values) * values.shape[1], *values.shape[2:]))

@@ -25,10 +25,11 @@ def counts(format: str, values: Any) -> Parts:
 def decimals(name: str, values: list[Any]) -> Parts:
     if not all(isinstance(value, int) or value.is_finite() for value in values):
         return floats(name, values)
-    scale = max([0, *(-value.as_tuple().exponent for value in values if type(value) is Decimal)])
+    exponents = (int(value.as_tuple().exponent) for value in values if isinstance(value, Decimal))
+    scale = max(0, -min(exponents, default=0))
     ratios = (value.as_integer_ratio() for value in values)
-    digits = [above * 10 ** scale // below for above, below in ratios]
-    precision = max(len(str(max(map(abs, digits)))), scale)
+    digits: list[int] = [above * 10 ** scale // below for above, below in ratios]
+    precision = max(len(str(max(max(digits), -min(digits)))), scale)
     if precision > 38:
         raise OverflowError(f"a number in {name} has more than 38 digits")
     data = b"".join(one.to_bytes(16, sys.byteorder, signed=True) for one in digits)
@@ -75,7 +76,8 @@ def dicts(name: str, values: list[Any]) -> Parts:
     if all(isinstance(key, str) for key in keys):
         names = dict.fromkeys(keys)
         if len(names) > 10_000:
-            raise TypeError(f"the dicts in {name} have over 10000 different keys; give lists of pairs")
+            raise TypeError(f"the dicts in {name} have over 10000 different keys; "
+                            "give lists of pairs")
         return "+s", [], [array_of(key, [value.get(key) for value in values]) for key in names]
     both = [array_of("key", keys), array_of("value", [v for one in values for v in one.values()])]
     return "+m", offsets_of(values), [Array("+s", "entries", len(keys), children=both)]

@@ -43,13 +43,15 @@ class FunctionStep(Step):
         path = run.new_path()
         with open(path, "wb") as file:
             # A notebook's cells are in no file, and tracebacks quote them.
-            cloudpickle.dump({name: entry for name, entry in list(linecache.cache.items())
+            sources: dict[str, Any] = dict(linecache.cache)
+            cloudpickle.dump({name: entry for name, entry in sources.items()
                               if len(entry) == 4 and entry[1] is None}, file)
             try:
                 cloudpickle.dump(self.functions, file)
             except Exception as error:
-                raise _launch.Error(f"a function of {self.kind} uses something that cannot be sent "
-                                    f"to the ranks: {error}; make that within the function") from error
+                raise _launch.Error(
+                    f"a function of {self.kind} uses something that cannot be sent to the ranks: "
+                    f"{error}; make that within the function") from error
         if not run.is_saved:
             return {"path": path}
         from ._identity import digest_of
@@ -119,13 +121,15 @@ class Run:
         last_uses = {one: step for step in numbers for one in step.inputs.values()}
         steps = []
         for step in numbers:
-            fields = {"kind": step.kind, **step.fields, **step.prepare(self),
-                      "inputs": {name: numbers[one] for name, one in step.inputs.items()}}
+            fields: dict[str, Any] = {
+                "kind": step.kind, **step.fields, **step.prepare(self),
+                "inputs": {name: numbers[one] for name, one in step.inputs.items()}}
             identity = json.dumps([configured.get("zone"), {**fields, "path": None}])
             frees = [numbers[one] for one in step.inputs.values() if last_uses[one] is step]
             steps.append({**fields, "identity": identity, "frees": frees})
-        plan = {"steps": steps, "explains": self.explains, "may_restart": self.may_restart,
-                "zone": configured.get("zone") or ""}
+        plan: dict[str, Any] = {
+            "steps": steps, "explains": self.explains, "may_restart": self.may_restart,
+            "zone": configured.get("zone") or ""}
         if any(isinstance(step, FunctionStep) for step in numbers):
             plan["worker"] = worker_command()
         path = self.new_path()

@@ -2,7 +2,8 @@
 
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import Any, Optional, Union
+from io import BufferedIOBase
+from typing import Any, Optional, Union, cast
 
 from . import _native, _plan, _reducers
 from ._arrays import parse, rows_of, type_name
@@ -53,14 +54,16 @@ class Table:
         """Without the documents that repeat an earlier one, as the job `dedup` finds them."""
         return Table(job_step("dedup", [self], options, step_of))
 
-    def map_batches(self, function: Callable[[Batch], Any], batch_rows: Optional[int] = None) -> "Table":
+    def map_batches(self, function: Callable[[Batch], Any],
+                    batch_rows: Optional[int] = None) -> "Table":
         """The rows that `function` returns for each batch: what `from_arrow` takes, or None."""
         if batch_rows is not None and not 0 < batch_rows < 2 ** 31:
             raise ValueError("batch_rows must be at least 1, and below 2**31")
         return Table(FunctionStep("map_batches", self._step, {"function": function},
                                   batch_rows=batch_rows or 0))
 
-    def map_reduce(self, mapper: Mapper, reducer: Reducer, combiner: Optional[Reducer] = None) -> "Table":
+    def map_reduce(self, mapper: Mapper, reducer: Reducer,
+                   combiner: Optional[Reducer] = None) -> "Table":
         """A `key` and its reducer's `value` for each key that the mapper yields, in their order."""
         built_in = reducer in (_reducers.sum, _reducers.min, _reducers.max)
         aggregate = reducer.__name__ if built_in else ""
@@ -71,7 +74,7 @@ class Table:
                                   has_combiner=combiner is not None))
 
     def write(self, path: Path, format: Optional[str] = None, **options: Any) -> None:
-        """To a file, or with a final slash to a directory of parts. It appears whole or not at all."""
+        """To a file, or with a final slash to a directory. It appears whole or not at all."""
         if path_text(path) in ("", "-"):
             raise ValueError("write() needs the name of a file or a directory")
         _plan.write(self._step, {"output": path_text(path), "output_format": format, **options})
@@ -111,8 +114,9 @@ class Table:
         from html import escape
         records = list(map(parse, self.limit(SHOWN_ROWS + 1)._messages({})))
         rows = [row for record in records for row in rows_of(record)]
-        head = "".join(f"<th>{escape(column.name)}<br><small>{escape(type_name(column))}</small></th>"
-                       for column in records[0].children)
+        head = "".join(
+            f"<th>{escape(column.name)}<br><small>{escape(type_name(column))}</small></th>"
+            for column in records[0].children)
         body = "".join(
             "<tr>" + "".join(f"<td>{escape(str(cell)[:200])}</td>" for cell in row) + "</tr>"
             for row in rows[:SHOWN_ROWS])
@@ -150,7 +154,7 @@ def lines(paths: Paths, encoding: Optional[str] = None) -> Table:
 
 def from_arrow(table: Any) -> Table:
     """A copy of a pandas frame, a dict of columns, or anything with Arrow's PyCapsule interface."""
-    frames = tempfile.TemporaryFile()
+    frames = cast(BufferedIOBase, tempfile.TemporaryFile())
     cut_into_messages(table, lambda message: write_frame(frames, ROWS, message))
     frames.flush()
     return Table(MemoryStep(frames))

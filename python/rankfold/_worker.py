@@ -4,8 +4,6 @@ It reads the rank's frames from standard input, and answers each with any number
 then DONE. What a function prints goes to standard error, with a mark before each line.
 """
 
-
-
 import io
 import linecache
 import math

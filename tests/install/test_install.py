@@ -100,4 +100,5 @@ def test_the_manual_runs_all_its_examples_but_those_that_build():
         name = re.match(r"# (\w+\.py)\n", block)[1]
         assert f" python3 {name}" in sessions or f"/python.sbatch {name}" in sessions
     for line in "".join(manual.blocks("sh")).splitlines():
-        assert re.search(r"\./dev|cmake|cpack|micromamba|apt install|pip install|apps/template|PYTHONPATH", line)
+        assert re.search(r"\./dev|cmake|cpack|micromamba|apt install|pip install|"
+                         "apps/template|PYTHONPATH", line)

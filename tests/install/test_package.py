@@ -10,7 +10,8 @@ import pytest
 from launch import INPUTS, ROOT, output
 
 INSTALLER = shutil.which("micromamba") or shutil.which("mamba")
-WORDS = ("import rankfold as rf, sys; print(rf.__file__.startswith(sys.prefix), *rf.lines(sys.argv[1])"
+WORDS = ("import rankfold as rf, sys; "
+         "print(rf.__file__.startswith(sys.prefix), *rf.lines(sys.argv[1])"
          ".map_reduce(lambda line: [(line.count('the'), 1)], rf.sum).where('key > 9').rows())")
 
 
@@ -56,4 +57,5 @@ def test_pip_installs_from_a_git_url():
     sample = INPUTS / "harbour.txt"
     Path("line").write_text("the " * 10)
     assert call("venv/bin/python", "-c", WORDS, "line") == "True (10, 1)\n"
-    assert output("wordcount", sample, "--top", 1, "-n", 2, program="venv/bin/rankfold") == "the\t24\n"
+    assert output("wordcount", sample, "--top", 1, "-n", 2,
+                  program="venv/bin/rankfold") == "the\t24\n"

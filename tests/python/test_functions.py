@@ -65,8 +65,10 @@ def test_values_come_in_input_order_and_tuples_are_ordered_by_their_members():
 
 def test_floats_are_added_exactly_and_odd_keys_are_one_each():
     numbers = rf.lines(write("in", "1e20\n0.1\n-1e20\n" * 20_000))
-    assert on_any_ranks(numbers.map_reduce(lambda line: [(None, float(line))], rf.sum)) == [(None, 2000)]
-    assert list(numbers.map_reduce(lambda line: [(0, 2 ** 62)], rf.sum).rows()) == [(0, 60_000 << 62)]
+    assert on_any_ranks(numbers.map_reduce(lambda line: [(None, float(line))],
+                                           rf.sum)) == [(None, 2000)]
+    assert list(numbers.map_reduce(lambda line: [(0, 2 ** 62)],
+                                   rf.sum).rows()) == [(0, 60_000 << 62)]
     (one, first), (nan, second) = numbers.map_reduce(
         lambda line: [(float("nan") if "e" in line else 1, 1)], lambda key, ones: sum(ones)).rows()
     assert (one, first, second) == (1, 20_000, 40_000) and math.isnan(nan)
@@ -74,7 +76,8 @@ def test_floats_are_added_exactly_and_odd_keys_are_one_each():
 
 
 def test_keys_of_every_length_and_values_of_every_size():
-    texts = ["", *("\0" * n for n in range(1, 30)), *(letter * n for letter in "aé" for n in range(1, 30))]
+    texts = ["", *("\0" * n for n in range(1, 30)),
+             *(letter * n for letter in "aé" for n in range(1, 30))]
     numbers = [0, -1, 2 ** 63 - 1, -2 ** 63, 1, 2 ** 70]
     one = rf.lines(write("in", "line"))
     pairs = [(text, n) for n in numbers for text in texts] + [("many", n) for n in range(40_000)]
@@ -95,7 +98,8 @@ def test_a_set_of_texts_has_one_order():
     lambda: rf.lines(write("in", TEXT)), lambda: rf.lines(write("in", TEXT)).sort_by("line"),
     lambda: rf.lines(write("in.gz", gzip.compress(TEXT.encode())))])
 def test_batches_depend_on_the_input_alone(source):
-    batches = source().map_batches(lambda batch: {"n": [len(batch)], "first": batch.to_dict()["line"][:1]})
+    batches = source().map_batches(
+        lambda batch: {"n": [len(batch)], "first": batch.to_dict()["line"][:1]})
     found = on_any_ranks(batches)
     assert len(found) > 1 and sum(n for n, _ in found) == TEXT.count("\n")
     assert list(batches.rows(checkpoint="saved", memory="25M")) == found
@@ -113,13 +117,15 @@ def test_the_types_of_all_batches_are_merged():
     assert on_any_ranks(numbers.map_batches(varied, batch_rows=1)) == [
         (None, 1.0, None, {"a": None, "b": []}), (True, 0.5, "a", {"a": 1, "b": [2]})]
     mixed = numbers.map_batches(lambda batch: {"x": [batch.to_dict()["n"][0] or "none"]}, 1)
-    assert 'the values in "x" must have one type, but are of integer and of text' in failure_of(mixed)
+    message = failure_of(mixed)
+    assert 'the values in "x" must have one type, but are of integer and of text' in message
 
 
 def test_one_key_has_more_values_than_fit():
     write("in", "".join(f"{n}\n" for n in range(60_000)))
     table = rf.lines("in").map_reduce(lambda line: [("key", line.ljust(1000))],
-                                      lambda key, values: all(int(value) == n for n, value in enumerate(values)))
+                                      lambda key, values: all(int(value) == n
+                                                              for n, value in enumerate(values)))
     assert list(table.rows(memory="25M", report="report.json")) == [("key", True)]
     figures = json.loads(Path("report.json").read_text())
     assert figures["counters"]["bytes_spilled"] > 0
@@ -139,13 +145,15 @@ def test_an_exception_has_its_traceback_and_its_record(name):
         assert message.startswith(f"{name}:70001: the mapper, on '0', failed:\nTraceback")
         assert "in invert\n    return 1 / int(text)" in message and "_worker" not in message
         assert message.endswith("ZeroDivisionError: division by zero")
-    message = failure_of(lines.map_batches(lambda batch: {"x": [*map(invert, batch.to_dict()["line"])]}))
+    message = failure_of(lines.map_batches(
+        lambda batch: {"x": [*map(invert, batch.to_dict()["line"])]}))
     place, rest = message.removeprefix(name + ":").split(":", 1)
     assert 40_000 < int(place) <= 70_001 and "from here on" in rest and "ZeroDivisionError" in rest
 
 
 @pytest.mark.parametrize("mapper, reducer, message", [
-    (lambda line: (line, 1), rf.sum, "a mapper yields pairs of a key and a value, but this one gave"),
+    (lambda line: (line, 1), rf.sum,
+     "a mapper yields pairs of a key and a value, but this one gave"),
     (lambda line: [([line], 1)], rf.sum, "unhashable type: 'list'"),
     (lambda line: [(line, 1), (1, 1)], rf.sum, "the values in key must have one type"),
     (words, lambda key, values: invert(0), "the reducer, on the key 'a', failed"),
@@ -189,8 +197,8 @@ def test_a_checkpoint_is_resumed_unless_a_function_has_changed(monkeypatch):
         import mine
         write("calls", "")
         try:
-            found = list(lines.map_reduce(mine.mapper, mine.reducer).rows(checkpoint="saved", ranks=ranks,
-                                                                          checkpoint_every=1))
+            found = list(lines.map_reduce(mine.mapper, mine.reducer).rows(
+                checkpoint="saved", ranks=ranks, checkpoint_every=1))
             counts = Counter(word for word in text.split() if word not in ("w1", "w2", "w3"))
             assert found == [(word, weight * count) for word, count in sorted(counts.items())]
         except rf.Error as error:

@@ -1,4 +1,4 @@
-"""A user's script: what it leaves behind when it or its job ends early, and how it may be started."""
+"""A user's script: what it leaves behind when it or its job ends early, and how it may start."""
 import os
 import signal
 import stat
@@ -40,7 +40,7 @@ def is_alive(process):
 
 @pytest.fixture
 def slow_script():
-    """With both ranks in a long call, which they reach only if rank 0 goes on serving in its own."""
+    """With both ranks in a long call, which they reach only if rank 0 serves during its own."""
     write("in", "a line\n" * 100_000)
     Path("started").mkdir()
     script = start_script(SLOW)

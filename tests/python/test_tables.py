@@ -21,7 +21,8 @@ VALUES = {
     "date": [dt.date.min, dt.date.max], "timestamp": [dt.datetime.min, dt.datetime.max],
     "timestamptz": [dt.datetime(1969, 1, 2, 3, 4, 5, 6, UTC)] * 2,
     "time": [dt.time.min, dt.time.max], "interval": [dt.timedelta(-1, 2, 3), dt.timedelta(9999)],
-    "list(list(text))": [[["a", None], [], None], []], "map(integer, text)": [{1: "a", 2: None}, {}],
+    "list(list(text))": [[["a", None], [], None], []],
+    "map(integer, text)": [{1: "a", 2: None}, {}],
     "struct(a float, b list(integer))": [{"a": 1.5, "b": [1]}, {"a": None, "b": None}],
     "struct(1 text, 2 date)": [("a", dt.date(2024, 2, 29)), (None, None)], "null": [None, None]}
 COLUMNS = {f"c{n}": [values[0], None, values[1]] * 3000 for n, values in enumerate(VALUES.values())}
@@ -55,7 +56,8 @@ def test_a_frame_comes_back_with_its_missing_values():
                            "text": pd.array(["x", None], "string")},
                           pd.Index([7, 8], name="id"))
     assert list(rf.from_arrow(others[::-1]).rows()) == [(8, None, 2, None), (7, "b", -1, "x")]
-    arrays = {"vector": np.arange(4, dtype=">f4").reshape(2, 2), "day": np.array([1, "NaT"], "M8[D]"),
+    arrays = {"vector": np.arange(4, dtype=">f4").reshape(2, 2),
+              "day": np.array([1, "NaT"], "M8[D]"),
               "masked": np.ma.masked_array([1, 2], [True, False]), "name": np.array(["a", "bc"])}
     assert list(rf.from_arrow(arrays).rows()) == [([0, 1], dt.date(1970, 1, 2), None, "a"),
                                                   ([2, 3], None, 2, "bc")]
@@ -69,21 +71,26 @@ def test_other_libraries_take_and_give_tables():
     theirs = pa.table(table)
     theirs.validate(full=True)
     assert theirs["c6"].to_pylist() == COLUMNS["c6"] and theirs["c14"].to_pylist() == COLUMNS["c14"]
-    assert list(rf.from_arrow(theirs.slice(4001, 7)).rows()) == list(zip(*COLUMNS.values()))[4001:4008]
+    some = rf.from_arrow(theirs.slice(4001, 7))
+    assert list(some.rows()) == list(zip(*COLUMNS.values()))[4001:4008]
     texts = table.select("c1", "c3", "c12")
     assert duckdb.sql("FROM texts").fetchall() == pl.DataFrame(texts).rows() == list(texts.rows())
-    longer = texts.map_batches(lambda batch: pl.DataFrame(batch).select(pl.col("c3") + "x" * 20)[1:])
+    longer = texts.map_batches(
+        lambda batch: pl.DataFrame(batch).select(pl.col("c3") + "x" * 20)[1:])
     assert list(longer.limit(2).rows()) == [(None,), (VALUES["text"][1] + "x" * 20,)]
     layouts = pa.table({
-        "coded": pa.array(["a", None, "b"]).dictionary_encode(), "short": pa.array([1, 2, None], "u2"),
+        "coded": pa.array(["a", None, "b"]).dictionary_encode(),
+        "short": pa.array([1, 2, None], "u2"),
         "pairs": pa.array([[1, 2], [3, 4], None], pa.list_(pa.int8(), 2)),
         "day": pa.array([0, 0, -86400000], pa.date64()), "at": pa.array([0, 1, 2], pa.time32("s")),
         "price": pa.array([None, Decimal("-1.5"), None], pa.decimal64(5, 1)),
         "view": pa.array([[], ["x"], None], pa.large_list_view(pa.large_string()))}).slice(1)
-    assert list(rf.from_arrow(layouts).rows()) == [tuple(row.values()) for row in layouts.to_pylist()]
+    expected = [tuple(row.values()) for row in layouts.to_pylist()]
+    assert list(rf.from_arrow(layouts).rows()) == expected
     with pytest.raises(OSError, match="there is no column|overflows"):
         write("late.csv", "n\n" + "1\n" * 2_000_000 + f"{2 ** 62}\n")
-        pa.table(rf.sql("SELECT n::BIGINT * 4 FROM l", l=rf.read("late.csv").map_batches(lambda b: b)))
+        pa.table(rf.sql("SELECT n::BIGINT * 4 FROM l",
+                        l=rf.read("late.csv").map_batches(lambda b: b)))
 
 
 def test_operations_and_queries_compose():
@@ -111,7 +118,8 @@ def test_operations_and_queries_compose():
 def test_each_file_has_its_own_encoding_and_json_keeps_its_lists():
     write("old.csv", "name,n\nAndré,1\n".encode("latin1"))
     write("new.jsonl", '{"name": "André", "tags": ["a"], "user": {"id": 1}}\n{"name": "B"}\n')
-    joined = rf.sql("FROM old JOIN 'new.jsonl' USING (name)", old=rf.read("old.csv", encoding="latin1"))
+    joined = rf.sql("FROM old JOIN 'new.jsonl' USING (name)",
+                    old=rf.read("old.csv", encoding="latin1"))
     assert list(joined.rows()) == [("André", 1, ["a"], {"id": 1})]
     assert list(rf.lines("old.csv", encoding="latin1").rows()) == [("name,n",), ("André,1",)]
     with pytest.raises(rf.Error, match="old.csv:2: it is not UTF-8"):

@@ -285,7 +285,8 @@ class QueryMaker:
         kind = self.pick(["", "", "", "LEFT", "LEFT", "RIGHT", "FULL", "SEMI", "ANTI"])
         condition = self.join_condition(of_left, of_right)
         if tables > 2:  # so that the result stays small
-            condition += f" AND {self.pick(of_left)}.id = {self.pick(of_right)}.{self.pick(['id', 'n'])}"
+            condition += (f" AND {self.pick(of_left)}.id = "
+                          f"{self.pick(of_right)}.{self.pick(['id', 'n'])}")
         return (f"{left} {kind} JOIN {f'({right})' if on_right > 1 else right} ON {condition}",
                 of_left + of_right * (kind not in ("SEMI", "ANTI")))
 
@@ -324,7 +325,8 @@ class QueryMaker:
             f"({self.subquery_condition(aliases)} OR {aliases[0]}.b)"]), 0, self.pick([0, 1, 2]))
         for _ in range(self.pick([0, 0, 1, 2]) if len(aliases) < 4 else 0):
             table, more = self.joined_table()
-            conditions += [self.join_condition(aliases, more), f"{more[0]}.id // 2 = {aliases[-1]}.n"]
+            conditions += [self.join_condition(aliases, more),
+                           f"{more[0]}.id // 2 = {aliases[-1]}.n"]
             tables, aliases = f"{tables}, {table}", aliases + more
         rows = f"FROM {tables}{' WHERE ' * bool(conditions)}{' AND '.join(conditions)}"
         ids = ", ".join(f"{alias}.id" for alias in aliases)
@@ -335,8 +337,8 @@ class QueryMaker:
         return self.pick([
             *[(f"SELECT {ids}, {value} {rows} ORDER BY {ids}", True)] * 2,
             (f"SELECT count(*), count({value}), {total} {rows}", True),
-            (f"SELECT {key}, {total}, (SELECT count(*) FROM t WHERE n = {key}) {rows} GROUP BY {key} "
-             f"HAVING count(*) >= (SELECT min(k) FROM t)", False)])
+            (f"SELECT {key}, {total}, (SELECT count(*) FROM t WHERE n = {key}) {rows} "
+             f"GROUP BY {key} HAVING count(*) >= (SELECT min(k) FROM t)", False)])
 
     def query(self):
         """Its text, and whether the order of its rows is determined."""

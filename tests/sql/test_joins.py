@@ -162,7 +162,8 @@ def test_joins_and_subqueries_resume_on_other_ranks():
     for name in "ab":
         make_table(name, 1500, lambda draw: draw.randrange(900))
     job = ["sql", "WITH t AS (FROM b WHERE v > 9) SELECT a.id, t.id, (SELECT max(v) FROM t u WHERE "
-           "u.k = a.v) FROM a RIGHT JOIN t USING (k) WHERE t.v NOT IN (SELECT k FROM a WHERE v < 9)",
+           "u.k = a.v) FROM a RIGHT JOIN t USING (k) "
+           "WHERE t.v NOT IN (SELECT k FROM a WHERE v < 9)",
            *TABLES, "--shard-bytes", "8K", "-o"]
     succeed(*job, "whole")
     assert step_by_step(random.Random(1), *job, "stopped")[0] >= 8

@@ -44,8 +44,9 @@ def updated_words(path: str, cores: int) -> None:
 
 def spark_words(path: str, cores: int) -> None:
     from pyspark import SparkConf, SparkContext
-    settings = SparkConf().setAll([("spark.driver.host", "127.0.0.1"), ("spark.ui.enabled", "false"),
-                                   ("spark.driver.bindAddress", "127.0.0.1")])
+    settings = SparkConf().setAll([
+        ("spark.driver.host", "127.0.0.1"), ("spark.driver.bindAddress", "127.0.0.1"),
+        ("spark.ui.enabled", "false")])
     lines = SparkContext(f"local[{cores}]", conf=settings).textFile(path)
     save(sorted(lines.flatMap(words).reduceByKey(add, cores).collect()))
 
@@ -64,7 +65,8 @@ def rings(x: Any, y: Any) -> Any:
 
 def rankfold_batches(path: str, cores: int) -> None:
     import rankfold as rf
-    table = rf.read(path).select("x", "y").map_batches(lambda batch: {"r": rings(**batch.to_numpy())})
+    table = rf.read(path).select("x", "y").map_batches(
+        lambda batch: {"r": rings(**batch.to_numpy())})
     save(table.select("sum(r)").rows(ranks=cores))
 
 
