@@ -3,6 +3,7 @@
 
 #include "grouper.h"
 
+#include <algorithm>
 #include <numeric>
 #include <span>
 
