@@ -6,6 +6,16 @@
 #include "rankfold/comm/mpi_calls.h"
 
 namespace rankfold::detail {
+namespace {
+
+// Through shared memory, MPICH moves a few KiB of a message for each call.
+bool has_moved(MPI_Request& request, std::size_t bytes) {
+  for (std::size_t calls = 1 + bytes / 2048; calls > 0; --calls)
+    if (has_completed(request)) return true;
+  return false;
+}
+
+}  // namespace
 
 void MessageQueue::send(int to, MessageTag tag, std::string bytes) {
   if (to == own_) return arrived_.push_back({own_, tag, std::move(bytes)});
@@ -32,10 +42,13 @@ void MessageQueue::collect() {
     check_mpi(MPI_Irecv(next.message.bytes.data(), size, MPI_BYTE, status.MPI_SOURCE,
                         status.MPI_TAG, ranks_, &next.request));
   }
-  for (; !coming_.empty() && has_completed(coming_.front().request); coming_.pop_front())
-    arrived_.push_back(std::move(coming_.front().message));
+  for (; !coming_.empty(); coming_.pop_front()) {
+    UnderWay& first = coming_.front();
+    if (!has_moved(first.request, first.message.bytes.size())) break;
+    arrived_.push_back(std::move(first.message));
+  }
   leaving_.remove_if([this](UnderWay& sent) {
-    const bool delivered = has_completed(sent.request);
+    const bool delivered = has_moved(sent.request, sent.message.bytes.size());
     if (delivered) bytes_leaving_ -= sent.message.bytes.size();
     return delivered;
   });

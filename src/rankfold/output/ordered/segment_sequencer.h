@@ -37,7 +37,6 @@ class SegmentSequencer final : public Service {
   bool serve() override;
   void take_bytes(std::uint64_t offset, std::string_view bytes);  // of a stream
 
-  std::uint64_t printed() const { return printed_; }
   bool is_done() const;
   std::uint64_t end() const { return offset_; }
   bool has_printed() const { return has_printed_; }

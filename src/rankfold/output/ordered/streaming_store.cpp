@@ -141,13 +141,9 @@ class StreamingStore final : public SegmentStore {
     const auto is_done = [this] {
       return waiting_.empty() && (!sequencer_ || sequencer_->is_done());
     };
-    // A long wait sleeps between its looks, so it starts anew whenever bytes have come.
-    const auto printed = [this] { return sequencer_ ? sequencer_->printed() : 0; };
     for (progress(); !is_done(); progress()) {
-      agreement_.wait_until([&, before = printed()] {
-        return is_done() || printed() != before ||
-               agreement_.messages().has(MessageTag::segment_offset);
-      });
+      agreement_.wait_until(
+          [&] { return is_done() || agreement_.messages().has(MessageTag::segment_offset); });
     }
     if (sequencer_) sequencer_->close();
     if (file_) file_->finish();
