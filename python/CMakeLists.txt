@@ -40,7 +40,7 @@ install(FILES ${modules} DESTINATION ${installed} COMPONENT python)
 if(SKBUILD)  # a wheel has no links
   install(TARGETS rankfold DESTINATION ${installed}/bin COMPONENT python)
 else()
-  file(RELATIVE_PATH command /${installed}/bin /${CMAKE_INSTALL_BINDIR}/rankfold)
+  file(RELATIVE_PATH command /lib/${python}/site-packages/rankfold/bin /${CMAKE_INSTALL_BINDIR}/rankfold)
   file(CREATE_LINK ${command} ${CMAKE_CURRENT_BINARY_DIR}/installed_command SYMBOLIC)
   install(FILES ${CMAKE_CURRENT_BINARY_DIR}/installed_command DESTINATION ${installed}/bin
           RENAME rankfold COMPONENT python)
