@@ -188,8 +188,7 @@ Input* streamed_input_of(const Statement& statement, const QueryInputs& inputs) 
   if (holds_rows_back(statement)) return nullptr;
   const TableReference* first = &statement.from.value();
   for (; !first->sides.empty(); first = first->sides.data()) {
-    if (first->join == TableReference::Join::right || first->join == TableReference::Join::full)
-      return nullptr;
+    if (first->join == WrittenJoin::right || first->join == WrittenJoin::full) return nullptr;
   }
   if (!first->query) return inputs.of(*first).input;
   return is_shared(*first->query, inputs) ? nullptr : streamed_input_of(*first->query, inputs);

@@ -9,8 +9,6 @@
 namespace rankfold::detail {
 namespace {
 
-using WrittenJoin = TableReference::Join;
-
 bool hides_right_side(const TableReference& join) {
   return join.join == WrittenJoin::semi || join.join == WrittenJoin::anti;
 }

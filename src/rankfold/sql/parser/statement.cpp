@@ -276,7 +276,7 @@ class StatementParser : Immovable {
       if (kind != kinds.end() && lexer_.take().is_among("left right full")) lexer_.take_if("outer");
       lexer_.expect("join");
       all = join_of(std::move(all), table(), place);
-      if (kind != kinds.end()) all.join = static_cast<TableReference::Join>(kind - kinds.begin());
+      if (kind != kinds.end()) all.join = static_cast<WrittenJoin>(kind - kinds.begin());
       if (!is_cross) join_condition(all);
     }
     if (lexer_.next().is_among("natural asof positional"))

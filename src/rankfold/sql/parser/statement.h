@@ -10,9 +10,10 @@ namespace rankfold::detail {
 
 inline constexpr std::size_t most_joined_tables = 64;
 
+enum class WrittenJoin : std::uint8_t { inner, left, right, full, semi, anti };
+
 // It has paths, or a name, or a query, or it joins two others.
 struct TableReference {
-  enum class Join : std::uint8_t { inner, left, right, full, semi, anti };
   struct ReadOption {
     std::string name;
     std::string value;
@@ -28,7 +29,7 @@ struct TableReference {
   std::vector<std::string> column_names = {};
 
   std::vector<TableReference> sides = {};
-  Join join = Join::inner;
+  WrittenJoin join = WrittenJoin::inner;
   std::optional<ParsedExpression> on = std::nullopt;
   std::vector<ParsedExpression> shared_columns = {};  // of USING
 

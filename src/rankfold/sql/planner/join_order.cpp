@@ -73,15 +73,15 @@ double JoinGraph::rows_of(InputSet joined) const {
 }
 
 std::array<std::size_t, 2> JoinGraph::next_join(const std::vector<InputSet>& sets) const {
-  enum Link { by_key, by_condition, none };
+  enum Connection { by_key, by_condition, none };
   std::array<std::size_t, 2> best{0, 1};
   std::pair least(none, HUGE_VAL);
   for (std::size_t a = 0; a < sets.size(); ++a) {
     for (std::size_t b = a + 1; b < sets.size(); ++b) {
       const auto links = [&](InputSet set) { return (set & sets[a]) != 0 && (set & sets[b]) != 0; };
-      const Link link = std::ranges::any_of(classes_, links, inputs_of) ? by_key
-                        : std::ranges::any_of(conditions_, links)       ? by_condition
-                                                                        : none;
+      const Connection link = std::ranges::any_of(classes_, links, inputs_of) ? by_key
+                              : std::ranges::any_of(conditions_, links)       ? by_condition
+                                                                              : none;
       if (link > least.first) continue;
       if (const std::pair cost(link, rows_of(sets[a] | sets[b])); cost < least) {
         least = cost;

@@ -11,8 +11,6 @@
 namespace rankfold::detail {
 namespace {
 
-using JoinKindInQuery = TableReference::Join;
-
 bool is_within(TableSet part, TableSet whole) { return (part & ~whole) == 0; }
 
 template <class Test>
@@ -208,17 +206,17 @@ class JoinPlanner {
   }
 
   JoinedRows plan_other_join(JoinTree& tree, Conjuncts above) {
-    if (tree.kind == JoinKindInQuery::right) std::swap(tree.sides[0], tree.sides[1]);
-    const bool keeps_both = tree.kind == JoinKindInQuery::full;
+    if (tree.kind == WrittenJoin::right) std::swap(tree.sides[0], tree.sides[1]);
+    const bool keeps_both = tree.kind == WrittenJoin::full;
     expand_alternatives(tree.on);
     JoinedRows left = plan_inner_joins(
         tree.sides[0], keeps_both ? Conjuncts() : take_within(above, tree.sides[0].tables));
     JoinedRows right = plan_inner_joins(
         tree.sides[1], keeps_both ? Conjuncts() : take_within(tree.on, tree.sides[1].tables, true));
-    const JoinType type = keeps_both                           ? JoinType::outer
-                          : tree.kind == JoinKindInQuery::semi ? JoinType::semi
-                          : tree.kind == JoinKindInQuery::anti ? JoinType::anti
-                                                               : JoinType::left;
+    const JoinType type = keeps_both                       ? JoinType::outer
+                          : tree.kind == WrittenJoin::semi ? JoinType::semi
+                          : tree.kind == WrittenJoin::anti ? JoinType::anti
+                                                           : JoinType::left;
     RightSide side = side_with_keys(left, right, type, tree.on);
     std::vector<Tree> tests;
     for (Conjunct& one : tree.on) {
@@ -237,7 +235,7 @@ class JoinPlanner {
   }
 
   static void collect_inputs(JoinTree& tree, std::vector<JoinTree*>& inputs, Conjuncts& conjuncts) {
-    if (tree.rows || tree.kind != JoinKindInQuery::inner) return inputs.push_back(&tree);
+    if (tree.rows || tree.kind != WrittenJoin::inner) return inputs.push_back(&tree);
     for (JoinTree& side : tree.sides) collect_inputs(side, inputs, conjuncts);
     std::ranges::move(tree.on, std::back_inserter(conjuncts));
   }

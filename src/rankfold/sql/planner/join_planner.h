@@ -19,7 +19,7 @@ using Conjuncts = std::vector<Conjunct>;
 struct JoinTree {
   TableSet tables;
   std::optional<Relation> rows = std::nullopt;
-  TableReference::Join kind = TableReference::Join::inner;
+  WrittenJoin kind = WrittenJoin::inner;
   std::vector<JoinTree> sides = {};
   Conjuncts on = {};
 };

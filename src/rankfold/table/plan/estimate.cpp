@@ -1,3 +1,5 @@
+// Walks a plan from its scans upwards, and keeps a sample of each table on which to try filters.
+
 #include "rankfold/table/plan/estimate.h"
 
 #include <algorithm>

@@ -9,7 +9,7 @@ constexpr std::uint64_t most_places = 1 << 18;
 
 }  // namespace
 
-bool DirectGroups::widen(KeyRange& range, const Column& key) {
+bool DirectGroups::widen(KeyBounds& range, const Column& key) {
   if (key.dictionary) {
     if (range.dictionary == key.dictionary) return false;
     range = {.dictionary = key.dictionary, .size = key.dictionary->size()};

@@ -18,16 +18,16 @@ class DirectGroups {
   void forget() { std::ranges::fill(groups_, unknown); }
 
  private:
-  struct KeyRange {
+  struct KeyBounds {
     ColumnPtr dictionary = nullptr;
     std::int64_t least = 0;
     std::uint64_t size = 0;  // a null comes after those
     std::int32_t scale = 0;
   };
 
-  static bool widen(KeyRange& range, const Column& key);  // returns whether it had to
+  static bool widen(KeyBounds& range, const Column& key);  // returns whether it had to
 
-  std::vector<KeyRange> ranges_;
+  std::vector<KeyBounds> ranges_;
   std::vector<std::uint32_t> groups_;
   std::vector<std::uint32_t> places_;
   std::size_t batches_to_pass_ = 0;
