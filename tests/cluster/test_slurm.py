@@ -34,11 +34,12 @@ def test_word_count_takes_its_budget_from_the_allocation(slurm):
 
 
 def test_a_query_joins_across_the_nodes(slurm):
-    write("a.csv", "k,v\n" + "".join(f"{n},{n % 7}\n" for n in range(100_000)))
+    write("a.csv", "k,v\n" + "".join(f"{n},{n % 7}\n" for n in range(1_000_000)))
     write("q.sql", "SELECT count(*) AS n FROM 'a.csv' a JOIN 'a.csv' b ON a.k = b.k + 1 "
                    "WHERE a.v > (SELECT avg(v) FROM 'a.csv')")
-    slurm.complete("job.sbatch", "sql", "-f", "q.sql", "-o", "out", "--report", "report")
-    assert Path("out").read_text() == f"n\n{sum(n % 7 >= 3 for n in range(1, 100_000))}\n"
+    slurm.complete("job.sbatch", "sql", "-f", "q.sql", "-o", "out", "--report", "report",
+                   "--memory", "32M")  # too little to broadcast a side
+    assert Path("out").read_text() == f"n\n{sum(n % 7 >= 3 for n in range(1, 1_000_000))}\n"
     assert json.loads(Path("report").read_text())["counters"]["bytes_joined"] > 0
 
 
