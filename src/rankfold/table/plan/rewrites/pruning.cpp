@@ -153,7 +153,8 @@ struct Demand {
 };
 
 void prune_node(PlanNode& node, Demand demand, std::vector<Demand>& of_shared) {
-  auto& [needed, is_order_seen] = demand;
+  IdSet& needed = demand.columns;
+  bool& is_order_seen = demand.is_order_seen;
   while (has_no_effect(node, needed, is_order_seen)) node = PlanNode(std::move(node.inputs[0]));
   node.outputs.assign(needed.begin(), needed.end());
   std::visit(ColumnPruner{needed}, node.step);
