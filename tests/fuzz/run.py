@@ -33,8 +33,9 @@ def build():
         list(pool.map(lambda name: subprocess.run(
             [*COMPILER, *flags, "-c", objects[name], "-o", name], check=True), objects))
     link = subprocess.check_output(["ninja", "-t", "commands", "-s", "rankfold"], cwd=BUILD)
+    # Clang brings a C library of its own.
     libraries = [word for word in shlex.split(link.decode())
-                 if re.fullmatch(r"-l.*|[^-].*\.(a|so[.\d]*)", word)]
+                 if re.fullmatch(r"-l.*|[^-].*\.(a|so[.\d]*)", word) and "/sysroot/" not in word]
     subprocess.run([*COMPILER, *objects, *libraries, f"-L{PREFIX}/lib", f"-Wl,-rpath,{PREFIX}/lib",
                     "-o", WORK / "parsers"], cwd=BUILD, check=True)
 
