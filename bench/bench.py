@@ -60,6 +60,12 @@ class Bench:
             self.target(f"{what} {peer.name}", peer.median(figure) / ours.median(figure), least)
 
 
+def spark_tools() -> tuple[Path, dict[str, str]]:
+    """The folder with Spark's python and java, and the variables that they need."""
+    tools = inputs.conda("spark", "pyspark", "openjdk=17") or MISSING
+    return tools, {"SPARK_LOCAL_IP": "127.0.0.1", "JAVA_HOME": str(tools.parent / "lib" / "jvm")}
+
+
 def fast_peers() -> Path:
     return inputs.conda("peers", "duckdb-cli", "networkit") or MISSING
 

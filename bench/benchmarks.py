@@ -11,7 +11,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import inputs
-from bench import MISSING, PEERS, Bench
+from bench import MISSING, PEERS, Bench, spark_tools
 from corpora import dedup, search
 from graphs import graphs, pagerank
 from harness import Contender, digest, kill_with_descendants
@@ -24,16 +24,15 @@ from tpch import tpch, tpch_memory, tpch_parquet
 
 
 def java_peers(bench: Bench, text: Path) -> list[Contender]:
-    tools = inputs.conda("spark", "pyspark", "openjdk=17") or MISSING
+    tools, variables = spark_tools()
     jars = next(tools.parent.glob("lib/python3.*/site-packages/pyspark/jars"), MISSING)
     classes = inputs.CACHE / "classes"
     if tools != MISSING:
         subprocess.run([tools / "javac", "-proc:none", "-cp", f"{jars}/*", "-d", classes,
                         PEERS / "HadoopWordCount.java"], check=True)
-    loopback = {"SPARK_LOCAL_IP": "127.0.0.1", "JAVA_HOME": str(tools.parent / "lib" / "jvm")}
     arguments = [text, "out", bench.ranks]
     return [Contender("Spark", [tools / "python", PEERS / "spark_wordcount.py", *arguments],
-                      environment=loopback),
+                      environment=variables),
             Contender("Hadoop local", [tools / "java", "-Xmx8g", "-XX:+UseParallelGC", "-cp",
                                        f"{classes}:{jars}/*", "HadoopWordCount", *arguments])]
 

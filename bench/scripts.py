@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 import inputs
-from bench import MISSING, PEERS, Bench, can_race_on_parquet, fast_peers
+from bench import MISSING, PEERS, Bench, can_race_on_parquet, fast_peers, spark_tools
 from harness import Contender
 
 SCRIPTS = PEERS / "python_scripts.py"
@@ -29,10 +29,9 @@ def python_words(bench: Bench) -> None:
     update = script(bench, "Counter.update", "updated_words", text)
     peers = []
     if bench.slow:
-        tools = inputs.conda("spark", "pyspark", "openjdk=17") or MISSING
+        tools, variables = spark_tools()
         peers = [script(bench, "PySpark", "spark_words", text, tools / "python",
-                        SPARK_LOCAL_IP="127.0.0.1", JAVA_HOME=f"{tools}/../lib/jvm",
-                        PYSPARK_PYTHON=str(tools / "python")),
+                        PYSPARK_PYTHON=str(tools / "python"), **variables),
                  script(bench, "Dask", "dask_words", text, dask_python())]
     for one in (loop, update, *peers):
         one.once = True

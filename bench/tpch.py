@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import inputs
-from bench import MISSING, PEERS, Bench, can_race_on_parquet, fast_peers
+from bench import MISSING, PEERS, Bench, can_race_on_parquet, fast_peers, spark_tools
 from harness import Contender, digest, kill_with_descendants
 
 TABLES = "customer lineitem nation orders part partsupp region supplier".split()
@@ -121,11 +121,11 @@ def tpch_parquet(bench: Bench) -> None:
     bench.target("the least over DuckDB", min(gains), 0.4)
     if not bench.slow:
         return
-    tools = inputs.conda("spark", "pyspark", "openjdk=17") or MISSING
+    tools, variables = spark_tools()
     with tempfile.TemporaryDirectory(prefix="rankfold-bench-", dir="/var/tmp") as name:
         of_spark = json.loads(subprocess.check_output(
             [tools / "python", PEERS / "spark_tpch.py", folder, str(bench.ranks)], cwd=name,
-            env={**os.environ, "SPARK_LOCAL_IP": "127.0.0.1", "JAVA_HOME": f"{tools}/../lib/jvm"}))
+            env={**os.environ, **variables}))
     print("  Spark, without its start:", *(f"{one:.1f}" for one in of_spark))
     bench.target("geometric mean over Spark", statistics.geometric_mean(
         theirs / ours for (ours, _), theirs in zip(seconds, of_spark)), 5)

@@ -1,4 +1,4 @@
-"""Usage: scripts.py FUNCTION INPUT CORES. Each function is a user's script, and writes `out`."""
+"""Usage: python_scripts.py FUNCTION INPUT CORES. Each is a user's script, and writes `out`."""
 
 import sys
 from collections import Counter
