@@ -3,21 +3,14 @@
 import os
 import re
 import shutil
-import subprocess
 import sys
 from pathlib import Path
 
 import manual
 import pytest
-from launch import BUILD, HAS_PARQUET, INPUTS, ROOT, SANITIZED, environment, output
+from launch import BUILD, HAS_PARQUET, INPUTS, ROOT, SANITIZED, call, environment, output
 
 pytestmark = pytest.mark.skipif(SANITIZED, reason="a sanitized library needs sanitized users")
-
-
-def call(*command, **options):
-    result = subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)
-    assert result.returncode == 0, result.stdout + result.stderr
-    return result.stdout
 
 
 @pytest.fixture(scope="module")

@@ -2,21 +2,16 @@
 
 import os
 import shutil
-import subprocess
 from pathlib import Path
 
 import manual
 import pytest
-from launch import INPUTS, ROOT, output
+from launch import INPUTS, ROOT, call, output
 
 INSTALLER = shutil.which("micromamba") or shutil.which("mamba")
 WORDS = ("import rankfold as rf, sys; "
          "print(rf.__file__.startswith(sys.prefix), *rf.lines(sys.argv[1])"
          ".map_reduce(lambda line: [(line.count('the'), 1)], rf.sum).where('key > 9').rows())")
-
-
-def call(*command, **options):
-    return subprocess.check_output(list(map(str, command)), text=True, **options)
 
 
 @pytest.fixture(scope="module")

@@ -51,6 +51,12 @@ def command(*arguments, ranks=1, program=RANKFOLD):
     return launcher + [str(word) for word in (program, *arguments)]
 
 
+def call(*command, **options):
+    result = subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout
+
+
 def environment(**more):
     # Skips a helper daemon, and mpirun's pauses between the signals that end a failed job.
     quick = {"OMPI_MCA_ess_singleton_isolated": "1", "OMPI_MCA_odls_base_sigkill_timeout": "0"}
