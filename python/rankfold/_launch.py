@@ -118,7 +118,6 @@ def show(text: str, stream: Any) -> None:
 def running(arguments: list[str], ranks: Optional[int],
             output: Optional[BufferedIOBase]) -> Iterator[BufferedIOBase]:
     """Gives a job's standard output. Whatever ends the block early ends the job."""
-    check_is_alone()
     # Nothing is written to this pipe. When it closes, as at Python's death, the job gets SIGTERM.
     lifeline, own_end = os.pipe()
     with open(lifeline, "rb"), open(own_end, "wb"), subprocess.Popen(

@@ -28,8 +28,8 @@ def decimals(name: str, values: list[Any]) -> Parts:
     exponents = (int(value.as_tuple().exponent) for value in values if isinstance(value, Decimal))
     scale = max(0, -min(exponents, default=0))
     ratios = (value.as_integer_ratio() for value in values)
-    digits: list[int] = [above * 10 ** scale // below for above, below in ratios]
-    precision = max(len(str(max(max(digits), -min(digits)))), scale)
+    digits = [above * 10 ** scale // below for above, below in ratios]
+    precision = max(len(str(max(abs(one) for one in digits))), scale)
     if precision > 38:
         raise OverflowError(f"a number in {name} has more than 38 digits")
     data = b"".join(one.to_bytes(16, sys.byteorder, signed=True) for one in digits)
