@@ -258,7 +258,8 @@ std::size_t before_any_match(std::string_view text, std::span<const std::string>
   return text.size();
 }
 
-std::size_t ascii_words(std::string_view text, char* to) {
+std::size_t ascii_words(std::string_view text, bool keeps_symbols, char* to) {
+  const auto symbols_count = hn::Eq(all(keeps_symbols ? 1 : 0), all(1));
   std::array<char, 64> tail{};
   for (std::size_t at = 0; at < text.size(); at += 64) {
     const char* from = text.data() + at;
@@ -270,9 +271,10 @@ std::size_t ascii_words(std::string_view text, char* to) {
       const auto is_symbol =
           hn::Or(hn::Or(is_between(bytes, '#', '&'), is_between(bytes, '<', '>')),
                  hn::Eq(bytes, all('+')));
-      const auto is_kept =
-          hn::Or(hn::Or(is_between(lower, 'a', 'z'), is_between(bytes, '0', '9')), is_symbol);
-      hn::StoreU(hn::IfThenElse(is_kept, lower, all(' ')), Tag(),
+      const auto is_kept = hn::Or(hn::Or(is_between(lower, 'a', 'z'), is_between(bytes, '0', '9')),
+                                  hn::And(is_symbol, symbols_count));
+      const Vector gap = hn::IfThenElse(IsSpace{}(bytes), all(' '), all('\t'));
+      hn::StoreU(hn::IfThenElse(is_kept, lower, gap), Tag(),
                  reinterpret_cast<std::uint8_t*>(to + at + i));
     }
     if (const std::uint64_t others = test_64(from, IsBeyondAscii{}); others != 0)
@@ -325,8 +327,8 @@ std::size_t before_any_of(std::string_view text, std::span<const std::string> wa
   return HWY_DYNAMIC_DISPATCH(before_any_match)(text, wanted);
 }
 
-std::size_t copy_ascii_words(std::string_view text, char* to) {
-  return HWY_DYNAMIC_DISPATCH(ascii_words)(text, to);
+std::size_t copy_ascii_words(std::string_view text, bool keeps_symbols, char* to) {
+  return HWY_DYNAMIC_DISPATCH(ascii_words)(text, keeps_symbols, to);
 }
 
 }  // namespace rankfold::detail

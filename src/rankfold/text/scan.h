@@ -45,9 +45,10 @@ std::size_t before_text(std::string_view text, std::string_view wanted);
 std::size_t before_any_of(std::string_view text, std::span<const std::string> wanted);
 
 inline constexpr std::string_view symbols_in_words = "#$%&+<=>";
-// Copies ASCII up to the first other byte, with letters in lower case and all but letters, digits
-// and these symbols as spaces. Returns how many. `to` needs room for 64 more than the text.
-std::size_t copy_ascii_words(std::string_view text, char* to);
+// Copies ASCII up to the first other byte: letters in lower case, digits, perhaps these symbols,
+// white space as spaces, and all else as tabs. Returns how many. `to` needs room for 64 more than
+// the text.
+std::size_t copy_ascii_words(std::string_view text, bool keeps_symbols, char* to);
 
 // Calls `visit` with the address of each byte that is in `wanted`.
 template <class Visit>

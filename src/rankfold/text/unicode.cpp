@@ -94,6 +94,16 @@ bool is_letter_or_digit(char32_t character) {
   return (U_GET_GC_MASK(character) & (U_GC_L_MASK | U_GC_M_MASK | U_GC_N_MASK)) != 0;
 }
 
+bool is_white_space(char32_t character) {
+  return u_isUWhiteSpace(static_cast<UChar32>(character)) != 0;
+}
+
+bool is_combining_mark(char32_t character) { return (U_GET_GC_MASK(character) & U_GC_M_MASK) != 0; }
+
+bool is_sentence_terminal(char32_t character) {
+  return u_hasBinaryProperty(static_cast<UChar32>(character), UCHAR_S_TERM) != 0;
+}
+
 bool is_symbol(char32_t character) {
   return (U_GET_GC_MASK(character) & (U_GC_SM_MASK | U_GC_SC_MASK | U_GC_SO_MASK)) != 0;
 }

@@ -19,6 +19,9 @@ void append_utf8(std::string& out, char32_t character);
 bool is_letter_or_digit(char32_t character);  // combining marks count too
 bool is_punctuation(char32_t character);      // and ASCII's symbols
 bool is_space_separator(char32_t character);
+bool is_white_space(char32_t character);
+bool is_combining_mark(char32_t character);
+bool is_sentence_terminal(char32_t character);      // such as . ! ? and their like in other scripts
 bool is_symbol(char32_t character);                 // mathematical, of a currency, or an emoji
 bool is_of_script_without_spaces(char32_t letter);  // such as Chinese, Japanese or Thai
 std::size_t count_characters(std::string_view text);

@@ -4,7 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "rankfold/base/public/bytes.h"
+#include "rankfold/text/rolling_hashes.h"
+#include "rankfold/text/word_normalizer.h"
 
 namespace rankfold {
 
@@ -28,24 +29,11 @@ class MinHash {
   static double similarity(const Sketch& a, const Sketch& b);
 
  private:
-  std::string_view words_of(std::string_view text);
-  std::size_t add_other_characters(std::string_view text);
-  std::string_view form_of(char32_t character);
-  void add_words(std::string_view words);
-
   std::size_t length_;
-  std::uint64_t power_ = 1;  // of the rolling hash's base, for the word that leaves
   Signature factors_{};
   Signature minima_{};
-  Bytes words_;
-  // What stands for each character in the words, once it has been met: its place and size in
-  // `forms_`.
-  std::vector<std::uint32_t> form_of_;
-  std::string forms_;
-  std::vector<std::uint64_t> word_hashes_;
-  std::vector<std::uint64_t> ngram_hashes_;
-  std::uint64_t rolling_ = 0;
-  std::uint64_t words_seen_ = 0;
+  detail::WordNormalizer normalizer_{true};
+  detail::RollingHashes ngrams_;
 };
 
 }  // namespace rankfold

@@ -40,4 +40,15 @@ void for_each_line(std::string_view text, Visit&& visit) {
   if (start < end) visit(std::string_view(start, end));
 }
 
+namespace detail {
+
+// Of a line that lies in `text`; empty for a last one without any.
+inline std::string_view line_end_after(std::string_view line, std::string_view text) {
+  const std::string_view after(line.data() + line.size(), text.data() + text.size());
+  return after.starts_with("\r\n") ? "\r\n"
+                                   : (after.empty() ? "" : (after[0] == '\r' ? "\r" : "\n"));
+}
+
+}  // namespace detail
+
 }  // namespace rankfold
