@@ -32,12 +32,10 @@ ColumnSpec like_first(ResultArguments arguments) {
 
 ColumnSpec timestamp_in(bool is_utc) { return {.type = {TypeId::timestamp, 0, 6, is_utc}}; }
 
-}  // namespace
-
-std::span<const Function> all_functions() {
+std::vector<Function> usual_functions() {
   using enum Function::Kind;
   // clang-format off
-  static const std::vector<Function> table{
+  return {
   {general, "coalesce|ifnull(value, ...)", "The first that is not null"},
   {general, "nullif(value, value)", "The first, or null if they are equal"},
   {general, "if(any, any, any)", "The second if the first is true, else the third"},
@@ -229,12 +227,27 @@ std::span<const Function> all_functions() {
   {internal, "without_zero_fraction", "", without_zero_fraction_kernel},
   {internal, "plain_json", "", plain_json_kernel},    // without spaces and MongoDB's wrappers
 
+  // For documents.
+  {internal, "has id", "", each([](Chars id) { return !id.empty() ? true : throw BadRecord("the --id-field is empty"); })},
+  {internal, "with new text", "", with_new_text_kernel, nullptr, true},  // (cells, text or null)
+  {internal, "delimited cell", "", delimited_cell_kernel},  // (text, 'separator', 'quoting', 'raw')
+
   // Bytes that order values: see nested.h.
   {internal, "sort key", "", sort_key_kernel, nullptr, true},  // ('order', values or texts[, texts])
   {internal, "with key", "", with_key_kernel, nullptr, true},  // (value, sort keys...)
   {internal, "without key", "", without_key_kernel},
   };
   // clang-format on
+}
+
+}  // namespace
+
+std::span<const Function> all_functions() {
+  static const std::vector<Function> table = [] {
+    std::vector<Function> all = usual_functions();
+    std::ranges::copy(quality_functions(), std::back_inserter(all));
+    return all;
+  }();
   return table;
 }
 

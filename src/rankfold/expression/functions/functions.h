@@ -25,7 +25,7 @@ inline std::size_t rows_of(KernelArguments arguments) {
 struct BatchTooLarge {};
 
 struct Function {
-  enum class Kind { internal, general, number, text, time, list, aggregate, window };
+  enum class Kind { internal, general, number, text, time, list, quality, aggregate, window };
 
   Kind kind;
   // As in "name|other name(text, integer = 0[, 'unit']) text". A parameter in quotes is constant

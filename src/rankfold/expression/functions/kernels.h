@@ -54,6 +54,13 @@ Kernel md5_kernel(const Expr& call);
 Kernel words_kernel(const Expr& call);
 Kernel stem_kernel(const Expr& call);
 
+// documents.cpp
+Kernel with_new_text_kernel(const Expr& call);
+Kernel delimited_cell_kernel(const Expr& call);
+
+// quality.cpp
+std::vector<Function> quality_functions();
+
 // patterns.cpp
 Kernel like_kernel(const Expr& call);
 Kernel regexp_matches_kernel(const Expr& call);

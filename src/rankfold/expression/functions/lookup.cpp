@@ -84,8 +84,8 @@ std::vector<const Function*> functions_named(std::string_view name) {
 }
 
 std::string list_of_functions() {
-  constexpr std::array titles{"",      "Any type", "Numbers",    "Text",
-                              "Times", "Lists",    "Aggregates", "Windows"};
+  constexpr std::array titles{"",      "Any type",        "Numbers",    "Text",   "Times",
+                              "Lists", "Quality of text", "Aggregates", "Windows"};
   std::string text;
   Function::Kind last = Function::Kind::internal;
   for (const Function& function : all_functions()) {
