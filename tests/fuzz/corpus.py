@@ -48,6 +48,15 @@ def queries():
                                          *("SELECT " + call for call in signatures)]]
 
 
+def wet_files():
+    def record(text, kind=b"conversion", end=b"\r\n"):
+        head = [b"WARC/1.0", b"WARC-Type: " + kind, b"Content-Length: %d" % len(text)]
+        return end.join([*head, b"", text, b"", b""])
+
+    return [record(b"a", b"warcinfo") + record(b"b\n") * 3, record(b"", end=b"\n") * 4,
+            record(record(b"quoted") * 2) + record(record(b"x" * 90)[:60]) + record(b"c") * 2]
+
+
 def parquet_files():
     import pyarrow as pa
     import pyarrow.parquet as pq
@@ -79,7 +88,7 @@ def parquet_files():
 
 TARGETS = {"tables": sample_files, "graphs": sample_files, "documents": sample_files,
            "cells": cells, "expressions": conditions, "queries": queries,
-           "parquet": parquet_files}
+           "parquet": parquet_files, "wet": wet_files, "quality": sample_files}
 
 
 def seeds(target):

@@ -19,6 +19,9 @@
 #include "rankfold/formats/graph/matrix_market.h"
 #include "rankfold/formats/memory_shard_reader.h"
 #include "rankfold/sql/parser/statement.h"
+#include "rankfold/text/ngram_hasher.h"
+#include "rankfold/text/quality/english_tokens.h"
+#include "rankfold/text/quality/rules.h"
 #include "support/sample_table.h"
 
 namespace fuzz {
@@ -137,6 +140,47 @@ inline void documents(Case given) {
                });
 }
 
+// A stream's chunks must give the same records too.
+inline void wet(Case given) {
+  TableReader reader({{.kind = TableFormat::Kind::wet}, {{"text"}, {"url"}}, Shape::table, true});
+  const auto read = [&](ShardReader& shard, const Layout& layout, RowState state,
+                        std::string& log) {
+    reader.read_rows(shard, layout, state, [&](const Row& row) {
+      log.append(row.text(0)).append("|").append(row.text(1)) += '\n';
+    });
+  };
+  compare_cuts(given, reader, read);
+  try {
+    MemoryShardReader whole("in", given.bytes, mib);
+    const Layout layout = detect_layout(reader, whole.shard_reader());
+    RowState state;
+    const std::size_t length =
+        reader.whole_records(whole.shard_reader(), layout, given.bytes.substr(0, given.cut), state);
+    std::array<std::string, 2> logs;
+    read(whole.shard_reader(), layout, {}, logs[0]);
+    for (const std::string_view chunk : {given.bytes.substr(0, length), given.bytes.substr(length)})
+      read(MemoryShardReader("in", chunk, mib).shard_reader(), layout, state, logs[1]);
+    if (logs[0] != logs[1]) throw std::logic_error("the records depend on the chunks");
+  } catch (const Error&) {
+    return;
+  }
+}
+
+// The tokens lie in the text in their order, and no rule lengthens it.
+inline void quality(Case given) {
+  const char* end = given.bytes.data();
+  const auto check = [&](std::string_view token) {
+    if (token.empty() || token.data() < end) throw std::logic_error("tokens overlap");
+    end = token.data() + token.size();
+  };
+  for_each_english_token(given.bytes, check, check);
+  for (const char* sets : {"repetition", "gopher", "c4", "fineweb"}) {
+    if (QualityRules(sets).judge(given.bytes).text.size() > given.bytes.size())
+      throw std::logic_error("a text has grown");
+  }
+  NgramHasher(1 + given.choose(13)).hash(given.bytes, [](std::span<const std::uint64_t>) {});
+}
+
 inline void cells(Case given) {
   for (const bool comma : {false, true}) {
     if (const auto number = parse_number(given.bytes, comma)) Number::text_of(number->key());
@@ -218,6 +262,7 @@ inline void parquet(Case given) {
 
 inline const std::map<std::string, void (*)(Case)> targets{
     {"tables", tables},           {"graphs", graphs},   {"documents", documents}, {"cells", cells},
-    {"expressions", expressions}, {"queries", queries}, {"parquet", parquet}};
+    {"expressions", expressions}, {"queries", queries}, {"parquet", parquet},     {"wet", wet},
+    {"quality", quality}};
 
 }  // namespace fuzz

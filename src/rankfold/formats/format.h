@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <map>
 #include <memory>
 #include <vector>
 
@@ -14,7 +15,7 @@ namespace rankfold::detail {
 struct RowState {
   bool in_quotes = false;
   std::uint64_t line = 1;
-  std::int64_t depth = 0;  // of JSON's brackets
+  std::int64_t depth = 0;  // of JSON's brackets, or the bytes that are left of a WARC record
 
   template <class Archive>
   void serialize(Archive& archive, unsigned /*version*/) {
@@ -27,15 +28,25 @@ struct RowSummary {
   std::array<bool, 2> ends_in_quotes{false, true};  // for each state at the start
   std::array<std::int64_t, 2> deepens{};
   std::uint64_t lines = 0;
+  // For records that give their lengths: the shard's size, and where its last record ends if its
+  // first is sought from a key, or from between that and the key before. All count from its start.
+  std::uint64_t bytes = 0;
+  std::map<std::uint64_t, std::uint64_t> last_ends = {};
 
   static RowState extend(RowState before, const RowSummary& summary) {
+    if (summary.bytes > 0) {
+      const auto entry = static_cast<std::uint64_t>(before.depth);
+      const auto last = summary.last_ends.lower_bound(entry);
+      const std::uint64_t end = last == summary.last_ends.end() ? entry : last->second;
+      return {.depth = static_cast<std::int64_t>(end - std::min(end, summary.bytes))};
+    }
     const std::size_t state = before.in_quotes ? 1 : 0;
     return {summary.ends_in_quotes[state], before.line + summary.lines,
             before.depth + summary.deepens[state]};
   }
   template <class Archive>
   void serialize(Archive& archive, unsigned /*version*/) {
-    archive& ends_in_quotes& deepens& lines;
+    archive& ends_in_quotes& deepens& lines& bytes& last_ends;
   }
 };
 

@@ -20,6 +20,7 @@ struct Layout {
   bool has_parts = false;
   std::uint8_t format = 0;  // places in the lists of formats
   std::uint8_t table_format = 0;
+  std::uint8_t test_set_format = 0;
   std::vector<std::string> notes;  // for the summary
   Locale locale;
   std::vector<Locale> locales;  // for each of a reader's slots, if any was sampled
@@ -66,7 +67,8 @@ struct Layout {
 
   template <class Archive>
   void serialize(Archive& archive, unsigned /*version*/) {
-    archive& name& is_shared& has_parts& format& table_format& notes& locale& locales;
+    archive& name& is_shared& has_parts& format& table_format& test_set_format& notes& locale&
+        locales;
     archive& names& columns& clocks& members& clocks_are_utc& by_name& sections;
   }
 };

@@ -8,7 +8,7 @@ namespace {
 RowFormat usual_format_for(const StoredAs& stored, const Output& output) {
   if (stored.kind == TableKind::parquet)
     return output.kind() == Output::Kind::stream ? RowFormat::csv : RowFormat::parquet;
-  if (stored.kind == TableKind::json) return RowFormat::jsonl;
+  if (stored.kind == TableKind::json || stored.kind == TableKind::wet) return RowFormat::jsonl;
   const bool is_tsv =
       !stored.kind || (stored.kind == TableKind::delimited && stored.dialect.separator == '\t');
   return is_tsv ? RowFormat::tsv : RowFormat::csv;

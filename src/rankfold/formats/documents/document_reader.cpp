@@ -74,7 +74,7 @@ struct TableDocuments final : PickedText {
   using PickedText::PickedText;
   bool recognizes(const ShardReader& shard) const override {
     return !format_.text_field.empty() || !format_.id_field.empty() || looks_like_parquet(shard) ||
-           is_table_of_documents(shard, format_);
+           looks_like_warc(shard) || is_table_of_documents(shard, format_);
   }
   void detect(ShardReader& shard, Layout& layout) const override {
     reader_.table.detect(shard, layout);
@@ -216,6 +216,7 @@ TableRequest table_request_for(const TextFormat& format) {
   if (format.kind == TextKind::tsv) table.kind = TableFormat::Kind::tsv;
   if (format.kind == TextKind::jsonl) table.kind = TableFormat::Kind::jsonl;
   if (format.kind == TextKind::parquet) table.kind = TableFormat::Kind::parquet;
+  if (format.kind == TextKind::wet) table.kind = TableFormat::Kind::wet;
   std::vector<Field> fields{
       {format.text_field.empty() ? "text" : format.text_field, Field::Use::text, "--text-field"}};
   if (!format.id_field.empty()) fields.push_back({format.id_field, Field::Use::text, "--id-field"});
@@ -234,7 +235,7 @@ DocumentReader::DocumentReader(const TextFormat& format, Grain grain)
     kinds_.push_back(*kinds.begin());
   };
   offer({TextKind::sequencefile}, std::make_unique<SequenceFileDocuments>(*this, format));
-  offer({TextKind::csv, TextKind::tsv, TextKind::jsonl, TextKind::parquet},
+  offer({TextKind::csv, TextKind::tsv, TextKind::jsonl, TextKind::parquet, TextKind::wet},
         std::make_unique<TableDocuments>(*this, format));
   offer({TextKind::gigaword}, std::make_unique<GigawordDocuments>(*this, format));
   offer({TextKind::mediawiki}, std::make_unique<MediaWikiDocuments>(*this, format));

@@ -1,8 +1,5 @@
 // An access log as a table with fixed columns.
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
 #include "rankfold/base/public/strings.h"
 #include "rankfold/formats/lines.h"
 #include "rankfold/formats/log/access_log.h"
@@ -49,20 +46,7 @@ class AccessLogFormat final : public TableFileFormat {
       throw Error(shard.name() +
                   " is an access log; choose two fields, as with --source referer --target path");
     layout.locale.dash_is_null = true;
-    std::vector<std::size_t>& columns = layout.columns;
-    for (const Field& field : request_.fields) {
-      const std::string name = field.name.empty() ? "time" : ascii_lower(field.name);
-      const auto named = static_cast<std::size_t>(std::ranges::find(access_log_fields, name) -
-                                                  access_log_fields.begin());
-      columns.push_back(parse_exactly<std::size_t>(name).value_or(named + 1) - 1);
-      if (columns.back() >= access_log_fields.size() &&
-          request_.is_folder_key(shard.name(), name)) {
-        columns.back() = Layout::no_column;
-      } else if (columns.back() >= access_log_fields.size()) {
-        throw Error(fmt::format("an access log has no field {}; its fields are {}",
-                                excerpt(field.name), fmt::join(access_log_fields, ", ")));
-      }
-    }
+    find_fixed_columns(request_, shard, "an access log", access_log_fields, "time", layout);
   }
 
   void read(ShardReader& shard, const Layout& layout, RowState state,

@@ -12,7 +12,7 @@
 namespace rankfold {
 
 struct TableFormat {
-  enum class Kind { recognized, csv, tsv, jsonl, access, parquet };
+  enum class Kind { recognized, csv, tsv, jsonl, access, parquet, wet };
   Kind kind = Kind::recognized;
   char separator = 0;
   std::optional<bool> header = std::nullopt;

@@ -21,7 +21,8 @@ struct TextFormat {
     sequencefile,
     parquet,
     mediawiki,
-    pubmed
+    pubmed,
+    wet
   };
   Kind kind = Kind::recognized;
   bool document_per_line = false;

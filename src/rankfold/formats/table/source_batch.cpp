@@ -13,7 +13,7 @@
 #include "rankfold/base/scoped_value.h"
 #include "rankfold/columns/convert.h"
 #include "rankfold/columns/name_index.h"
-#include "rankfold/columns/text/json_text.h"
+#include "rankfold/formats/json/document_texts.h"
 #include "rankfold/formats/json/json_scanner.h"
 #include "rankfold/formats/table/show_names.h"
 
@@ -35,34 +35,6 @@ ColumnPtr joined_with_clocks(const Column& dates, const Column& clocks, bool is_
     });
   }
   return times.finish();
-}
-
-// A list of strings gives a line for each.
-ColumnPtr with_strings_joined(const ColumnPtr& values) {
-  TextBuilder texts(values->size());
-  for (std::size_t row = 0; row < values->size(); ++row) {
-    const std::string_view value = values->texts()[row];
-    std::string_view cell;
-    if (values->is_null(row) || find_cell_in_json(value, cell)) {
-      values->is_null(row) ? texts.add_null() : texts.add_view(cell);
-      continue;
-    }
-    texts.add_written([&](Bytes& out) {
-      const std::size_t start = out.size();
-      bool has_only_strings = value[0] == '[';
-      if (has_only_strings) {
-        for_each_json_member(value, [&](std::string_view, std::string_view item) {
-          has_only_strings &= item[0] == '"' || is_json_null(item);
-          if (out.size() > start) out.push_back('\n');
-          if (item[0] == '"') append_json_cell(out, item);
-        });
-      }
-      if (has_only_strings) return;
-      out.truncate(start);
-      append_json_cell(out, value);
-    });
-  }
-  return texts.finish(values);
 }
 
 }  // namespace
@@ -186,10 +158,8 @@ ColumnPtr SourceBatch::compose(std::size_t slot) {
                                                               &request_.found.records_with[slot]);
   if (slot > 0 || !request_.joins_strings) return member ? member : own_column(source.column);
 
-  const ColumnSpec& own = spec_of_column(source.column);
-  if (member || own.storage == Storage::json || own.type.id == TypeId::list)
-    return with_strings_joined(member ? member : to_json(own_column(source.column), own));
-  return text_of(source.column);
+  return member ? document_texts(member, {.storage = Storage::json})
+                : document_texts(own_column(source.column), spec_of_column(source.column));
 }
 
 ColumnPtr SourceBatch::read(std::size_t slot) {

@@ -3,6 +3,9 @@
 
 #include "rankfold/formats/table/table_reader.h"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <bit>
 
 #include "rankfold/base/public/strings.h"
@@ -79,6 +82,20 @@ RowSummary summarize_lines(ShardReader& shard, bool numbers_lines) {
   return numbers_lines ? summarize_rows(shard, {Dialect::none, false}, 0, true) : RowSummary{};
 }
 
+void find_fixed_columns(const TableRequest& request, const ShardReader& shard,
+                        std::string_view format, std::span<const std::string_view> names,
+                        const std::string& time_field, Layout& layout) {
+  for (const Field& field : request.fields) {
+    const std::string name = field.name.empty() ? time_field : ascii_lower(field.name);
+    const auto named = static_cast<std::size_t>(std::ranges::find(names, name) - names.begin());
+    const std::size_t column = parse_exactly<std::size_t>(name).value_or(named + 1) - 1;
+    if (column >= names.size() && !request.is_folder_key(shard.name(), name))
+      throw Error(fmt::format("{} has no field {}; its fields are {}", format, excerpt(field.name),
+                              fmt::join(names, ", ")));
+    layout.columns.push_back(column < names.size() ? column : Layout::no_column);
+  }
+}
+
 TableReader::TableReader(TableRequest given)
     : FormatList(&Layout::table_format), request(std::move(given)) {
   using Kind = TableFormat::Kind;
@@ -96,11 +113,12 @@ TableReader::TableReader(TableRequest given)
                        request.shape != Shape::adjacency;
   add(parquet_format(request));
   if (kind == Kind::parquet) return;
+  if (is_open || kind == Kind::wet) add(wet_format(request));
   if (is_open || kind == Kind::jsonl) add(json_format(request));
   if (is_open || kind == Kind::access) add(access_log_format(request));
-  if (kind == Kind::jsonl || kind == Kind::access) return;
+  if (kind == Kind::jsonl || kind == Kind::access || kind == Kind::wet) return;
   add(delimited_format(request));
-  delimited_ = is_open ? 3 : 1;
+  delimited_ = is_open ? 4 : 1;
 }
 
 void TableReader::sample(ShardReader& shard, const Layout& layout, RowState state,

@@ -1,6 +1,6 @@
 #pragma once
 
-// Batches of a table's rows, from delimited text, JSON, a log or Parquet.
+// Batches of a table's rows, from delimited text, JSON, a log, WET or Parquet.
 
 #include "rankfold/formats/format.h"
 #include "rankfold/formats/public/row.h"
@@ -12,9 +12,17 @@ using VisitFields = FunctionRef<void(const Row&)>;
 using TableFileFormat = Format<VisitSourceBatch>;
 
 bool looks_like_json(const ShardReader& shard);
+bool looks_like_warc(const ShardReader& shard);
 std::unique_ptr<TableFileFormat> json_format(TableRequest& request);
 std::unique_ptr<TableFileFormat> access_log_format(TableRequest& request);
+std::unique_ptr<TableFileFormat> wet_format(TableRequest& request);
 std::unique_ptr<TableFileFormat> delimited_format(TableRequest& request);
+
+// Sets the layout's columns for a format whose fields have fixed names. A field without a name is
+// `time_field`.
+void find_fixed_columns(const TableRequest& request, const ShardReader& shard,
+                        std::string_view format, std::span<const std::string_view> names,
+                        const std::string& time_field, Layout& layout);
 
 // The summary of a shard whose rows are its lines.
 RowSummary summarize_lines(ShardReader& shard, bool numbers_lines);

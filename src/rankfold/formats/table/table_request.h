@@ -19,7 +19,7 @@ namespace rankfold::detail {
 class SourceBatch;
 
 enum class Shape { table, edges, adjacency, vertices };
-enum class TableKind : std::uint8_t { delimited, json, log, parquet };
+enum class TableKind : std::uint8_t { delimited, json, log, parquet, wet };
 
 struct TableFindings {
   std::uint64_t empty_rows = 0;

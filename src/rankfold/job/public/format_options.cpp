@@ -20,6 +20,7 @@ void declare_options(Options& options, TextFormat& format) {
                   {"tsv", Kind::tsv},
                   {"jsonl", Kind::jsonl},
                   {"parquet", Kind::parquet},
+                  {"wet", Kind::wet},
                   {"sequencefile", Kind::sequencefile}},
                  "Default: recognized from the first records, or else text");
   options.choice("--document", format.document_per_line, {{"file", false}, {"line", true}},
@@ -60,7 +61,8 @@ void declare_options(Options& options, TableFormat& format, Field::Use use) {
                   {"tsv", Kind::tsv},
                   {"jsonl", Kind::jsonl},
                   {"access", Kind::access},
-                  {"parquet", Kind::parquet}},
+                  {"parquet", Kind::parquet},
+                  {"wet", Kind::wet}},
                  "Default: recognized from the first rows");
   declare_layout(options, format);
   // Accepted by all table jobs, so that one set of options can describe a file.

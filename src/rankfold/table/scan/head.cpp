@@ -22,8 +22,8 @@ StoredAs stored_as(const SourceBatch& batch) {
       .kind = batch.kind, .dialect = delimited.dialect, .has_names = true, .has_own_rows = true};
   const std::string_view head = batch.shard.head();
   const std::size_t end = head.find('\n');
-  if (batch.kind != TableKind::parquet && end != npos && end > 0 && head[end - 1] == '\r')
-    stored.line_end = "\r\n";
+  const bool has_lines = batch.kind != TableKind::parquet && batch.kind != TableKind::wet;
+  if (has_lines && end != npos && end > 0 && head[end - 1] == '\r') stored.line_end = "\r\n";
   if (batch.kind != TableKind::delimited) return stored;
   const auto [separator, quoting, backslashes] = delimited.dialect;
   stored.is_unusual = separator == Dialect::spaces || separator == Dialect::none || backslashes ||
@@ -186,7 +186,7 @@ std::string how_read(const FirstLook& head) {
   const StoredAs& stored = head.stored;
   if (!stored.kind) return "an empty table";
   if (stored.kind != TableKind::delimited)
-    return std::array{"", "JSON", "an access log", "Parquet"}.at(
+    return std::array{"", "JSON", "an access log", "Parquet", "WET"}.at(
         static_cast<std::size_t>(*stored.kind));
   const std::map<char, std::string> named{
       {',', "commas"}, {';', "semicolons"}, {'\t', "tabs"}, {Dialect::spaces, "spaces"}};
