@@ -3,21 +3,13 @@
 #include "rankfold/table/operators/join/key_filter.h"
 
 #include "rankfold/columns/sort_key.h"
-#include "rankfold/encoding/packed_key.h"
+#include "rankfold/engine/bloom_filter.h"
 
 namespace rankfold::detail {
 namespace {
 
 constexpr std::uint64_t bloom_bits_for_each_key = 16;
 constexpr std::uint64_t golden_ratio = 0x9e3779b97f4a7c15;  // for Fibonacci hashing
-
-// A key has four bits of one word, so a test costs one cache miss.
-std::uint64_t bloom_bits(std::uint64_t hash) {
-  std::uint64_t bits = 0;
-  for (unsigned shift = 0; shift < 24; shift += 6)
-    bits |= std::uint64_t{1} << (hash >> shift & 63U);
-  return bits;
-}
 
 std::optional<std::int64_t> integer_in(const Decimal& number) {
   const auto whole = number.scale == 0 ? number.digits : number.at_scale(0);
@@ -79,7 +71,7 @@ KeyFilter::KeyFilter(const KeyFilterUse& use, LocalPairs& side, std::size_t memo
     words_ = Array<std::uint64_t>(engine.pool, std::min(for_bloom, most));
     for_each_key(side, [this](std::string_view key) {
       const std::uint64_t hash = PackedKey::spread_of(key.substr(0, length_of_first_part(key)), 0);
-      words_[scale_hash(hash, words_.size())] |= bloom_bits(hash);
+      BloomFilter(words_.span()).add(hash);
     });
   }
   engine.comm.bitwise_or(words_.span());
@@ -111,14 +103,14 @@ void KeyFilter::test_hashes(const ColumnPtr& values, const ColumnPtr& texts,
                             std::span<std::uint8_t> results) const {
   const KeyColumn column{.values = values, .texts = texts, .floats_as_decimals = true};
   const ColumnPtr keys = sort_keys({&column, 1}, results.size());
+  const BloomFilter filter(words_.span());
   std::vector<std::uint64_t> hashes(results.size());
   for (std::size_t row = 0; row < hashes.size(); ++row) {
     hashes[row] = PackedKey::spread_of(keys->texts()[row], 0);
-    __builtin_prefetch(&words_[scale_hash(hashes[row], words_.size())]);
+    filter.prefetch(hashes[row]);
   }
-  std::ranges::transform(hashes, results.begin(), [this](std::uint64_t hash) {
-    return (~words_[scale_hash(hash, words_.size())] & bloom_bits(hash)) == 0;
-  });
+  std::ranges::transform(hashes, results.begin(),
+                         [filter](std::uint64_t hash) { return filter.may_have(hash); });
 }
 
 void KeyFilter::narrow(const Batch& batch, std::vector<std::uint32_t>& rows) {
