@@ -5,7 +5,8 @@ std::vector<rankfold::Command> jobs::all() {
   const auto add = [&](std::string_view kind, std::initializer_list<Command> of_kind) {
     for (const Command& command : of_kind) commands.emplace_back(command).kind = kind;
   };
-  add("Text", {wordcount(), search(), dedup(), tdm(), cooccur(), contexts(), compare(), authors()});
+  add("Text", {wordcount(), search(), clean(), dedup(), tdm(), cooccur(), contexts(), compare(),
+               authors()});
   add("Table", {sql(), group(), filter(), sort(), join(), distinct(), sample(), count(),
                 histogram(), topk(), traffic(), dot(), extract(), describe()});
   add("Graph", {pagerank(), paths(), components(), communities(), triangles(), degrees(), graph()});

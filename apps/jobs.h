@@ -14,6 +14,7 @@ Command contexts();
 Command authors();
 Command search();
 Command tdm();
+Command clean();
 Command dedup();
 Command describe();
 Command sql();

@@ -32,6 +32,8 @@ foreach(source ${sources})
   set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${unit})
 endforeach()
 set_source_files_properties(${arrow_sources} PROPERTIES UNITY_GROUP arrow)
+file(GLOB corpus_sources rankfold/table/corpus/*.cpp)
+set_source_files_properties(${corpus_sources} PROPERTIES UNITY_GROUP corpus)
 # These set macros or pragmas of their own.
 set_source_files_properties(rankfold/columns/integer_loops.cpp rankfold/text/minima.cpp
                             rankfold/text/scan.cpp rankfold/text/unicode.cpp

@@ -28,6 +28,7 @@ struct Sql {
   bool explains = false;
   bool lists_functions = false;
   SqlOptions sql;
+  DedupChoice dedup;
 
   void declare(Options& options) {
     options.resumable = options.writes_table = options.inputs_optional = true;
@@ -37,6 +38,7 @@ struct Sql {
     options.flag("--explain", explains, "Print the plan, and run nothing");
     options.flag("--functions", lists_functions, "List the functions");
     sql.declare(options);
+    dedup.declare(options);
   }
 
   void run(Job& job) const {
@@ -46,7 +48,8 @@ struct Sql {
           "sql takes one query, in quotes or with -f; it names its tables, as in FROM 'sales.csv'");
     const std::string text =
         file.empty() ? query : job.comm().broadcast(job.comm().is_root() ? text_of_file(file) : "");
-    const Table result = job.sql(text, sql);
+    Table result = job.sql(text, sql);
+    if (const auto chosen = dedup.chosen()) result = result.dedup(job, *chosen);
     explains ? job.write(result.explain(job.output())) : result.write(job.output());
   }
 };

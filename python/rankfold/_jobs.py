@@ -76,14 +76,27 @@ class JobStep(BatchesStep):
         return kept
 
 
-def job_step(job: str, given: Sequence[Any], options: Mapping[str, Any],
-             step_of: Callable[[Any], Step]) -> Step:
+def check_options(job: str, options: Mapping[str, Any]) -> None:
     known = options_of(job)
     for name in options.keys() - known.keys():
         import difflib
         nearest = difflib.get_close_matches(name, list(known), 1)
         raise TypeError(f"{job}() has no option {name}"
                         + (f"; the nearest is {nearest[0]}" if nearest else ""))
+
+
+def cleaning_step(job: str, rows: Step, options: Mapping[str, Any]) -> Step:
+    """`dedup` or `clean` as an operator of the plan."""
+    check_options(job, options)
+    own = dict(options)
+    fields = {name: str(own.pop(name, None) or "") for name in ("text_field", "id_field")}
+    repeating = [name for name, option in options_of(job).items() if option["repeats"]]
+    return Step(job, {"t": rows}, arguments=as_arguments(own, repeating), **fields)
+
+
+def job_step(job: str, given: Sequence[Any], options: Mapping[str, Any],
+             step_of: Callable[[Any], Step]) -> Step:
+    check_options(job, options)
     leading = len(leading_arguments(job))
     inputs: list[Union[str, Step]] = list(map(str, given[:leading]))
     for one in given[leading:]:

@@ -9,7 +9,7 @@ from . import _native, _plan, _reducers
 from ._arrays import parse, rows_of, type_name
 from ._batch import Batch, cut_into_messages
 from ._frames import ROWS, read_frame, write_frame
-from ._jobs import job_step
+from ._jobs import cleaning_step
 from ._options import Path, is_path, path_text, values_of_option
 from ._plan import AS_BATCHES, FunctionStep, MemoryStep, Step
 
@@ -51,8 +51,12 @@ class Table:
         return self._query(f"FROM t LIMIT {count:d}")
 
     def dedup(self, **options: Any) -> "Table":
-        """Without the documents that repeat an earlier one, as the job `dedup` finds them."""
-        return Table(job_step("dedup", [self], options, step_of))
+        """Without the documents that repeat an earlier one. The options are the job `dedup`'s."""
+        return Table(cleaning_step("dedup", self._step, options))
+
+    def clean(self, **options: Any) -> "Table":
+        """The documents that the job `clean` keeps, with its options."""
+        return Table(cleaning_step("clean", self._step, options))
 
     def map_batches(self, function: Callable[[Batch], Any],
                     batch_rows: Optional[int] = None) -> "Table":

@@ -60,6 +60,7 @@
 #include "rankfold/python/public/python_command.h"
 #include "rankfold/sql/public/sql_options.h"
 #include "rankfold/streaming/public/streaming.h"
+#include "rankfold/table/public/cleaning.h"
 #include "rankfold/table/public/corpus.h"
 #include "rankfold/table/public/table.h"
 #include "rankfold/table/public/table_options.h"

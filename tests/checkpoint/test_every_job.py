@@ -5,6 +5,7 @@ from pathlib import Path
 
 import h5py
 import pytest
+from corpora import as_json, web_pages, wet_record
 from launch import BUILD, INPUTS, RANKFOLD, random_words, succeed, table, write
 from resuming import content, killed_on_the_way, step_by_step, totals
 
@@ -23,6 +24,9 @@ JOBS = {
     "tdm to hdf5": "tdm documents.jsonl --matrix h5",
     "dedup": "dedup documents.jsonl --near 0.2 --ngrams 1",
     "dedup of lines": "dedup left",
+    "clean": "clean pages.jsonl",
+    "clean with all steps": "clean crawl.wet --repeated-lines 2 --against tests --dedup near "
+                            "--shuffle --removed out.tsv",
     "links": "graph dump",
     "count": "count table.csv --field name",
     "histogram": "histogram table.csv --field x",
@@ -64,6 +68,10 @@ def inputs(in_empty_directory):
     write("documents.jsonl", "".join(
         f'{{"id": "d{draw(200)}", "text": "{" ".join(f"w{draw(90)}x" for _ in range(15))}"}}\n'
         for _ in range(330)))
+    pages = web_pages(60) + web_pages(5)
+    write("pages.jsonl", as_json(pages))
+    write("crawl.wet", b"".join(wet_record(text, n) for n, text in enumerate(pages)))
+    write("tests", as_json(pages[10:20]))
     write("dblp", "".join(f"p{n}:::a{n // 90}::a{10 + draw(9)}:::t{draw(50)} t{draw(50)} t{n % 7}\n"
                           for n in range(1100)))
     for name in ("left", "right"):
@@ -95,11 +103,14 @@ def unbroken(name):
     succeed(*job, program=program, ranks=2)
     shutil.move("out", "whole")
     shutil.move("report", "whole report")
+    if "out.tsv" in job:
+        shutil.move("out.tsv", "whole.tsv")
     return job, program
 
 
 def assert_as_if_unbroken(name):
     assert content("out") == content("whole")
+    assert not Path("whole.tsv").exists() or content("out.tsv") == content("whole.tsv")
     # What these two emit depends on the budget and the ranks, with or without a stop.
     varying = ["pairs_emitted"] * (name in ("stripes", "topk"))
     assert totals("report", varying) == totals("whole report", varying)

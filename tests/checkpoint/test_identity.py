@@ -20,6 +20,7 @@ JOBS = {
     "sample": f"{TABLE} --size 9", "count": f"{TABLE} --field k", "histogram": f"{TABLE} --field v",
     "topk": f"{TABLE} --field v", "traffic": f"{TABLE} --field at", "dot": f"{TABLE} --fields v,w",
     "extract": f"{TABLE} --fields k,v", "pagerank": f"{EDGES} --iterations 4",
+    "clean": f"{TEXT} --rules none --dedup near --shuffle",
     "paths": f"{EDGES} --from 1", "graph": EDGES, "sql": "-f query",
     **dict.fromkeys(["components", "communities", "triangles", "degrees"], "edges.csv")}
 # By an option's name, or else by that of its value.

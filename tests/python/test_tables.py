@@ -160,6 +160,11 @@ def test_each_job_of_the_command_is_a_function():
         (INPUTS / "patents.csv").read_text().splitlines()) - 1
     texts = rf.from_arrow({"id": [1, 2, 3], "text": ["a b", "c", "a b"]})
     assert list(texts.dedup().rows()) == [(1, "a b"), (2, "c")]
+    cleaned = texts.clean(rules="gopher", dedup="exact", removed="why", set={
+        "gopher_short_doc": 2, "gopher_below_avg_threshold": 0, "gopher_enough_stop_words": 0})
+    assert list(rf.sql("FROM a UNION ALL FROM a", a=cleaned).rows()) == [(1, "a b")] * 2
+    assert Path("why").read_text() == "2\tgopher_short_doc\n3\tduplicate\n"
+    assert "dedup" in texts.dedup(near=0.8, text_field="id").explain()
     rf.graph(links).write("links.h5")
     assert list(rf.pagerank("links.h5", top=4).rows()) == expected
     with pytest.raises(TypeError, match="no option tpo; the nearest is top"):

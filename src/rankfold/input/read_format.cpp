@@ -99,6 +99,42 @@ void resolve_ambiguities(Input& input, const Sniffer& format) {
   for (auto& [table, layout] : input.layouts()) layout.share_evidence();
 }
 
+// A compressed file can be read only from its start. A place within a quoted cell gives garbage,
+// which does a sample less harm than a pass to find the quotes would.
+void read_spread(Input& input, const Sniffer& format,
+                 FunctionRef<void(ShardReader&, const Layout&, RowState)> read,
+                 PrefixPass& sample) {
+  constexpr std::uint64_t places = 64;
+  const std::uint64_t step = std::max(input.facts().bytes / places, mib);
+  const std::uint64_t rows_for_each = sample.most_rows / (input.facts().bytes / step + 1);
+  std::uint64_t next = 0;  // from the start of the file
+  for (const InputFile& file : input.files()) {
+    std::vector<std::uint64_t> offsets;
+    for (; next < file.bytes; next += step) offsets.push_back(next);
+    next -= file.bytes;
+    if (offsets.empty() || sample.has_enough) continue;
+    try {
+      Layout layout;
+      bool can_be_cut = false;
+      input.look(file, [&](ShardReader& shard) {
+        layout = detect_layout(format, shard);
+        can_be_cut = !shard.is_decompressed() && format.can_be_cut(layout);
+        if (sample.most_rows == 0 || shard.name() == file.path)
+          sample.most_rows = rows_for_each * (can_be_cut ? 1 : offsets.size());
+        read(shard, layout, {});
+      });
+      for (std::size_t i = 1; can_be_cut && i < offsets.size() && !sample.has_enough; ++i) {
+        sample.most_rows = rows_for_each;
+        input.look(
+            {.file = file, .begin = offsets[i], .end = std::min(offsets[i] + step, file.bytes)},
+            [&](ShardReader& shard) { read(shard, layout, {}); });
+      }
+    } catch (const Error&) {  // a true fault is met again in the pass that follows
+      continue;
+    }
+  }
+}
+
 }  // namespace
 
 void sniff(Input& input, const Sniffer& format) {
@@ -111,6 +147,7 @@ void sniff(Input& input, const Sniffer& format) {
 void read_shards(Input& input, const Sniffer& format, Observer& observer,
                  FunctionRef<void(ShardReader&, const Layout&, RowState)> read,
                  PrefixPass* prefix) {
+  if (prefix != nullptr && prefix->is_spread) return read_spread(input, format, read, *prefix);
   if (prefix != nullptr) {
     Layout layout;
     return input.read_in_order(observer, [&](ShardReader& shard_reader, const ShardInfo& info) {

@@ -15,10 +15,13 @@ void sniff(Input& input, const Sniffer& format);
 struct PrefixPass {
   std::uint64_t most_rows;
   bool gave_up = false;
+  // Instead it reads its rows at places all over the input, counts nothing, and passes over errors.
+  bool is_spread = false;
+  bool has_enough = false;  // then its reader may set this
 
   void count(std::size_t rows, ShardReader& shard) {
     most_rows -= std::min<std::uint64_t>(most_rows, rows);
-    if (most_rows == 0 && !shard.is_stopped()) give_up(shard);
+    if ((most_rows == 0 || has_enough) && !shard.is_stopped()) give_up(shard);
   }
   void give_up(ShardReader& shard) {
     gave_up = true;

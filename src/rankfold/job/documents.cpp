@@ -4,6 +4,7 @@
 #include "rankfold/job/documents.h"
 
 #include "rankfold/base/public/hash.h"
+#include "rankfold/checkpoint/checkpointed_variable.h"
 #include "rankfold/checkpoint/journal.h"
 #include "rankfold/dataset/public/source.h"
 #include "rankfold/formats/documents/pubmed.h"
@@ -126,6 +127,14 @@ std::shared_ptr<DocumentReader> open_documents(Engine& engine, Input& input,
   if (format.kind == TextFormat::Kind::pubmed || (is_open && seems_to_have_pubmed(input)))
     reader->outdated_citations = find_outdated_citations(engine, input);
   return reader;
+}
+
+void read_documents(Engine& engine, Input& input, DocumentReader& reader, Observer& observer,
+                    VisitDocument visit) {
+  const CheckpointedVariable of_documents(engine, reader.found, std::plus{});
+  const CheckpointedVariable of_tables(engine, reader.table.request.found, std::plus{});
+  reader.table.request.roots = input.facts().roots;
+  read_format(input, reader, observer, visit);
 }
 
 }  // namespace rankfold::detail

@@ -13,4 +13,8 @@ namespace rankfold::detail {
 std::shared_ptr<DocumentReader> open_documents(Engine& engine, Input& input,
                                                const TextFormat& format, Grain grain);
 
+// Collective at its start. One pass, whose findings checkpoints save.
+void read_documents(Engine& engine, Input& input, DocumentReader& reader, Observer& observer,
+                    VisitDocument visit);
+
 }  // namespace rankfold::detail

@@ -192,6 +192,7 @@ void Report::print_summary() {
     if (count > 0) line += fmt::format("; {}: {}", name, static_cast<std::int64_t>(count));
   }
   progress_.say(line);
+  if (!details_.empty()) progress_.say(details_);
 }
 
 }  // namespace rankfold::detail

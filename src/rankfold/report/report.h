@@ -83,6 +83,7 @@ class Report : Immovable {
 
   // For the summary. The same text from several ranks is shown once.
   void note(std::string text);
+  void set_details(std::string lines) { details_ = std::move(lines); }  // below it, on rank 0
   void used_format(const std::string& name) { own_.formats.insert(name); }
   void used_input(InputNote input) { inputs_.push_back(std::move(input)); }  // on rank 0
   void set_command_line(const std::vector<std::string>& words);
@@ -104,6 +105,7 @@ class Report : Immovable {
  private:
   Comm& comm_;
   std::string job_;
+  std::string details_;
   Progress progress_;
   Clock::time_point start_ = Clock::now();
   Timeline timeline_{start_};

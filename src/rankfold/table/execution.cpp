@@ -8,6 +8,7 @@
 
 #include "rankfold/checkpoint/journal.h"
 #include "rankfold/formats/table/row_view.h"
+#include "rankfold/table/corpus/bind_cleaning.h"
 #include "rankfold/table/operators/write.h"
 
 namespace rankfold::detail {
@@ -18,6 +19,8 @@ Input* streamed_input_of(const Query& query) {
   const auto& step = query.step;
   if (const auto* const read = std::get_if<ReadStep>(&step)) return read->input;
   if (const auto* const other = std::get_if<FrontEndStep>(&step)) return other->streamed;
+  if (const auto* const cleaning = std::get_if<CleaningStep>(&step))
+    return streamed_input_of(*cleaning, streamed_input_of(*query.inputs[0]));
   const auto* const join = std::get_if<JoinStep>(&step);
   const bool streams =
       std::holds_alternative<WhereStep>(step) || std::holds_alternative<SelectStep>(step) ||
@@ -101,6 +104,15 @@ class Execution final : public PlanContext {
     });
   }
 
+  // A last dedup has done all that shows once it is open.
+  void run_without_rows() {
+    until_guesses_hold([&] {
+      OperatorPtr rows = open(*this, plan.root);
+      const auto* const last = std::get_if<CorpusNode>(&plan.root.step);
+      if (last == nullptr || last->kind != CorpusNode::Kind::dedup) stored(std::move(rows));
+    });
+  }
+
   // A job's own code sees the rows, so they must be right the first time.
   OperatorPtr open_for_job() {
     is_final_ = streamed_ != nullptr;
@@ -178,7 +190,8 @@ class Execution final : public PlanContext {
     while (true) {
       bind();
       try {
-        return work();
+        work();
+        break;
       } catch (const StartAgain& wrong) {
         if (!std::ranges::all_of(
                 tables, [](const TableFiles& files) { return files.input().can_be_read_again(); }))
@@ -190,7 +203,9 @@ class Execution final : public PlanContext {
       shared_rows.clear();
       next_pass = {};
       formats_rows = false;
+      after_query.clear();
     }
+    for (const auto& work_left : std::exchange(after_query, {})) work_left();
   }
 
   void report_figures(const PlanNode& node) {
@@ -211,7 +226,9 @@ class Execution final : public PlanContext {
   }
 
   void write_rows(OperatorPtr rows, Output& output, bool is_live) {
-    rows = with_final_types(std::move(rows), engine.journal != nullptr);  // only a stage is saved
+    // Only a stage is saved.
+    const bool must_be_saved = engine.journal != nullptr && !rows->can_repeat();
+    rows = with_final_types(std::move(rows), must_be_saved);
     TableFiles* const files = rows->files();
     if (files != nullptr) {
       next_pass = {.stops_at_wrong_guess = formats_rows = true, .can_start_again = !is_live};
@@ -250,6 +267,10 @@ class Execution final : public PlanContext {
 void write_query(Engine& engine, std::shared_ptr<const Query> query, Output& output,
                  std::optional<Columns> columns) {
   Execution(engine, std::move(query), {&output, std::move(columns)}).write();
+}
+
+void run_query(Engine& engine, std::shared_ptr<const Query> query) {
+  Execution(engine, std::move(query), {.takes_nothing = true}).run_without_rows();
 }
 
 void use_typed_rows(Engine& engine, const Query& query, UseRows use) {

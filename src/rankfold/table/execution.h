@@ -11,6 +11,8 @@ namespace rankfold::detail {
 void write_query(Engine& engine, std::shared_ptr<const Query> query, Output& output,
                  std::optional<Columns> columns = std::nullopt);
 
+void run_query(Engine& engine, std::shared_ptr<const Query> query);  // and drop its rows
+
 // `use` runs the rows as a stage, and is called again whenever a type was guessed wrongly. The
 // plan's `result` and `schema` describe them.
 using UseRows = FunctionRef<void(PlanContext&, OperatorPtr)>;

@@ -21,6 +21,9 @@ namespace rankfold {
 
 using detail::Output;
 class Corpus;
+namespace detail {
+class ComparingOperator;
+}
 
 // A sort key: by value, descending, and then by key.
 inline constexpr auto largest_value = []<class K, class V>(const K& key, const V& value) {
@@ -223,6 +226,7 @@ class Dataset : public Stage<Dataset<K, V>, K, V> {
   friend Base;
   friend class Hdf5Arrays;
   friend class Corpus;
+  friend class detail::ComparingOperator;
   using SegmentSizes = std::vector<std::pair<std::uint32_t, std::uint64_t>>;
 
   static const V& value_of(const K& /*key*/, const V& value) { return value; }

@@ -20,14 +20,6 @@ using namespace detail;
 
 namespace {
 
-void read_documents(Engine& engine, Input& input, DocumentReader& reader, Observer& observer,
-                    VisitDocument visit) {
-  const CheckpointedVariable of_documents(engine, reader.found, std::plus{});
-  const CheckpointedVariable of_tables(engine, reader.table.request.found, std::plus{});
-  reader.table.request.roots = input.facts().roots;
-  read_format(input, reader, observer, visit);
-}
-
 Source<Row> rows_for(Engine& engine, Input& input, TableRequest request) {
   const auto reader = std::make_shared<TableReader>(std::move(request));
   return {engine,

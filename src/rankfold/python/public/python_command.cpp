@@ -11,10 +11,13 @@
 #include <nlohmann/json.hpp>
 
 #include "rankfold/checkpoint/journal.h"
+#include "rankfold/cli/command_line.h"
 #include "rankfold/job/job_state.h"
 #include "rankfold/job/public/job.h"
 #include "rankfold/python/function_stage.h"
 #include "rankfold/sql/binder/bind_statement.h"
+#include "rankfold/table/corpus/bind_cleaning.h"
+#include "rankfold/table/corpus/cleaning_request.h"
 #include "rankfold/table/execution.h"
 
 namespace rankfold {
@@ -85,6 +88,8 @@ class PlanRunner {
   FrontEndStep table_for(const nlohmann::json& step) {
     const std::string kind = step.at("kind");
     if (kind == "sql") return query_for(step);
+    if (kind == "dedup") return cleaned<Deduplication>(step);
+    if (kind == "clean") return cleaned<Cleaning>(step);
     if (kind == "lines") {
       InputOptions options = job_.state().input_options(step.at("encoding"));
       return lines_of(job_.state().open_input(step.at("paths"), std::move(options)));
@@ -108,6 +113,30 @@ class PlanRunner {
     for (const auto& [name, number] : step.at("inputs").items()) views[name] = table(number);
     const FrontEndStep query = sql_query(job_, step.at("query"), options, std::move(views));
     return step.contains("column") ? with_last_column_as(step.at("column"), query) : query;
+  }
+
+  // Its options come as they would on the command line.
+  template <class Asked>
+  FrontEndStep cleaned(const nlohmann::json& step) {
+    Asked asked;
+    Options options;
+    asked.declare(options);
+    parse({.call = step.at("kind"),
+           .summary = "",
+           .examples = "",
+           .version = "",
+           .own = options,
+           .shared = {}},
+          step.at("arguments"));
+    const CleaningStep cleaning{std::make_shared<CleaningRequest>(
+        job_, asked, DocumentFields{step.at("text_field"), step.at("id_field")})};
+    const FrontEndStep& input = table(step.at("inputs").at("t"));
+    const auto bind = [input, cleaning](Catalog& catalog, OpenTable open_table) {
+      Relation rows = input.bind(catalog, open_table);
+      bind_cleaning(catalog, rows, cleaning);
+      return rows;
+    };
+    return {bind, streamed_input_of(cleaning, input.streamed)};
   }
 
   FrontEndStep explained(const nlohmann::json& step) {

@@ -44,6 +44,7 @@ class MeasuredOperator final : public Operator {
   TableFiles* files() const override { return inner_->files(); }
   Input* streamed_input() const override { return inner_->streamed_input(); }
   bool can_repeat() const override { return inner_->can_repeat(); }
+  std::optional<SegmentSizes> segment_sizes() const override { return inner_->segment_sizes(); }
   std::size_t memory_held() const override { return inner_->memory_held(); }
 
  private:

@@ -16,6 +16,8 @@ using VisitBatch = FunctionRef<void(const Batch&)>;
 
 class Operator : Immovable {
  public:
+  using SegmentSizes = PlacedValues::SegmentSizes;
+
   virtual ~Operator() = default;
 
   // Collective at its start. Gives this rank's rows, in segments.
@@ -24,6 +26,7 @@ class Operator : Immovable {
   virtual TableFiles* files() const { return nullptr; }      // that run() reads
   virtual Input* streamed_input() const { return nullptr; }  // if run() can read just its start
   virtual bool can_repeat() const { return false; }          // with the same segments
+  virtual std::optional<SegmentSizes> segment_sizes() const { return std::nullopt; }  // if known
   // The most that it takes of the pool while it gives rows. With none, it also exchanges no data.
   virtual std::size_t memory_held() const { return 0; }
 };
@@ -45,6 +48,8 @@ class PlanContext : Immovable {
   // Collective, once a pass has ended. A source that is not `files` says what it needs then.
   void conclude(TableFiles* files);
   std::function<void()> after_pass;
+  // Collective work for when the query has succeeded, and no guess can start it again.
+  std::vector<std::function<void()>> after_query;
 
   // Each operator's own time, without that of the others.
   std::map<const PlanNode*, Metrics::OperatorFigures> figures;
@@ -97,6 +102,7 @@ OperatorPtr open_step(PlanContext& context, const PlanNode& node, const UnnestNo
 OperatorPtr open_step(PlanContext& context, const PlanNode& node, const UnionNode& all);
 OperatorPtr open_step(PlanContext& context, const PlanNode& node, const WindowNode& window);
 OperatorPtr open_step(PlanContext& context, const PlanNode& node, const SharedNode& shared);
+OperatorPtr open_step(PlanContext& context, const PlanNode& node, const CorpusNode& corpus);
 OperatorPtr open_counting(PlanContext& context, OperatorPtr input, const AggregateNode& aggregate);
 
 // Visits these rows of the batch, if there are any.

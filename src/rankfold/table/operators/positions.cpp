@@ -1,3 +1,5 @@
+// Numbers rows across the ranks, and joins values with them by those numbers.
+
 #include "rankfold/table/operators/positions.h"
 
 namespace rankfold::detail {
@@ -26,6 +28,33 @@ class Except final : public Operator {
 
 }  // namespace
 
+PlacedValues::SegmentSizes count_rows(Operator& rows) {
+  PlacedValues::SegmentSizes counted;
+  OnSegment counter([&](std::uint32_t segment) { counted.emplace_back(segment, 0); });
+  rows.run(counter, [&](const Batch& batch) { counted.back().second += batch.rows; });
+  return counted;
+}
+
+void run_beside(Operator& rows, const PlacedValues::SegmentSizes& sizes, Pairs& by_position,
+                Observer& observer, FunctionRef<void(const Batch&, PlacedValues&)> visit) {
+  PlacedValues placed(sizes, by_position);
+  ForwardingObserver follower(observer,
+                              [&](std::uint32_t segment) { placed.start_segment(segment); });
+  follower.barriers = nullptr;
+  rows.run(follower, [&](const Batch& batch) { visit(batch, placed); });
+  placed.finish();
+}
+
+std::vector<std::uint32_t> rows_without_values(const Batch& batch, PlacedValues& placed) {
+  std::vector<std::uint32_t> rows;
+  for (std::uint32_t row = 0; row < batch.rows; ++row) {
+    bool has_value = false;
+    placed.next([&](std::uint64_t, std::string_view) { has_value = true; });
+    if (!has_value) rows.push_back(row);
+  }
+  return rows;
+}
+
 CountedRows::CountedRows(PlanContext& context, OperatorPtr input, RowLayout layout,
                          std::optional<SegmentSizes> sizes)
     : engine_(context.engine),
@@ -33,17 +62,16 @@ CountedRows::CountedRows(PlanContext& context, OperatorPtr input, RowLayout layo
       rows_(std::move(input)),
       sizes_(std::move(sizes)),
       is_first_pass_(sizes_) {
+  if (!sizes_) sizes_ = rows_->segment_sizes();
   if (sizes_) return;
   if (!rows_->can_repeat()) {
     stored_ = store_rows(context, std::move(rows_), layout);
     rows_ = read_stored(stored_, std::move(layout));
     return;
   }
-  SegmentSizes& counted = sizes_.emplace();
-  OnSegment counter([&](std::uint32_t segment) { counted.emplace_back(segment, 0); });
   TableFiles* const read = rows_->files();
   if (read != nullptr) read->start_statistics();
-  rows_->run(counter, [&](const Batch& batch) { counted.back().second += batch.rows; });
+  sizes_ = count_rows(*rows_);
   context.conclude(read);
   context.check_guesses(read);
 }
@@ -76,20 +104,9 @@ void CountedRows::run(Observer& observer, FunctionRef<void(const Batch&, std::ui
 }
 
 void CountedRows::run_except(Pairs& left_out, Observer& observer, VisitBatch visit) {
-  PlacedValues placed(sizes(), left_out);
-  ForwardingObserver follower(observer,
-                              [&](std::uint32_t segment) { placed.start_segment(segment); });
-  follower.barriers = nullptr;
-  rows_->run(follower, [&](const Batch& batch) {
-    std::vector<std::uint32_t> rows;
-    for (std::uint32_t row = 0; row < batch.rows; ++row) {
-      bool is_kept = true;
-      placed.next([&](std::uint64_t, std::string_view) { is_kept = false; });
-      if (is_kept) rows.push_back(row);
-    }
-    visit_rows(batch, rows, columns_, visit);
+  run_beside(*rows_, sizes(), left_out, observer, [&](const Batch& batch, PlacedValues& placed) {
+    visit_rows(batch, rows_without_values(batch, placed), columns_, visit);
   });
-  placed.finish();
 }
 
 OperatorPtr open_step(PlanContext& context, const PlanNode& node, const ExceptStep& except) {

@@ -8,6 +8,13 @@
 
 namespace rankfold::detail {
 
+// Collective. A pass of their own.
+PlacedValues::SegmentSizes count_rows(Operator& rows);
+// Collective. A pass, in which `visit` takes the values for each row's position.
+void run_beside(Operator& rows, const PlacedValues::SegmentSizes& sizes, Pairs& by_position,
+                Observer& observer, FunctionRef<void(const Batch&, PlacedValues&)> visit);
+std::vector<std::uint32_t> rows_without_values(const Batch& batch, PlacedValues& placed);
+
 // Rows whose segments' sizes are known before they are visited. Everything is collective.
 class CountedRows {
  public:

@@ -8,6 +8,7 @@
 #include "rankfold/input/conclude.h"
 #include "rankfold/input/read_format.h"
 #include "rankfold/job/documents.h"
+#include "rankfold/table/corpus/corpus_files.h"
 #include "rankfold/table/operators/stored_rows.h"
 #include "rankfold/text/unicode.h"
 
@@ -65,10 +66,18 @@ class TextOperator : public Operator, RowOrigin {
 
 class DocumentsOperator final : public TextOperator {
  public:
-  DocumentsOperator(PlanContext& context, const DocumentsNode& documents)
+  DocumentsOperator(PlanContext& context, const DocumentsNode& documents, bool gives_ids)
       : TextOperator(context, *documents.input),
         node_(documents),
-        reader_(open_documents(context.engine, input_, documents.format, Grain::record)) {}
+        records_(documents.format, documents.has_lines) {
+    TextFormat format = documents.format;
+    if (documents.is_corpus) format.document_per_line = gives_ids && !format.file_is_one_record;
+    reader_ = open_documents(context.engine, input_, format, Grain::record);
+  }
+
+  bool can_repeat() const override {
+    return node_.is_corpus && !input_.facts().has_pipe && context_.engine.journal == nullptr;
+  }
 
   void run(Observer& observer, VisitBatch visit) override {
     const CheckpointedVariable of_documents(context_.engine, reader_->found, std::plus{});
@@ -76,7 +85,11 @@ class DocumentsOperator final : public TextOperator {
                                          std::plus{});
     read(*reader_, observer, [&](ShardReader& shard, const Layout& layout, RowState state) {
       reader_->read(shard, layout, state, [&](const TextRecord& record) {
-        if (shard.is_stopped()) return;
+        if (shard.is_stopped() || (node_.is_corpus && !records_.admits(record, shard))) return;
+        if (node_.has_lines) {
+          const std::string_view end = line_end_after(record.text, shard.view());
+          line_ends_.push_back(end.empty() ? "\n" : end);
+        }
         ids_.add(record.id);
         texts_.add(record.text);
         if (texts_.is_full(rows_in_batch(2))) flush(visit);
@@ -100,12 +113,17 @@ class DocumentsOperator final : public TextOperator {
     const RowCodec codec({RowCodec::Kind::bare_bytes});
     ids_of_batch_ = batch.columns[node_.columns[0]] = codec.decode(ids_.take())[0];
     batch.columns[node_.columns[1]] = codec.decode(texts_.take())[0];
-    batch.columns[node_.columns[2]] = repeated(column_of(shard_->name()), batch.rows);
+    batch.columns[node_.columns[2]] = node_.has_lines
+                                          ? codec.decode(line_ends_)[0]
+                                          : repeated(column_of(shard_->name()), batch.rows);
+    line_ends_.clear();
     hand_over(batch, visit);
   }
 
   const DocumentsNode& node_;
+  CorpusRecords records_;
   std::shared_ptr<DocumentReader> reader_;
+  std::vector<std::string_view> line_ends_;
   HeldStrings ids_;
   HeldStrings texts_;
   ColumnPtr ids_of_batch_;
@@ -240,9 +258,9 @@ OperatorPtr open_step(PlanContext& context, const PlanNode& /*node*/, const Shar
   return std::make_unique<SharedOperator>(context, shared);
 }
 
-OperatorPtr open_step(PlanContext& context, const PlanNode& /*node*/,
-                      const DocumentsNode& documents) {
-  return std::make_unique<DocumentsOperator>(context, documents);
+OperatorPtr open_step(PlanContext& context, const PlanNode& node, const DocumentsNode& documents) {
+  return std::make_unique<DocumentsOperator>(
+      context, documents, std::ranges::binary_search(node.outputs, documents.columns[0]));
 }
 
 OperatorPtr open_step(PlanContext& context, const PlanNode& /*node*/, const LinesNode& lines) {

@@ -33,6 +33,9 @@ class StoredRowsReader final : public Operator {
     decoder.flush();
   }
   bool can_repeat() const override { return true; }
+  std::optional<SegmentSizes> segment_sizes() const override {
+    return pairs_->own(Order::any).segment_sizes();
+  }
 
  private:
   std::shared_ptr<Pairs> pairs_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "rankfold/expression/functions/periods.h"
+#include "rankfold/formats/parquet/parquet.h"
 #include "rankfold/table/plan/binder.h"
 
 namespace rankfold::detail {
@@ -23,6 +24,8 @@ class OutputBinder {
   }
 
   std::vector<Expr> bind() {
+    if (rows_.line_ends && syntax_.keeps_lines)
+      return {joined({rows_.columns()[1], *rows_.line_ends})};
     if (has_lines()) return {whole_line()};
     const std::vector<Expr>& given = rows_.columns();
     has_points_ = std::ranges::any_of(given, [](const Expr& one) {
@@ -55,8 +58,37 @@ class OutputBinder {
       if (syntax_.keeps_dialect && first_table().input().facts().files > 1)
         catalog_.conform(catalog_.scanned({rows_.first_table, slot}));
     }
+    if (rows_.replaced) return line_with(*rows_.replaced, slots);
     return catalog_.scanned(rows_.first_table, {0, ScanColumn::Kind::line, std::move(slots)},
                             {.storage = Storage::formatted, .is_nullable = false});
+  }
+
+  static Expr joined(std::vector<Expr> parts) {
+    return call("concat", std::move(parts), {.storage = Storage::formatted, .is_nullable = false});
+  }
+
+  // All but the new texts keep their bytes.
+  Expr line_with(const Relation::ReplacedText& text, const std::vector<std::size_t>& slots) {
+    const auto scanned = [&](ScanColumn column) {
+      return catalog_.scanned(rows_.first_table, std::move(column),
+                              {.storage = Storage::formatted});
+    };
+    std::size_t slot = catalog_.slot_read_by(text.old_cells).value().slot;
+    Expr cells = text.cells;
+    if (!first_table().is_json()) {
+      slot = slots[rows_.place_of(text.cells.spec.name).value()];
+      const Expr new_cells =
+          call("delimited cell",
+               {text.new_texts, constant(std::string(1, syntax_.dialect.separator)),
+                constant(syntax_.dialect.quoting ? "quoting" : ""),
+                constant(syntax_.is_raw ? "raw" : "")},
+               {});
+      cells = call("coalesce", {new_cells, scanned({0, ScanColumn::Kind::written, {slot}})}, {});
+    }
+    return joined(
+        {scanned({.id = 0, .kind = ScanColumn::Kind::before_cell, .slots = slots, .cell = slot}),
+         cells,
+         scanned({.id = 0, .kind = ScanColumn::Kind::after_cell, .slots = slots, .cell = slot})});
   }
 
   void note_use(const Expr& cells) {
@@ -243,9 +275,23 @@ bool is_formatted_early(const PlanNode& root, const QueryPlan& plan) {
          (std::holds_alternative<DistinctNode>(root.step) || (sort != nullptr && !sort->top));
 }
 
+RowSyntax syntax_of_plain_text(const Output& output) {
+  output.check_takes_any_bytes();
+  if (is_named_parquet(ascii_lower(output.name())))
+    throw UsageError("lines of text cannot be written as Parquet");
+  if (!output.options().partition_by.empty())
+    throw UsageError("--partition-by is for tables, and the input is lines of text");
+  return {.line_end = "", .keeps_lines = true, .output = output.name()};
+}
+
 void choose_format(Catalog& catalog, Relation& rows, const Destination& destination,
                    QueryPlan& plan) {
   const Output& output = *destination.output;
+  if (rows.line_ends && !destination.columns)
+    return void(plan.syntax = syntax_of_plain_text(output));
+  // A cell cannot be written into such lines.
+  if (rows.replaced && (rows.stored.kind == TableKind::log || rows.stored.is_unusual))
+    rows.set_columns(rows.columns());
   if (destination.columns) {
     const std::vector<std::string>& names =
         destination.columns->names.empty() ? output.columns() : destination.columns->names;

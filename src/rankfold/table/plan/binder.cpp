@@ -6,6 +6,7 @@
 
 #include "rankfold/base/require.h"
 #include "rankfold/formats/table/show_names.h"
+#include "rankfold/table/corpus/bind_cleaning.h"
 
 namespace rankfold::detail {
 namespace {
@@ -85,6 +86,32 @@ class QueryBinder {
 
   Relation bind_step(const ReadStep& read, const Inputs& /*inputs*/, const WantedOfRows& wanted) {
     return {catalog_, open_table(read, wanted), read.request.format};
+  }
+
+  Relation bind_step(const DocumentsStep& documents, const Inputs& /*inputs*/,
+                     const WantedOfRows& /*wanted*/) {
+    const std::vector<Expr> columns{catalog_.add({.name = "id"}, {}),
+                                    catalog_.add({.name = "text"}, {})};
+    const Expr line_end = catalog_.add({.name = "line end"}, {});
+    catalog_.skips_bad = documents.input->options().skip_bad;
+    Relation rows(catalog_,
+                  {DocumentsNode{documents.input,
+                                 documents.format,
+                                 {columns[0].column, columns[1].column, line_end.column},
+                                 true,
+                                 documents.has_lines}},
+                  columns);
+    rows.bytes_of_input = documents.input->facts().bytes;
+    rows.stored.kind = TableKind::json;
+    if (documents.has_lines) rows.line_ends = line_end;
+    return rows;
+  }
+
+  Relation bind_step(const CleaningStep& cleaning, const Inputs& inputs,
+                     const WantedOfRows& wanted) {
+    Relation rows = bind(*inputs[0], wanted.with(fields_of(cleaning)));
+    bind_cleaning(catalog_, rows, cleaning);
+    return rows;
   }
 
   Relation bind_step(const FrontEndStep& query, const Inputs& /*inputs*/,
@@ -249,8 +276,10 @@ QueryPlan bind_once(Engine& engine, const Query& query, const Destination& desti
   Relation rows = binder.bind(
       query, {destination.fields, destination.takes_whole_rows() || !stays_in_files(query)});
   binder.check_declared_types();
-  destination.takes_whole_rows() ? bind_output(catalog, rows, destination, plan)
-                                 : bind_fields(rows, destination.fields, plan, catalog);
+  if (destination.takes_whole_rows())
+    bind_output(catalog, rows, destination, plan);
+  else if (!destination.takes_nothing)
+    bind_fields(rows, destination.fields, plan, catalog);
   plan.skips_bad = catalog.skips_bad;
   plan.is_streaming = !rows.is_stored;
   plan.root = std::move(rows.node);

@@ -15,6 +15,7 @@ struct Destination {
   std::optional<Columns> columns = std::nullopt;
   std::vector<Field> fields = {};
   bool is_function = false;
+  bool takes_nothing = false;
 
   bool takes_whole_rows() const { return output != nullptr || is_function; }
 };

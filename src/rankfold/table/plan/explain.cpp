@@ -45,10 +45,11 @@ struct NodeText {
 
   std::string operator()(const ScanNode& scan) const {
     const auto show = [this](const ScanColumn& column) {
-      return fmt::format("{} = {} {}", shown(column.id),
-                         word_for(column.kind, std::array{"slot", "written", "line", "row key",
-                                                          "file name", "places"}),
-                         fmt::join(column.slots, " "));
+      return fmt::format(
+          "{} = {} {}", shown(column.id),
+          word_for(column.kind, std::array{"slot", "written", "line", "row key", "file name",
+                                           "places", "id", "line before", "line after"}),
+          fmt::join(column.slots, " "));
     };
     std::string text =
         fmt::format("scan table {}: {}{}", scan.table + 1, shown_list(scan.columns, show),
@@ -66,6 +67,7 @@ struct NodeText {
            });
   }
   std::string operator()(const DocumentsNode& /*documents*/) const { return "scan documents"; }
+  std::string operator()(const CorpusNode& corpus) const { return corpus.description(); }
   std::string operator()(const LinesNode& /*lines*/) const { return "scan lines"; }
   std::string operator()(const BatchesNode& batches) const { return "read " + batches.text; }
   std::string operator()(const ValuesNode& values) const {

@@ -3,14 +3,15 @@
 // A query with its names resolved and its types chosen: a tree of nodes, one for each operator.
 //
 // A column has one id throughout the plan. All nodes but Aggregate, Describe and Union pass on
-// whichever columns of their inputs are needed above them. Only Scan, Values, Filter, Project and
-// Join have expressions.
+// whichever columns of their inputs are needed above them. Only Scan, Values, Filter, Project,
+// Join and the rules of clean() have expressions.
 
 #include <variant>
 
 #include "rankfold/expression/expr.h"
 #include "rankfold/formats/public/text_format.h"
 #include "rankfold/output/row_syntax.h"
+#include "rankfold/table/plan/corpus_node.h"
 #include "rankfold/table/plan/query.h"
 
 namespace rankfold::detail {
@@ -24,12 +25,16 @@ struct ScanColumn {
     row_key,  // equal for rows whose cells all are
     file_name,
     places,  // of the cells that are not of `family`, for messages once the rows have been stored
+    record_id,    // the file and line, as documents are named
+    before_cell,  // the parts of the line around one slot's cell
+    after_cell,
   };
 
   ColumnId id;
   Kind kind;
   std::vector<std::size_t> slots = {};
   Family family = Family::none;
+  std::size_t cell = 0;  // that slot
 };
 
 // Drops rows that a join above would find no partner for. It may miss some.
@@ -60,7 +65,9 @@ struct SharedNode {
 struct DocumentsNode {
   Input* input;
   TextFormat format;
-  std::array<ColumnId, 3> columns;  // the id, the text and the file's name
+  std::array<ColumnId, 3> columns;  // the id, the text, and the file's name or the line's end
+  bool is_corpus = false;           // see CorpusRecords
+  bool has_lines = false;
 };
 
 struct LinesNode {
@@ -257,7 +264,7 @@ struct PlanNode {
   std::variant<ScanNode, FilterNode, ProjectNode, FormatNode, SortNode, DistinctNode, SampleStep,
                ExceptStep, AggregateNode, JoinNode, DescribeNode, DocumentsNode, ValuesNode,
                LimitNode, NumberNode, UnnestNode, UnionNode, WindowNode, SharedNode, LinesNode,
-               BatchesNode>
+               BatchesNode, CorpusNode>
       step;
   std::vector<PlanNode> inputs = {};
   ColumnIds outputs = {};  // see prune()

@@ -17,6 +17,13 @@ struct ReadStep {
   TableRequest request;
 };
 
+// The columns id and text of a corpus that is no table.
+struct DocumentsStep {
+  Input* input;
+  TextFormat format;
+  bool has_lines;  // of plain text, which are written as they were
+};
+
 struct WhereStep {
   ParsedExpression condition;
 };
@@ -67,6 +74,12 @@ struct JoinStep {
   JoinType type;
 };
 
+struct CleaningRequest;
+// Of dedup() or clean().
+struct CleaningStep {
+  std::shared_ptr<CleaningRequest> request;
+};
+
 struct DescribeStep {};
 
 class Catalog;
@@ -81,7 +94,8 @@ struct FrontEndStep {
 
 struct Query {
   std::variant<ReadStep, WhereStep, SelectStep, ValuesStep, SortStep, DistinctStep, SampleStep,
-               ExceptStep, GroupStep, JoinStep, DescribeStep, ColumnStep, FrontEndStep>
+               ExceptStep, GroupStep, JoinStep, DescribeStep, ColumnStep, FrontEndStep,
+               DocumentsStep, CleaningStep>
       step;
   std::vector<std::shared_ptr<const Query>> inputs = {};
 };

@@ -25,6 +25,10 @@ Expr no_values(std::string name) {
   return call("null if", {constant(""), constant("")}, {.name = std::move(name)});
 }
 
+Expr has_id(const Expr& cells) {
+  return predicate("has id", {call("coalesce", {as_text(cells), constant("")}, {})});
+}
+
 std::vector<std::string> names_of(const std::vector<Expr>& columns) {
   std::vector<std::string> names;
   names.reserve(columns.size());
@@ -66,13 +70,45 @@ const std::vector<Expr>& Relation::columns() {
   columns_.emplace();
   for (const std::size_t slot : files.whole_row())
     columns_->push_back(catalog_->scanned({first_table, slot}));
+  if (replaced) put_replaced_text();
   return *columns_;
+}
+
+void Relation::replace_text(const Expr& old_cells, const Expr& new_texts) {
+  if (replaced) set_columns(columns());  // only one replacement can be put into a line
+  const ColumnSpec& spec = old_cells.spec;
+  const bool is_list = spec.type.id == TypeId::list && spec.type.members[0].type.id == TypeId::text;
+  const bool holds_text =
+      spec.type.id == TypeId::text || spec.type.id == TypeId::bytes || spec.type.id == TypeId::null;
+  if (spec.storage == Storage::native && !holds_text && !is_list)
+    throw Error(
+        fmt::format("the field {} is {}, and not text", excerpt(spec.name), spec.type.name()));
+  Expr cells = compute(call("with new text", {old_cells, new_texts}, spec));
+  replaced = {old_cells, new_texts, std::move(cells)};
+  if (columns_) put_replaced_text();
+}
+
+void Relation::put_replaced_text() {
+  const Expr& cells = replaced.value().cells;
+  std::vector<Expr>& all = columns_.value();
+  const auto place = NameIndex(names_of(all)).find_by_name_or_number(cells.spec.name);
+  if (!place && has_unknown_columns) return;
+  if (!place)
+    throw Error(
+        fmt::format("{} lies within another column, so lines can be removed from it only from JSON "
+                    "Lines to JSON Lines; "
+                    "make it a column with `sql`, or choose --rules without c4",
+                    excerpt(cells.spec.name)));
+  const std::string name = all[*place].spec.name;
+  (all[*place] = cells).spec.name = name;
 }
 
 void Relation::set_columns(std::vector<Expr> columns) {
   columns_ = std::move(columns);
   names_.reset();
   table_.reset();
+  replaced.reset();
+  line_ends.reset();
   stored.has_own_rows = false;
 }
 
@@ -99,7 +135,10 @@ Expr Relation::resolve_name(const Field& field) {
   if (table_) {
     TableFiles& files = catalog_->tables[*table_];
     if (files.add_field(field)) throw BindAgain{};
-    return catalog_->scanned({*table_, files.slot_of(field.name).value()});
+    Expr cells = catalog_->scanned({*table_, files.slot_of(field.name).value()});
+    const bool is_replaced =
+        replaced && ascii_lower(cells.spec.name) == ascii_lower(replaced->cells.spec.name);
+    return is_replaced ? replaced->cells : cells;
   }
   if (const auto place = place_of(field.name)) return columns()[*place];
   if (const auto start = names_->find_start_of(field.name);

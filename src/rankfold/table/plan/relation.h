@@ -26,6 +26,17 @@ class Relation final : public Scope {
   // The values that a column of text was printed from, which are quicker to group.
   std::map<ColumnId, Expr> printed_from;
 
+  std::optional<Expr> line_ends;  // while its rows are lines of plain text, in the column "text"
+
+  // Some documents have got another text, while the rows are still those of their files.
+  struct ReplacedText {
+    Expr old_cells;
+    Expr new_texts;  // null in the other rows
+    Expr cells;      // both together
+  };
+  std::optional<ReplacedText> replaced;
+  void replace_text(const Expr& old_cells, const Expr& new_texts);
+
   // While it has just the columns of its files, those resolve its fields.
   std::optional<std::size_t> table() const { return table_; }
   const std::vector<Expr>& columns();  // each with its name
@@ -55,6 +66,7 @@ class Relation final : public Scope {
 
  private:
   Expr member_of(const Expr& column, const std::string& path, const Field& field);
+  void put_replaced_text();
 
   Catalog* catalog_;
   std::optional<std::size_t> table_;
@@ -65,6 +77,7 @@ class Relation final : public Scope {
 // The field without its periods, as its file must have it.
 Field field_in_file(Field field);
 Expr no_values(std::string name);  // a column for a table without rows
+Expr has_id(const Expr& cells);    // true, or else a fault
 std::vector<std::string> names_of(const std::vector<Expr>& columns);
 std::vector<Expr> with_different_names(std::vector<Expr> columns);
 

@@ -1,5 +1,8 @@
+// Each operation adds a step to a query, which the binder turns into a plan.
+
 #include "rankfold/table/public/table.h"
 
+#include "rankfold/table/corpus/cleaning_request.h"
 #include "rankfold/table/execution.h"
 
 namespace rankfold {
@@ -64,6 +67,22 @@ Table Table::join(const Table& other, const std::vector<JoinKey>& keys, JoinType
 }
 
 Table Table::describe() const { return {*engine_, {DescribeStep{}, {query_}}}; }
+
+Table Table::dedup(Job& job, const Deduplication& deduplication,
+                   const DocumentFields& fields) const {
+  return {*engine_,
+          {CleaningStep{std::make_shared<CleaningRequest>(job, deduplication, fields)}, {query_}}};
+}
+
+Table Table::clean(Job& job, const Cleaning& cleaning, const DocumentFields& fields) const {
+  return {*engine_,
+          {CleaningStep{std::make_shared<CleaningRequest>(job, cleaning, fields)}, {query_}}};
+}
+
+void Table::run() const {
+  const auto operation = engine_->comm.agreement().operation("run()");
+  run_query(*engine_, query_);
+}
 
 Source<Row> Table::rows(const std::vector<Field>& fields, bool keep_empty) const {
   const auto operation = engine_->comm.agreement().operation("rows()");

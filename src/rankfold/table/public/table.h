@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "rankfold/job/public/job.h"
+#include "rankfold/table/public/cleaning.h"
 
 namespace rankfold {
 namespace detail {
@@ -62,6 +63,11 @@ class Table {
   Table join(const Table& other, const std::vector<JoinKey>& keys,
              JoinType type = JoinType::inner) const;
   Table describe() const;  // a row for each column
+  // As the jobs of these names. Both are collective: they add the outputs that the options name,
+  // and read the test sets.
+  Table dedup(Job& job, const Deduplication& deduplication = {},
+              const DocumentFields& fields = {}) const;
+  Table clean(Job& job, const Cleaning& cleaning = {}, const DocumentFields& fields = {}) const;
 
   // All are collective.
   // Unless `keep_empty`, rows with an empty field are counted and skipped.
@@ -69,12 +75,14 @@ class Table {
   // In the format that the output's name or --output-format says, or else in the one it was read
   // in.
   void write(Output& output) const;
+  void run() const;  // for the lists that dedup() or clean() write, without the rows
   std::string explain(Output& output) const;  // the plan for write(), a line for each operator
   // As a dataset is written: with these names, or else the job's.
   void write(Output& output, Columns columns) const;
 
  private:
   friend class Job;
+  friend class Corpus;
   Table(Engine& engine, detail::Query query);
 
   detail::EngineRef engine_;

@@ -56,12 +56,13 @@ ShardColumns::ShardColumns(const TableFiles& files, SourceBatch& batch, const Sc
   if (trim(batch.shard.head()).empty()) return;
   const FirstLook& head = files.head();
   for (const ScanColumn& column : scan.columns) {
-    const bool is_of_whole_rows =
-        column.kind == ScanColumn::Kind::line || column.kind == ScanColumn::Kind::row_key;
+    const bool is_of_lines =
+        column.kind == ScanColumn::Kind::line || column.kind == ScanColumn::Kind::before_cell;
+    const bool is_of_whole_rows = is_of_lines || column.kind == ScanColumn::Kind::row_key;
     if (is_of_whole_rows && files.is_json() && batch.kind != TableKind::json && !output.keeps_lines)
       throw Error(head.file + " and " + batch.shard.name() +
                   " are not one table: their formats differ");
-    if (column.kind != ScanColumn::Kind::line) continue;
+    if (!is_of_lines) continue;
     const bool is_alike = batch.kind == head.stored.kind &&
                           (batch.kind != TableKind::delimited ||
                            batch.layout.of<DelimitedLayout>().dialect == head.stored.dialect);
@@ -140,6 +141,42 @@ ColumnPtr ShardColumns::json_lines() const {
   return lines.finish();
 }
 
+// A row that lacks the cell lies before it.
+ColumnPtr ShardColumns::beside_cell(const ScanColumn& column, RowFaults& faults) {
+  const bool is_before = column.kind == ScanColumn::Kind::before_cell;
+  if (!copies_lines_) {
+    const auto cell = std::ranges::find(column.slots, column.cell);
+    const std::vector<std::size_t> slots(is_before ? column.slots.begin() : cell + 1,
+                                         is_before ? cell : column.slots.end());
+    const ColumnPtr empty = repeated(column_of(""), batch_.rows());
+    if (slots.empty()) return empty;
+    const ColumnPtr cells = written(slots, faults);
+    return joined_cells(is_before ? std::vector{cells, empty} : std::vector{empty, cells},
+                        output_.dialect.separator, false);
+  }
+  const bool is_json = batch_.kind == TableKind::json;
+  const bool may_have_line_ends = is_json && !batch_.layout.of<JsonLayout>().has_record_per_line();
+  const ColumnPtr cells = is_json ? batch_.read(column.cell) : batch_.read_as_written(column.cell);
+  TextBuilder parts(batch_.rows());
+  for (std::size_t row = 0; row < batch_.rows(); ++row) {
+    const std::string_view line = is_json ? trim(batch_.line(row)) : batch_.line(row);
+    const char* const end = line.data() + line.size();
+    const std::string_view cell =
+        cells->texts()[row].empty() ? std::string_view(end, 0) : cells->texts()[row];
+    const std::string_view part = is_before ? std::string_view(line.data(), cell.data())
+                                            : std::string_view(cell.data() + cell.size(), end);
+    may_have_line_ends ? parts.add_written([&](Bytes& out) { append_on_one_line(out, part); })
+                       : parts.add_view(part);
+  }
+  return parts.finish();
+}
+
+ColumnPtr ShardColumns::record_ids() const {
+  TextBuilder ids(batch_.rows());
+  for (std::size_t row = 0; row < batch_.rows(); ++row) ids.add_copy(batch_.id_of(row));
+  return ids.finish();
+}
+
 ColumnPtr ShardColumns::row_keys(const std::vector<std::size_t>& slots, RowFaults& faults) {
   std::vector<ColumnPtr> columns;
   columns.reserve(slots.size());
@@ -186,6 +223,11 @@ ColumnPtr ShardColumns::make(const ScanColumn& column, RowFaults& faults) {
       return repeated(column_of(batch_.shard.name()), batch_.rows());
     case ScanColumn::Kind::row_key:
       return row_keys(column.slots, faults);
+    case ScanColumn::Kind::record_id:
+      return record_ids();
+    case ScanColumn::Kind::before_cell:
+    case ScanColumn::Kind::after_cell:
+      return beside_cell(column, faults);
     default:
       return places(column, all_rows(batch_.rows()));
   }

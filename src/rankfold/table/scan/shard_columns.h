@@ -27,6 +27,8 @@ class ShardColumns {
   ColumnPtr values(std::size_t slot, RowFaults& faults);
   ColumnPtr written(const std::vector<std::size_t>& slots, RowFaults& faults);
   ColumnPtr json_lines() const;
+  ColumnPtr beside_cell(const ScanColumn& column, RowFaults& faults);
+  ColumnPtr record_ids() const;
   ColumnPtr row_keys(const std::vector<std::size_t>& slots, RowFaults& faults);
 
   const TableFiles& files_;

@@ -37,8 +37,9 @@ class TableFiles : Immovable {
   const std::vector<std::string>& names_at_first_look() const { return first_names_; }
   void choose_fields(const std::vector<Field>& fields, bool has_whole_rows);
   void forget_uses();
-  bool needs_all_names = false;    // of JSON's members
-  bool refuses_long_rows = false;  // whose further cells would be lost
+  void number_lines() { request_.numbers_lines = true; }  // for the ids of its records
+  bool needs_all_names = false;                           // of JSON's members
+  bool refuses_long_rows = false;                         // whose further cells would be lost
   bool knows_all_names() const { return !is_json() || has_seen_all_names_; }
 
   // These are collective, and return whether they have learnt something.

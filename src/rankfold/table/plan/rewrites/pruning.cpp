@@ -52,6 +52,10 @@ struct ColumnPruner {
                            std::make_move_iterator(kept.rend()));
   }
   void operator()(DocumentsNode& /*documents*/) const {}
+  void operator()(CorpusNode& corpus) const {
+    for (const ColumnId made : corpus.columns_made()) needed.erase(made);
+    need(corpus.columns_read());
+  }
   void operator()(LinesNode& /*lines*/) const {}
   void operator()(BatchesNode& batches) const {
     std::erase_if(batches.columns,

@@ -17,6 +17,8 @@ void add_columns_made(const PlanNode& node, IdSet& made) {
     made.insert(describe->outputs.begin(), describe->outputs.end());
   } else if (const auto* const documents = std::get_if<DocumentsNode>(&node.step)) {
     made.insert(documents->columns.begin(), documents->columns.end());
+  } else if (const auto* const corpus = std::get_if<CorpusNode>(&node.step)) {
+    for (const ColumnId column : corpus->columns_made()) made.insert(column);
   } else if (const auto* const lines = std::get_if<LinesNode>(&node.step)) {
     made.insert(lines->line);
   } else if (const auto* const batches = std::get_if<BatchesNode>(&node.step)) {

@@ -1,47 +1,48 @@
-#pragma once
-
 // Near duplicates: LSH bands give the candidates, their sketches are compared, and connected
 // components make the clusters. It avoids comparing all pairs, and so misses a few near the
 // threshold.
 
+#include "rankfold/table/corpus/duplicates.h"
+
 #include <cmath>
 
-#include "text/dedup/documents.h"
+#include "rankfold/base/public/hash.h"
+#include "rankfold/dataset/public/accumulator.h"
 
-namespace jobs {
+namespace rankfold::detail {
+namespace {
 
-// Documents are candidates if their signatures agree throughout one band.
-struct Bands {
-  std::size_t count;
-  std::size_t width;
+double share_missed(Bands bands, double similarity) {
+  return std::pow(1 - std::pow(similarity, static_cast<double>(bands.width)),
+                  static_cast<double>(bands.count));
+}
 
-  // The widest that find 19 in 20 pairs at the threshold, and all but one in 1,000 at 0.1 above it.
-  static Bands for_threshold(double threshold) {
-    constexpr std::size_t most = 32;
-    for (std::size_t width = MinHash::size / most;; --width) {
-      for (Bands bands{1, width}; bands.count <= most; ++bands.count) {
-        if (bands.misses(threshold) <= 0.05 &&
-            bands.misses(std::min(1.0, threshold + 0.1)) <= 0.001)
-          return bands;
-      }
-      if (width == 1) return {most, 1};
+// The widest that find 19 in 20 pairs at the threshold, and all but one in 1,000 at 0.1 above it.
+Bands bands_for(double threshold) {
+  constexpr std::size_t most = 32;
+  for (std::size_t width = MinHash::size / most;; --width) {
+    for (Bands bands{1, width}; bands.count <= most; ++bands.count) {
+      if (share_missed(bands, threshold) <= 0.05 &&
+          share_missed(bands, std::min(1.0, threshold + 0.1)) <= 0.001)
+        return bands;
     }
+    if (width == 1) return {most, 1};
   }
+}
 
-  double misses(double similarity) const {
-    return std::pow(1 - std::pow(similarity, static_cast<double>(width)),
-                    static_cast<double>(count));
-  }
-
-  // A fingerprint is the sketch, and then a hash of each band.
-  void fingerprint(const MinHash::Signature& signature, std::string& to) const {
-    append_bytes(to, MinHash::sketch_of(signature));
-    for (std::size_t band = 0; band < count; ++band) {
-      const auto* const start = reinterpret_cast<const char*>(&signature[band * width]);
-      append_bytes(to, hash_bytes({start, width * sizeof signature[0]}) + band);
-    }
-  }
-};
+Duplicates exact_duplicates(const Fingerprints& documents) {
+  const auto by_hash = [](Nothing, const std::pair<Fingerprint, Position>& placed, auto& emit) {
+    if (!placed.first.hashes.empty()) emit(placed.first.hashes, placed.second);
+  };
+  const auto after_first = [](const std::string&, auto& positions, auto& emit) {
+    std::optional<Position> first;
+    for (const Position position : positions)
+      first ? emit(position, *first) : void(first = position);
+  };
+  return documents.with_positions()
+      .group<std::string, Position>(by_hash)
+      .reduce<Position, Position>(after_first);
+}
 
 // Verifies the candidates of one LSH bucket, and emits a spanning forest of the similar pairs. To
 // stay linear, it compares each with at most 512 earlier ones: the first 256 and the last 256.
@@ -96,7 +97,7 @@ class BucketVerifier {
 // Connected components by large and small stars (Kiveris and others, 2014). Each round is two
 // sorts, which can spill, and the rounds grow with the logarithm of a chain's length. A link leads
 // from a later document to an earlier one.
-inline Duplicates clusters_of(Job& job, Duplicates links) {
+Duplicates clusters_of(Engine& engine, Duplicates links) {
   const auto symmetrize = [](Position later, Position earlier, auto& emit) {
     emit(later, earlier);
     emit(earlier, later);
@@ -112,7 +113,7 @@ inline Duplicates clusters_of(Job& job, Duplicates links) {
     }
   };
   while (true) {
-    Accumulator<std::uint64_t> not_in_star(job.engine(), 0, std::plus{});
+    Accumulator<std::uint64_t> not_in_star(engine, 0, std::plus{});
     // Its later neighbours go to its first neighbour, if that comes before it.
     const auto large_star = [&](Position document, auto& neighbours, auto& emit) {
       Position first = document;
@@ -136,11 +137,11 @@ inline Duplicates clusters_of(Job& job, Duplicates links) {
 // Documents with an equal band form a bucket, whose first document is its leader. Each candidate
 // sends its sketch once to each of its leaders, and the sketches are compared there. So a document
 // that is like no other moves only the hashes of its bands.
-inline Duplicates near_duplicates(Job& job, const Documents& documents, double threshold) {
-  const auto by_band = [](Nothing, const std::pair<Document, Position>& placed, auto& emit) {
-    const std::string& fingerprint = placed.first.fingerprint;
+Duplicates near_duplicates(Engine& engine, const Fingerprints& documents, double threshold) {
+  const auto by_band = [](Nothing, const std::pair<Fingerprint, Position>& placed, auto& emit) {
+    const std::string& fingerprint = placed.first.hashes;
     for (std::size_t at = MinHash::size; at < fingerprint.size(); at += sizeof(std::uint64_t))
-      emit(bytes_at<std::uint64_t>(fingerprint, at), placed.second);
+      emit(load<std::uint64_t>(&fingerprint[at]), placed.second);
   };
   const auto name_leader = [](std::uint64_t, auto& positions, auto& emit) {
     Position first = 0;
@@ -157,23 +158,43 @@ inline Duplicates near_duplicates(Job& job, const Documents& documents, double t
 
   using Candidate = std::pair<Position, std::string>;  // with its sketch
   std::optional<std::pair<Position, Position>> last;
-  const auto send_sketch = [&](Nothing, const Document& document, Position position,
+  const auto send_sketch = [&](Nothing, const Fingerprint& document, Position position,
                                Position leader, auto& emit) {
     if (last != std::pair(position, leader))
-      emit(leader,
-           std::pair(position, std::string_view(document.fingerprint).substr(0, MinHash::size)));
+      emit(leader, std::pair(position, std::string_view(document.hashes).substr(0, MinHash::size)));
     last = {position, leader};
   };
   BucketVerifier verifier(threshold);
   const auto compare = [&](Position, auto& candidates, auto& emit) {
     verifier.start();
     for (const auto& [position, sketch] : candidates)
-      verifier.add(position, bytes_at<MinHash::Sketch>(sketch, 0),
+      verifier.add(position, load<MinHash::Sketch>(sketch.data()),
                    [&](Position later, Position earlier) { emit(later, earlier); });
   };
-  return clusters_of(job, documents.at_positions<Position, Candidate>(leaders, send_sketch)
-                              .group<Position, Candidate>(each_pair)
-                              .reduce<Position, Position>(compare));
+  return clusters_of(engine, documents.at_positions<Position, Candidate>(leaders, send_sketch)
+                                 .group<Position, Candidate>(each_pair)
+                                 .reduce<Position, Position>(compare));
 }
 
-}  // namespace jobs
+}  // namespace
+
+DuplicateFinder::DuplicateFinder(const Deduplication& deduplication)
+    : threshold_(deduplication.near),
+      hasher_(deduplication.ngrams.value_or(5)),
+      bands_(bands_for(threshold_.value_or(1))) {}
+
+// For equal texts, a hash of 128 bits. For near ones, the sketch, and then a hash of each band.
+void DuplicateFinder::append_hashes(std::string_view text, std::string& hashes) {
+  const auto append = [&](const auto& value) { hashes += bytes_of(&value); };
+  if (!threshold_) return append(long_hash(text));
+  const MinHash::Signature& signature = hasher_.sign(text);
+  append(MinHash::sketch_of(signature));
+  for (std::size_t band = 0; band < bands_.count; ++band)
+    append(hash_bytes(bytes_of(&signature[band * bands_.width], bands_.width)) + band);
+}
+
+Duplicates DuplicateFinder::find(Engine& engine, const Fingerprints& documents) const {
+  return threshold_ ? near_duplicates(engine, documents, *threshold_) : exact_duplicates(documents);
+}
+
+}  // namespace rankfold::detail
