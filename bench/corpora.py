@@ -27,6 +27,30 @@ def dedup(bench: Bench) -> None:
                      most=2)
 
 
+def removals(directory: Path) -> object:
+    return (directory / "why.tsv").read_text()
+
+
+def clean(bench: Bench) -> None:
+    """Cleaning 1 GB of JSON Lines that pass all rules"""
+    pages = inputs.pages()
+    rules = bench.rankfold("the rules", "clean", pages, group="rules")
+    counting = bench.rankfold("word count", "wordcount", pages, "--tokens", "words", "--lowercase",
+                              group="words")
+    near = bench.rankfold("dedup --near", "dedup", pages, "--near", 0.8, group="near")
+    steps = ["clean", pages, "--where", "language = 'eng'", "--repeated-lines", 100, "--against",
+             inputs.test_set(), "--dedup", "near", "--shuffle", "--part-bytes", "500M",
+             "--compress", "zstd", "--removed", "why.tsv", "-o", "out/", "--report", "report.json"]
+    whole = Contender("all steps", bench.mpi("rankfold", *steps), removals, "steps")
+    saved = Contender("all steps, with checkpoints",
+                      bench.mpi("rankfold", *steps, "--checkpoint", "saved"), removals, "steps")
+    bench.compare(rules, counting, near, whole, saved)
+    bench.target("MB/s a core under the rules",
+                 pages.stat().st_size / 1e6 / rules.median() / bench.ranks, least=40)
+    bench.target("the rules over a word count", rules.median() / counting.median(), most=5)
+    bench.target("all steps with checkpoints over dedup", saved.median() / near.median(), most=5)
+
+
 def matches(directory: Path) -> object:
     path = directory / "out" if (directory / "out").exists() else directory / "stdout"
     return path.read_text().split()[-1:]

@@ -5,9 +5,11 @@ import itertools
 import json
 import os
 import random
+import re
 import shutil
 import subprocess
 import sys
+from collections import deque
 from collections.abc import Callable
 from pathlib import Path
 from typing import BinaryIO, Optional
@@ -77,6 +79,49 @@ def corpus() -> Path:
             record = {"id": f"doc{number}", "text": "\n".join(chosen)}
             file.write(json.dumps(record).encode() + b"\n")
     return cached("corpus.jsonl", make)
+
+
+def sentences() -> list[str]:
+    """The dictionary's lines of plain words, each made a sentence."""
+    plain = re.compile(r"[A-Za-z][A-Za-z ,;'-]{40,}[a-z]")
+    lines = (" ".join(line.split()).rstrip(".,;") for line in dictionary().decode().split("\n"))
+    return [line[0].upper() + line[1:] + "." for line in lines
+            if plain.fullmatch(line) and len(re.findall("[,;-]", line)) < 2]
+
+
+def pages() -> Path:
+    """1 GB of JSON Lines that pass all quality rules. A paragraph is random sentences. A third of
+    the pages end in one of 300 footers, and a fifth repeat an earlier one, half of those nearly."""
+    def make(file: BinaryIO) -> None:
+        draw, all_sentences = random.Random(2), sentences()
+        footers = draw.choices(all_sentences, k=300)
+        recent: deque[list[str]] = deque(maxlen=50000)
+
+        def paragraph() -> str:
+            return " ".join(draw.choices(all_sentences, k=draw.randrange(2, 9)))
+
+        for number in itertools.count():
+            if file.tell() >= 10**9:
+                break
+            if recent and draw.random() < 0.2:
+                lines = draw.choice(recent) + [paragraph()] * draw.randrange(2)
+            else:
+                lines = [paragraph() for _ in range(draw.randrange(4, 24))]
+                recent.append(lines := lines + [draw.choice(footers)] * (draw.random() < 1 / 3))
+            record = {"id": f"page{number}", "language": "eng", "text": "\n".join(lines)}
+            file.write(json.dumps(record).encode() + b"\n")
+    return cached("pages.jsonl", make)
+
+
+def test_set() -> Path:
+    """50,000 questions of the same words, and every 20,000th of the pages."""
+    def make(file: BinaryIO) -> None:
+        draw, words = random.Random(3), " ".join(sentences()).split()
+        texts = [" ".join(draw.choices(words, k=60)) for _ in range(50000)]
+        with open(pages()) as lines:
+            texts += [json.loads(line)["text"] for line in itertools.islice(lines, 0, None, 20000)]
+        file.writelines(json.dumps({"question": text}).encode() + b"\n" for text in texts)
+    return cached("tests.jsonl", make)
 
 
 def many_keys(times: int = 1) -> Path:
