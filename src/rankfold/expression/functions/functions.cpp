@@ -12,8 +12,8 @@
 
 #include <cmath>
 
+#include "rankfold/base/public/hash.h"
 #include "rankfold/base/public/strings.h"
-#include "rankfold/base/split_mix.h"
 #include "rankfold/columns/nested.h"
 #include "rankfold/columns/text/cell_parser.h"
 #include "rankfold/expression/functions/kernels.h"

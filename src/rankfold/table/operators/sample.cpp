@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-#include "rankfold/base/split_mix.h"
+#include "rankfold/base/public/hash.h"
 #include "rankfold/dataset/public/top_filter.h"
 #include "rankfold/table/operators/positions.h"
 
