@@ -56,6 +56,7 @@ void Pool::reserve(std::size_t bytes) {
     cool_block();
   }
   used_ += bytes;
+  leased_ += bytes;
 }
 
 char* Pool::take_block() {

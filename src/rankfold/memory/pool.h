@@ -45,13 +45,17 @@ class Pool : Immovable {
   std::size_t share(PoolShare part) const { return part.of(capacity_); }
   const Scratch& scratch() const { return scratch_; }
   std::size_t block_bytes() const { return block_bytes_; }
+  std::size_t leased() const { return leased_; }  // what cannot spill
 
  private:
   friend class Lease;
   friend class Spool;
 
   void reserve(std::size_t bytes);
-  void release(std::size_t bytes) { used_ -= bytes; }
+  void release(std::size_t bytes) {
+    used_ -= bytes;
+    leased_ -= bytes;
+  }
   char* take_block();
   void return_block(char* block) { warm_blocks_.push_back(block); }
   void spill_some();
@@ -65,6 +69,7 @@ class Pool : Immovable {
   std::size_t capacity_;
   std::size_t block_bytes_;
   std::size_t used_ = 0;  // leases, and all resident blocks
+  std::size_t leased_ = 0;
   std::vector<Mapping> slabs_;
   std::vector<char*> warm_blocks_;  // free and resident
   std::vector<char*> cold_blocks_;  // free and not resident

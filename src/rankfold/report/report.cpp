@@ -137,6 +137,7 @@ std::string Report::json() const {
   nlohmann::json counters = total_.counters;  // an ordered one searches all its keys for each
   for (const auto& [name, count] : total_.job_counters)
     counters.emplace(name, static_cast<std::int64_t>(count));
+  for (const auto& [name, value] : measures_) counters[name] = value;
   nlohmann::ordered_json report{
       {"job", job_},          {"ranks", comm_.size()},     {"seconds", total_.seconds},
       {"counters", counters}, {"formats", total_.formats}, {"notes", total_.notes}};

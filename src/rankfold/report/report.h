@@ -83,6 +83,7 @@ class Report : Immovable {
 
   // For the summary. The same text from several ranks is shown once.
   void note(std::string text);
+  void set_measure(const std::string& name, double value) { measures_[name] = value; }  // on rank 0
   void set_details(std::string lines) { details_ = std::move(lines); }  // below it, on rank 0
   void used_format(const std::string& name) { own_.formats.insert(name); }
   void used_input(InputNote input) { inputs_.push_back(std::move(input)); }  // on rank 0
@@ -106,6 +107,7 @@ class Report : Immovable {
   Comm& comm_;
   std::string job_;
   std::string details_;
+  std::map<std::string, double> measures_;
   Progress progress_;
   Clock::time_point start_ = Clock::now();
   Timeline timeline_{start_};

@@ -13,6 +13,7 @@
 #include "rankfold/formats/graph/other_formats.h"
 #include "rankfold/formats/parquet/parquet.h"
 #include "rankfold/formats/sniff/cell_kinds.h"
+#include "rankfold/formats/table/row_view.h"
 #include "rankfold/text/public/words.h"
 
 namespace rankfold::detail {
@@ -39,8 +40,8 @@ bool is_null_target(const Row& row) {
 // Turns one shard's delimited rows into edges and vertices.
 class RowsToGraph {
  public:
-  RowsToGraph(ShardReader& shard, const Layout& layout, EdgeSink& sink)
-      : shard_(shard), layout_(layout), sink_(sink) {}
+  RowsToGraph(ShardReader& shard, const Layout& layout, EdgeSink& sink, std::uint64_t& records)
+      : shard_(shard), layout_(layout), sink_(sink), records_(records) {}
 
   [[gnu::always_inline]] void add_edge(Cells cells, std::string_view raw) {
     if (is_lone_vertex(cells)) [[unlikely]]
@@ -48,7 +49,7 @@ class RowsToGraph {
     const auto [from, to] = names_in(cells, raw);
     sink_.add_edge(from, to);
     if (goes_both_ways(cells)) sink_.add_edge(to, from);
-    ++shard_.records;
+    ++records_;
   }
 
   template <class ReadWeight>
@@ -57,14 +58,14 @@ class RowsToGraph {
     const double weight = read_weight();
     const auto [from, to] = names_in(cells, raw);
     detail::add_weighted_edge(sink_, from, to, weight, goes_both_ways(cells));
-    ++shard_.records;
+    ++records_;
   }
 
   void add_vertex(std::string_view name, std::string_view raw) {
     check_printable(raw);
     if (name.empty()) throw BadRecord("the row does not start with a name: " + excerpt(raw));
     sink_.add_vertex(as_name(name));
-    ++shard_.records;
+    ++records_;
   }
 
   void add_list(Cells cells, std::string_view raw) {
@@ -155,10 +156,31 @@ class RowsToGraph {
   const Layout& layout_;
   const GraphLayout graph_ = layout_.of<GraphLayout>();
   EdgeSink& sink_;
+  std::uint64_t& records_;
   std::size_t from_ = layout_.columns.front();
   std::size_t to_ = layout_.columns[std::min<std::size_t>(1, layout_.columns.size() - 1)];
   std::uint64_t printable_to_ = 0;
 };
+
+// Of JSON or Parquet.
+void add_record(const TableRequest& request, const Row& row, EdgeSink& sink) {
+  const auto name = [&](std::size_t field) {
+    const auto [type, text] = row.cell(field);
+    return type == CellType::text ? text : without_zero_fraction(text);
+  };
+  if (request.shape == Shape::edges && row.text(1).empty() && !row.text(0).empty() &&
+      !request.fields[0].usual_name.empty() && is_null_target(row))
+    return sink.add_vertex(name(0));
+  if (row.text(0).empty() || (request.shape == Shape::edges && row.text(1).empty())) {
+    throw BadRecord((request.shape == Shape::edges
+                         ? "an edge needs two names, from the fields of --source and --target"
+                         : "a vertex needs an id") +
+                    (row.raw().empty() ? "" : ": " + excerpt(row.raw())));
+  }
+  if (request.fields.size() > weight_field)
+    return add_weighted_edge(sink, name(0), name(1), weight_in(row), false);
+  request.shape == Shape::edges ? sink.add_edge(name(0), name(1)) : sink.add_vertex(name(0));
+}
 
 class GraphTable final : public Format<EdgeSink&> {
  public:
@@ -193,10 +215,12 @@ class GraphTable final : public Format<EdgeSink&> {
   }
 
   void read(ShardReader& shard, const Layout& layout, RowState state, EdgeSink& sink) override {
-    if (!table_.is_delimited(layout)) return read_records(shard, layout, state, sink);
+    if (!table_.is_delimited(layout))
+      return table_.read_rows(shard, layout, state,
+                              [&](const Row& row) { add_record(table_.request, row, sink); });
     if (shape_ != Shape::vertices) shard.format = shape_ == Shape::edges ? "edges" : "adjacency";
     TableRows rows(table_.request, layout, shard);
-    RowsToGraph graph(shard, rows.layout(), sink);
+    RowsToGraph graph(shard, rows.layout(), sink, shard.records);
     if (has_weights_ && layout.columns.size() == weight_field) {
       rows.read(state, [&, &name = table_.request.fields[weight_field].name](Cells cells,
                                                                              std::string_view raw) {
@@ -228,26 +252,6 @@ class GraphTable final : public Format<EdgeSink&> {
   }
 
  private:
-  void read_records(ShardReader& shard, const Layout& layout, RowState state, EdgeSink& sink) {
-    table_.read_rows(shard, layout, state, [&](const Row& row) {
-      const auto name = [&](std::size_t field) {
-        const auto [type, text] = row.cell(field);
-        return type == CellType::text ? text : without_zero_fraction(text);
-      };
-      if (shape_ == Shape::edges && row.text(1).empty() && !row.text(0).empty() &&
-          !table_.request.fields[0].usual_name.empty() && is_null_target(row))
-        return sink.add_vertex(name(0));
-      if (row.text(0).empty() || (shape_ == Shape::edges && row.text(1).empty())) {
-        throw BadRecord((shape_ == Shape::edges
-                             ? "an edge needs two names, from the fields of --source and --target"
-                             : "a vertex needs an id") +
-                        (row.raw().empty() ? "" : ": " + excerpt(row.raw())));
-      }
-      if (has_weights_) return add_weighted_edge(sink, name(0), name(1), weight_in(row), false);
-      shape_ == Shape::edges ? sink.add_edge(name(0), name(1)) : sink.add_vertex(name(0));
-    });
-  }
-
   TableReader& table_;
   Shape shape_;
   bool has_weights_ = table_.request.fields.size() > weight_field;
@@ -292,6 +296,33 @@ void add_weighted_edge(EdgeSink& sink, std::string_view from, std::string_view t
 
 std::unique_ptr<Format<EdgeSink&>> graph_table_format(TableReader& table) {
   return std::make_unique<GraphTable>(table);
+}
+
+std::function<void(const Row&)> edges_of_rows(const TableRequest& request, EdgeSink& sink) {
+  struct OpenShardOfEdges {
+    std::pair<std::string, std::uint64_t> place;
+    const ShardReader* shard = nullptr;
+    Layout layout;
+    std::optional<RowsToGraph> graph;
+    std::uint64_t records = 0;  // which the scan has counted
+  };
+  return [&request, &sink, open = std::make_shared<OpenShardOfEdges>()](const Row& row) {
+    SourceBatch& batch = *RowView::of(row).source();
+    if (batch.kind != TableKind::delimited) return add_record(request, row, sink);
+    ShardReader& shard = batch.shard;
+    if (open->shard != &shard || open->place.second != shard.begin() ||
+        open->place.first != shard.name()) {
+      open->place = {shard.name(), shard.begin()};
+      open->shard = &shard;
+      open->layout = batch.layout;
+      open->layout.columns = {batch.source(0).column, batch.source(1).column};
+      open->layout.of<GraphLayout>().is_symmetric = is_declared_symmetric(shard);
+      open->graph.emplace(shard, open->layout, sink, open->records);
+    }
+    request.fields.size() > weight_field
+        ? open->graph->add_weighted_edge(row.all(), row.raw(), [&] { return weight_in(row); })
+        : open->graph->add_edge(row.all(), row.raw());
+  };
 }
 
 }  // namespace rankfold::detail

@@ -33,4 +33,7 @@ void add_weighted_edge(EdgeSink& sink, std::string_view from, std::string_view t
 // The reader's shape says what a row is.
 std::unique_ptr<Format<EdgeSink&>> graph_table_format(TableReader& table);
 
+// The same for rows of edges that come straight from a scan for this request.
+std::function<void(const Row&)> edges_of_rows(const TableRequest& request, EdgeSink& sink);
+
 }  // namespace rankfold::detail

@@ -33,6 +33,7 @@ class RowView : Immovable {
   std::string_view line_of(std::size_t row) const;
   bool found_by_name() const { return source_ != nullptr && source_->found_by_name(); }
   std::string id_of(const Row& row) const;
+  SourceBatch* source() const { return source_; }  // null once the rows have been stored
 
   static const RowView& of(const Row& row) { return *row.view_; }
 

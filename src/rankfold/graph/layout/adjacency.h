@@ -76,6 +76,22 @@ struct Adjacency {
       }
     });
   }
+  // Calls `visit(vertex, source, weight)`, with 1 if the kind is none.
+  template <class Visit>
+  void for_each_edge(EdgeWeights kind, Visit visit) const {
+    if (kind == EdgeWeights::none)
+      return for_each_edge(
+          [&](std::size_t vertex, VertexId source) { visit(vertex, source, 1.0); });
+    constexpr std::uint64_t at_once = 4096;
+    const NextWeights next_weights = weights(kind)();
+    std::vector<double> some(at_once);
+    std::uint64_t edge = 0;
+    for_each_edge([&](std::size_t vertex, VertexId source) {
+      if (edge % at_once == 0)
+        next_weights(std::span(some).first(std::min(at_once, edges() - edge)));
+      visit(vertex, source, some[edge++ % at_once]);
+    });
+  }
   std::uint64_t edges() const {
     return edge_ends.size() == 0 ? 0 : edge_ends[edge_ends.size() - 1];
   }

@@ -15,8 +15,8 @@ IdList::IdList(Engine& engine, std::uint64_t total, std::uint64_t edges,
     list_by_table(engine, total, scan, check);
     return;
   }
-  list_by_sorting(engine, std::min(edges, (engine.pool.share(shares::graph) - held) / 20), scan,
-                  check);
+  const std::uint64_t room = engine.pool.share(shares::graph);
+  list_by_sorting(engine, std::min(edges, (room - std::min(held, room)) / 20), scan, check);
   narrow<std::int32_t>(ids_.size());
   shift_ = static_cast<int>(std::bit_width(total / (ids_.size() / 2 + 1)));
   starts_ = Array<std::uint32_t>(engine.pool, (total >> shift_) + 2);

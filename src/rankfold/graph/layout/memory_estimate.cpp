@@ -21,7 +21,9 @@ std::uint64_t budget_for(Engine& engine, const GraphNeeds& needs, MemoryEstimate
   if (views.out_edges) add(32, edge, 16 + std::max<std::uint64_t>(8, needs.state_bytes));
   if (views.neighbours) add(0, 4, 24);
   if (views.triangles) add(20, 12, 64);
-  const PoolShare share = views.out_edges || views.triangles || needs.has_weights()
+  const bool has_lists = views.lists != EdgeViews::Kind::none;
+  if (has_lists) add(32, edge + needs.bytes_per_edge, 24 + needs.bytes_per_vertex / 2);
+  const PoolShare share = views.out_edges || views.triangles || has_lists || needs.has_weights()
                               ? shares::graph_beside_shuffle
                               : shares::graph;
   return engine.comm.max(shares::pool.whole_for(share.whole_for(bytes)));
@@ -53,7 +55,8 @@ MemoryEstimate largest_memory(const Ownership& vertices, std::uint64_t edges, st
 
 MemoryEstimate expected_memory(const Ownership& vertices, std::uint64_t edges, std::size_t ranks,
                                const GraphNeeds& needs) {
-  return largest_memory(vertices, needs.views.neighbours ? 2 * edges : edges, ranks);
+  const bool doubles = needs.views.neighbours || needs.views.lists != EdgeViews::Kind::none;
+  return largest_memory(vertices, doubles ? 2 * edges : edges, ranks);
 }
 
 void require_fit(Engine& engine, const GraphNeeds& needs, MemoryEstimate least,

@@ -9,8 +9,9 @@ struct GraphNeeds {
   EdgeViews views;
   std::size_t bytes_per_vertex = 0;  // of the program
   std::size_t state_bytes = 0;
-  bool is_weighted = false;  // the input is
-  bool is_stored = false;    // so it keeps both kinds of weights, if it has any
+  bool is_weighted = false;        // the input is
+  bool is_stored = false;          // so it keeps both kinds of weights, if it has any
+  std::size_t bytes_per_edge = 0;  // of the program
 
   EdgeWeights weights() const { return is_weighted ? views.weights : EdgeWeights::none; }
   bool has_weights() const { return weights() != EdgeWeights::none; }

@@ -98,7 +98,7 @@ Adjacency build_adjacency(Engine& engine, EdgeCollector& collected, const GraphN
   // Other views divide the vertices afresh.
   if (!needs.views.ignore_direction()) {
     require_fit(engine, needs, {graph.vertices.count(), 0, 0},
-                largest_memory(graph.vertices, edges + edges / 32, engine.comm.ranks()));
+                expected_memory(graph.vertices, edges + edges / 32, engine.comm.ranks(), needs));
   }
 
   phase.emplace(engine.report, "sort edges");

@@ -13,6 +13,7 @@
 #include "rankfold/formats/graph/matrix_market.h"
 #include "rankfold/graph/file/graph_file.h"
 #include "rankfold/graph/load/build.h"
+#include "rankfold/graph/load/filtered_edges.h"
 #include "rankfold/graph/load/listed_vertices.h"
 #include "rankfold/graph/load/wiki_links.h"
 #include "rankfold/input/conclude.h"
@@ -137,7 +138,9 @@ void read_edges(Engine& engine, Input& input, const GraphFormat& format, WikiLin
         });
         const Shape shape =
             format.kind == GraphFormat::Kind::adjacency ? Shape::adjacency : Shape::edges;
-        read_text_graph(engine, input, format, shape, wiki, collected, observer);
+        format.where.empty()
+            ? read_text_graph(engine, input, format, shape, wiki, collected, observer)
+            : read_filtered_edges(engine, input, format, collected, observer);
         return StageResult{std::move(moved)};
       });
   Observer no_observer;
@@ -164,8 +167,9 @@ bool is_ready_graph(const GraphInputs& inputs, const GraphFormat& format) {
   if (inputs.edges == nullptr) return false;
   const Input::Facts& facts = inputs.edges->facts();
   if (facts.files != 1 || !is_hdf5(facts.first_bytes)) return false;
-  if (!format.source.empty())
-    throw UsageError(facts.first.path + " is a finished graph, without columns for --source");
+  if (!format.source.empty() || !format.where.empty())
+    throw UsageError(facts.first.path + " is a finished graph, without columns for " +
+                     (format.where.empty() ? "--source" : "--where"));
   if (format.undirected || format.keep_missing_links || inputs.vertices != nullptr ||
       inputs.redirects != nullptr) {
     throw UsageError(facts.first.path +

@@ -18,7 +18,9 @@ Graph::Graph(Engine& engine, Adjacency adjacency, const GraphNeeds& needs)
       names_(std::move(adjacency.names)) {
   const Phase phase(engine.report, "arrange edges");
   const EdgeViews& views = needs.views;
-  if (!views.tiles && !views.out_edges && !views.neighbours) {
+  if (views.lists != EdgeViews::Kind::none) {
+    local_.emplace(engine, adjacency, needs);
+  } else if (!views.tiles && !views.out_edges && !views.neighbours) {
     // A hub's edges only pass through. Of all edges, triangles keep at least a quarter.
     const std::uint64_t mean = engine.comm.sum(adjacency.edges()) / engine.comm.ranks();
     require_fit(engine, needs, {size(), mean / 4, 0},
@@ -46,6 +48,11 @@ void Graph::require_view(bool is_there, const char* call, const char* view) {
   if (is_there) return;
   throw Error(fmt::format(
       "{} needs `static constexpr EdgeViews views{{.{} = true}};` in the program", call, view));
+}
+
+LocalGraph& Graph::local() {
+  if (local_) return *local_;
+  throw Error("local() needs `.lists` in the program's `views`");
 }
 
 void Graph::require_weights() const {

@@ -11,6 +11,7 @@
 #include "rankfold/graph/layout/tiles.h"
 #include "rankfold/graph/public/frontier.h"
 #include "rankfold/graph/public/islands.h"
+#include "rankfold/graph/public/local_graph.h"
 #include "rankfold/graph/public/pointers.h"
 #include "rankfold/graph/public/triangles.h"
 #include "rankfold/memory/public/array.h"
@@ -38,6 +39,9 @@ class Graph : Immovable {
   Array<T> array() const {
     return {engine_.pool, size()};
   }
+
+  Comm& comm() const { return engine_.comm; }
+  LocalGraph& local();  // with the same vertices
 
   // Everything below is collective.
 
@@ -180,6 +184,7 @@ class Graph : Immovable {
   detail::GhostVertices neighbours_;  // of the tiles
   std::optional<detail::OutEdges> out_edges_;
   std::optional<detail::NeighbourLists> neighbour_lists_;
+  std::optional<LocalGraph> local_;
   detail::Adjacency for_triangles_;
   std::vector<double> terms_ = std::vector<double>(32 * kib);
 };

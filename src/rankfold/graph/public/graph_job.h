@@ -10,7 +10,8 @@ namespace rankfold {
 // A graph algorithm. Its constructor takes the Graph and then its own arguments. Whatever must last
 // from one step to the next belongs in the state, which is all that a checkpoint holds: a number,
 // or a plain struct, pair or array of them. step() returns the change, which must be equal on all
-// ranks, as Graph::sum is. Its `views` are the tiles, unless it names others.
+// ranks, as Graph::sum is. Its `views` are the tiles, unless it names others. It may also have
+// `bytes_per_edge`, and `finish(job, state)`, which is called at the end of every run.
 template <class P>
 concept VertexProgram = detail::PlainState<typename P::State> &&
     requires(P program, const Array<typename P::State>& state) {

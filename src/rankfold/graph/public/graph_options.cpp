@@ -33,6 +33,10 @@ void GraphSource::declare(Options& options) {
            "The column that an edge leaves: a name, or a number from 1")
       .yields = true;
   options.add("--target F", format.target, "The column that it reaches").yields = true;
+  options
+      .add("--where CONDITION", format.where,
+           "Only the edges whose rows meet it, as in \"year >= 2020\"")
+      .yields = true;
   detail::declare_layout(options, format.table);
   options.flag("--undirected", format.undirected, "Add each edge's reverse");
   options.add("--vertices FILE", vertices, "Add the vertices listed here, even without edges");

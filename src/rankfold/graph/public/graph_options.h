@@ -24,6 +24,7 @@ struct GraphFormat {
   bool keep_missing_links = false;
   std::string weight = {};        // its column, if the edges have any
   std::string vertex_field = {};  // the column of --vertices
+  std::string where = {};         // a condition on the rows of edges
 };
 
 // Where a job's graph comes from.

@@ -9,7 +9,7 @@ using namespace detail;
 
 // Each id is asked for once, however many point at it, so that a popular vertex floods no rank.
 Pointers::Pointers(Engine& engine, const Ownership& vertices, const Array<VertexId>& ids)
-    : places_(engine.pool, ids.size()) {
+    : vertices_(vertices.count()), places_(engine.pool, ids.size()) {
   Array<VertexId> different;
   {
     // Most point where another just did, and need no place in the sort.

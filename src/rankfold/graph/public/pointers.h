@@ -5,7 +5,7 @@
 
 namespace rankfold {
 
-// One vertex id for each of this rank's vertices, anywhere in the graph. All is collective.
+// Ids of vertices anywhere in the graph, mostly one for each of this rank's. All is collective.
 class Pointers {
  public:
   Pointers(detail::Engine& engine, const detail::Ownership& vertices, const Array<VertexId>& ids);
@@ -13,7 +13,7 @@ class Pointers {
   // out[v] = values[ids[v]]
   template <VertexValue T>
   void gather(const Array<T>& values, const Array<T>& out) {
-    detail::require(values.size() == places_.size() && out.size() == places_.size(),
+    detail::require(values.size() >= vertices_ && out.size() >= places_.size(),
                     "both arrays come from array()");
     const T* fetched = ghosts_.fetch(values.data());
     for (std::size_t v = 0; v < places_.size(); ++v) out[v] = fetched[places_[v]];
@@ -30,6 +30,7 @@ class Pointers {
   }
 
  private:
+  std::size_t vertices_;
   Array<std::uint32_t> places_;
   detail::GhostVertices ghosts_;
 };

@@ -102,6 +102,7 @@ RunIdentity identify(Comm& comm, const JobState& job, const GraphFormat& format,
   if (!has_defaults) run.key += fmt::format(" columns={:016x}", hash_bytes(columns));
   run.describe("--weight", format.weight.empty() ? "not given" : excerpt(format.weight));
   if (!format.weight.empty()) run.key += fmt::format(" weight={:016x}", hash_bytes(format.weight));
+  if (!format.where.empty()) run.key += fmt::format(" where={:016x}", hash_bytes(format.where));
   if (inputs.dataset != nullptr) {
     EdgeHasher edges;
     inputs.dataset->give(edges, !format.weight.empty());

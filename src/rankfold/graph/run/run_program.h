@@ -14,9 +14,13 @@ constexpr EdgeViews views_of(EdgeViews usual) {
                   { Program::views } -> std::same_as<const EdgeViews&>;
                 }) {
     constexpr EdgeViews views = Program::views;
-    static_assert(!views.ignore_direction() ||
+    static_assert(!(views.neighbours || views.triangles) ||
                       !(views.tiles || views.out_edges || views.weights != EdgeWeights::none),
                   "neighbours and triangles cannot be had beside tiles, out-edges or weights");
+    static_assert(views.lists == EdgeViews::Kind::none ||
+                      !(views.tiles || views.out_edges || views.neighbours || views.triangles ||
+                        (views.weights != EdgeWeights::none && !views.ignore_direction())),
+                  "lists cannot be had beside other views, and only undirected ones have weights");
     return views;
   } else {
     return usual;
@@ -29,6 +33,8 @@ constexpr GraphNeeds needs_of(EdgeViews usual) {
   GraphNeeds needs{views_of<Program>(usual), state_bytes, state_bytes};
   if constexpr (requires { Program::bytes_per_vertex; })
     needs.bytes_per_vertex = Program::bytes_per_vertex;
+  if constexpr (requires { Program::bytes_per_edge; })
+    needs.bytes_per_edge = Program::bytes_per_edge;
   return needs;
 }
 
@@ -71,6 +77,7 @@ Dataset<std::string, typename Program::State> run_program(Job& job, const Supers
   {
     Program program(graph, arguments...);
     run(program, *driver, state);
+    if constexpr (requires { program.finish(job, state); }) program.finish(job, state);
   }
   auto named = std::make_unique<LocalPairs>(job.engine());
   const State* next = state.data();

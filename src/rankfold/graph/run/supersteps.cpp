@@ -34,7 +34,7 @@ Supersteps::Supersteps(Engine& engine, const GraphInputs& inputs, const GraphFor
   if (options_.needs.views.ignore_direction()) {
     const Phase reversing(engine.report, "reverse edges");
     adjacency->is_symmetric = format.undirected;
-    adjacency = symmetrize(engine, std::move(*adjacency));
+    adjacency = symmetrize(engine, std::move(*adjacency), options_.needs);
   }
   graph_.emplace(engine, std::move(*adjacency), options_.needs);
 }

@@ -54,6 +54,10 @@ void Job::report(const std::string& name, std::uint64_t value) {
   if (comm().is_root()) state_.report.counter(name) = value;
 }
 
+void Job::report_measure(const std::string& name, double value) {
+  state_.report.set_measure(name, value);
+}
+
 void Job::note(std::string text) { state_.report.note(std::move(text)); }
 
 void detail::run_body(Comm& comm, const Settings& settings, FunctionRef<void(Job&)> body) {

@@ -133,9 +133,10 @@ class Job : Immovable {
 
   // This rank's part of a count that the summary and the report show. The reference stays valid.
   std::uint64_t& counter(const std::string& name);
-  std::uint64_t total(const std::string& name);               // collective
-  void report(const std::string& name, std::uint64_t value);  // rank 0's, for the report alone
-  void note(std::string text);                                // for the summary
+  std::uint64_t total(const std::string& name);                // collective
+  void report(const std::string& name, std::uint64_t value);   // rank 0's, for the report alone
+  void report_measure(const std::string& name, double value);  // the same for a fraction
+  void note(std::string text);                                 // for the summary
 
  private:
   void read_slice(Input& input, const ArraySlice& slice, detail::Element element,

@@ -1,0 +1,52 @@
+#pragma once
+
+#include "rankfold/graph/layout/bits.h"
+#include "rankfold/memory/public/array.h"
+
+namespace rankfold {
+
+// Places that wait for LocalGraph::work_off(), each at most once at a time.
+class Worklist : Immovable {
+ public:
+  // Depth first suits a plain search, since it stays in the cache and soon reaches other ranks.
+  enum class Kind { first_in_first_out, last_in_first_out };
+
+  Worklist(detail::Pool& pool, std::size_t vertices, std::size_t places, Kind kind)
+      : vertices_(vertices),
+        is_stack_(kind == Kind::last_in_first_out),
+        is_waiting_(pool, places / 64 + 1),
+        own_(pool, vertices + 1),
+        ghosts_(pool, places - vertices) {}
+
+  void add(std::size_t place) {
+    const auto number = static_cast<std::uint32_t>(place);
+    if (detail::set_bit(is_waiting_.data(), number)) return;
+    if (place >= vertices_) return void(ghosts_[ghost_count_++] = number);
+    own_[end_] = number;
+    end_ = end_ == vertices_ ? 0 : end_ + 1;
+  }
+
+ private:
+  friend class LocalGraph;
+
+  bool has_own() const { return begin_ != end_; }
+  std::uint32_t take_own() {
+    if (is_stack_) return taken(own_[--end_]);
+    return taken(own_[std::exchange(begin_, begin_ == vertices_ ? 0 : begin_ + 1)]);
+  }
+  std::uint32_t taken(std::uint32_t place) {
+    is_waiting_[place / 64] &= ~(std::uint64_t{1} << place % 64);
+    return place;
+  }
+
+  std::size_t vertices_;
+  bool is_stack_;
+  Array<std::uint64_t> is_waiting_;
+  Array<std::uint32_t> own_;  // a ring
+  Array<std::uint32_t> ghosts_;
+  std::size_t begin_ = 0;
+  std::size_t end_ = 0;
+  std::size_t ghost_count_ = 0;
+};
+
+}  // namespace rankfold
