@@ -9,7 +9,8 @@ std::vector<rankfold::Command> jobs::all() {
                authors()});
   add("Table", {sql(), group(), filter(), sort(), join(), distinct(), sample(), count(),
                 histogram(), topk(), traffic(), dot(), extract(), describe()});
-  add("Graph", {pagerank(), paths(), components(), communities(), triangles(), degrees(), graph()});
+  add("Graph", {pagerank(), paths(), components(), communities(), cores(), betweenness(),
+                triangles(), degrees(), graph()});
   add("Hadoop", {streaming_command()});
   commands.push_back(python_command());
   return commands;

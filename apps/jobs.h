@@ -37,6 +37,8 @@ Command paths();
 Command degrees();
 Command triangles();
 Command communities();
+Command cores();
+Command betweenness();
 
 std::vector<Command> all();  // in the order of --help
 

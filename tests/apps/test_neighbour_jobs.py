@@ -51,7 +51,7 @@ def test_communities_agree_with_counting_labels(undirected, rounds):
         for vertex, counts in seen.items():
             labels[vertex] = min(counts, key=lambda label: (-counts[label], int(label)))
     options = ["--iterations", rounds] * (rounds != 10)
-    assert same_output("communities", *words, *options) == table(labels.items())
+    assert same_output("communities", *words, "--method", "labels", *options) == table(labels.items())
 
 
 def test_among_tied_labels_the_shorter_name_wins():
@@ -102,4 +102,5 @@ def test_a_large_graph_is_refused_with_advice_that_works(job):
 
 def test_more_ranks_are_not_advised_for_one_hub():
     write("in", "".join(f"{n} 0\n" for n in range(800_000)))
-    assert "More ranks cannot help" in failure("communities", "in", "--memory", "25M", ranks=5)
+    assert "More ranks cannot help" in failure("communities", "in", "--method", "labels",
+                                               "--memory", "25M", ranks=5)

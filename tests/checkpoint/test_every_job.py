@@ -46,6 +46,8 @@ JOBS = {
     "graph": "graph edges --undirected",
     "pagerank": "pagerank edges --iterations 2",
     "components": "components edges",
+    "components of some edges": 'components roads --strong --where "3">50',
+    "communities": "communities edges",
     "paths": "paths roads --from 1 --weight 3",
     "triangles": "triangles edges",
     "examples/kmeans": "points.h5 -k 3 --rounds 3",
@@ -115,7 +117,7 @@ def assert_as_if_unbroken(name):
     varying = ["pairs_emitted"] * (name in ("stripes", "topk"))
     assert totals("report", varying) == totals("whole report", varying)
     left = {path.name.split("-")[0] for path in Path("saved").iterdir()}
-    has_steps = name in ("pagerank", "components", "paths", "triangles")
+    has_steps = name.split()[0] in ("pagerank", "components", "communities", "paths", "triangles")
     assert left == ({"graph.h5", "state"} if has_steps else set())
 
 

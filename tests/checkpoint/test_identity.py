@@ -22,7 +22,8 @@ JOBS = {
     "extract": f"{TABLE} --fields k,v", "pagerank": f"{EDGES} --iterations 4",
     "clean": f"{TEXT} --rules none --dedup near --shuffle",
     "paths": f"{EDGES} --from 1", "graph": EDGES, "sql": "-f query",
-    **dict.fromkeys(["components", "communities", "triangles", "degrees"], "edges.csv")}
+    **dict.fromkeys(["components", "communities", "cores", "betweenness", "triangles", "degrees"],
+                    "edges.csv")}
 # By an option's name, or else by that of its value.
 VALUES = {"N": "3", "X": "0.01", "T": "0.9", "D": "0.5", "W": "2", "F": "2", "FILE": "list",
           "SIZE": "30M", "NAME": "2", "F,...": "2", "--encoding": "latin1", "--where": "w > 2",

@@ -139,6 +139,8 @@ def contents(path):
 
 @pytest.mark.parametrize("job", [
     ["paths", "--from", 1], ["paths", "--from", 1, "--weight", 3], ["communities"],
+    ["communities", "--weight", 3], ["communities", "--method", "labels"], ["cores"],
+    ["components", "--strong"], ["betweenness"], ["paths", "--from", 1, "--to", 2],
     ["pagerank", "--weight", 3, "--personalize", "1,2", "--iterations", 9]])
 def test_every_state_is_the_same_on_any_ranks_and_resumes(job):
     write("in", table(skewed_edges(7, 5000, 12000)))
