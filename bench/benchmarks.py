@@ -13,7 +13,7 @@ from pathlib import Path
 import inputs
 from bench import MISSING, PEERS, Bench, spark_tools
 from corpora import clean, dedup, search
-from graphs import graphs, pagerank
+from graphs import graphs, kernels_planted, kernels_rmat, kernels_roads, pagerank
 from harness import Contender, digest, kill_with_descendants
 from orders import orders, orders_parquet
 from queries import sql, sql_parquet
@@ -244,7 +244,8 @@ def share_read_again(bench: Bench) -> float:
 
 BENCHMARKS: dict[str, Callable[[Bench], None]] = {
     one.__name__: one for one in (
-        wordcount, keys, json_count, tiny, memory, pagerank, graphs, streaming, analysis, search,
+        wordcount, keys, json_count, tiny, memory, pagerank, graphs, kernels_rmat, kernels_planted,
+        kernels_roads, streaming, analysis, search,
         dedup, clean, tdm, histogram, traffic, kmeans, slow_rank, packed, checkpoints, group, sort,
         join, tables_scale, orders, orders_parquet, parquet, s3, sql, sql_parquet, tpch,
         tpch_parquet, tpch_memory, python_words, python_batches, python_results)}

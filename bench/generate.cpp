@@ -33,9 +33,7 @@ class Generator {
   // R-MAT with parameters 0.57, 0.19 and 0.19, and shuffled ids.
   template <bool with_weights>
   void rmat(std::uint64_t scale, std::uint64_t edges_per_vertex) {
-    std::vector<std::uint32_t> ids(std::size_t{1} << scale);
-    std::iota(ids.begin(), ids.end(), 0);
-    for (std::size_t i = ids.size(); i > 1; --i) std::swap(ids[i - 1], ids[below(i)]);
+    const std::vector<std::uint32_t> ids = shuffled_ids(scale);
     for (std::uint64_t edge = 0; edge < ids.size() * edges_per_vertex; ++edge) {
       std::size_t from = 0;
       std::size_t to = 0;
@@ -52,6 +50,30 @@ class Generator {
               1 + ((mixed ^ mixed >> 32) * 0xd6e8feb86659fd93 >> 32) % 255);
       } else {
         print("{} {}\n", ids[from], ids[to]);
+      }
+    }
+  }
+
+  // Communities of 20 to 2,000 vertices, in which seven in ten of a vertex's edges stay.
+  void planted(std::uint64_t scale, std::uint64_t edges_per_vertex) {
+    const std::vector<std::uint32_t> ids = shuffled_ids(scale);
+    for (std::size_t first = 0, size = 0; first < ids.size(); first += size) {
+      size = std::min<std::size_t>(20 + below(45) * below(45), ids.size() - first);
+      for (std::uint64_t edge = 0; edge < size * edges_per_vertex; ++edge) {
+        const std::size_t from = first + below(size);
+        print("{} {}\n", ids[from], ids[below(10) < 7 ? first + below(size) : below(ids.size())]);
+      }
+    }
+  }
+
+  // A grid, numbered by rows, with so many in 100 of its streets. One in ten goes one way.
+  void roads(std::uint64_t side, std::uint64_t percent) {
+    for (std::uint64_t from = 0; from < side * side; ++from) {
+      for (const std::uint64_t to : {from % side + 1 < side ? from + 1 : from, from + side}) {
+        if (to == from || to >= side * side || below(100) >= percent) continue;
+        const std::uint64_t draw = below(20);
+        if (draw != 0) print("{} {}\n", from, to);
+        if (draw != 1) print("{} {}\n", to, from);
       }
     }
   }
@@ -198,6 +220,13 @@ class Generator {
     if (text_.size() > 1 << 20) flush();
   }
 
+  std::vector<std::uint32_t> shuffled_ids(std::uint64_t scale) {
+    std::vector<std::uint32_t> ids(std::size_t{1} << scale);
+    std::iota(ids.begin(), ids.end(), 0);
+    for (std::size_t i = ids.size(); i > 1; --i) std::swap(ids[i - 1], ids[below(i)]);
+    return ids;
+  }
+
   std::mt19937_64 random_{1};
   fmt::memory_buffer text_;
 };
@@ -210,6 +239,7 @@ int main(int argc, char** argv) {
   for (const auto& [name, make] :
        {Kind{"words", &Generator::words}, Kind{"rmat", &Generator::rmat<false>},
         Kind{"weighted", &Generator::rmat<true>}, Kind{"citations", &Generator::citations},
+        Kind{"planted", &Generator::planted}, Kind{"roads", &Generator::roads},
         Kind{"log", &Generator::log}, Kind{"groups", &Generator::groups},
         Kind{"requests", &Generator::requests}, Kind{"keyed", &Generator::keyed},
         Kind{"orders", &Generator::orders}, Kind{"customers", &Generator::customers},
@@ -219,8 +249,8 @@ int main(int argc, char** argv) {
     return generator.flush() ? 0 : 1;
   }
   std::fputs(
-      "usage: generate words COUNT DISTINCT | rmat|weighted SCALE DEGREE | citations ROWS PATENTS "
-      "| "
+      "usage: generate words COUNT DISTINCT | rmat|weighted|planted SCALE DEGREE | "
+      "roads SIDE PERCENT | citations ROWS PATENTS | "
       "log ROWS DAYS | groups ROWS MANY | keyed ROWS STRIDE | orders ROWS CUSTOMERS | "
       "customers ROWS COUNTRIES | readings ROWS STATIONS | requests ROWS CLIENTS\n",
       stderr);

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import inputs
-from bench import PEERS, Bench, fast_peers
+from bench import MISSING, PEERS, Bench, fast_peers
 from harness import Contender
 
 
@@ -78,7 +78,8 @@ def graphs(bench: Bench) -> None:
         "degrees": (["degrees", edges], in_any_order),
         "triangles": (["triangles", small, "--undirected"], clustering),
         # NetworKit's labels move in another order, and so end elsewhere.
-        "communities": (["communities", edges, "--undirected"], lambda _: None)}
+        "communities": (["communities", edges, "--undirected", "--method", "labels"],
+                        lambda _: None)}
     ranking = ["--iterations", 20, "--top", 10]
     unit = bench.rankfold("pagerank", "pagerank", edges, *ranking)
     by_weight = bench.rankfold("weighted pagerank", "pagerank", weighted, "--weight", 3, *ranking,
@@ -105,3 +106,51 @@ def graphs(bench: Bench) -> None:
         bench.faster(ours[name], peer, 5)
     if bench.slow:
         bench.faster(ours["triangles"], peers["triangles"], 1.5, "supersteps")
+
+
+def count_of_rows(directory: Path) -> object:
+    return sum(1 for _ in rows_of(directory))
+
+
+def compare_kernels(bench: Bench, edges: Path) -> None:
+    samples = 32
+    jobs: dict[str, tuple[list[object], Callable[[Path], object]]] = {
+        "leiden": (["communities"], count_of_rows), "cores": (["cores"], in_any_order),
+        "strong": (["components", "--strong"], sizes_of_groups),
+        "betweenness": (["betweenness", "--samples", samples], count_of_rows)}
+    tools = inputs.conda("graph-peers", "python-igraph", "leidenalg", "networkit") or MISSING
+    ours, peers = {}, {}
+    for job, (words, result) in jobs.items():
+        ours[job] = bench.rankfold(job, *words, edges, group=job)
+        ours[job].result = result
+        peers[job] = [
+            Contender(f"{peer}'s {job}",
+                      [tools / "python", PEERS / "graph_kernels.py", peer, job, edges, samples],
+                      result, job, once=True, environment={"OMP_NUM_THREADS": str(bench.ranks)})
+            for peer in ("NetworKit", "leidenalg" if job == "leiden" else "igraph")
+            if peer != "leidenalg" or bench.slow]
+    bench.compare(*ours.values(), *(peer for of_job in peers.values() for peer in of_job))
+    for one in bench.compared:
+        quality = f", modularity {one.median('modularity'):.4f}" if one.group == "leiden" else ""
+        print(f"  {one.name:<34} {one.median('supersteps'):7.3f} s without loading{quality}")
+    for job, of_job in peers.items():
+        for peer in of_job:
+            bench.faster(ours[job], peer, 10 if "leidenalg" in peer.name else 2, "supersteps")
+    if (rival := peers["leiden"][0]).figures:
+        bench.target("modularity over NetworKit's",
+                     ours["leiden"].median("modularity") / rival.median("modularity"), least=1)
+
+
+def kernels_rmat(bench: Bench) -> None:
+    """Leiden, cores, strong components and betweenness on R-MAT scale 20"""
+    compare_kernels(bench, inputs.rmat(20))
+
+
+def kernels_planted(bench: Bench) -> None:
+    """The same on a million vertices in planted communities"""
+    compare_kernels(bench, inputs.generated("planted.txt", "planted", 20, 8))
+
+
+def kernels_roads(bench: Bench) -> None:
+    """The same on two million vertices that are joined like roads"""
+    compare_kernels(bench, inputs.generated("roads.txt", "roads", 1400, 70))

@@ -57,11 +57,14 @@ class Contender:
                 raise SystemExit(f"{self.name} failed:\n{log[-3000:]}")
             if loop := re.search(r"loop seconds (\S+)", log):
                 figures["supersteps"] = float(loop[1])
+            if quality := re.search(r"^modularity (\S+)", log, re.MULTILINE):
+                figures["modularity"] = float(quality[1])
             if (directory / "report.json").exists():
                 report: dict[str, Any] = json.loads((directory / "report.json").read_text())
                 peaks = [rank["peak_rss_bytes"] / 1e6 for rank in report["per_rank"]]
                 figures.update(report["seconds"], peak_mb=sum(peaks), rank_mb=max(peaks),
-                               edges=report["counters"].get("edges", 0))
+                               edges=report["counters"].get("edges", 0),
+                               modularity=report["counters"].get("modularity", 0))
             for figure, value in figures.items():
                 self.figures.setdefault(figure, []).append(value)
             return self.result(directory)
