@@ -49,7 +49,7 @@ class HashReducer : Immovable {
     while (!waiting_.empty()) {
       engine_.report.progress().set_fraction(1 -
                                              static_cast<double>(waiting_.size()) / first_level);
-      const Partition partition = std::move(waiting_.back());
+      const WaitingPairs partition = std::move(waiting_.back());
       waiting_.pop_back();
       seed_ = partition.seed + seed_step;
       add_all(*partition.pairs);
@@ -68,7 +68,7 @@ class HashReducer : Immovable {
     }
   };
   using Table = CombineTable<V, Combine, SetAside>;
-  struct Partition {
+  struct WaitingPairs {
     std::unique_ptr<Spool> pairs;
     std::uint64_t seed;  // that chose it
   };
@@ -160,7 +160,7 @@ class HashReducer : Immovable {
   static constexpr std::uint64_t seed_step = 0x2545f4914f6cdd1d;
   std::uint64_t seed_ = seed_step;  // 0 chose the rank
   std::vector<std::unique_ptr<Spool>> partitions_;
-  std::vector<Partition> waiting_;
+  std::vector<WaitingPairs> waiting_;
   Bytes encoded_;
 };
 
