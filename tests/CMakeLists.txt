@@ -14,6 +14,10 @@ add_executable(probe_jobs support/probe_jobs.cpp)
 target_link_libraries(probe_jobs PRIVATE rankfold::rankfold)
 target_compile_options(probe_jobs PRIVATE -O1)
 
+add_executable(without_copies support/without_copies.cpp)
+target_link_libraries(without_copies PRIVATE rankfold_jobs)
+target_compile_options(without_copies PRIVATE -O0)
+
 add_executable(job_server support/job_server.cpp)
 target_link_libraries(job_server PRIVATE rankfold_jobs)
 target_compile_options(job_server PRIVATE -O0)

@@ -3,14 +3,15 @@
 import json
 import math
 import random
+import re
 from collections import Counter
 from pathlib import Path
 
 import networkx as nx
 import pytest
 from graphs import in_order, skewed_edges
-from launch import (INPUTS, assert_within, failure, output, report, rows, same_output, summary,
-                    table, write)
+from launch import (BUILD, INPUTS, assert_within, failure, output, report, rows, same_output,
+                    summary, table, write)
 
 SIZES = [(1, 30, 40), (2, 400, 600), (3, 300, 3000)]
 
@@ -62,20 +63,48 @@ def test_a_ring_or_chain_takes_few_exchanges(is_ring):
         assert {value for _, value in rows(Path("out").read_text())} == expected
 
 
-@pytest.mark.parametrize("job", [["components", "--strong"], ["betweenness", "--samples", 3]])
-def test_a_graph_that_no_rank_can_copy(job):
-    """Many small cycles, with edges from later ones to earlier ones."""
+def without_copies(kernel, *options, ranks):
+    return output("in", "--name", kernel, "--memory", "2G", *options, ranks=ranks,
+                  program=BUILD / "tests/without_copies")
+
+
+@pytest.mark.parametrize("ranks", [1, 2, 3, 5])
+def test_strong_components_by_colouring(ranks):
+    """Many small cycles, with edges from later ones to earlier ones, beside a random graph."""
+    draw = random.Random(ranks).randrange
+    edges = [(f"c{v}", f"c{v // 4 * 4 + (v + 1) % 4}") for v in range(2000)]
+    edges += [(f"c{v}", f"c{draw(v + 1)}") for v in range(2000)]
+    expected = strong_labels(graph_of(edges + skewed_edges(ranks, 400, 600)))
+    assert in_order(without_copies("strong", "--report", "report", ranks=ranks)) == expected
+    assert json.loads(Path("report").read_text())["counters"]["iterations"] > 3
+
+
+@pytest.mark.parametrize("options", [[], ["--undirected"]])
+def test_betweenness_has_the_same_bytes_without_copies(options):
+    graph_of(skewed_edges(7, 60, 150))
+    expected = output("betweenness", "in", *options)
+    for ranks in (2, 3):
+        assert without_copies("betweenness", *options, ranks=ranks) == expected
+
+
+def test_a_chain_is_peeled_without_a_copy():
+    names = [f"{n:05}" for n in range(20000)]
+    random.Random(1).shuffle(names)
+    write("in", table(zip(names, names[1:])))
+    found = without_copies("cores", "--report", "report", ranks=2)
+    assert in_order(found) == dict.fromkeys(names, "1")
+    assert json.loads(Path("report").read_text())["counters"]["rounds"] > 4000
+
+
+@pytest.mark.parametrize("job", [["components", "--strong"], ["cores"],
+                                 ["betweenness", "--samples", 3]])
+def test_the_least_budget_that_is_advised_holds(job):
     draw = random.Random(1).randrange
-    edges = [(v, v // 8 * 8 + (v + 1 + n) % 8) for v in range(160000) for n in range(4)]
-    edges += [(v, draw(v + 1)) for v in range(160000) for _ in range(10)]
-    message = failure(*job, write("in", table(edges)), "--memory", "25M", ranks=5)
-    assert "does not fit" in message
-    budget = 48
-    figures = report(*job, "in", "--memory", f"{budget}M", "-o", "out", ranks=5)
-    assert_within(figures, budget)
-    assert Path("out").read_text() == output(*job, "in", ranks=2)
-    if "--strong" in job:
-        assert figures["counters"]["iterations"] > 3 and figures["counters"]["components"] == 20000
+    write("in", table((v, draw(160000)) for v in range(160000) for _ in range(14)))
+    message = failure(*job, "in", "--memory", "25M", ranks=2)
+    budget = int(re.search(r"needs --memory (\d+)M", message)[1])
+    assert_within(report(*job, "in", "--memory", f"{budget}M", "-o", "out", ranks=2), budget)
+    assert Path("out").read_text() == output(*job, "in", ranks=3)
 
 
 def scores_in(text):

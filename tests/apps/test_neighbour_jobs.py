@@ -50,8 +50,8 @@ def test_communities_agree_with_counting_labels(undirected, rounds):
             seen[b][labels[a]] += 1
         for vertex, counts in seen.items():
             labels[vertex] = min(counts, key=lambda label: (-counts[label], int(label)))
-    options = ["--iterations", rounds] * (rounds != 10)
-    assert same_output("communities", *words, "--method", "labels", *options) == table(labels.items())
+    options = ["--iterations", rounds] if rounds != 10 else ["--method", "labels"]
+    assert same_output("communities", *words, *options) == table(labels.items())
 
 
 def test_among_tied_labels_the_shorter_name_wins():

@@ -1,3 +1,5 @@
+#pragma once
+
 // Core numbers: for each vertex, the greatest k such that it lies in a subgraph in which all have
 // at least k neighbours. Direction and self-loops do not count.
 //
@@ -131,23 +133,3 @@ class CoreNumbers {
 };
 
 }  // namespace jobs
-
-using namespace jobs;
-
-namespace {
-
-struct Cores {
-  static constexpr About about{"cores", "Find each vertex's core number",
-                               "friends.csv -o cores.csv", "vertex,core"};
-  SuperstepOptions graph;
-
-  void declare(Options& options) { graph.declare(options); }
-  void run(Job& job) const {
-    run_supersteps<CoreNumbers>(job, graph, {.tolerance = 1, .max_iterations = UINT64_MAX})
-        .write(job.output());
-  }
-};
-
-}  // namespace
-
-Command jobs::cores() { return command<Cores>(); }
