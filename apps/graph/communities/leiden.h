@@ -45,12 +45,12 @@ class SubRounds {
 
   // Calls `move(v)` for each, and commits after each sub-round.
   template <class Move>
-  void run(Partition& partition, Move move) const {
+  void run(Partition& partition, Move move, const auto&... arrays) const {
     for (std::size_t number = 0; number < count; ++number) {
       const std::span<const std::uint32_t> some(vertices_.data() + starts_[number],
                                                 vertices_.data() + starts_[number + 1]);
       for (std::size_t i = 0; i < some.size(); ++i) {
-        partition.prefetch(some, i);
+        partition.prefetch(some, i, arrays...);
         move(some[i]);
       }
       partition.commit();
@@ -77,7 +77,97 @@ inline Array<std::uint64_t> weighted_degrees(const LocalGraph& graph) {
 struct LeidenSettings {
   double total_degree;
   double resolution;
-  double least_gain;  // of modularity, for which another round is worth its time
+};
+
+// The gain for which more work is worth its time. A small graph can afford to go on for less.
+inline double least_gain(const LocalGraph& graph, double per_edge, double most) {
+  return std::clamp(per_edge * static_cast<double>(graph.total_edges()), 1e-6, most);
+}
+
+// Finds the group near a vertex in which it would add most to the modularity.
+class BestGroup {
+ public:
+  using Group = Partition::Group;
+
+  BestGroup(const LocalGraph& graph, LeidenSettings settings, const Array<std::uint64_t>& degrees,
+            const SubRounds& order)
+      : graph_(graph), settings_(settings), degrees_(degrees), order_(order) {}
+
+  // Also returns how much more that is than now, in the unit of the weights.
+  template <class Admits>
+  std::pair<Group, double> find(Partition& partition, std::size_t v, Admits admits) {
+    if (graph_.in(v).size() > near_.size()) near_ = graph_.array<NearGroup>(graph_.in(v).size());
+    const Group now = partition.group_of(v);
+    NearGroup* end = near_.data();
+    std::uint64_t weight_now = 0;
+    std::uint64_t heaviest = 0;
+    partition.for_each_group_near(v, admits, [&](Group group, std::uint64_t weight) {
+      const std::uint64_t is_other = group != now ? 1 : 0;  // a branch would often be mispredicted
+      *end = {weight, group};
+      end += is_other;
+      weight_now += weight * (1 - is_other);
+      heaviest = std::max(heaviest, weight * is_other);
+    });
+    rate_ = settings_.resolution * as_double(degrees_[v]) / settings_.total_degree;
+    const double gain_now = gain_of(weight_now, partition.total_of(now) - degrees_[v]);
+    // Its own label is free for it unless others have that.
+    const auto own = static_cast<Group>(v);
+    best_ = gain_now < 0 && partition.total_of(own) == 0 ? std::pair(own, 0.0)
+                                                         : std::pair(now, gain_now);
+    // A group gains at most its weight, so the totals of most need not be fetched.
+    const std::span near(near_.data(), end);
+    if (as_double(heaviest) >= best_.second) consider(partition, near, heaviest, heaviest);
+    if (heaviest > 0 && as_double(heaviest - 1) >= best_.second)
+      consider(partition, near, static_cast<std::uint64_t>(std::max(best_.second, 0.0)),
+               heaviest - 1);
+    return best_.second > gain_now ? std::pair(best_.first, best_.second - gain_now)
+                                   : std::pair(now, 0.0);
+  }
+
+ private:
+  struct NearGroup {
+    std::uint64_t weight;
+    Group group;
+  };
+
+  static double as_double(std::uint64_t weight) {
+    return static_cast<double>(static_cast<std::int64_t>(weight));
+  }
+  double gain_of(std::uint64_t weight, std::uint64_t total) const {
+    return as_double(weight) - rate_ * as_double(total);
+  }
+
+  // In short loops without branches, so that the loads of the totals overlap.
+  void consider(const Partition& partition, std::span<const NearGroup> near,
+                std::uint64_t least_weight, std::uint64_t most_weight) {
+    std::array<NearGroup, 64> picked;
+    std::array<double, picked.size()> gains;
+    for (std::size_t at = 0; at < near.size(); at += picked.size()) {
+      std::size_t count = 0;
+      for (const NearGroup& one : near.subspan(at, std::min(near.size() - at, picked.size()))) {
+        picked[count] = one;
+        count += one.weight - least_weight <= most_weight - least_weight ? 1U : 0U;
+      }
+      double most = best_.second;
+      for (std::size_t i = 0; i < count; ++i)
+        most = std::max(most,
+                        gains[i] = gain_of(picked[i].weight, partition.total_of(picked[i].group)));
+      const auto order_of = [&](Group group) { return order_.order_of(partition.label_of(group)); };
+      for (std::size_t i = 0; i < count; ++i) {
+        if (gains[i] == most &&
+            (most > best_.second || order_of(picked[i].group) < order_of(best_.first)))
+          best_ = {picked[i].group, most};
+      }
+    }
+  }
+
+  const LocalGraph& graph_;
+  LeidenSettings settings_;
+  const Array<std::uint64_t>& degrees_;
+  const SubRounds& order_;
+  Array<NearGroup> near_;
+  double rate_ = 0;
+  std::pair<Group, double> best_;
 };
 
 // The two phases on one graph.
@@ -98,7 +188,9 @@ class LeidenLevel {
       sub_rounds_.draw(++seed_, is_active_);
       sub_rounds_.run(communities, [&](std::size_t v) { gain += move_to_best(communities, v); });
       activate_owners();
-      if (static_cast<double>(graph_.sum(gain)) <= settings_.least_gain * gain_unit) break;
+      const double of_round = static_cast<double>(graph_.sum(gain)) / gain_unit;
+      gain_ += of_round;
+      if (of_round <= least_gain(graph_, 2e-10, 3e-3)) break;
     }
     labels = graph_.array<VertexId>(graph_.size());
     Array<Group> groups = graph_.array<Group>();
@@ -108,6 +200,8 @@ class LeidenLevel {
     return groups;
   }
 
+  double gain() const { return gain_; }  // of those moves, roughly
+
   // Each vertex that is still alone joins the best part near it in its community. It waits for
   // another round if that part's first vertex might leave in the same sub-round.
   std::unique_ptr<Partition> refine(const Array<Group>& communities, std::uint64_t& merges) {
@@ -115,17 +209,21 @@ class LeidenLevel {
     std::ranges::fill(is_active_.span().first(graph_.size()), true);
     for (std::uint64_t waiting = 1; graph_.sum(std::exchange(waiting, 0)) > 0;) {
       sub_rounds_.draw(++seed_, is_active_);
-      sub_rounds_.run(*parts, [&](std::size_t v) {
-        const auto own = static_cast<Group>(v);
-        if (parts->total_of(own) != degrees_[v]) return;
-        const auto is_within = [of = communities.data(), community = communities[v]](
-                                   std::uint32_t place) { return of[place] == community; };
-        const Group best = best_move(*parts, v, is_within).first;
-        if (best == own) return;
-        is_active_[v] = sub_rounds_.of(parts->label_of(best)) == sub_rounds_.of(graph_.id_of(v));
-        ++(is_active_[v] ? waiting : merges);
-        if (!is_active_[v]) parts->move(v, best);
-      });
+      sub_rounds_.run(
+          *parts,
+          [&](std::size_t v) {
+            const auto own = static_cast<Group>(v);
+            if (parts->total_of(own) != degrees_[v]) return;
+            const auto is_within = [of = communities.data(), community = communities[v]](
+                                       std::uint32_t place) { return of[place] == community; };
+            const Group best = best_.find(*parts, v, is_within).first;
+            if (best == own) return;
+            is_active_[v] =
+                sub_rounds_.of(parts->label_of(best)) == sub_rounds_.of(graph_.id_of(v));
+            ++(is_active_[v] ? waiting : merges);
+            if (!is_active_[v]) parts->move(v, best);
+          },
+          communities);
     }
     return parts;
   }
@@ -133,35 +231,9 @@ class LeidenLevel {
  private:
   static constexpr double gain_unit = 0x1p50;  // gains are summed as integers
 
-  // The group in which the vertex would add most to the modularity, and how much more than now.
-  template <class Admits>
-  std::pair<Group, double> best_move(Partition& partition, std::size_t v, Admits admits) const {
-    const double rate =
-        settings_.resolution * static_cast<double>(degrees_[v]) / settings_.total_degree;
-    const auto as_double = [](std::uint64_t weight) {
-      return static_cast<double>(static_cast<std::int64_t>(weight));
-    };
-    const Group now = partition.group_of(v);
-    double gain_now = -rate * as_double(partition.total_of(now) - degrees_[v]);
-    // Its own label is free for it unless others have that.
-    const bool can_be_alone = partition.total_of(static_cast<Group>(v)) == 0;
-    Group best = can_be_alone ? static_cast<Group>(v) : now;
-    double most = can_be_alone ? 0 : -HUGE_VAL;
-    partition.for_each_group_near(v, admits, [&](Group group, std::uint64_t weight) {
-      if (group == now) return void(gain_now += as_double(weight));
-      const double gain = as_double(weight) - rate * as_double(partition.total_of(group));
-      if (gain < most || (gain == most && sub_rounds_.order_of(partition.label_of(group)) >
-                                              sub_rounds_.order_of(partition.label_of(best))))
-        return;
-      best = group;
-      most = gain;
-    });
-    return most > gain_now ? std::pair(best, most - gain_now) : std::pair(now, 0.0);
-  }
-
   // Its neighbours outside the new community get another turn.
   std::uint64_t move_to_best(Partition& communities, std::size_t v) {
-    const auto [best, gain] = best_move(communities, v, [](std::uint32_t) { return true; });
+    const auto [best, gain] = best_.find(communities, v, [](std::uint32_t) { return true; });
     if (gain == 0) return 0;
     communities.move(v, best);
     for (const std::uint32_t place : graph_.in(v))
@@ -185,6 +257,8 @@ class LeidenLevel {
   Array<std::uint64_t> degrees_ = weighted_degrees(graph_);
   Array<bool> is_active_ = graph_.array<bool>();
   SubRounds sub_rounds_{graph_};
+  BestGroup best_{graph_, settings_, degrees_, sub_rounds_};
+  double gain_ = 0;
 };
 
 // A step is one iteration over all levels, which starts from the last one's communities. The state
@@ -201,10 +275,7 @@ class Leiden {
       : all_(graph), graph_(graph.local()), seed_(seed) {
     const auto total =
         static_cast<double>(graph_.sum(std::reduce(degrees_.begin(), degrees_.end())));
-    // A small graph can afford to go on for less.
-    const double least_gain =
-        std::clamp(1e-9 * static_cast<double>(graph_.total_edges()), 1e-6, 1e-3);
-    settings_ = {std::max(total, 1.0), resolution, least_gain};
+    settings_ = {std::max(total, 1.0), resolution};
   }
 
   void start(const Array<VertexId>& labels) const {
@@ -218,9 +289,10 @@ class Leiden {
         iterate(labels, draw_at(seed_, std::bit_cast<std::uint64_t>(before)));
     modularity_ = std::max(before, modularity_of(found));
     if (*modularity_ > before) std::ranges::copy(found, labels.begin());
-    return *modularity_ - before > 10 * settings_.least_gain * std::abs(*modularity_)
-               ? *modularity_ - before
-               : 0;
+    // The next iteration would mostly repeat what this one's upper levels gained, on a smaller
+    // scale.
+    const double scale = std::min(std::abs(*modularity_), 1 - *modularity_);
+    return upper_gain_ > least_gain(graph_, 1e-8, 0.05) * scale ? *modularity_ - before : 0;
   }
 
   void finish(Job& job, const Array<VertexId>& labels) {
@@ -255,6 +327,7 @@ class Leiden {
       auto level = std::make_unique<LeidenLevel>(*graph, settings_, seed = draw_at(seed, 0));
       std::uint64_t merges = 0;
       const auto parts = level->refine(level->move_vertices(labels), merges);
+      upper_gain_ = contracted ? upper_gain_ + level->gain() : 0;
       if (graph->sum(merges) == 0) break;
       Pointers to_labels = graph->point_at(labels);
       auto [next, ids] = parts->contract([&] {
@@ -305,6 +378,7 @@ class Leiden {
   Array<std::uint64_t> degrees_ = weighted_degrees(graph_);
   LeidenSettings settings_{};
   std::optional<double> modularity_;  // of the state
+  double upper_gain_ = 0;             // by the last iteration's moves in contracted graphs
 };
 
 }  // namespace jobs

@@ -44,6 +44,7 @@ void for_each_row_part(Spool& rows, Spool::Reader::Mode mode, Visit visit) {
 struct Partition::GroupMembers {
   Array<std::uint32_t> starts;
   Array<std::uint32_t> vertices;
+  Array<std::uint64_t> edges;  // of each group's members, with one for each self-loop
 
   std::span<const std::uint32_t> of(Group group) const {
     return {vertices.data() + starts[group], vertices.data() + starts[group + 1]};
@@ -52,8 +53,12 @@ struct Partition::GroupMembers {
 
 Partition::GroupMembers Partition::list_members() const {
   GroupMembers members{graph_.array<std::uint32_t>(group_count() + 2),
-                       graph_.array<std::uint32_t>(own_)};
-  for (std::size_t v = 0; v < own_; ++v) ++members.starts[groups_[v] + 2];
+                       graph_.array<std::uint32_t>(own_),
+                       graph_.array<std::uint64_t>(group_count())};
+  for (std::size_t v = 0; v < own_; ++v) {
+    ++members.starts[groups_[v] + 2];
+    members.edges[groups_[v]] += graph_.in(v).size() + 1;
+  }
   std::inclusive_scan(members.starts.begin(), members.starts.end(), members.starts.begin());
   for (std::uint32_t v = 0; v < own_; ++v) members.vertices[members.starts[groups_[v] + 1]++] = v;
   return members;
@@ -63,8 +68,8 @@ Partition::GroupMembers Partition::list_members() const {
 Ownership Partition::number_groups(const GroupMembers& members, const Array<VertexId>& ids) {
   Comm& comm = graph_.engine_.comm;
   const Array<std::uint64_t>& costs = ids;
-  for (std::size_t v = 0; v < own_; ++v)
-    costs[groups_[v]] += graph_.in(v).size() + edges_per_vertex_cost;
+  for (Group group = 0; group < group_count(); ++group)
+    costs[group] = members.edges[group] + edges_per_vertex_cost * members.of(group).size();
   graph_.send<std::uint64_t>(
       [&](const auto& post) {
         for (auto group = static_cast<Group>(own_); group < group_count(); ++group) {
@@ -73,63 +78,66 @@ Ownership Partition::number_groups(const GroupMembers& members, const Array<Vert
       },
       [&](std::size_t group, std::uint64_t cost) { costs[group] += cost; });
 
+  const Array<Group> used = graph_.array<Group>(own_);
   std::size_t count = 0;
   std::uint64_t own_cost = 0;
   for (Group group = 0; group < own_; ++group) {
     own_cost += costs[group];
-    if (costs[group] > 0) touched_[count++] = group;
+    if (costs[group] > 0) used[count++] = group;
   }
   const std::uint64_t share = comm.sum(own_cost) / comm.ranks() + 1;
   std::uint64_t cost_before = comm.sum_before(own_cost);
   VertexId next = comm.sum_before(count);
   std::vector<std::uint64_t> counts(comm.ranks());
-  for (const Group group : touched_.span().first(count)) {
+  for (const Group group : used.span().first(count)) {
     ++counts[cost_before / share];
     cost_before += std::exchange(ids[group], next++);
   }
   comm.sum(counts);
   publish(
-      touched_.span().first(count), [&](Group group) { return ids[group]; },
+      used.span().first(count), [&](Group group) { return ids[group]; },
       [&](Group group, VertexId id) { ids[group] = id; });
   return {counts, comm.rank()};
 }
 
 void Partition::send_edges(const GroupMembers& members, const Array<VertexId>& ids,
                            const Ownership& owners, Spool& arrived) {
-  // The totals have done their work, and an entry is in the cache once it has been weighed.
-  for (Group group = 0; group < group_count(); ++group) entries_[group].total = ids[group];
-  Bytes part;
+  std::array<char, sizeof(RowHeader) + 2 * longest_varint * most_edges_in_part> part;
+  std::array<WeightSums::WeightSum, most_edges_in_part> edges;
   const auto write_rows = [&](auto send) {
     for (Group group = 0; group < group_count(); ++group) {
-      std::span<const Group> near;
-      std::uint64_t loops = 0;
-      for (const std::uint32_t& vertex : members.of(group)) {
-        prefetch(members.vertices.span(),
-                 static_cast<std::size_t>(&vertex - members.vertices.data()));
-        near = weigh(
-            vertex, [](std::uint32_t) { return true; }, near.size());
-        loops += graph_.loop_weight(vertex);
-      }
-      if (loops > 0 && entries_[group].weight == 0) {
-        touched_[near.size()] = group;
-        near = touched_.span().first(near.size() + 1);
-      }
-      entries_[group].weight += loops;
-      for (std::size_t count = 0; !near.empty(); near = near.subspan(count)) {
-        count = std::min(near.size(), most_edges_in_part);
-        const std::size_t owner = owners.owner_of(ids[group]);
-        char* const start = part.room(sizeof(RowHeader) + 2 * longest_varint * count);
-        char* end = start + sizeof(RowHeader);
-        for (const Group other : near.first(count))
-          end = put_varint(put_varint(end, entries_[other].total),
-                           std::exchange(entries_[other].weight, 0));
-        store(start, RowHeader{static_cast<std::uint32_t>(ids[group] - owners.first_of(owner)),
-                               static_cast<std::uint16_t>(count),
-                               static_cast<std::uint16_t>(end - start -
-                                                          std::ptrdiff_t{sizeof(RowHeader)})});
-        send(owner, std::string_view(start, end));
-      }
       if (group % 4096 == 0) graph_.engine_.comm.poll();
+      if (members.of(group).empty()) continue;
+      std::size_t count = 0;
+      const auto send_part = [&] {
+        const std::size_t owner = owners.owner_of(ids[group]);
+        char* const start = part.data() + sizeof(RowHeader);
+        char* end = start;
+        for (const auto [weight, other] : std::span(edges).first(count))
+          end = put_varint(put_varint(end, ids[other]), weight);
+        store(part.data(),
+              RowHeader{static_cast<std::uint32_t>(ids[group] - owners.first_of(owner)),
+                        static_cast<std::uint16_t>(std::exchange(count, 0)),
+                        static_cast<std::uint16_t>(end - start)});
+        send(owner, std::string_view(part.data(), end));
+      };
+      const auto add_members = [&](auto add) {
+        for (const std::uint32_t& vertex : members.of(group)) {
+          prefetch(members.vertices.span(),
+                   static_cast<std::size_t>(&vertex - members.vertices.data()));
+          for_each_edge(vertex, [&](std::uint32_t, Group other, std::uint64_t weight) {
+            __builtin_prefetch(&ids[other]);
+            add(other, weight);
+          });
+          add(group, graph_.loop_weight(vertex));
+        }
+      };
+      sums_.sum(members.edges[group], group_count(), add_members,
+                [&](Group other, std::uint64_t weight) {
+                  edges[count++] = {weight, other};
+                  if (count == edges.size()) send_part();
+                });
+      if (count > 0) send_part();
     }
   };
   const auto receive = [&](std::string_view parts) { arrived.append(parts); };
@@ -208,7 +216,6 @@ Partition::Contraction Partition::contract(FunctionRef<void()> release) {
     for (std::size_t v = 0; v < own_; ++v) result.ids[v] = ids[groups_[v]];
     result.graph.reset(new LocalGraph(graph_.engine_, std::move(owners), graph_.messenger_));
   }
-  entries_ = {};
   release();
   build_lists(*result.graph, arrived);
   return result;

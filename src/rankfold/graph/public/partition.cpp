@@ -5,6 +5,7 @@
 #include "rankfold/graph/public/partition.h"
 
 #include "rankfold/base/public/integers.h"
+#include "rankfold/encoding/packed_key.h"
 #include "rankfold/text/word_hash.h"
 
 namespace rankfold {
@@ -29,7 +30,7 @@ Partition::Partition(LocalGraph& graph, const Array<std::uint64_t>& sizes,
       own_(graph.size()),
       first_(graph.vertices_.first()),
       groups_(graph.array<Group>()),
-      touched_(graph.array<Group>(graph.places() + 1)),
+      sums_(graph.engine_.pool),
       moves_(graph.array<VertexMove>(own_)),
       last_subscription_(graph.array<std::uint32_t>(own_)),
       changed_(graph.engine_.pool, own_) {
@@ -49,14 +50,14 @@ Partition::Partition(LocalGraph& graph, const Array<std::uint64_t>& sizes,
   if (!are_alone)
     graph.share(std::views::iota(std::size_t{0}, own_), label_at,
                 [&](std::size_t place, VertexId label) { groups_[place] = group_with(label); });
-  for (std::size_t v = 0; v < own_; ++v) entries_[groups_[v]].total += sizes[v];
+  for (std::size_t v = 0; v < own_; ++v) totals_[groups_[v]] += sizes[v];
   graph.send<std::uint64_t>(
       [&](const auto& post) {
         for (auto group = static_cast<Group>(own_); group < group_count(); ++group) {
           if (total_of(group) > 0) post(label_of(group), total_of(group));
         }
       },
-      [&](std::size_t group, std::uint64_t amount) { entries_[group].total += amount; });
+      [&](std::size_t group, std::uint64_t amount) { totals_[group] += amount; });
   subscribe_and_publish();
 }
 
@@ -64,7 +65,7 @@ Partition::Partition(LocalGraph& graph, const Array<std::uint64_t>& sizes,
 void Partition::grow() {
   const std::size_t most = std::max(graph_.places() - own_ + 64, others_ + others_ / 2);
   narrow<std::int32_t>(own_ + most);
-  lengthen(entries_, own_ + most, graph_);
+  lengthen(totals_, own_ + most, graph_);
   lengthen(labels_, most, graph_);
   by_label_ = {};
   by_label_ = graph_.array<Group>(2 * most);
@@ -91,7 +92,7 @@ Partition::Group Partition::group_with(VertexId label) {
 }
 
 void Partition::add_to_total(Group own_group, std::uint64_t amount) {
-  entries_[own_group].total += amount;
+  totals_[own_group] += amount;
   if (last_subscription_[own_group] != 0) changed_.add(own_group);
 }
 
@@ -141,7 +142,7 @@ void Partition::subscribe_and_publish() {
       });
   publish(
       changed_.members(), [this](Group group) { return total_of(group); },
-      [this](Group group, std::uint64_t total) { entries_[group].total = total; });
+      [this](Group group, std::uint64_t total) { totals_[group] = total; });
   changed_.clear();
 }
 

@@ -2,6 +2,7 @@
 
 #include "rankfold/graph/public/local_graph.h"
 #include "rankfold/graph/run/vertex_set.h"
+#include "rankfold/graph/run/weight_sums.h"
 
 namespace rankfold {
 
@@ -20,7 +21,7 @@ class Partition : Immovable {
             const Array<VertexId>& labels = {});
 
   Group group_of(std::size_t place) const { return groups_[place]; }
-  std::uint64_t total_of(Group group) const { return entries_[group].total; }
+  std::uint64_t total_of(Group group) const { return totals_[group]; }
   VertexId label_of(Group group) const {
     return group < own_ ? first_ + group : labels_[group - own_];
   }
@@ -29,27 +30,37 @@ class Partition : Immovable {
   // Only the neighbours count whose places `admits` takes, and edges without weight do not.
   template <class Admits, class Visit>
   void for_each_group_near(std::size_t vertex, Admits admits, Visit visit) {
-    GroupEntry* const entries = entries_.data();
-    for (const Group group : weigh(vertex, admits, 0))
-      visit(group, std::exchange(entries[group].weight, 0));
+    const auto produce = [&](auto add) {
+      for_each_edge(vertex, [&](std::uint32_t place, Group group, std::uint64_t weight) {
+        add(group, admits(place) ? weight : 0);
+      });
+    };
+    sums_.sum(graph_.in(vertex).size(), group_count(), produce, visit);
   }
-  // For a loop that is at `vertices[at]`: asks the cache for what the next few will need.
-  void prefetch(std::span<const std::uint32_t> vertices, std::size_t at) const {
+  // For a loop that is at `vertices[at]`: asks the cache for what the next few will need, which
+  // includes their neighbours' values in `more`.
+  template <class... T>
+  [[gnu::always_inline]] void prefetch(std::span<const std::uint32_t> vertices, std::size_t at,
+                                       const Array<T>&... more) const {
     if (at + 12 >= vertices.size()) return;
     const detail::EdgeLists& lists = graph_.in_;
-    const auto first_few = [&](std::size_t ahead) {
-      const LocalGraph::Places all = lists.of(vertices[at + ahead]);
-      return all.first(std::min<std::size_t>(all.size(), 16));
-    };
     __builtin_prefetch(&lists.starts[vertices[at + 12]]);
-    __builtin_prefetch(&lists.places[lists.starts[vertices[at + 8]]]);
-    if (lists.weights.size() > 0)
-      __builtin_prefetch(lists.weights.data() + lists.starts[vertices[at + 8]]);
+    const std::uint64_t start = lists.starts[vertices[at + 8]];
+    __builtin_prefetch(&lists.places[start]);
+    __builtin_prefetch(&lists.places[start + 15]);
+    if (lists.weights.size() > 0) {
+      for (const std::uint64_t edge : {start, start + 8, start + 15})
+        __builtin_prefetch(lists.weights.data() + edge);
+    }
     __builtin_prefetch(&groups_[vertices[at + 8]]);
     __builtin_prefetch(&sizes_[vertices[at + 8]]);
-    for (const std::uint32_t place : first_few(4)) __builtin_prefetch(&groups_[place]);
-    for (const std::uint32_t place : first_few(2)) __builtin_prefetch(&entries_[groups_[place]]);
-    __builtin_prefetch(&entries_[groups_[vertices[at + 2]]]);
+    __builtin_prefetch(&totals_[vertices[at + 8]]);
+    __builtin_prefetch(&totals_[groups_[vertices[at + 3]]]);
+    const LocalGraph::Places soon = lists.of(vertices[at + 3]);
+    for (const std::uint32_t place : soon.first(std::min(soon.size(), edges_ahead))) {
+      __builtin_prefetch(&groups_[place]);
+      (__builtin_prefetch(&more[place]), ...);
+    }
   }
 
   // At most once for a vertex between two commits. Nothing shows it before the next.
@@ -69,10 +80,6 @@ class Partition : Immovable {
   Contraction contract(FunctionRef<void()> release);
 
  private:
-  struct GroupEntry {
-    std::uint64_t total;
-    std::uint64_t weight;  // 0, except while the edges of some vertices are weighed
-  };
   struct Subscription {
     std::uint32_t next;  // of the same group, from 1
     std::uint32_t rank;
@@ -83,21 +90,18 @@ class Partition : Immovable {
     Group to;
   };
 
-  // Adds to the entries' weights, and gives the groups that have any: so many before, and new ones.
-  template <class Admits>
-  std::span<const Group> weigh(std::size_t vertex, Admits admits, std::size_t count) {
-    GroupEntry* const entries = entries_.data();
+  static constexpr std::size_t edges_ahead = 48;
+
+  // Calls `visit(place, group, weight)`. It prefetches from where prefetch() has left off.
+  template <class Visit>
+  void for_each_edge(std::size_t vertex, Visit visit) const {
     const Group* const groups = groups_.data();
-    Group* const touched = touched_.data();
-    graph_.for_each_neighbour(vertex, [&](std::uint32_t place, std::uint64_t weight) {
-      weight = admits(place) ? weight : 0;
-      const Group group = groups[place];
-      touched[count] = group;
-      count += static_cast<std::size_t>(entries[group].weight == 0) &
-               static_cast<std::size_t>(weight > 0);
-      entries[group].weight += weight;
-    });
-    return {touched, count};
+    const LocalGraph::Places all = graph_.in(vertex);
+    graph_.for_each_neighbour(
+        vertex, [&, ahead = edges_ahead](std::uint32_t place, std::uint64_t weight) mutable {
+          if (ahead < all.size()) __builtin_prefetch(&groups[all[ahead++]]);
+          visit(place, groups[place], weight);
+        });
   }
 
   std::size_t group_count() const { return own_ + others_; }
@@ -119,9 +123,9 @@ class Partition : Immovable {
   const Array<std::uint64_t>& sizes_;
   std::size_t own_;
   VertexId first_;
-  Array<Group> groups_;  // by place
-  Array<GroupEntry> entries_;
-  Array<Group> touched_;
+  Array<Group> groups_;          // by place
+  Array<std::uint64_t> totals_;  // by group
+  detail::WeightSums sums_;
   Array<VertexMove> moves_;
   std::size_t move_count_ = 0;
 
