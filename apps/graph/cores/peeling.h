@@ -41,8 +41,18 @@ class Peeler {
     // A ghost counts down from 0, and its first loss puts it on the list for its owner.
     const auto visit = [&, degrees = degrees_.data(), own = graph_.size(), k = k_](std::size_t v) {
       removed(v);
-      for (const std::uint32_t place : graph_.in(v)) {
-        if (--degrees[place] == (place < own ? k : -1)) work_.add(place);
+      for (const std::uint32_t place : graph_.in(work_.upcoming(2)) | std::views::take(ahead))
+        __builtin_prefetch(&degrees[place]);
+      std::array<std::uint32_t, ahead> due;  // so that no branch waits for a degree
+      const LocalGraph::Places places = graph_.in(v);
+      for (std::size_t at = 0; at < places.size();) {
+        std::size_t count = 0;
+        for (const std::size_t end = std::min(at + ahead, places.size()); at < end; ++at) {
+          __builtin_prefetch(&degrees[places[std::min(at + ahead, places.size() - 1)]]);
+          due[count] = places[at];
+          count += --degrees[places[at]] == (places[at] < own ? k : -1) ? 1U : 0U;
+        }
+        for (std::size_t i = 0; i < count; ++i) work_.add(due[i]);
       }
     };
     const auto lose = [&](std::size_t v, std::int32_t change) {
@@ -59,6 +69,8 @@ class Peeler {
   }
 
  private:
+  static constexpr std::size_t ahead = 48;  // edges
+
   // A vertex is looked at no more often than it has edges.
   void drop_removed(std::int32_t k) {
     std::int32_t least = INT32_MAX;

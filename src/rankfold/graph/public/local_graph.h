@@ -123,15 +123,19 @@ class LocalGraph : Immovable {
   template <class Visit, class MessageOf, class Receive>
   bool work_off(Worklist& work, Visit visit, MessageOf message_of, Receive receive,
                 std::uint64_t patience = UINT64_MAX) {
-    constexpr std::size_t visits_between_exchanges = 16384;
+    const std::size_t visits_between_exchanges = 16384 + (work.is_stack_ ? 0 : size() / 8);
     const auto produce = [&](const auto& post) {
-      for (const std::uint32_t ghost :
-           work.ghosts_.span().first(std::exchange(work.ghost_count_, 0)))
-        post(id_of(ghost), message_of(work.taken(ghost)));
+      work.take_ghosts([&](std::size_t ghost) { post(id_of(ghost), message_of(ghost)); });
     };
     while (true) {
-      for (std::size_t left = visits_between_exchanges; left > 0 && work.has_own(); --left)
+      for (std::size_t left = visits_between_exchanges; left > 0 && work.has_own(); --left) {
+        if (!work.is_stack_) {
+          __builtin_prefetch(&in_.starts[work.upcoming(16)]);
+          __builtin_prefetch(in(work.upcoming(8)).data());
+          __builtin_prefetch(in(work.upcoming(8)).data() + 15);
+        }
         visit(work.take_own());
+      }
       engine_.comm.poll();
       const std::uint64_t backlog =
           max(work.has_own() ? 2 : std::min<std::size_t>(work.ghost_count_, 1));

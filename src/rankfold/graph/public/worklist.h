@@ -1,6 +1,7 @@
 #pragma once
 
-#include "rankfold/graph/layout/bits.h"
+#include <bit>
+
 #include "rankfold/memory/public/array.h"
 
 namespace rankfold {
@@ -16,14 +17,23 @@ class Worklist : Immovable {
         is_stack_(kind == Kind::last_in_first_out),
         is_waiting_(pool, places / 64 + 1),
         own_(pool, vertices + 1),
-        ghosts_(pool, places - vertices) {}
+        ghosts_(pool, places - vertices + 1) {}
 
+  // It has no branch, since whether a place is new or a ghost cannot be predicted.
   void add(std::size_t place) {
-    const auto number = static_cast<std::uint32_t>(place);
-    if (detail::set_bit(is_waiting_.data(), number)) return;
-    if (place >= vertices_) return void(ghosts_[ghost_count_++] = number);
-    own_[end_] = number;
-    end_ = end_ == vertices_ ? 0 : end_ + 1;
+    std::uint64_t& word = is_waiting_[place / 64];
+    const std::size_t is_new = ~word >> place % 64 & 1U;
+    const std::size_t is_own = place < vertices_ ? 1 : 0;
+    word |= std::uint64_t{1} << place % 64;
+    own_[end_] = ghosts_[ghost_count_] = static_cast<std::uint32_t>(place);
+    ghost_count_ += is_new & ~is_own;
+    end_ += is_new & is_own;
+    end_ = end_ > vertices_ ? 0 : end_;
+  }
+
+  // For prefetching in a visit: the vertex whose turn comes so many later, or else any.
+  std::size_t upcoming(std::size_t ahead) const {
+    return std::min<std::size_t>(own_[std::min(begin_ + ahead, vertices_)], vertices_ - 1);
   }
 
  private:
@@ -33,6 +43,21 @@ class Worklist : Immovable {
   std::uint32_t take_own() {
     if (is_stack_) return taken(own_[--end_]);
     return taken(own_[std::exchange(begin_, begin_ == vertices_ ? 0 : begin_ + 1)]);
+  }
+  // Many come in order, so that their values are read in order on both ranks.
+  template <class Visit>
+  void take_ghosts(Visit visit) {
+    const std::span some = ghosts_.span().first(std::exchange(ghost_count_, 0));
+    if (some.size() < is_waiting_.size()) {
+      for (const std::uint32_t ghost : some) visit(taken(ghost));
+      return;
+    }
+    std::uint64_t of_ghosts = ~std::uint64_t{0} << vertices_ % 64;
+    for (std::size_t word = vertices_ / 64; word < is_waiting_.size(); ++word) {
+      std::uint64_t bits = is_waiting_[word] & std::exchange(of_ghosts, ~std::uint64_t{0});
+      for (is_waiting_[word] ^= bits; bits != 0; bits &= bits - 1)
+        visit(64 * word + static_cast<std::size_t>(std::countr_zero(bits)));
+    }
   }
   std::uint32_t taken(std::uint32_t place) {
     is_waiting_[place / 64] &= ~(std::uint64_t{1} << place % 64);
