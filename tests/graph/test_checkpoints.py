@@ -143,7 +143,7 @@ def contents(path):
     ["components", "--strong"], ["betweenness"], ["paths", "--from", 1, "--to", 2],
     ["pagerank", "--weight", 3, "--personalize", "1,2", "--iterations", 9]])
 def test_every_state_is_the_same_on_any_ranks_and_resumes(job):
-    write("in", table(skewed_edges(7, 5000, 12000)))
+    write("in", table(skewed_edges(7, 5000, 12000)) + "x\ty\t1\ny\tx\t1\n")
     saving = [*job, "in", "--checkpoint", "saved", "--checkpoint-every", 4]
     expected = output(*saving, ranks=3)
     assert expected == output(*job, "in")

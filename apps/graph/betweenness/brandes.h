@@ -247,7 +247,9 @@ class Dependencies {
 
   std::vector<VertexId> take_sources(const Array<State>& state) const {
     Comm& comm = all_.comm();
-    const std::uint64_t most = (32 + comm.ranks() - 1) / comm.ranks() * comm.ranks();
+    // Enough to busy many ranks, but not by their number, or the checkpoints would depend on it.
+    const std::uint64_t most =
+        std::clamp<std::uint64_t>(std::min(samples_, graph_.total_vertices()) / 8, 32, 1024);
     std::uint64_t place = comm.sum_before(static_cast<std::uint64_t>(
         std::ranges::count_if(state, [](const State& one) { return one[2] == waiting_source; })));
     std::vector<VertexId> own;
