@@ -103,8 +103,8 @@ def quoted(text):
     ("in.jsonl", '{"Text":%s}\r\n', quoted, []),
     ("in.jsonl", '{"a": [1e3], "page": {"body": %s, "z": 1}}\n', quoted,
      ["--text-field", "page.body"]),
-    ("in.jsonl", '{"text":%s,"n":1}\n', lambda text: f"[{','.join(map(quoted, text.split(chr(10))))}]",
-     []),
+    ("in.jsonl", '{"text":%s,"n":1}\n',
+     lambda text: f"[{','.join(map(quoted, text.split(chr(10))))}]", []),
     ("in.csv", '"007",%s, x \r\n', '"{}"'.format, []),
     ("in.csv", "1,5;%s\n", '"{}"'.format, [])])
 @pytest.mark.parametrize("steps", [[], ["--dedup", "exact"]])
@@ -151,7 +151,8 @@ def test_parquet_keeps_its_types():
 
     def with_texts(texts, kind):
         cells = [text and text.split("\n") for text in texts] if pa.types.is_list(kind) else texts
-        return pa.table({"n": pa.array(range(len(texts)), pa.int16()), "text": pa.array(cells, kind),
+        return pa.table({"n": pa.array(range(len(texts)), pa.int16()),
+                         "text": pa.array(cells, kind),
                          "tags": [[{"a": n}] for n in range(len(texts))]})
 
     for kind in (pa.string(), pa.large_string(), pa.list_(pa.string())):
@@ -183,7 +184,8 @@ def test_every_planted_passage_is_found(name):
     passages = [" ".join(word(draw) + draw.choice(["", "", "", "'s", "-like"]) for _ in range(13))
                 for _ in range(100)]
     plain = " ".join(word(draw) for _ in range(13))
-    nested = [{"n": 1, "question": "Why?", "choices": [{"label": one}]} for one in [*passages, plain]]
+    nested = [{"n": 1, "question": "Why?", "choices": [{"label": one}]}
+              for one in [*passages, plain]]
     write(name, {"tests.jsonl": as_json([*passages, plain]),
                  "tests.txt": "\n".join([*passages, plain, "Too short"]),
                  "tests.csv": "n,question\n" + "".join(f"1,{one}\n" for one in [*passages, plain]),

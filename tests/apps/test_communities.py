@@ -5,7 +5,8 @@ from pathlib import Path
 import networkx as nx
 import pytest
 from graphs import in_order, skewed_edges
-from launch import assert_within, failure, output, public, report, same_output, summary, table, write
+from launch import (assert_within, failure, output, public, report, same_output, summary, table,
+                    write)
 from sklearn.metrics import normalized_mutual_info_score
 
 
@@ -27,7 +28,8 @@ def test_modularity_as_networkx_has_it(seed, options):
         earlier = graph.get_edge_data(source, target, {"weight": 0})["weight"]
         graph.add_edge(source, target, weight=earlier + weight if "--weight" in options else 1)
     graph.add_node("alone")
-    job = ["communities", write("in", table(edges)), "--vertices", write("more", "alone\n"), *options]
+    job = ["communities", write("in", table(edges)), "--vertices", write("more", "alone\n"),
+           *options]
     found = communities_in(same_output(*job), graph)
     resolution = 3 if "--resolution" in options else 1
     quality = nx.community.modularity(graph, found, resolution=resolution)
@@ -99,6 +101,7 @@ def test_the_budget_that_it_advises_is_enough():
 
 def test_options_of_the_other_method():
     write("in", "a b 1\n")
-    assert "labels" in failure("communities", "in", "--method", "leiden", "--iterations", 3, status=2)
+    assert "labels" in failure("communities", "in", "--method", "leiden", "--iterations", 3,
+                               status=2)
     for option in ("--resolution", "--seed", "--weight"):
         assert "leiden" in failure("communities", "in", "--iterations", 3, option, 3, status=2)

@@ -57,7 +57,8 @@ def test_only_lengths_tell_where_records_end(compression):
 
 
 @pytest.mark.parametrize("bad, words, is_last", [
-    (wet_record("abcdef")[:-7], "is cut off: its Content-Length is 6, and the file ends after 3", 1),
+    (wet_record("abcdef")[:-7],
+     "is cut off: its Content-Length is 6, and the file ends after 3", 1),
     (wet_record("abcdef")[:40], "is cut off within its header", 1), (b"WAR", "cut off", 1),
     (wet_record("abcdef", length=4), "does not end where its Content-Length of 4 says", 0),
     (wet_record("abcdef", length=""), "no valid Content-Length", 0),
@@ -72,7 +73,8 @@ def test_a_bad_record_is_named_with_its_offset(bad, words, is_last):
         for ranks in RANK_COUNTS[::2]:
             job = ["filter", name, "--shard-bytes", 300, "-o", "out", "--overwrite"]
             message = failure(*job, ranks=ranks)
-            assert f" {name}:" in message and f"at byte {len(good)} " in message and words in message
+            assert f" {name}:" in message and f"at byte {len(good)} " in message
+            assert words in message
             counters = report(*job, "--skip-bad", ranks=ranks)["counters"]
             assert (counters["bad_records"], counters["lines_written"]) == (1, 100 - 50 * is_last)
 

@@ -14,6 +14,7 @@ from pathlib import Path
 import manual
 import private_s3
 import pytest
+from corpora import as_json, web_pages, wet_record
 from launch import (BUILD, INPUTS, RANK_COUNTS, ROOT, assert_within, environment, failure,
                     needs_parquet, output, random_words, report, run, same_output, succeed, table,
                     write)
@@ -58,6 +59,21 @@ def test_a_table_with_quoted_line_ends_and_a_bad_row(s3):
     assert output("count", s3.put("t.csv", text.encode()), "--field", "note", ranks=3) == expected
     bad = s3.put("bad.csv", (text + "x,y\n").encode())
     assert f"{bad}:120002" in failure("topk", bad, "--field", "id", ranks=3)
+
+
+def test_a_crawl_is_cleaned_as_its_files_are(s3):
+    pages = web_pages(300)
+    files = {f"crawl/{part}.warc.wet.gz": b"".join(
+        gzip.compress(wet_record(pages[n], n)) for n in range(part, 300, 2)) for part in (0, 1)}
+    for name, content in {**files, "tests.jsonl": as_json(pages[::10]).encode()}.items():
+        write(name, content)
+        s3.put(name, content)
+    for place, ranks in ((str, 1), (s3.__truediv__, 3)):
+        succeed("clean", place("crawl/"), "--against", place("tests.jsonl"), "--dedup", "near",
+                "--shuffle", "-o", place("out.jsonl"), "--removed", place("why.tsv"),
+                "--checkpoint", "saved", ranks=ranks)
+    assert s3.get("out.jsonl") == Path("out.jsonl").read_bytes() != b""
+    assert s3.get("why.tsv") == Path("why.tsv").read_bytes() and b"against" in s3.get("why.tsv")
 
 
 def test_prefixes_and_globs_follow_the_rules_for_files(s3):

@@ -176,7 +176,8 @@ def clean(texts, repeated_lines, tests):
         text = left[n] = "\n".join(line for line in text.split("\n")
                                    if counts[line.strip()] < repeated_lines)
         reasons[n] = ("repeated_lines" if not text else "against"
-                      if word_ngrams(text, 13) & passages else "duplicate" if text in seen else None)
+                      if word_ngrams(text, 13) & passages
+                      else "duplicate" if text in seen else None)
         seen.add(text)
     return [None if reason else text for text, reason in zip(left, reasons)], reasons
 
