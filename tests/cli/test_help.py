@@ -10,6 +10,12 @@ def test_jobs_are_listed_by_kind():
         ("Text", "wordcount"), ("Table", "sql"), ("Graph", "pagerank"), ("Hadoop", "streaming")]
 
 
+@pytest.mark.parametrize("job", ["pagerank", "sql", "streaming"])
+def test_help_takes_a_job(job):
+    assert output("help", job) == output(job, "--help") != output("help")
+    assert 'there is no job "pagerang"' in failure("help", "pagerang", status=2)
+
+
 def test_a_jobs_own_options_come_first():
     shown = output("pagerank", "--help")
     assert shown.index("--damping") < shown.index("Options of all jobs") < shown.index("--memory")

@@ -55,7 +55,7 @@ std::string overview(const std::string& program, const std::vector<Command>& com
   }
   const About& first = commands.front().about;
   return text + fmt::format(
-                    "\nExamples:\n{}\n`{} JOB --help` lists a job's options; --version gives the "
+                    "\nExamples:\n{}\n`{} help JOB` lists a job's options; --version gives the "
                     "version.\n",
                     examples_of(fmt::format("{} {} -n 4", program, first.name), first.examples),
                     program);
@@ -277,6 +277,7 @@ JobRequest read_command_line(const std::string& program, std::vector<std::string
     return {nullptr, {}, jobs_as_json(commands)};
   if (commands.size() == 1) return read_job(program, std::move(arguments), commands.front());
   if (arguments.empty()) throw UsageError("name a job.\n\n" + overview(program, commands));
+  if (arguments[0] == "help" && arguments.size() > 1) arguments = {arguments[1], "--help"};
   const std::string name = arguments.front();
   arguments.erase(arguments.begin());
   if (name == "--version") return {nullptr, {}, version};
