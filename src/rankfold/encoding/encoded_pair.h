@@ -22,7 +22,7 @@ struct EncodedPair {
   std::string_view value;
 };
 
-inline EncodedPair pair_at(const char* start) {
+[[gnu::always_inline]] inline EncodedPair pair_at(const char* start) {
   const char* at = start;
   const std::size_t key_size = get_varint(at);
   const std::size_t value_size = get_varint(at);

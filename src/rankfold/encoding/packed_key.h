@@ -13,7 +13,7 @@
 
 namespace rankfold::detail {
 
-inline std::uint64_t fold_multiply(std::uint64_t a, std::uint64_t b) {
+[[gnu::always_inline]] inline std::uint64_t fold_multiply(std::uint64_t a, std::uint64_t b) {
   std::uint64_t low = a;
   asm("" : "+r"(low));  // given one product for both halves, GCC passes it through the stack
   return low * b ^ static_cast<std::uint64_t>(Uint128{a} * b >> 64);
@@ -97,7 +97,7 @@ class PackedKey {
   }
 
   // A quick hash for a table's slots. Use its high bits.
-  std::uint64_t hash(std::uint64_t seed) const {
+  [[gnu::always_inline]] std::uint64_t hash(std::uint64_t seed) const {
     const std::uint64_t low = is_long() ? 0 : low_;
     // Each word is mixed on its own: in a product of the two, one could wipe out the other.
     return (fold_multiply(low, 0xa0761d6478bd642f) ^ fold_multiply(high_, 0xe7037ed1a0b428db)) *

@@ -63,7 +63,7 @@ class CombineTable : Immovable {
   // Empties the table into `visit`. Call insert_pending() first.
   template <class Visit>
   void drain(Visit&& visit) {
-    table_.for_each([&](const auto& slot) { visit(slot.key, slot.value); });
+    table_.for_each([&](const auto& slot) { visit(slot.key, slot.value); }, true);
     table_.clear();
     heap_.resize(0);
     heap_bytes_ = 0;

@@ -31,7 +31,9 @@ class KeyTable : Immovable {
     Probe(KeySlot* slots, std::size_t count, std::uint64_t seed)
         : slots_(slots), mask_(count - 1), shift_(std::countl_zero(count) + 1), seed_(seed) {}
 
-    std::size_t home_of(const PackedKey& key) const { return key.hash(seed_) >> shift_; }
+    [[gnu::always_inline]] std::size_t home_of(const PackedKey& key) const {
+      return key.hash(seed_) >> shift_;
+    }
     // A slot and the next. GCC drops a call that only prefetches, unless it is inlined first.
     [[gnu::always_inline]] void prefetch(std::size_t home) const {
       __builtin_prefetch(&slots_[home]);
@@ -96,7 +98,7 @@ class KeyTable : Immovable {
   }
 
   template <class Visit>
-  void for_each(Visit&& visit) const {
+  void for_each(Visit&& visit, bool reads_keys = false) const {
     // Whether a slot is full cannot be predicted, so first list the full ones without a branch.
     std::array<KeySlot*, 256> full;
     for (std::size_t start = 0; start < slots_.size(); start += full.size()) {
@@ -106,6 +108,8 @@ class KeyTable : Immovable {
         full[count] = &slot;
         count += slot.key.empty() ? 0U : 1U;
       }
+      for (std::size_t i = 0; i < count && reads_keys && long_key_bytes_ > mib; ++i)
+        full[i]->key.prefetch_copy();
       for (std::size_t i = 0; i < count; ++i) visit(*full[i]);
     }
   }

@@ -28,7 +28,7 @@ class Shuffle : public Observer {
 
   // `write` appends one item to the Bytes that it is given.
   template <class Write>
-  void add(std::size_t rank, Write&& write) {
+  [[gnu::always_inline]] void add(std::size_t rank, Write&& write) {
     require(rank < staged_.size(), "the rank exists and the shuffle has not finished");
     Bytes& out = staged_[rank];
     const std::size_t before = out.size();
