@@ -42,7 +42,12 @@ void split_list(std::string_view list, const ColumnSpec& item,
                 std::vector<std::string_view>& items) {
   items.clear();
   if (list.empty()) return;
-  for (const char* at = list.data() + 1; *at++ != 0;) items.push_back(take_item(at, item));
+  const bool are_texts = item.holds_bytes() && !item.type.is_nested();
+  for (const char* at = list.data() + 1; *at++ != 0;) {
+    const char* const start = at;
+    are_texts&&* at != null_tag ? take_encoded_bytes(at) : take_item(at, item);
+    items.emplace_back(start, at);
+  }
 }
 
 }  // namespace rankfold::detail

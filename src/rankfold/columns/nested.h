@@ -28,8 +28,9 @@ class ListWriter : Immovable {
     return out_;
   }
   void add_text(std::string_view text) {
-    next().append_varint(text.size() + 1);
-    out_.append(text);
+    char* const to = out_.room(1 + longest_varint + text.size());
+    *to = 1;
+    out_.end_at(copy_padded(put_varint(to + 1, text.size() + 1), text));
   }
 
  private:

@@ -14,6 +14,7 @@
 #include "rankfold/expression/functions/row_wise.h"
 #include "rankfold/text/analyzer.h"
 #include "rankfold/text/public/words.h"
+#include "rankfold/text/scan.h"
 #include "rankfold/text/unicode.h"
 
 namespace rankfold::detail {
@@ -98,6 +99,14 @@ std::string_view part_of(std::string_view text, std::string_view separator, std:
 
 void append_parts(Bytes& out, std::string_view text, std::string_view separator) {
   ListWriter list(out);
+  if (separator.size() == 1) {  // no search then waits for the one before
+    const char mark = separator[0];
+    const char* start = text.data();
+    for_each_byte_of(text, {mark, mark, mark, mark}, [&](const char* at) {
+      list.add_text({std::exchange(start, at + 1), at});
+    });
+    return list.add_text({start, text.data() + text.size()});
+  }
   std::string_view part;
   while (take_part(text, separator, part)) list.add_text(part);
   list.add_text(part);

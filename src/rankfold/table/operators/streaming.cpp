@@ -102,11 +102,14 @@ class UnnestOperator final : public StreamingOperator {
         split_list(lists[i]->texts()[row], item_spec(i), of_row[i]);
         longest = std::max(longest, of_row[i].size());
       }
-      for (std::size_t place = 0; place < longest; ++place) {
+      for (std::vector<std::string_view>& items : of_row) items.resize(longest);
+      const std::size_t most = rows_in_batch(outputs_.size());
+      for (std::size_t place = 0, count = 0; place < longest; place += count) {
+        count = std::min(longest - place, most - rows_.size());
         for (std::size_t i = 0; i < lists.size(); ++i)
-          items_[i].push_back(place < of_row[i].size() ? of_row[i][place] : std::string_view());
-        rows_.push_back(row);
-        if (rows_.size() == rows_in_batch(outputs_.size())) flush(batch, lists, visit);
+          items_[i].insert(items_[i].end(), &of_row[i][place], of_row[i].data() + place + count);
+        rows_.insert(rows_.end(), count, row);
+        if (rows_.size() == most) flush(batch, lists, visit);
       }
     }
     if (!rows_.empty()) flush(batch, lists, visit);
