@@ -29,9 +29,12 @@ std::vector<std::uint32_t> SeenKeys::rows_that_may_be_new(const Column& keys) {
 void SeenKeys::make_room() {
   constexpr std::size_t keys_before_judging = 1 << 17;
   if (table_.has_room_for(batch_size) && table_.bytes() <= memory_ / 4 * 3) return;
-  const bool pays = 4 * (looked_up_ - table_.size()) > looked_up_;
+  const std::uint64_t repeats = looked_up_ - table_.size();
+  const bool pays = 4 * repeats > looked_up_;
+  // Among n draws from k keys, about n * n / 2k are repeats. So a few show whether all would fit.
+  const bool will_pay = looked_up_ / (2 * repeats + 1) * table_.bytes() < memory_ / 4;
   if (!table_.has_room_for(batch_size) && table_.bytes() + 2 * table_.slot_bytes() <= memory_ &&
-      (pays || table_.size() < keys_before_judging / 2))
+      (pays || will_pay || table_.size() < keys_before_judging / 2))
     return table_.grow();
   if (!pays) rows_to_pass_ = 32 * looked_up_;
   table_.clear();
