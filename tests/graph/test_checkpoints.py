@@ -144,7 +144,8 @@ def contents(path):
     ["pagerank", "--weight", 3, "--personalize", "1,2", "--iterations", 9]])
 def test_every_state_is_the_same_on_any_ranks_and_resumes(job):
     write("in", table(skewed_edges(7, 5000, 12000)) + "x\ty\t1\ny\tx\t1\n")
-    saving = [*job, "in", "--checkpoint", "saved", "--checkpoint-every", 4]
+    saving = [*job, "in", "--checkpoint", "saved", "--checkpoint-every",
+              1 if "--strong" in job else 4]
     expected = output(*saving, ranks=3)
     assert expected == output(*job, "in")
     saved = {path: contents(path) for path in states()}

@@ -90,6 +90,13 @@ def test_members_join_and_damage_fails_by_name(codec):
         assert f"{name} is damaged" in failure("wordcount", "plain", name, "-o", "out", ranks=2)
 
 
+def test_a_block_that_decodes_to_noise_is_named_as_damage():
+    data = bytearray(bz2.compress(random_words(60000, 20000).encode()))
+    data[15343] ^= 8  # found by trial: the text then starts with zeros
+    assert "bad.bz2 is damaged" in failure("wordcount", write("bad.bz2", data))
+    assert "binary data" in failure("wordcount", write("good.bz2", bz2.compress(b"fig\0" * 99)))
+
+
 def test_a_file_cut_within_its_signature_is_not_text():
     members = {"a": b"fig"}
     wholes = {**{name: pack(b"fig") for name, pack in CODECS.items()}, "zip": zip_of(members),

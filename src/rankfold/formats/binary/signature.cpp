@@ -19,7 +19,7 @@ void refuse_unmarked_utf16(const ShardReader& shard) {
       shard.name(), zeros[1] > zeros[0] ? "le" : "be"));
 }
 
-void refuse_binary(const ShardReader& shard, std::string_view wanted) {
+void refuse_binary(ShardReader& shard, std::string_view wanted) {
   constexpr std::array<std::pair<std::string_view, std::string_view>, 9> signatures{
       {{"\x89PNG\r\n", "PNG"},
        {"\xff\xd8\xff", "JPEG"},
@@ -36,11 +36,13 @@ void refuse_binary(const ShardReader& shard, std::string_view wanted) {
   const std::size_t zero = start.find('\0');
   if (known != signatures.end())
     throw Error(fmt::format("{} is binary data ({}), not {}", shard.name(), known->second, wanted));
-  if (zero != npos) {
-    throw Error(fmt::format(
-        "{}:{}: binary data, not {}. If it is in another encoding, name that with --encoding",
-        shard.name(), 1 + std::ranges::count(start.substr(0, zero), '\n'), wanted));
-  }
+  if (zero == npos) return;
+  const auto line = 1 + std::ranges::count(start.substr(0, zero), '\n');
+  // A damaged block decodes to noise, and only its checksum at the end gives the true cause.
+  if (shard.is_decompressed()) shard.peek(mib);
+  throw Error(fmt::format(
+      "{}:{}: binary data, not {}. If it is in another encoding, name that with --encoding",
+      shard.name(), line, wanted));
 }
 
 }  // namespace rankfold::detail

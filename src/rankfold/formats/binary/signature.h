@@ -6,6 +6,6 @@ namespace rankfold::detail {
 
 // Both throw an Error, going by the shard's first KiB.
 void refuse_unmarked_utf16(const ShardReader& shard);
-void refuse_binary(const ShardReader& shard, std::string_view wanted);  // "..., not WANTED"
+void refuse_binary(ShardReader& shard, std::string_view wanted);  // "..., not WANTED"
 
 }  // namespace rankfold::detail
