@@ -11,6 +11,7 @@ import random
 import shutil
 import signal
 import subprocess
+import sys
 from collections import Counter
 from pathlib import Path
 
@@ -28,7 +29,19 @@ JOBS = [["wordcount", "../text", "-o", "out"], ["wordcount", "../text", "-o", "o
         ["tdm", "../text", "--document", "line", "--matrix", "h5", "-o", "out"],
         ["streaming", "-input", "../text", "-mapper", "cat", "-reducer", "uniq",
          "-numReduceTasks", 3, "-output", "out"],
-        [*SAVING, "saved", "-o", "out"]]
+        [*SAVING, "saved", "-o", "out"],
+        ["communities", "../edges", "--checkpoint-every", 1, "--checkpoint", "saved", "-o", "out"],
+        ["sql", "SELECT a.text, count(*) FROM t a JOIN t b ON left(a.text, 5) = left(b.text, 5) "
+         "GROUP BY 1", "--table", "t=../text", "-o", "out"],
+        ["clean", "../text", "--rules", "none", "--dedup", "near", "--shuffle", "-o", "out"],
+        ["../words.py", "../text"]]
+SCRIPT = """import sys, rankfold as rf
+try:
+    counts = rf.lines(sys.argv[1]).map_reduce(lambda line: [(w, 1) for w in line.split()], rf.sum)
+    counts.write("out", overwrite=True, report="report", ranks=int(sys.argv[-1]))
+except rf.Error as error:
+    sys.exit(f"rankfold: {error}")
+"""
 EARLIER = {"part": b"earlier"}
 
 
@@ -44,11 +57,15 @@ def content():
     return joined
 
 
+def program_for(words):
+    return {"program": sys.executable} if words[0].endswith(".py") else {}
+
+
 class Trial:
     """One run in a directory of its own, with an earlier output and report."""
 
     def __init__(self, draw, job, right):
-        self.draw, self.right = draw, right
+        self.draw, self.right, self.program = draw, right, program_for(job)
         self.words = [*job, "--overwrite", "--report", "report", "-n", draw.choice([1, 2, 3])]
         if job[-1] == "out/" or job[0] in ("tdm", "streaming"):
             write("out/part-00000", "earlier")
@@ -75,14 +92,15 @@ class Trial:
     def signal(self):
         number = self.draw.choice([signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGKILL])
         to_one_rank, which, delay = self.draw.random() < 0.5, self.draw.random(), self.draw.random()
-        job = start(*self.words)
+        job = start(*self.words, **self.program)
         wait_for(lambda: job.poll() is not None or all_listen(job, self.words[-1]))
         wait_for_io(job, int(500 ** delay) - 1)
         ranks = ranks_of(job)
-        if ranks and (to_one_rank or number == signal.SIGKILL):
+        # Signals to a user's own Python are the matter of tests/python.
+        if ranks and (to_one_rank or number == signal.SIGKILL or self.program):
             subprocess.run(["kill", f"-{number}", str(ranks[int(which * len(ranks))])],
                            capture_output=True)
-        else:
+        elif not self.program:
             job.send_signal(number)
         errors = job.communicate(timeout=60)[1]
         return self.judge(job.returncode, errors, number.name, killed=number == signal.SIGKILL)
@@ -92,14 +110,16 @@ class Trial:
         mount = on_small_disk("../small", f"{int(16 * 40 ** self.draw.random())}k")
         there = ('here=$PWD; cp -a . ../small && cd ../small && "$@"; status=$?; '
                  'rm -rf "$here/out"; cp -a . "$here"; exit $status')
-        result = subprocess.run([*mount, "sh", "-c", there, "sh", *command(*self.words)],
-                                capture_output=True, timeout=60, env=environment())
+        result = subprocess.run(
+            [*mount, "sh", "-c", there, "sh", *command(*self.words, **self.program)],
+            capture_output=True, timeout=60, env=environment())
         os.rmdir("../small")
         return self.judge(result.returncode, result.stderr, "No space left")
 
     def damaged_file(self):
-        if self.words[0] == "pagerank":
-            succeed(*SAVING[:3], 6, *SAVING[4:], "saved")
+        if "saved" in self.words:
+            first = [*SAVING[:3], 6, *SAVING[4:], "saved"]
+            succeed(*(first if self.words[0] == "pagerank" else self.words[:6]))
             path = self.draw.choice(sorted(Path("saved").iterdir()))
         else:
             name, pack = self.draw.choice(
@@ -107,7 +127,7 @@ class Trial:
             path = Path(write(f"text.{name}", pack(Path("../text").read_bytes())))
             if self.words[0] == "tdm":  # it would name its documents after this file
                 self.right = None
-            self.words[self.words.index("../text")] = path
+            self.words = [str(word).replace("../text", str(path)) for word in self.words]
         data = bytearray(path.read_bytes())
         at = self.draw.randrange(self.draw.choice([12, 2000, len(data)]))
         if self.right is None or self.draw.random() < 0.5:
@@ -115,7 +135,7 @@ class Trial:
         else:
             data[at] ^= 1 << self.draw.randrange(8)
         path.write_bytes(data)
-        job = start(*self.words)
+        job = start(*self.words, **self.program)
         errors = job.communicate(timeout=60)[1]
         return self.judge(job.returncode, errors, f"{path} is damaged")
 
@@ -145,12 +165,13 @@ def in_new_directory(home):
 def test_seeded_faults(capsys):
     home = Path.cwd()
     write("text", random_words(60000, 20000))
+    write("words.py", SCRIPT)
     edge = random.Random(1).randrange
     write("edges", table((edge(5000), edge(5000)) for _ in range(20000)))
     unbroken = []
     for job in JOBS:
         in_new_directory(home)
-        succeed(*job)
+        succeed(*job, "-n", 1, **program_for(job))
         unbroken.append((job, content()))
 
     outcomes = Counter()
