@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -172,6 +173,28 @@ def test_the_scaling_sweep_and_its_plot(slurm):
                            capture_output=True, text=True, check=True).stdout
     assert [line.split("\t")[0] for line in shown.splitlines()] == ["Ranks", "2", "4"]
     assert Path("scaling.png").exists()
+
+
+def test_the_check_for_a_cluster(slurm):
+    slurm.complete("check.sbatch", "my check/", 1)
+    page = Path("my check/check.md").read_text()
+    rows = re.findall(r"^\| (\d) \| (\d) \| [\d.]+ \| ([\d.]+) \| \w[\w ]*, [\d.]+ s", page, re.M)
+    assert [row[:2] for row in rows] == [("1", "2"), ("2", "4")] * 3
+    one, two = (json.loads(Path(f"my check/join/nodes-{n}.json").read_text()) for n in (1, 2))
+    assert rows[3][2] == f"{one['seconds']['total'] / two['seconds']['total']:.2f}"
+    assert page.count("the same bytes") == 4 and not Path("my check/data").exists()
+    assert slurm.ending(slurm.submit("check.sbatch", "my check", 1)) == "2:0"
+
+
+def test_the_check_fails_where_the_bytes_differ(slurm):
+    os.chmod(write("faulty", """#!/bin/sh
+[ "$1 $SLURM_STEP_NUM_NODES" != "wordcount 2" ] || exec rankfold "$@" --top 1
+[ "$1" != pagerank ] && exec rankfold "$@"
+"""), 0o755)
+    job = slurm.submit("check.sbatch", "check", 1, RANKFOLD=Path("faulty").resolve())
+    assert slurm.ending(job) == "1:0"
+    sections = Path("check/check.md").read_text().split("## ")[1:]
+    assert ["FAILED" in section for section in sections] == [True, False, True, True]
 
 
 def test_the_combining_study(slurm):
