@@ -7,6 +7,7 @@ endfunction()
 
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 bench_program(generate generate.cpp fmt::fmt)
+bench_program(own_jobs own_jobs.cpp rankfold::rankfold)
 bench_program(read_only peers/read_only.cpp MPI::MPI_CXX)
 bench_program(pagerank_baseline peers/pagerank_baseline.cpp OpenMP::OpenMP_CXX fmt::fmt)
 bench_program(kmeans_fixed_point peers/kmeans_fixed_point.cpp rankfold::rankfold)

@@ -8,13 +8,17 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from shutil import which
 
 import inputs
 from bench import MISSING, PEERS, Bench, spark_tools
 from corpora import clean, dedup, search
 from graphs import graphs, kernels_planted, kernels_rmat, kernels_roads, pagerank
 from harness import Contender, digest, kill_with_descendants
+from hosts import private_network
+from interfaces import interfaces
 from orders import orders, orders_parquet
 from queries import sql, sql_parquet
 from scripts import python_batches, python_results, python_words
@@ -66,7 +70,7 @@ def wordcount(bench: Bench) -> None:
             slow.once = True
     else:
         print("  MR-MPI, Spark and Hadoop are skipped without --slow")
-    ours = race_word_counts(bench, text, (3.5, 4, 3.5), *others)
+    ours = race_word_counts(bench, text, (4.5, 4, 3.5), *others)
     bench.target("MB a rank", ours.median("rank_mb"), most=400)
 
 
@@ -85,7 +89,7 @@ def json_count(bench: Bench) -> None:
              bench.polars("polars_count.py", events, "country")]
     bench.compare(ours, *peers)
     for peer in peers:
-        bench.faster(ours, peer, 1.25)
+        bench.faster(ours, peer, 1.5)
 
 
 def tiny(bench: Bench) -> None:
@@ -93,10 +97,12 @@ def tiny(bench: Bench) -> None:
     job = ["wordcount", inputs.cached("line.txt", lambda file: file.write(b"to be or not to be\n"))]
     plain = Contender("mpirun", bench.mpi("rankfold", *job))
     tuned = Contender("mpirun with ob1", plain.command, environment={"OMPI_MCA_pml": "ob1"})
-    bench.compare(plain, tuned, Contender("-n", ["rankfold", *job, "-n", bench.ranks]),
-                  Contender("no launcher", ["rankfold", *job]),
+    own = Contender("-n", ["rankfold", *job, "-n", bench.ranks])
+    alone = Contender("no launcher", ["rankfold", *job])
+    bench.compare(plain, tuned, own, alone,
                   Contender("--help", ["rankfold", "--help"], group="help"))
     bench.target("plain mpirun over ob1", plain.median() / tuned.median(), most=1.2)
+    bench.target("-n over no launcher", own.median() / alone.median(), most=2.5)
 
 
 def memory(bench: Bench) -> None:
@@ -127,7 +133,7 @@ def streaming(bench: Bench) -> None:
     peer = Contender("the sort pipeline", ["sh", "-c", pipeline], sorted_lines)
     ours.result = sorted_lines
     bench.compare(ours, peer)
-    bench.faster(ours, peer, 2)
+    bench.faster(ours, peer, 3)
 
 
 def analysis(bench: Bench) -> None:
@@ -242,10 +248,32 @@ def share_read_again(bench: Bench) -> float:
     return float(counters["bytes_read"] / (counters["bytes_read"] + counters["bytes_resumed"]))
 
 
+def delay(bench: Bench) -> None:
+    """Three jobs on two hosts, without and with 1 ms between them; as root"""
+    if os.geteuid() != 0:
+        print("  skipped: this needs root")
+        return
+    rows = 10_000_000
+    jobs: list[list[object]] = [
+        ["wordcount", inputs.english()], ["pagerank", inputs.rmat(), "--iterations", 20],
+        ["join", inputs.groups(many=rows), inputs.keyed(rows), "--on", "id6=id"]]
+    compared = []
+    with tempfile.TemporaryDirectory(dir="/var/tmp") as home:
+        with private_network(Path(home), (1, 2), 0) as network:
+            for job in jobs:
+                command = network.mpirun((1, 2), which("rankfold"), *job, "-o", "out",
+                                         "--report", "report.json")
+                bench.compare(*(Contender(f"{job[0]}, {seconds * 1000:g} ms", command,
+                                          prepare=partial(setattr, network, "delay", seconds))
+                                for seconds in (0, 0.001)))
+                compared += bench.compared
+    bench.compared = compared
+
+
 BENCHMARKS: dict[str, Callable[[Bench], None]] = {
     one.__name__: one for one in (
         wordcount, keys, json_count, tiny, memory, pagerank, graphs, kernels_rmat, kernels_planted,
         kernels_roads, streaming, analysis, search,
-        dedup, clean, tdm, histogram, traffic, kmeans, slow_rank, packed, checkpoints, group, sort,
-        join, tables_scale, orders, orders_parquet, parquet, s3, sql, sql_parquet, tpch,
-        tpch_parquet, tpch_memory, python_words, python_batches, python_results)}
+        dedup, clean, tdm, histogram, traffic, kmeans, slow_rank, delay, packed, checkpoints, group,
+        sort, join, tables_scale, orders, orders_parquet, parquet, s3, sql, sql_parquet, tpch,
+        tpch_parquet, tpch_memory, python_words, python_batches, python_results, interfaces)}

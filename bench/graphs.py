@@ -148,7 +148,7 @@ def kernels_rmat(bench: Bench) -> None:
 
 def kernels_planted(bench: Bench) -> None:
     """The same on a million vertices in planted communities"""
-    compare_kernels(bench, inputs.generated("planted.txt", "planted", 20, 8))
+    compare_kernels(bench, inputs.planted())
 
 
 def kernels_roads(bench: Bench) -> None:

@@ -38,11 +38,13 @@ class Contender:
     once: bool = False  # for the slow
     environment: dict[str, str] = field(default_factory=dict)
     figures: dict[str, list[float]] = field(default_factory=dict)
+    prepare: Callable[[], object] = lambda: None  # before each run
 
     def median(self, figure: str = "wall") -> float:
         return statistics.median(self.figures[figure])
 
     def run(self) -> object:
+        self.prepare()
         with tempfile.TemporaryDirectory(prefix="rankfold-bench-", dir="/var/tmp") as name:
             directory = Path(name)
             with open(directory / "stdout", "w") as out, open(directory / "stderr", "w") as errors:

@@ -133,6 +133,10 @@ def rmat(scale: int = 22) -> Path:
     return generated("rmat.txt" if scale == 22 else f"rmat-{scale}.txt", "rmat", scale, 16)
 
 
+def planted(scale: int = 20) -> Path:
+    return generated("planted.txt" if scale == 20 else f"planted-{scale}.txt", "planted", scale, 8)
+
+
 def weighted_rmat() -> Path:
     """The same edges, each with a random weight from 1 to 255."""
     return generated("rmat-weighted.txt", "weighted", 22, 16)
@@ -140,6 +144,10 @@ def weighted_rmat() -> Path:
 
 def groups(times: int = 1, many: int = 100_000) -> Path:
     return generated(f"groups-{times}-{many}.csv", "groups", 10_000_000 * times, many)
+
+
+def keyed(rows: int) -> Path:
+    return generated(f"keyed-{rows}.csv", "keyed", rows, 7_368_787)
 
 
 def points() -> Path:

@@ -112,7 +112,7 @@ def join(bench: Bench) -> None:
     compared = []
     for rows in (100_000, 10_000_000):
         table = inputs.groups(many=rows)
-        other = inputs.generated(f"keyed-{rows}.csv", "keyed", rows, 7_368_787)
+        other = inputs.keyed(rows)
         duckdb = in_duckdb(bench,
                            f"SELECT a.*, label, v4 FROM '{table}' a JOIN '{other}' b ON id6 = id",
                            ",")
@@ -128,7 +128,7 @@ def join(bench: Bench) -> None:
 def tables_scale(bench: Bench) -> None:
     """Table jobs at --memory 64M, on 10 million rows and on ten times that, once each"""
     compared = []
-    other = inputs.generated("keyed-100000.csv", "keyed", 100_000, 7_368_787)
+    other = inputs.keyed(100_000)
     jobs = [["group", "--by", *query.split()] for query in QUERIES] + [
         ["sort", "--by", "v3"], ["join", str(other), "--on", "id6=id"]]
     for name, *options in jobs:
