@@ -38,5 +38,6 @@ def follow(name, samples, variables, python=sys.executable, left_out=None):
 
 
 def assert_true_to_life(*page, **options):
-    for command, shown, printed in follow(*page, **options):
+    for command, *texts in follow(*page, **options):
+        shown, printed = (re.sub(r" in \d+\.\d\d s on ", " in … s on ", text) for text in texts)
         assert printed == shown, command
