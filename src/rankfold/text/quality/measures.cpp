@@ -126,7 +126,7 @@ void TextMeasures::add_item(ItemRun& items, std::uint64_t hash, std::size_t char
 
 const TextMeasures::LineCounts& TextMeasures::lines() {
   if (lines_) return *lines_;
-  LineCounts& counts = lines_.emplace();
+  LineCounts& counts = lines_.emplace(LineCounts{});
   for_each_line(text_, [&](std::string_view line) {
     ++counts.all;
     if (line.empty()) return;
@@ -152,7 +152,7 @@ const TextMeasures::LineCounts& TextMeasures::lines() {
 
 const TextMeasures::ParagraphCounts& TextMeasures::paragraphs() {
   if (paragraphs_) return *paragraphs_;
-  ParagraphCounts& counts = paragraphs_.emplace();
+  ParagraphCounts& counts = paragraphs_.emplace(ParagraphCounts{});
   std::uint64_t hash = 0;
   std::size_t characters = 0;  // with a line end after each line
   const auto end_paragraph = [&] {
