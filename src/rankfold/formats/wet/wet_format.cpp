@@ -210,7 +210,10 @@ class WetFormat final : public TableFileFormat {
   std::size_t whole_records(ShardReader& /*shard*/, const Layout& /*layout*/, std::string_view text,
                             RowState& /*state*/) const override {
     std::size_t last = 0;
-    for_each_warc_header(text, [&](std::uint64_t at, const WarcHeader&) { last = at; });
+    // Stray bytes at a chunk's end would pass for the start of a header that is cut off.
+    for_each_warc_header(text, [&](std::uint64_t at, const WarcHeader&) {
+      if (at > 0 && is_line_end(text[at - 1])) last = at;
+    });
     return last;
   }
 
