@@ -41,7 +41,8 @@ class Peeler {
     // A ghost counts down from 0, and its first loss puts it on the list for its owner.
     const auto visit = [&, degrees = degrees_.data(), own = graph_.size(), k = k_](std::size_t v) {
       removed(v);
-      for (const std::uint32_t place : graph_.in(work_.upcoming(2)) | std::views::take(ahead))
+      const LocalGraph::Places soon = graph_.in(work_.upcoming(2));
+      for (const std::uint32_t place : soon.first(std::min(soon.size(), ahead)))
         __builtin_prefetch(&degrees[place]);
       std::array<std::uint32_t, ahead> due;  // so that no branch waits for a degree
       const LocalGraph::Places places = graph_.in(v);

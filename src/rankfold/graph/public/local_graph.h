@@ -1,7 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <ranges>
 
 #include "rankfold/graph/layout/edge_lists.h"
 #include "rankfold/graph/layout/mirrors.h"
@@ -93,25 +92,17 @@ class LocalGraph : Immovable {
   }
 
   // For each of these vertices, `receive(place, value_of(v))` is called wherever it is a ghost.
-  template <class Vertices, class ValueOf, class Receive>
-  void share(const Vertices& vertices, ValueOf value_of, Receive receive) {
-    using T = std::remove_cvref_t<decltype(value_of(0))>;
-    const auto produce = [&](const auto& post) {
-      for (const std::size_t vertex : vertices) {
-        for (const auto [place, rank] : mirrors_.of(vertex)) post(rank, place, value_of(vertex));
-      }
-    };
-    if (!is_whole())
-      messenger_->exchange<T>(
-          produce, [&](std::size_t ghost, const T& value) { receive(size() + ghost, value); });
+  template <class ValueOf, class Receive>
+  void share(Places vertices, ValueOf value_of, Receive receive) {
+    share_some(
+        vertices.size(), [&](std::size_t i) { return vertices[i]; }, value_of, receive);
   }
   // Gives each ghost its owner's value.
   template <detail::PlainState T>
   void share(const Array<T>& values) {
     detail::require(values.size() == places(), "the array has a value for each place");
-    share(
-        std::views::iota(std::size_t{0}, size()),
-        [&](std::size_t vertex) { return values[vertex]; },
+    share_some(
+        size(), std::identity{}, [&](std::size_t vertex) { return values[vertex]; },
         [&](std::size_t place, const T& value) { values[place] = value; });
   }
 
@@ -156,6 +147,19 @@ class LocalGraph : Immovable {
   LocalGraph(detail::Engine& engine, detail::Ownership vertices,
              std::shared_ptr<detail::Messenger> messenger)
       : engine_(engine), vertices_(std::move(vertices)), messenger_(std::move(messenger)) {}
+  template <class VertexAt, class ValueOf, class Receive>
+  void share_some(std::size_t count, VertexAt vertex_at, ValueOf value_of, Receive receive) {
+    using T = std::remove_cvref_t<decltype(value_of(0))>;
+    const auto produce = [&](const auto& post) {
+      for (std::size_t i = 0; i < count; ++i) {
+        const std::size_t vertex = vertex_at(i);
+        for (const auto [place, rank] : mirrors_.of(vertex)) post(rank, place, value_of(vertex));
+      }
+    };
+    if (!is_whole())
+      messenger_->exchange<T>(
+          produce, [&](std::size_t ghost, const T& value) { receive(size() + ghost, value); });
+  }
   void find_mirrors(Array<VertexId> ghosts, detail::CheckFit check);
   detail::EdgeLists copy_of(const detail::EdgeLists& lists, const Array<std::uint32_t>& numbers,
                             std::size_t vertices, std::uint64_t own_edges) const;

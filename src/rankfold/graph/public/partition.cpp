@@ -48,8 +48,9 @@ Partition::Partition(LocalGraph& graph, const Array<std::uint64_t>& sizes,
     groups_[place] = group_with(label_at(place));
   }
   if (!are_alone)
-    graph.share(std::views::iota(std::size_t{0}, own_), label_at,
-                [&](std::size_t place, VertexId label) { groups_[place] = group_with(label); });
+    graph.share_some(own_, std::identity{}, label_at, [&](std::size_t place, VertexId label) {
+      groups_[place] = group_with(label);
+    });
   for (std::size_t v = 0; v < own_; ++v) totals_[groups_[v]] += sizes[v];
   graph.send<std::uint64_t>(
       [&](const auto& post) {

@@ -116,7 +116,7 @@ HashSet read_test_ngrams(Job& job, const std::vector<std::string>& paths, std::s
 
   NgramHasher hasher(words);
   Accumulator<std::uint64_t> too_short(job.engine(), 0, std::plus{});
-  const HashSet ngrams = records.distinct<std::string>([&](Texts texts, auto& emit) {
+  HashSet ngrams = records.distinct<std::string>([&](Texts texts, auto& emit) {
     bool has_ngrams = false;
     for (const std::string& text : texts)
       hasher.hash(text, [&](std::span<const std::uint64_t> hashes) {

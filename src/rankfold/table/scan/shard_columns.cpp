@@ -148,7 +148,7 @@ ColumnPtr ShardColumns::beside_cell(const ScanColumn& column, RowFaults& faults)
     const auto cell = std::ranges::find(column.slots, column.cell);
     const std::vector<std::size_t> slots(is_before ? column.slots.begin() : cell + 1,
                                          is_before ? cell : column.slots.end());
-    const ColumnPtr empty = repeated(column_of(""), batch_.rows());
+    ColumnPtr empty = repeated(column_of(""), batch_.rows());
     if (slots.empty()) return empty;
     const ColumnPtr cells = written(slots, faults);
     return joined_cells(is_before ? std::vector{cells, empty} : std::vector{empty, cells},
@@ -162,7 +162,7 @@ ColumnPtr ShardColumns::beside_cell(const ScanColumn& column, RowFaults& faults)
     const std::string_view line = is_json ? trim(batch_.line(row)) : batch_.line(row);
     const char* const end = line.data() + line.size();
     const std::string_view cell =
-        cells->texts()[row].empty() ? std::string_view(end, 0) : cells->texts()[row];
+        cells->texts()[row].empty() ? std::string_view(end, end) : cells->texts()[row];
     const std::string_view part = is_before ? std::string_view(line.data(), cell.data())
                                             : std::string_view(cell.data() + cell.size(), end);
     may_have_line_ends ? parts.add_written([&](Bytes& out) { append_on_one_line(out, part); })

@@ -28,7 +28,7 @@ constexpr auto traits_of_ascii = [] {
   std::array<std::uint16_t, 128> all{};
   const auto give = [&](std::string_view characters, unsigned traits) {
     for (const char c : characters)
-      all[static_cast<std::size_t>(c)] |= static_cast<std::uint16_t>(traits);
+      all[static_cast<unsigned char>(c)] |= static_cast<std::uint16_t>(traits);
   };
   give("abcdefghijklmnopqrstuvwxyz", lower_letter);
   give("ABCDEFGHIJKLMNOPQRSTUVWXYZ", upper_letter);
@@ -58,7 +58,7 @@ unsigned traits_beyond_ascii(char32_t character, std::string_view bytes) {
 
 TokenCharacter first_character(std::string_view text) {
   if (text.empty()) return {};
-  if (is_ascii(text[0])) return {traits_of_ascii[static_cast<std::size_t>(text[0])], 1};
+  if (is_ascii(text[0])) return {traits_of_ascii[static_cast<unsigned char>(text[0])], 1};
   std::string_view rest = text;
   const char32_t character = take_first(rest);
   return {traits_beyond_ascii(character, text), text.size() - rest.size()};
@@ -66,7 +66,7 @@ TokenCharacter first_character(std::string_view text) {
 
 TokenCharacter last_character(std::string_view text) {
   if (text.empty()) return {};
-  if (is_ascii(text.back())) return {traits_of_ascii[static_cast<std::size_t>(text.back())], 1};
+  if (is_ascii(text.back())) return {traits_of_ascii[static_cast<unsigned char>(text.back())], 1};
   std::string_view rest = text;
   const char32_t character = take_last(rest);
   return {traits_beyond_ascii(character, text.substr(rest.size())), text.size() - rest.size()};
