@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "rankfold/graph/layout/bits.h"
 #include "rankfold/memory/public/array.h"
 
 namespace rankfold {
@@ -17,18 +18,14 @@ class Worklist : Immovable {
         is_stack_(kind == Kind::last_in_first_out),
         is_waiting_(pool, places / 64 + 1),
         own_(pool, vertices + 1),
-        ghosts_(pool, places - vertices + 1) {}
+        ghosts_(pool, places - vertices) {}
 
-  // It has no branch, since whether a place is new or a ghost cannot be predicted.
   void add(std::size_t place) {
-    std::uint64_t& word = is_waiting_[place / 64];
-    const std::size_t is_new = ~word >> place % 64 & 1U;
-    const std::size_t is_own = place < vertices_ ? 1 : 0;
-    word |= std::uint64_t{1} << place % 64;
-    own_[end_] = ghosts_[ghost_count_] = static_cast<std::uint32_t>(place);
-    ghost_count_ += is_new & ~is_own;
-    end_ += is_new & is_own;
-    end_ = end_ > vertices_ ? 0 : end_;
+    const auto number = static_cast<std::uint32_t>(place);
+    if (detail::set_bit(is_waiting_.data(), number)) return;
+    if (place >= vertices_) return void(ghosts_[ghost_count_++] = number);
+    own_[end_] = number;
+    end_ = end_ == vertices_ ? 0 : end_ + 1;
   }
 
   // For prefetching in a visit: the vertex whose turn comes so many later, or else any.
