@@ -73,3 +73,12 @@ def test_own_ranks_in_the_shell_of_a_step():
     step = {"SLURM_STEP_NUM_TASKS": "3", "SLURM_PROCID": "0", "SLURM_PTY_PORT": "40000",
             "SLURM_TASK_PID": str(os.getpid()), "PMI_RANK": "0", "PMI_SIZE": "3"}
     assert output("wordcount", write("in", "fig"), "-n", 2, env=step) == "fig\t1\n"
+
+
+@pytest.mark.parametrize("options", [[], ["-n", "2"]])
+@pytest.mark.parametrize("own", [{}, {"HWLOC_COMPONENTS": "-gl"}])
+def test_children_get_only_the_users_own_choice_of_hwlocs_components(options, own):
+    subprocess.run([RANKFOLD, "streaming", "-input", write("in", "fig"), "-output", "out", *options,
+                    "-mapper", "printenv", "-numReduceTasks", "0"], env={**PLAIN, **own}, check=True)
+    seen = [line.strip() for line in open("out/part-00000") if line.startswith("HWLOC_COMP")]
+    assert seen == [f"{name}={value}" for name, value in own.items()]

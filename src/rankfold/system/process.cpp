@@ -84,6 +84,7 @@ Variables whole_environment() {
 Variables child_environment() {
   Variables variables = whole_environment();
   std::erase_if(variables, [](const auto& variable) {
+    if (variable.second == topology_without_devices) return true;
     return std::ranges::any_of(
         std::array{"OMPI_", "OPAL_", "ORTE_", "PRTE_", "PMIX_", "PMI_", "MPI_LOCAL",
                    "SLURM_STEP_NUM_TASKS", "RANKFOLD_STARTER"},

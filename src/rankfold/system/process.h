@@ -14,8 +14,11 @@ namespace rankfold::detail {
 
 using Variables = std::map<std::string, std::string>;
 
+// A value of HWLOC_COMPONENTS that is meant for MPI alone.
+inline constexpr const char* topology_without_devices = "-linux:pci,-linux:io,linux,stop";
+
 Variables whole_environment();
-// This process's environment, less what an MPI launcher put there.
+// This process's environment, less what was put there for MPI.
 Variables child_environment();
 
 // The program's path, or "" if no directory in the PATH of `variables` has it.

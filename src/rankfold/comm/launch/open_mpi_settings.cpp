@@ -99,6 +99,13 @@ void add_own_session_folder(const McaParameters& chosen, Variables& defaults) {
       fmt::format("{}/ompi.{}.{:08x}", base, getpid(), std::random_device()());
 }
 
+// Else hwloc reads every PCI device and tries ten X displays, which only a network would need.
+void add_topology_without_devices(const Variables& environment, Variables& defaults) {
+  const auto next = environment.lower_bound("HWLOC_");
+  if (next == environment.end() || !next->first.starts_with("HWLOC_"))
+    defaults["HWLOC_COMPONENTS"] = topology_without_devices;
+}
+
 }  // namespace
 
 Variables open_mpi_defaults_for_rank(const Variables& environment, bool is_launched,
@@ -106,8 +113,9 @@ Variables open_mpi_defaults_for_rank(const Variables& environment, bool is_launc
   if (!is_one_machine) return {};
   const McaParameters chosen(environment);
   Variables defaults;
-  // It spares a fifth of a second of looking for networks.
-  if (chosen.leave_room_for_ob1()) defaults["OMPI_MCA_pml"] = "ob1";
+  const bool uses_ob1 = chosen.leave_room_for_ob1();
+  if (uses_ob1) defaults["OMPI_MCA_pml"] = "ob1";  // it spares 0.2 s of looking for networks
+  if (uses_ob1 || !is_launched) add_topology_without_devices(environment, defaults);
   if (is_launched) return defaults;
   // Else it starts a daemon, in case the process spawns others.
   if (!chosen.has("ess_singleton_isolated")) defaults["OMPI_MCA_ess_singleton_isolated"] = "1";
@@ -126,6 +134,7 @@ Variables open_mpi_defaults_for_mpiexec(const Variables& environment) {
                  {"PRTE_MCA_hwloc_default_binding_policy", "none"}}) {
     if (!chosen.has(name.substr(9))) defaults[name] = value;
   }
+  add_topology_without_devices(environment, defaults);
   add_own_session_folder(chosen, defaults);
   return defaults;
 }

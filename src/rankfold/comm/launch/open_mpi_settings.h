@@ -1,7 +1,7 @@
 #pragma once
 
 // Our defaults for Open MPI. A variable wins over the user's and the site's files of parameters, so
-// one is set only where neither has spoken. Other MPIs ignore them.
+// one is set only where neither has spoken. Other MPIs heed only hwloc's.
 
 #include "rankfold/system/process.h"
 
