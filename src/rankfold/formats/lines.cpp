@@ -1,5 +1,7 @@
 #include "rankfold/formats/lines.h"
 
+#include <cstring>
+
 #include "rankfold/base/public/strings.h"
 
 namespace rankfold::detail {
@@ -18,11 +20,19 @@ std::size_t through_first_cut(std::string_view text, std::size_t from, Cut cut) 
   return 0;
 }
 
+// The length of `text` through its last `byte`, or `least` if that is more.
+std::size_t through_last(char byte, std::string_view text, std::size_t least) {
+  if (least == text.size()) return least;
+  const auto* const at = static_cast<const char*>(memrchr(&text[least], byte, text.size() - least));
+  return at == nullptr ? least : static_cast<std::size_t>(at + 1 - text.data());
+}
+
 }  // namespace
 
 std::size_t through_last_cut(std::string_view text, Cut cut) {
   if (text.ends_with('\r')) text.remove_suffix(1);
-  while (!text.empty() && !is_cut(text.back(), cut)) text.remove_suffix(1);
+  if (cut == Cut::lines) return through_last('\r', text, through_last('\n', text, 0));
+  while (!text.empty() && !is_space(text.back())) text.remove_suffix(1);
   return text.size();
 }
 
