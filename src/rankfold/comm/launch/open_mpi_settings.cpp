@@ -126,12 +126,13 @@ Variables open_mpi_defaults_for_rank(const Variables& environment, bool is_launc
 Variables open_mpi_defaults_for_mpiexec(const Variables& environment) {
   const McaParameters chosen(environment);
   Variables defaults{{"OMPI_ALLOW_RUN_AS_ROOT", "1"}, {"OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1"}};
-  // Open MPI 4's and 5's names.
+  // Open MPI 4's and 5's names. A few ranks start sooner without PMIx's store in shared memory.
   for (const auto& [name, value] :
        Variables{{"OMPI_MCA_rmaps_base_oversubscribe", "1"},
                  {"PRTE_MCA_rmaps_default_mapping_policy", ":oversubscribe"},
                  {"OMPI_MCA_hwloc_base_binding_policy", "none"},
-                 {"PRTE_MCA_hwloc_default_binding_policy", "none"}}) {
+                 {"PRTE_MCA_hwloc_default_binding_policy", "none"},
+                 {"PMIX_MCA_gds", "hash"}}) {
     if (!chosen.has(name.substr(9))) defaults[name] = value;
   }
   add_topology_without_devices(environment, defaults);
