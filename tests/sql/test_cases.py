@@ -2,6 +2,7 @@
 
 DuckDB gives the same rows for those in shared.sql. own.sql has what only Rankfold does or promises.
 """
+import json
 import os
 from pathlib import Path
 
@@ -50,3 +51,15 @@ def test_a_refusal(line):
 def test_the_manual_lists_the_functions():
     manual = (ROOT / "docs/sql-functions.md").read_text()
     assert manual.endswith("\n\n" + output("sql", "--functions"))
+
+
+def test_the_parts_of_texts_of_any_length():
+    texts = [None, "", ",", "a", "é,,b,", *("ab," * (size // 3) + "c" * (size % 3)
+                                           for size in (1023, 1024, 1025, 4095, 4096, 4097, 30000))]
+    Path("in.jsonl").write_text("".join(json.dumps({"n": n, "t": text}) + "\n"
+                                        for n, text in enumerate(texts)))
+    printed = same_output("sql", "SELECT n, unnest(split(t, ',')) AS part FROM 'in.jsonl'",
+                          "--output-format", "jsonl", "--shard-bytes", 5000)
+    assert list(map(json.loads, printed.splitlines())) == [
+        {"n": n, "part": part} for n, text in enumerate(texts) if text is not None
+        for part in text.split(",")]

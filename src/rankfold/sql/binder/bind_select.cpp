@@ -321,17 +321,31 @@ class SelectBinder : Immovable {
   }
 
   void add_unnest() {
-    UnnestNode unnest;
+    std::vector<std::pair<Expr, ColumnId>> lists;
     Replacer over_items([](const Tree& node) { return node.is_call("unnest"); },
                         [&](const Tree& call_of) {
-                          const Expr list = binder_.compute(binder_.as_list(binder_.bind(
-                              completed_call(call_of, *find_function("unnest")).arguments[0])));
+                          Expr list = binder_.as_list(binder_.bind(
+                              completed_call(call_of, *find_function("unnest")).arguments[0]));
                           Expr item = binder_.catalog.add(spec_of_items(list), {});
-                          unnest.lists_and_items.emplace_back(list.column, item.column);
+                          lists.emplace_back(std::move(list), item.column);
                           return item;
                         });
     for (Tree* const node : later_nodes()) *node = over_items(*node);
-    if (!unnest.lists_and_items.empty()) rows_.add_node(std::move(unnest));
+    if (lists.empty()) return;
+    UnnestNode unnest;
+    if (lists.size() == 1) unnest.separator = separator_of_split(lists[0].first);
+    for (const auto& [list, item] : lists)
+      unnest.lists_and_items.emplace_back(
+          binder_.compute(unnest.separator ? list.arguments[0] : list).column, item);
+    rows_.add_node(std::move(unnest));
+  }
+
+  // Parts between single bytes can stay views into their text, and need no list.
+  static std::optional<char> separator_of_split(const Expr& list) {
+    if (list.function != "string_split") return std::nullopt;
+    const Expr& separator = list.arguments[1];
+    if (!separator.is_quoted() || separator.text().size() != 1) return std::nullopt;
+    return separator.text()[0];
   }
 
   void sort() {

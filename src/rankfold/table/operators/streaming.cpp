@@ -5,6 +5,7 @@
 #include "rankfold/output/row_formatter.h"
 #include "rankfold/table/operators/operator.h"
 #include "rankfold/table/operators/stored_rows.h"
+#include "rankfold/text/scan.h"
 
 namespace rankfold::detail {
 namespace {
@@ -82,13 +83,19 @@ class ProjectOperator final : public StreamingOperator {
   std::vector<std::pair<ColumnId, Evaluator>> columns_;
 };
 
+ColumnIds columns_passed_on(const PlanNode& node) {
+  ColumnIds both;
+  std::ranges::set_intersection(node.outputs, node.inputs[0].outputs, std::back_inserter(both));
+  return both;
+}
+
 class UnnestOperator final : public StreamingOperator {
  public:
   UnnestOperator(PlanContext& context, const PlanNode& node, const UnnestNode& unnest)
-      : StreamingOperator(context, node), lists_(unnest.lists_and_items), items_(lists_.size()) {
-    std::ranges::set_intersection(node.outputs, node.inputs[0].outputs,
-                                  std::back_inserter(passed_on_));
-  }
+      : StreamingOperator(context, node),
+        lists_(unnest.lists_and_items),
+        passed_on_(columns_passed_on(node)),
+        items_(lists_.size()) {}
 
  private:
   void add(const Batch& batch, VisitBatch visit) override {
@@ -134,6 +141,63 @@ class UnnestOperator final : public StreamingOperator {
   BatchSplitter splitter_;
 };
 
+// Unnests the parts of a text.
+class SplitOperator final : public StreamingOperator {
+ public:
+  SplitOperator(PlanContext& context, const PlanNode& node, const UnnestNode& unnest)
+      : StreamingOperator(context, node),
+        text_and_part_(unnest.lists_and_items[0]),
+        mark_(*unnest.separator),
+        passed_on_(columns_passed_on(node)) {}
+
+ private:
+  void add(const Batch& batch, VisitBatch visit) override {
+    const ColumnPtr texts = without_dictionary(batch.columns[text_and_part_.first]);
+    for (std::uint32_t row = 0; row < batch.rows; ++row) {
+      if (texts->is_null(row)) continue;
+      const std::string_view text = texts->texts()[row];
+      const char* start = text.data();
+      for (std::size_t at = 0; at <= text.size(); at += scan_chunk) {
+        const std::string_view chunk = text.substr(at, scan_chunk);
+        std::size_t found = find_bytes(chunk, {mark_, mark_, mark_, mark_}, ends_.data());
+        if (chunk.size() < scan_chunk) ends_[found++] = static_cast<std::uint32_t>(chunk.size());
+        std::string_view* const next = &parts_[count_];
+        for (std::size_t i = 0; i < found; ++i) {
+          const char* const end = chunk.data() + ends_[i];
+          next[i] = {std::exchange(start, end + 1), end};
+        }
+        std::fill_n(&rows_[count_], found, row);
+        count_ += found;
+        if (count_ >= most_ / 2) flush(batch, texts, visit);
+      }
+    }
+    flush(batch, texts, visit);
+  }
+
+  void flush(const Batch& batch, const ColumnPtr& texts, VisitBatch visit) {
+    for (std::size_t first = 0, size = 0; first < count_; first += size) {
+      size = std::min(count_ - first, most_);
+      const auto parts = std::make_shared<Column>(Physical::bytes, size);
+      std::copy_n(&parts_[first], size, parts->values<std::string_view>().begin());
+      parts->borrowed_from = texts;
+      Batch longer = batch.taken(std::span(rows_).subspan(first, size), passed_on_);
+      longer.columns[text_and_part_.second] = parts;
+      passed_on_.empty() ? visit(longer) : splitter_.split(longer, outputs_, visit);
+    }
+    count_ = 0;
+  }
+
+  std::pair<ColumnId, ColumnId> text_and_part_;
+  char mark_;
+  ColumnIds passed_on_;
+  std::size_t most_ = rows_in_batch(outputs_.size());
+  Positions ends_;
+  std::vector<std::string_view> parts_ = std::vector<std::string_view>(most_ + scan_chunk);
+  std::vector<std::uint32_t> rows_ = std::vector<std::uint32_t>(parts_.size());
+  std::size_t count_ = 0;
+  BatchSplitter splitter_;
+};
+
 class FormatRows final : public StreamingOperator {
  public:
   FormatRows(PlanContext& context, const PlanNode& node, const FormatNode& format)
@@ -168,6 +232,7 @@ OperatorPtr open_step(PlanContext& context, const PlanNode& node, const FormatNo
 }
 
 OperatorPtr open_step(PlanContext& context, const PlanNode& node, const UnnestNode& unnest) {
+  if (unnest.separator) return std::make_unique<SplitOperator>(context, node, unnest);
   return std::make_unique<UnnestOperator>(context, node, unnest);
 }
 

@@ -102,9 +102,10 @@ struct NodeText {
                        number.is_position ? "position" : "row id");
   }
   std::string operator()(const UnnestNode& unnest) const {
-    return "unnest " + shown_list(unnest.lists_and_items, [this](auto one) {
-             return shown(one.second) + " in " + shown(one.first);
-           });
+    return "unnest " +
+           shown_list(unnest.lists_and_items,
+                      [this](auto one) { return shown(one.second) + " in " + shown(one.first); }) +
+           (unnest.separator ? fmt::format(" split at '{}'", *unnest.separator) : "");
   }
   std::string operator()(const UnionNode& all) const {
     return "union all " + shown_list(all.of_inputs, [this](const ColumnIds& ids) {

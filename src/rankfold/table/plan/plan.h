@@ -137,6 +137,7 @@ struct NumberNode {
 // A row for each item of the longest of some lists.
 struct UnnestNode {
   std::vector<std::pair<ColumnId, ColumnId>> lists_and_items;
+  std::optional<char> separator = {};  // then its one list is a text, with this between the items
 };
 
 // The rows of one input after another.
