@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(rankfold VERSION 0.2.0 DESCRIPTION "MapReduce and graph toolkit on MPI" LANGUAGES C CXX)
+project(rankfold VERSION 0.3.0 DESCRIPTION "MapReduce and graph toolkit on MPI" LANGUAGES C CXX)
 
 option(RANKFOLD_TESTS "Build the tests" OFF)
 option(RANKFOLD_BENCH "Build the generators and peers of the benchmarks" OFF)

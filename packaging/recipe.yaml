@@ -1,7 +1,7 @@
 # `./dev package` builds this with rattler-build.
 package:
   name: rankfold
-  version: 0.2.0
+  version: 0.3.0
 
 source:
   path: ..
