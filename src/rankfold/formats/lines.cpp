@@ -1,3 +1,5 @@
+// A shard owns the lines that start in it, so it skips a part of one and reads past its end.
+
 #include "rankfold/formats/lines.h"
 
 #include <cstring>
