@@ -65,11 +65,12 @@ function(rankfold_label label)
 endfunction()
 # One MPI is enough for these. All other suites run under each.
 rankfold_label(any-mpi
-  layers bench/combining checkpoint/compressed_files checkpoint/every_job cli/help comm/many_ranks
+  layers apps/clean apps/communities apps/kernels bench/combining checkpoint/compressed_files
+  checkpoint/every_job cli/help comm/many_ranks
   hdfs/hadoop_commands install/compiling install/fetch install/install store/s3 store/s3_faults
   sql/joins sql/promises sql/tpch streaming/hadoops_answers table/chains table/join)
 # Those among them with some tests of Parquet, which have that word in their names.
-rankfold_label(some-parquet install/install sql/promises sql/tpch store/s3 table/chains)
+rankfold_label(some-parquet apps/clean install/install sql/promises sql/tpch store/s3 table/chains)
 # Those that give the parsers most to do. CI runs them under the sanitizers.
 rankfold_label(sanitize unit ranks fuzz/corpus formats/cases formats/parquet table/cases table/parquet_types)
 if(TARGET rankfold_extension)
