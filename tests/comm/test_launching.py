@@ -79,6 +79,7 @@ def test_own_ranks_in_the_shell_of_a_step():
 @pytest.mark.parametrize("own", [{}, {"HWLOC_COMPONENTS": "-gl"}])
 def test_children_get_only_the_users_own_choice_of_hwlocs_components(options, own):
     subprocess.run([RANKFOLD, "streaming", "-input", write("in", "fig"), "-output", "out", *options,
-                    "-mapper", "printenv", "-numReduceTasks", "0"], env={**PLAIN, **own}, check=True)
+                    "-mapper", "printenv", "-numReduceTasks", "0"],
+                   env={**PLAIN, **own}, check=True)
     seen = [line.strip() for line in open("out/part-00000") if line.startswith("HWLOC_COMP")]
     assert seen == [f"{name}={value}" for name, value in own.items()]

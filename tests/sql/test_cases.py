@@ -54,8 +54,8 @@ def test_the_manual_lists_the_functions():
 
 
 def test_the_parts_of_texts_of_any_length():
-    texts = [None, "", ",", "a", "é,,b,", *("ab," * (size // 3) + "c" * (size % 3)
-                                           for size in (1023, 1024, 1025, 4095, 4096, 4097, 30000))]
+    sizes = (4095, 4096, 4097, 8192, 30000)  # around the scanner's chunks
+    texts = [None, "", ",", "a", "é,,b,", *(("ab," * size)[:size] for size in sizes)]
     Path("in.jsonl").write_text("".join(json.dumps({"n": n, "t": text}) + "\n"
                                         for n, text in enumerate(texts)))
     printed = same_output("sql", "SELECT n, unnest(split(t, ',')) AS part FROM 'in.jsonl'",
