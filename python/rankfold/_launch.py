@@ -114,6 +114,13 @@ def show(text: str, stream: Any) -> None:
         print(text, end="", file=stream, flush=True)
 
 
+def describe_end(status: int) -> str:
+    if status > 0:
+        return f"the job ended with status {status}"
+    hint = ", as when memory runs out" if status == -signal.SIGKILL else ""
+    return f"a rank died, or its launcher did: {signal.strsignal(-status)}{hint}"
+
+
 @contextmanager
 def running(arguments: list[str], ranks: Optional[int],
             output: Optional[BufferedIOBase]) -> Iterator[BufferedIOBase]:
@@ -145,6 +152,5 @@ def running(arguments: list[str], ranks: Optional[int],
             stop()
             atexit.unregister(stop)
     if process.returncode != 0:
-        raise Error(relay.message() or f"the job ended with status {process.returncode}",
-                    process.returncode)
+        raise Error(relay.message() or describe_end(process.returncode), process.returncode)
     show("".join(relay.failure), sys.stderr)

@@ -73,6 +73,14 @@ def test_a_rank_that_crashes_is_an_error(slow_script):
     assert our_files() == []
 
 
+def test_a_single_rank_that_is_killed_is_named():
+    write("in", "a line\n")
+    script = start_script("import os, rankfold as rf\n"
+                          "kill = lambda line: os.kill(os.getppid(), 9) or []\n"
+                          "rf.lines('in').map_reduce(kill, rf.sum).write('out', ranks=1)")
+    assert "a rank died, or its launcher did: Killed, as when memory" in script.communicate()[1]
+
+
 def test_long_work_shows_progress_and_ends_with_its_script(slow_script):
     assert "after 2 s" in slow_script.stderr.readline()
     slow_script.kill()
