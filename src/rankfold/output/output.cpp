@@ -104,6 +104,7 @@ void Output::write_stream(std::string_view bytes) {
     stream_.enlarge_pipe();
   }
   if (!is_standard_output_) return stream_.write(bytes);
+  if (!bytes.empty()) ends_line_ = bytes.ends_with('\n');
   if (!reader_has_gone_)
     reader_has_gone_ = !stream_.write_while_read(aligned_ ? aligned_->add(bytes) : bytes);
 }
@@ -122,8 +123,9 @@ void Output::align_on_terminal() {
 // error, if a message overtakes the line's rest. Its terminal cannot tell when all has been read.
 void Output::end_stream() {
   if (auto table = std::exchange(aligned_, std::nullopt)) write_stream(table->finish());
-  if (is_standard_output_ && behind_mpirun() && std::getenv("PRTE_LAUNCHED") != nullptr)
-    std::this_thread::sleep_for(std::chrono::milliseconds(200));
+  if (!is_standard_output_ || !behind_mpirun() || std::getenv("PRTE_LAUNCHED") == nullptr) return;
+  if (!ends_line_) return engine_.report.progress().silence();  // the rest never comes
+  std::this_thread::sleep_for(std::chrono::milliseconds(200));
 }
 
 void Output::send() {

@@ -93,6 +93,7 @@ class Output : Immovable {
   File stream_;
   std::optional<AlignedTable> aligned_;
   bool reader_has_gone_ = false;
+  bool ends_line_ = true;  // of standard output, so far
 };
 
 }  // namespace rankfold::detail

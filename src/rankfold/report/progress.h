@@ -29,6 +29,7 @@ class Progress : Immovable {
   void refresh();                                           // draws if it is time to
   void use_lines() { terminal_ = false; }                   // for a terminal that a program reads
   void set_paused(bool paused);                             // while results go to standard output
+  void silence() { speaks_ = shown_ = false; }
   void say(const std::string& line);
   void warn(const std::string& line);  // even when quiet
 
