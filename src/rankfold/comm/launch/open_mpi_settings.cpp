@@ -43,11 +43,12 @@ class McaParameters {
     return environment_.contains(name) ? environment_.at(name) : "";
   }
 
+  bool is_open(const char* framework) const {
+    return value_of(framework).empty() || value_of(framework).starts_with('^');
+  }
+
   // Whether nothing asks for another PML, and ob1 has the transports that one machine needs.
   bool leave_room_for_ob1() const {
-    const auto is_open = [this](const char* framework) {
-      return value_of(framework).empty() || value_of(framework).starts_with('^');
-    };
     const bool tunes_other = std::ranges::any_of(values_, [](const auto& parameter) {
       return parameter.first.starts_with("pml_") && !parameter.first.starts_with("pml_ob1") &&
              !parameter.first.starts_with("pml_base");
@@ -135,6 +136,8 @@ Variables open_mpi_defaults_for_mpiexec(const Variables& environment) {
                  {"PMIX_MCA_gds", "hash"}}) {
     if (!chosen.has(name.substr(9))) defaults[name] = value;
   }
+  // Open MPI 5's TCP transport complains where it cannot pair the machine's own addresses.
+  if (chosen.leave_room_for_ob1() && chosen.is_open("btl")) defaults["OMPI_MCA_btl"] = "self,vader";
   add_topology_without_devices(environment, defaults);
   add_own_session_folder(chosen, defaults);
   return defaults;
