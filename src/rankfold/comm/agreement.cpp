@@ -120,8 +120,11 @@ bool Agreement::has_reduced() {
 
 void Agreement::start_allreduce(const char* step, Payload payload) {
   // The other ranks may never come, and a destructor cannot throw.
-  if (std::uncaught_exceptions() > exceptions_at_start_)
+  if (std::uncaught_exceptions() > exceptions_at_start_) {
+    // The signal may come from mpirun, after another rank has said this. Then SIGKILL follows.
+    if (interrupted() && behind_mpirun()) std::this_thread::sleep_for(3s);
     abort("a rank failed, and then a destructor called a collective", Status::failed);
+  }
   check_allowed(step);
   require(pending_collective == nullptr, "no exchange has been left unfinished");
   if (!ignores_signals_) throw_if_interrupted();
