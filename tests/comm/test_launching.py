@@ -8,7 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 import pytest
-from launch import MIB, OPEN_MPI, RANKFOLD, output, ranks_of, report, start, wait_for, write
+from launch import (MIB, MPI_VERSION, OPEN_MPI, RANKFOLD, output, ranks_of, report, start, wait_for,
+                    write)
 
 pytestmark = pytest.mark.launched
 PLAIN = {name: value for name, value in os.environ.items() if not name.startswith("OMPI_MCA_")}
@@ -27,6 +28,9 @@ def test_runs_side_by_side_all_succeed_and_leave_nothing(options, runs):
         results = pool.map(lambda _: count_words(*options, TMPDIR=os.path.abspath("temporary")),
                            range(runs if OPEN_MPI else 8))
     assert {(one.returncode, one.stdout, one.stderr) for one in results} == {(0, b"fig\t1\n", b"")}
+    if b"(Open MPI) 5" in MPI_VERSION:  # it keeps one empty folder for each user
+        with suppress(FileNotFoundError):
+            os.rmdir(f"temporary/ompi.{os.uname().nodename.split('.')[0]}.{os.getuid()}")
     assert os.listdir("temporary") == []
 
 
@@ -38,7 +42,7 @@ def test_no_choice_of_a_site_is_overridden(options, choice, is_left):
     write("in", "fig")
     write("site/openmpi-mca-params.conf", choice)
     result = count_words(*options, OPAL_SYSCONFDIR=os.path.abspath("site"), HOME=os.getcwd(),
-                         OMPI_MCA_pml_base_verbose="10")
+                         OMPI_MCA_pml_base_verbose="10", OMPI_MCA_btl_tcp_if_include="lo")
     assert (result.returncode, result.stdout) == (0, b"fig\t1\n"), result.stderr
     if OPEN_MPI and not is_left:
         assert b"component cm" not in result.stderr and b"component ob1" in result.stderr

@@ -27,7 +27,8 @@ RANK_COUNTS = (1, 2, 3, 5)
 SANITIZED = "RANKFOLD_SANITIZED" in os.environ
 HAS_PARQUET = "RANKFOLD_HAS_PARQUET" in os.environ
 MIB = 1 << 20
-OPEN_MPI = b"Open MPI" in subprocess.run(["mpirun", "--version"], capture_output=True).stdout
+MPI_VERSION = subprocess.run(["mpirun", "--version"], capture_output=True).stdout
+OPEN_MPI = b"Open MPI" in MPI_VERSION
 needs_parquet = pytest.mark.skipif(not HAS_PARQUET, reason="this build has no Parquet")
 
 

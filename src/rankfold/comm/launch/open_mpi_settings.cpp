@@ -116,6 +116,8 @@ Variables open_mpi_defaults_for_rank(const Variables& environment, bool is_launc
   Variables defaults;
   const bool uses_ob1 = chosen.leave_room_for_ob1();
   if (uses_ob1) defaults["OMPI_MCA_pml"] = "ob1";  // it spares 0.2 s of looking for networks
+  // Open MPI 5's other transports take a second to start, and may complain of addresses.
+  if (uses_ob1 && chosen.is_open("btl")) defaults["OMPI_MCA_btl"] = "self,vader";
   if (uses_ob1 || !is_launched) add_topology_without_devices(environment, defaults);
   if (is_launched) return defaults;
   // Else it starts a daemon, in case the process spawns others.
@@ -136,8 +138,6 @@ Variables open_mpi_defaults_for_mpiexec(const Variables& environment) {
                  {"PMIX_MCA_gds", "hash"}}) {
     if (!chosen.has(name.substr(9))) defaults[name] = value;
   }
-  // Open MPI 5's TCP transport complains where it cannot pair the machine's own addresses.
-  if (chosen.leave_room_for_ob1() && chosen.is_open("btl")) defaults["OMPI_MCA_btl"] = "self,vader";
   add_topology_without_devices(environment, defaults);
   add_own_session_folder(chosen, defaults);
   return defaults;
