@@ -6,6 +6,7 @@ import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from pathlib import Path
 
 import pytest
 from launch import (MIB, MPI_VERSION, OPEN_MPI, RANKFOLD, output, ranks_of, report, start, wait_for,
@@ -28,10 +29,10 @@ def test_runs_side_by_side_all_succeed_and_leave_nothing(options, runs):
         results = pool.map(lambda _: count_words(*options, TMPDIR=os.path.abspath("temporary")),
                            range(runs if OPEN_MPI else 8))
     assert {(one.returncode, one.stdout, one.stderr) for one in results} == {(0, b"fig\t1\n", b"")}
-    if b"(Open MPI) 5" in MPI_VERSION:  # it keeps one empty folder for each user
-        with suppress(FileNotFoundError):
-            os.rmdir(f"temporary/ompi.{os.uname().nodename.split('.')[0]}.{os.getuid()}")
-    assert os.listdir("temporary") == []
+    left = list(Path("temporary").rglob("*"))
+    if b"(Open MPI) 5" in MPI_VERSION and not options:  # a single rank of it leaves empty folders
+        left = [path for path in left if path.is_file() or "ompi." not in str(path)]
+    assert left == []
 
 
 @pytest.mark.parametrize("options", [[], ["-n", "2"]])
