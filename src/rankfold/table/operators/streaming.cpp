@@ -157,6 +157,7 @@ class SplitOperator final : public StreamingOperator {
       if (texts->is_null(row)) continue;
       const std::string_view text = texts->texts()[row];
       const char* start = text.data();
+      // Not for_each_byte_of(), since a visitor that may flush at each part is much slower.
       for (std::size_t at = 0; at <= text.size(); at += scan_chunk) {
         const std::string_view chunk = text.substr(at, scan_chunk);
         std::size_t found = find_bytes(chunk, {mark_, mark_, mark_, mark_}, ends_.data());
